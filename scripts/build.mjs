@@ -1,0 +1,45 @@
+// Bundles src/ into dist/. A few chunks load much faster than hundreds of modules, and each `import()` in the source
+// stays a chunk of its own, so heavy code is still loaded on first use only.
+import { execFileSync } from "node:child_process";
+import { existsSync, readdirSync, rmSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+
+process.chdir(fileURLToPath(new URL("..", import.meta.url)));
+
+/** Each file of dist/ that is imported or started by name, and its source. */
+const entries = {
+  "bin/plinth": "src/cli/main.ts",
+  sdk: "src/sdk/index.ts",
+  local: "src/providers/local/index.ts",
+  api: "src/api/index.ts",
+  testing: "src/testing/index.ts",
+};
+
+/** A folder with a buf.gen.yaml holds .proto files, whose codecs are generated into gen/ beside it. */
+for (const template of readdirSync("src", { recursive: true }).filter((name) => name.endsWith("buf.gen.yaml"))) {
+  const protos = join("src", dirname(template));
+  const generated = join(protos, "..", "gen");
+  const newest = Math.max(...readdirSync(protos).map((name) => statSync(join(protos, name)).mtimeMs));
+  if (existsSync(generated) && statSync(generated).mtimeMs > newest) continue;
+  rmSync(generated, { recursive: true, force: true });
+  const args = ["generate", protos, "--template", join("src", template), "--output", generated];
+  execFileSync("node_modules/.bin/buf", args, { stdio: "inherit" });
+}
+
+rmSync("dist", { recursive: true, force: true });
+await build({
+  entryPoints: Object.fromEntries(Object.entries(entries).filter(([, source]) => existsSync(source))),
+  outdir: "dist",
+  chunkNames: "chunks/[name]-[hash]",
+  bundle: true,
+  splitting: true,
+  format: "esm",
+  platform: "node",
+  target: "node20.20",
+  packages: "external",
+  logLevel: "warning",
+});
+
+if (process.argv.includes("--types")) execFileSync("node_modules/.bin/tsc", { stdio: "inherit" });
