@@ -1,0 +1,74 @@
+import type { PropertyPath } from "./property-path.ts";
+import type { Urn } from "./urn.ts";
+
+/** A place in the user's files. `file` is absolute; lines and columns count from 1. */
+export interface SourcePosition {
+  readonly file: string;
+  readonly line?: number;
+  readonly column?: number;
+}
+
+export type Severity = "debug" | "info" | "warning" | "error";
+
+/** Something to tell the user, as data. Whoever shows it adds the resource, property and position to the message. */
+export interface Diagnostic {
+  readonly severity: Severity;
+  /** What happened: one sentence, starting in lower case, with no full stop. */
+  readonly message: string;
+  /** Preformatted lines: a snippet, the user's own stack frames, a command's output. */
+  readonly detail?: string;
+  /** The way out, in whole sentences. */
+  readonly hint?: string;
+  readonly urn?: Urn;
+  readonly path?: PropertyPath;
+  readonly source?: SourcePosition;
+}
+
+export type DiagnosticContext = Omit<Diagnostic, "severity" | "message">;
+
+const BRAND: unique symbol = Symbol.for("plinth.error");
+
+/** A failure that the user can act on. It is shown as its diagnostics, never with a stack trace. */
+export class PlinthError extends Error {
+  readonly diagnostics: readonly Diagnostic[];
+
+  constructor(problem: string | readonly Diagnostic[], context: DiagnosticContext = {}) {
+    const diagnostics: readonly Diagnostic[] =
+      typeof problem === "string"
+        ? [{ severity: "error", message: problem, ...context }]
+        : problem.map((diagnostic) => ({ ...context, ...diagnostic }));
+    super(diagnostics.map(({ message, hint }) => (hint ? `${message}\n${hint}` : message)).join("\n"));
+    this.name = "PlinthError";
+    this.diagnostics = diagnostics;
+  }
+
+  get [BRAND](): true {
+    return true;
+  }
+}
+
+/** Use this, not `instanceof`: it also knows errors from a second installed copy of the package. */
+export function isPlinthError(error: unknown): error is PlinthError {
+  return typeof error === "object" && error !== null && BRAND in error;
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The `code` of a system error, such as `ENOENT`. */
+export function codeOf(error: unknown): string | undefined {
+  const code = (error as { code?: unknown } | null | undefined)?.code;
+  return typeof code === "string" ? code : undefined;
+}
+
+/** The diagnostics of anything thrown. `context` fills in what they do not say themselves. */
+export function diagnosticsOf(error: unknown, context: DiagnosticContext = {}): Diagnostic[] {
+  if (!isPlinthError(error)) return [{ severity: "error", message: messageOf(error), ...context }];
+  return error.diagnostics.map((diagnostic) => ({
+    ...context,
+    ...diagnostic,
+    urn: diagnostic.urn ?? context.urn,
+    source: diagnostic.source ?? context.source,
+  }));
+}

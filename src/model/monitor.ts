@@ -1,0 +1,109 @@
+import type { Diagnostic, SourcePosition } from "./diagnostic.ts";
+import type { Goal, PackageChoice, Transform } from "./goal.ts";
+import type { PackageSchema } from "./schema.ts";
+import type { Urn } from "./urn.ts";
+import type { Unknown, Value, ValueMap } from "./value.ts";
+
+/** The engine, as every program and component sees it. */
+export interface Monitor {
+  readonly run: RunInfo;
+
+  /**
+   * Resolves when the resource's step is over. It does not reject: the engine reports a failure itself, and says so in
+   * `outcome`. Everything that the goal names must have been registered. The stack resource always exists, and
+   * registering its type gives it back.
+   */
+  register(goal: Goal): Promise<Registration>;
+  /** Sets a component's outputs; with `run.stackUrn`, the stack's. */
+  registerOutputs(urn: Urn, outputs: ValueMap): Promise<void>;
+  /** The current outputs of a resource registered in this run, for following a `ResourceRef`. */
+  getResource(urn: Urn): Promise<Registration>;
+
+  /**
+   * Calls a package's function. The result is unknown, and the provider is not called, if an argument or the provider's
+   * config is unknown or a dependency is still to be made. It rejects with a `PlinthError`, which the program may catch.
+   */
+  invoke(request: Invocation): Promise<ValueMap | Unknown>;
+  /** Calls a method of the resource that `args.__self__` refers to. */
+  call(request: MethodCall): Promise<MethodResult | Unknown>;
+  /** `undefined` if the package has no schema. */
+  schema(packageName: string, choice?: PackageChoice): Promise<PackageSchema | undefined>;
+
+  /** Adds a transform for every resource registered from now on. It runs after all others. */
+  addTransform(transform: Transform): void;
+  addInvokeTransform(transform: InvokeTransform): void;
+  /** Says that some resources could not be declared, so that their absence is not taken for a removal. */
+  markUndecided(gap: Gap): void;
+  /** An `error` fails the run. A program's own output is logged as `info`. */
+  log(diagnostic: Diagnostic): void;
+  /** Shows what a resource is doing now, until the next status. */
+  status(urn: Urn, message: string): void;
+}
+
+export interface RunInfo {
+  readonly organization: string;
+  readonly project: string;
+  readonly stack: string;
+  readonly stackUrn: Urn;
+  readonly preview: boolean;
+  /** The project's folder, absolute. */
+  readonly directory: string;
+  readonly parallel: number;
+  /** By `NAMESPACE:KEY`. A scalar is the text as typed; lists and maps are structured. Secrets are marked. */
+  readonly config: ReadonlyMap<string, Value>;
+  /** The user asked for inputs to stand in for outputs that a preview cannot know. */
+  readonly legacyPreview: boolean;
+}
+
+export interface Registration {
+  readonly urn: Urn;
+  /** `skipped`: the run is stopping, or something that the resource needs has failed. Its outputs are unknown. */
+  readonly outcome: "ok" | "failed" | "skipped";
+  /** Absent for a component. */
+  readonly id?: string | Unknown;
+  readonly outputs: ValueMap;
+  /** Whether an output that is missing from `outputs` is unset. If not, it is unknown. */
+  readonly complete: boolean;
+  /** For a remote component: the resources behind each output. */
+  readonly outputDependencies?: ReadonlyMap<string, readonly Urn[]>;
+}
+
+export interface Invocation extends PackageChoice {
+  readonly token: string;
+  readonly args: ValueMap;
+  /** Its providers are inherited. */
+  readonly parent?: Urn;
+  readonly provider?: Urn;
+  readonly dependsOn?: readonly Urn[];
+  readonly source?: SourcePosition;
+}
+
+export interface MethodCall extends Invocation {
+  readonly argDependencies?: ReadonlyMap<string, readonly Urn[]>;
+}
+
+export interface MethodResult {
+  readonly outputs: ValueMap;
+  readonly outputDependencies?: ReadonlyMap<string, readonly Urn[]>;
+}
+
+export type InvokeTransform = (invocation: Invocation) => Promise<Invocation | undefined>;
+
+/** Resources that a program might have declared, had it known more. `reason` completes "undecided, because ...". */
+export type Gap =
+  /** Those that earlier runs declared with `insideApply`. */
+  | { readonly kind: "apply"; readonly reason: string; readonly source?: SourcePosition }
+  /** The children of `parent` that `matches` picks (by default all), with their descendants. */
+  | {
+      readonly kind: "children";
+      readonly reason: string;
+      readonly parent: Urn;
+      readonly matches?: (child: { readonly type: string; readonly name: string }) => boolean;
+      readonly source?: SourcePosition;
+    };
+
+/**
+ * A program, in whatever language. It resolves once it has ended and all its calls are answered, and rejects with a
+ * `PlinthError` if it failed. When `signal` fires it must stop and leave no process behind. It may be run many times.
+ */
+export type Program = (monitor: Monitor, signal: AbortSignal) => Promise<void>;

@@ -1,0 +1,147 @@
+import { PlinthError } from "./diagnostic.ts";
+import type { Urn } from "./urn.ts";
+import {
+  type ArchiveMembers,
+  ArchiveValue,
+  AssetValue,
+  exactInteger,
+  isArchive,
+  isAsset,
+  isList,
+  isMap,
+  isSecret,
+  isUnknown,
+  MAX_VALUE_DEPTH,
+  ResourceRef,
+  SECRET_TEXT,
+  secretOf,
+  UNKNOWN,
+  UNKNOWN_TEXT,
+  type Value,
+  type ValueMap,
+} from "./value.ts";
+
+export type Json = null | boolean | number | string | Json[] | JsonObject;
+export type JsonObject = { [key: string]: Json };
+
+/** Pulumi's markers for values that JSON has no form for. They are the same in its state and on its wire. */
+export const SIGNATURE_KEY = "4dabf18193072939515e22adb298388d";
+export const SIGNATURES = {
+  secret: "1b47061264138c4ac30d75fd1eb44270",
+  asset: "c44067f5952c0a294b673a41bacd8c17",
+  archive: "0def7320c3a5731c473e5ecbe6d01bc7",
+  resource: "5cf8f73096256a8f31e491e813e4eb8e",
+  output: "d0e6a833031e9bbcd3f4e8bde6ca49a4",
+} as const;
+export const UNKNOWN_SENTINEL = "04da6b54-80e4-46f7-96ec-b56ff0331ba9";
+
+/** How values become JSON. There is no default for secrets: every writer has to say what happens to them. */
+export interface JsonEncoding {
+  /** The fields that stand for a secret, given its encoded content. */
+  readonly sealSecret: (content: Json) => JsonObject;
+  /** Use only what Pulumi can read: large integers become decimal strings, and nothing is escaped. */
+  readonly pulumi?: boolean;
+}
+
+/** Gives the encoded content of a secret from its fields. */
+export type SecretOpener = (fields: JsonObject) => Json;
+
+/** Secrets in the clear, for pipes between our own processes. */
+export const TRANSIT: JsonEncoding = { sealSecret: (value) => ({ value }) };
+export const openTransit: SecretOpener = (fields) => fields.value ?? null;
+
+const tagged = (signature: string, fields: object): JsonObject => ({ [SIGNATURE_KEY]: signature, ...fields });
+
+export function encodeMap(map: ValueMap, encoding: JsonEncoding): JsonObject {
+  const entries = Object.entries(map).map(([key, item]): [string, Json] => [key, encodeValue(item, encoding)]);
+  // A user's map may have the signature key as data.
+  return !encoding.pulumi && Object.hasOwn(map, SIGNATURE_KEY)
+    ? tagged("map", { entries })
+    : Object.fromEntries(entries);
+}
+
+export function encodeValue(value: Value, encoding: JsonEncoding): Json {
+  if (value === null || typeof value === "boolean") return value;
+  if (typeof value === "string")
+    return value === UNKNOWN_SENTINEL && !encoding.pulumi ? tagged("string", { value }) : value;
+  if (typeof value === "number") {
+    return Number.isFinite(value) || encoding.pulumi ? value : tagged("number", { value: String(value) });
+  }
+  if (typeof value === "bigint") return encoding.pulumi ? String(value) : tagged("integer", { value: String(value) });
+  if (isList(value)) return value.map((item) => encodeValue(item, encoding));
+  if (isMap(value)) return encodeMap(value, encoding);
+  if (isUnknown(value)) return UNKNOWN_SENTINEL;
+  if (isSecret(value)) {
+    // The outer seal covers inner secrets, which keep their marks only.
+    const inner = encoding.pulumi ? encoding : TRANSIT;
+    return tagged(SIGNATURES.secret, encoding.sealSecret(encodeValue(value.value, inner)));
+  }
+  if (isAsset(value) || isArchive(value)) {
+    const signature = isAsset(value) ? SIGNATURES.asset : SIGNATURES.archive;
+    return tagged(signature, { ...(value.hash && { hash: value.hash }), ...encodeMap(value.source, encoding) });
+  }
+  return tagged(SIGNATURES.resource, {
+    urn: value.urn,
+    ...(value.id !== undefined && { id: isUnknown(value.id) ? "" : value.id }),
+    ...(value.packageVersion && { packageVersion: value.packageVersion }),
+  });
+}
+
+export function decodeMap(json: JsonObject | undefined, open: SecretOpener): ValueMap {
+  const value = decodeValue(json ?? {}, open);
+  if (!isMap(value)) throw new PlinthError("expected a map of properties");
+  return value;
+}
+
+export function decodeValue(json: Json, open: SecretOpener, depth = 0): Value {
+  if (typeof json !== "object" || json === null) return json === UNKNOWN_SENTINEL ? UNKNOWN : json;
+  if (depth > MAX_VALUE_DEPTH) throw new PlinthError(`a value is nested more than ${MAX_VALUE_DEPTH} levels deep`);
+  const decode = (item: Json): Value => decodeValue(item, open, depth + 1);
+  const decodeEntries = (entries: [string, Json][]): ValueMap =>
+    Object.fromEntries(entries.map(([key, item]) => [key, decode(item)]));
+  if (Array.isArray(json)) return json.map(decode);
+
+  const text = (key: string): string | undefined => (typeof json[key] === "string" ? json[key] : undefined);
+  const location = (): { path: string } | { uri: string } | undefined => {
+    const [path, uri] = [text("path"), text("uri")];
+    return path ? { path } : uri ? { uri } : undefined;
+  };
+  switch (json[SIGNATURE_KEY]) {
+    case undefined:
+      return decodeEntries(Object.entries(json));
+    case SIGNATURES.secret: {
+      const openInner: SecretOpener = (fields) => ("value" in fields ? openTransit(fields) : open(fields));
+      return secretOf(decodeValue(open(json), openInner, depth));
+    }
+    case SIGNATURES.asset:
+      return new AssetValue(location() ?? { text: text("text") ?? "" }, text("hash"));
+    case SIGNATURES.archive:
+      return new ArchiveValue(location() ?? { assets: decode(json.assets ?? {}) as ArchiveMembers }, text("hash"));
+    case SIGNATURES.resource: {
+      const id = text("id");
+      const unknownId = id === "" || id === UNKNOWN_SENTINEL;
+      return new ResourceRef(text("urn") as Urn, unknownId ? UNKNOWN : id, text("packageVersion") || undefined);
+    }
+    case "map":
+      return decodeEntries(json.entries as [string, Json][]);
+    case "string":
+      return String(json.value);
+    case "number":
+      return Number(json.value);
+    case "integer":
+      return exactInteger(BigInt(String(json.value)));
+    default:
+      throw new PlinthError(`a value has the unrecognized signature ${JSON.stringify(json[SIGNATURE_KEY])}`);
+  }
+}
+
+/** Plain JSON for people and scripts: secrets and unknowns as placeholders, large integers as decimal strings. */
+export function toPlainJson(value: Value): Json {
+  if (typeof value === "bigint") return String(value);
+  if (typeof value !== "object" || value === null) return value;
+  if (isList(value)) return value.map(toPlainJson);
+  if (isMap(value)) return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, toPlainJson(item)]));
+  if (isSecret(value)) return SECRET_TEXT;
+  if (isUnknown(value)) return UNKNOWN_TEXT;
+  return encodeValue(value, { ...TRANSIT, pulumi: true });
+}

@@ -1,0 +1,113 @@
+import {
+  isArchive,
+  isAsset,
+  isList,
+  isMap,
+  isResourceRef,
+  isSecret,
+  isUnknown,
+  own,
+  secretOf,
+  unwrapSecret,
+  type Value,
+  type ValueMap,
+} from "./value.ts";
+
+/** Whether `test` holds for the value or anything inside it, secrets included. */
+export function someValue(value: Value, test: (value: Value) => boolean): boolean {
+  if (test(value)) return true;
+  if (typeof value !== "object" || value === null) return false;
+  if (isList(value)) return value.some((item) => someValue(item, test));
+  if (isMap(value)) return Object.values(value).some((item) => someValue(item, test));
+  return isSecret(value) && someValue(value.value, test);
+}
+
+/** `isUnknown` looks at the top only; this looks at every depth. */
+export function containsUnknown(value: Value): boolean {
+  return someValue(value, (part) => isUnknown(part) || (isResourceRef(part) && isUnknown(part.id)));
+}
+
+export function containsSecret(value: Value): boolean {
+  return someValue(value, isSecret);
+}
+
+/**
+ * Rebuilds a value from the top down. Where `replace` returns a value it is used as it is; where it returns
+ * `undefined` the walk goes inside. Parts that do not change are shared, not copied.
+ */
+export function rewrite(value: Value, replace: (value: Value) => Value | undefined): Value {
+  const replaced = replace(value);
+  if (replaced !== undefined) return replaced;
+  if (typeof value !== "object" || value === null) return value;
+  if (isMap(value)) return rewriteMap(value, replace);
+  if (isList(value)) {
+    const items = value.map((item) => rewrite(item, replace));
+    return items.every((item, index) => item === value[index]) ? value : items;
+  }
+  if (!isSecret(value)) return value;
+  const content = rewrite(value.value, replace);
+  return content === value.value ? value : secretOf(content);
+}
+
+/** {@link rewrite} for each entry of a map. */
+export function rewriteMap(map: ValueMap, replace: (value: Value) => Value | undefined): ValueMap {
+  return mapValues(map, (item) => rewrite(item, replace));
+}
+
+/** Returns the same map if `change` changes no entry. */
+export function mapValues(map: ValueMap, change: (value: Value, key: string) => Value): ValueMap {
+  const entries = Object.entries(map);
+  let changed = false;
+  for (const entry of entries) {
+    const item = change(entry[1], entry[0]);
+    if (item !== entry[1]) changed = true;
+    entry[1] = item;
+  }
+  return changed ? Object.fromEntries(entries) : map;
+}
+
+/**
+ * Whether two values would mean the same to a provider: secret marks do not count, a null entry equals an absent one,
+ * and an unknown equals nothing, not even another unknown.
+ */
+export function equivalent(left: Value | undefined, right: Value | undefined): boolean {
+  return compare(left ?? null, right ?? null, false);
+}
+
+/** Whether two values are the same in every respect: secret marks, null entries and unknowns too. */
+export function identical(left: Value | undefined, right: Value | undefined): boolean {
+  return left === undefined || right === undefined ? left === right : compare(left, right, true);
+}
+
+function compare(left: Value, right: Value, strict: boolean): boolean {
+  if (left === right && (strict || typeof left !== "object")) return true;
+  if (isSecret(left) || isSecret(right)) {
+    if (strict && isSecret(left) !== isSecret(right)) return false;
+    return compare(unwrapSecret(left), unwrapSecret(right), strict);
+  }
+  if (isUnknown(left) || isUnknown(right)) return strict && isUnknown(left) && isUnknown(right);
+  if (isList(left)) {
+    if (!isList(right) || left.length !== right.length) return false;
+    return left.every((item, index) => compare(item, right[index] ?? null, strict));
+  }
+  if (isMap(left)) return isMap(right) && compareMaps(left, right, strict);
+  if (isResourceRef(left)) {
+    return isResourceRef(right) && left.urn === right.urn && compare(left.id ?? null, right.id ?? null, strict);
+  }
+  if ((isAsset(left) && isAsset(right)) || (isArchive(left) && isArchive(right))) {
+    if (!strict && left.hash && right.hash) return left.hash === right.hash;
+    return (!strict || left.hash === right.hash) && compareMaps(left.source, right.source, strict);
+  }
+  return Object.is(left, right);
+}
+
+function compareMaps(left: ValueMap, right: ValueMap, strict: boolean): boolean {
+  for (const [key, item] of Object.entries(left)) {
+    const other = own(right, key);
+    if ((strict && other === undefined) || !compare(item, other ?? null, strict)) return false;
+  }
+  for (const [key, item] of Object.entries(right)) {
+    if (!Object.hasOwn(left, key) && (strict || unwrapSecret(item) !== null)) return false;
+  }
+  return true;
+}
