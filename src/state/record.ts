@@ -1,0 +1,93 @@
+import type { Timeouts } from "../model/goal.ts";
+import type { PackageIdentity } from "../model/provider.ts";
+import type { Urn } from "../model/urn.ts";
+import type { Value, ValueMap } from "../model/value.ts";
+
+/**
+ * A record's identity within its state. Edges hold keys, not URNs: so a dependent stays tied to the old copy of a
+ * replaced resource until it has moved on, and a rename touches one record.
+ */
+export type RecordKey = number;
+
+export interface ResourceRecord extends Edges {
+  readonly key: RecordKey;
+  readonly urn: Urn;
+  readonly type: string;
+  /** `external`: read with the `id` option, and never changed. */
+  readonly kind: "custom" | "external" | "component" | "provider";
+  readonly id?: string;
+  readonly inputs: ValueMap;
+  readonly outputs: ValueMap;
+  readonly private?: ValueMap;
+
+  /** Replaced, and awaiting deletion. Any number of such records may share a URN with the current one. */
+  readonly superseded?: true;
+  /** Deleted, and awaiting its replacement. It is never deleted or read again. */
+  readonly vacant?: true;
+  /** A provider was asked to do this and has not answered. While it is `create`, the record has no ID. */
+  readonly pending?: "create" | "update" | "delete";
+  /** The last create or update failed part of the way. */
+  readonly unfinished?: { readonly operation: "create" | "update"; readonly errors: readonly string[] };
+
+  /** For a provider: what serves it. */
+  readonly package?: PackageIdentity;
+  readonly protect?: true;
+  readonly retainOnDelete?: true;
+  readonly additionalSecretOutputs?: readonly string[];
+  readonly ignoreChanges?: readonly string[];
+  readonly replaceOnChanges?: readonly string[];
+  readonly replacementTrigger?: Value;
+  /** In milliseconds. */
+  readonly timeouts?: Timeouts<number>;
+  readonly importId?: string;
+  readonly insideApply?: true;
+  /** ISO 8601. */
+  readonly created?: string;
+  readonly modified?: string;
+}
+
+export interface Edges {
+  readonly parent?: RecordKey;
+  readonly provider?: RecordKey;
+  readonly dependencies?: readonly RecordKey[];
+  readonly propertyDependencies?: { readonly [property: string]: readonly RecordKey[] };
+  readonly deletedWith?: RecordKey;
+  readonly replaceWith?: readonly RecordKey[];
+}
+
+/** Everything that must exist for as long as this record does. It may hold repeats. */
+export function edgesOf(edges: Edges): RecordKey[] {
+  const single = [edges.parent, edges.provider, edges.deletedWith].filter((key) => key !== undefined);
+  return single.concat(
+    edges.dependencies ?? [],
+    edges.replaceWith ?? [],
+    ...Object.values(edges.propertyDependencies ?? {}),
+  );
+}
+
+/** The same edges, each replaced by what `move` gives for it, or dropped where that is `undefined`. */
+export function moveEdges(edges: Edges, move: (key: RecordKey, edge: keyof Edges) => RecordKey | undefined): Edges {
+  const one = (edge: "parent" | "provider" | "deletedWith"): RecordKey | undefined =>
+    edges[edge] === undefined ? undefined : move(edges[edge], edge);
+  const many = (edge: keyof Edges, keys: readonly RecordKey[] = []): RecordKey[] | undefined => {
+    const moved = new Set(keys.flatMap((key) => move(key, edge) ?? []));
+    return moved.size > 0 ? [...moved] : undefined;
+  };
+  const properties = Object.entries(edges.propertyDependencies ?? {}).flatMap(([property, keys]) => {
+    const moved = many("propertyDependencies", keys);
+    return moved ? [[property, moved] as const] : [];
+  });
+  return {
+    parent: one("parent"),
+    provider: one("provider"),
+    deletedWith: one("deletedWith"),
+    dependencies: many("dependencies", edges.dependencies),
+    replaceWith: many("replaceWith", edges.replaceWith),
+    propertyDependencies: properties.length > 0 ? Object.fromEntries(properties) : undefined,
+  };
+}
+
+/** Whether a URN means this record. An interrupted create is not yet a resource, unless it fills a vacant one. */
+export function isCurrent(record: ResourceRecord): boolean {
+  return !record.superseded && (record.pending !== "create" || record.vacant === true);
+}
