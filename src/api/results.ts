@@ -1,0 +1,57 @@
+import { type Diagnostic, PlinthError } from "../model/diagnostic.ts";
+import type { RunSummary, StepView } from "../model/events.ts";
+import type { Urn } from "../model/urn.ts";
+import type { ValueMap } from "../model/value.ts";
+
+/** How a run ended. Its secrets are concealed, unless it was asked to show them. */
+export interface RunResult extends RunSummary {
+  /** Every finished step, in order. */
+  readonly steps: readonly StepView[];
+  /** Errors and warnings. */
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+export interface ImportResult extends RunResult {
+  /** What to paste into the program, in its language. Secrets are left as placeholders. */
+  readonly code: string;
+}
+
+/** `declined`: `confirm` said no. `changes`: `expectNoChanges` was set, and the run itself went well. */
+export type RunFailure = "failed" | "cancelled" | "declined" | "changes";
+
+/**
+ * A run began and did not do all that was asked. For `failed`, the diagnostics are the run's errors, which its events
+ * have carried already. For the other reasons there is one, which they have not.
+ */
+export class RunError extends PlinthError {
+  readonly reason: RunFailure;
+  /** The last run: the preview, if it went no further. */
+  readonly result: RunResult;
+
+  constructor(reason: RunFailure, problem: string | readonly Diagnostic[], result: RunResult) {
+    super(problem);
+    this.name = "RunError";
+    this.reason = reason;
+    this.result = result;
+  }
+}
+
+/** A resource as the state has it. */
+export interface StoredResource {
+  readonly urn: Urn;
+  readonly type: string;
+  readonly name: string;
+  /** `external`: read with the `id` option. */
+  readonly kind: "custom" | "external" | "component" | "provider";
+  readonly id?: string;
+  readonly parent?: Urn;
+  readonly provider?: Urn;
+  readonly dependencies: readonly Urn[];
+  readonly inputs: ValueMap;
+  readonly outputs: ValueMap;
+  readonly protect: boolean;
+  /** Replaced, and awaiting deletion. */
+  readonly superseded: boolean;
+  /** A run was interrupted while a provider was doing this. */
+  readonly pending?: "create" | "update" | "delete";
+}
