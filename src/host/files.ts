@@ -21,6 +21,8 @@ export interface WriteOptions {
   readonly mode?: number;
   /** Set to false where a power cut may lose the file. Readers still never see half of it. */
   readonly durable?: boolean;
+  /** Called just before the file takes its place. If it throws, nothing changes. */
+  readonly lastCheck?: () => void;
 }
 
 /** Replaces a file so that a crash or a full disk leaves either the old content or the new. */
@@ -46,7 +48,7 @@ export async function createExclusively(path: string, content: string, options: 
 async function publish(
   path: string,
   content: string | Uint8Array,
-  { mode, durable = true }: WriteOptions,
+  { mode, durable = true, lastCheck }: WriteOptions,
   move: (from: string, to: string) => Promise<void>,
 ): Promise<void> {
   const draft = `${path}.${randomBytes(6).toString("hex")}.tmp`;
@@ -58,6 +60,7 @@ async function publish(
     } finally {
       await file.close();
     }
+    lastCheck?.();
     await move(draft, path);
   } finally {
     await rm(draft, { force: true });

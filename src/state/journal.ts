@@ -12,6 +12,9 @@ export interface Journal {
   append(entry: JournalEntry): void;
   /** Resolves once everything appended so far is durable. After it has rejected, it always rejects. */
   flush(): Promise<void>;
-  /** Makes sure that secrets can be stored, before anything is made whose record would hold one. */
-  prepareForSecrets(): Promise<void>;
+  /**
+   * Makes sure that secrets can be stored, before anything is made whose record might hold one. `possible` opens the
+   * stack's key if it has one, and makes none.
+   */
+  prepareForSecrets(need: "certain" | "possible"): Promise<void>;
 }

@@ -1,0 +1,74 @@
+import type { Operation, RunSummary, StepCounts } from "../../model/events.ts";
+
+/** A place for stacks' state. It stores text, and knows nothing of records or secrets. */
+export interface Backend {
+  /** Safe to print. */
+  readonly url: string;
+  listStacks(project: string): Promise<string[]>;
+  stack(project: string, stack: string): StackStore;
+  close(): Promise<void>;
+}
+
+export interface StackStore {
+  /** Where the two parts are, for messages. */
+  readonly locations: { readonly snapshot: string; readonly journal: string };
+  exists(): Promise<boolean>;
+  /** `false` if the stack exists already. */
+  create(snapshot: string): Promise<boolean>;
+  /** Needs no lock. The journal is read first, so it is never newer than the snapshot. */
+  read(): Promise<{ readonly snapshot: string; readonly journal: string } | undefined>;
+  /** Newest first. */
+  history(): Promise<HistoryEntry[]>;
+  readVersion(version: number): Promise<string | undefined>;
+
+  /** Takes the lock unless a live holder has it. */
+  tryLock(holder: LockHolder): Promise<{ readonly lease: Lease } | { readonly heldBy: LockHolder }>;
+  lockHolder(): Promise<LockHolder | undefined>;
+  /** Frees the lock, so that its holder's next write fails. */
+  breakLock(): Promise<void>;
+}
+
+/** The right to write. Every write fails once the lock has been lost. */
+export interface Lease {
+  /** Adds whole lines to the journal, durably. */
+  append(lines: string): Promise<void>;
+  /** Replaces the snapshot atomically, then empties the journal and adds to the history. */
+  commit(snapshot: string, entry: HistoryEntry): Promise<void>;
+  /** Keeps a copy of an unreadable snapshot and journal that are about to be replaced. */
+  setAside(): Promise<void>;
+  /** Deletes the stack with its history. */
+  removeStack(): Promise<void>;
+  release(): Promise<void>;
+}
+
+export interface LockHolder {
+  readonly user: string;
+  readonly host: string;
+  readonly pid: number;
+  /** ISO 8601. */
+  readonly since: string;
+  readonly operation: string;
+}
+
+/** How many earlier states a backend keeps. */
+export const HISTORY_LIMIT = 100;
+
+export interface HistoryEntry extends RunNote {
+  readonly version: number;
+  /** ISO 8601. */
+  readonly startTime: string;
+  readonly endTime: string;
+  readonly resources: number;
+}
+
+export interface RunNote {
+  /** `edit`: a `state` command. `recovery`: the journal of an interrupted run was folded in. */
+  readonly kind: Operation | "stack-import" | "edit" | "recovery";
+  readonly result: RunSummary["status"];
+  readonly message?: string;
+  readonly counts?: StepCounts;
+}
+
+export function lostLock(): Error {
+  return new Error("this run no longer holds the stack's lock");
+}

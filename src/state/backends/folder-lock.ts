@@ -1,0 +1,111 @@
+import { existsSync, readFileSync } from "node:fs";
+import { mkdir, readdir, rm } from "node:fs/promises";
+import { hostname } from "node:os";
+import { join } from "node:path";
+import { createExclusively, readTextIfPresent, unlessMissing } from "../../host/files.ts";
+import { codeOf } from "../../model/diagnostic.ts";
+import type { LockHolder } from "./backend.ts";
+
+interface Claim extends LockHolder {
+  /** Tells the holder from a later process with the same ID, where the system says. */
+  readonly started?: string;
+}
+
+/**
+ * A lock that frees itself when its holder dies. Node has no `flock`, and deleting a dead holder's file would race with
+ * others doing the same. So the files are numbered, the highest decides, and the only move is to create the next, which
+ * one contender alone can do. An empty file means that the lock is free.
+ */
+export class FolderLock {
+  readonly #folder: string;
+
+  constructor(folder: string) {
+    this.#folder = folder;
+  }
+
+  async tryAcquire(holder: LockHolder): Promise<{ readonly turn: number } | { readonly heldBy: LockHolder }> {
+    await mkdir(this.#folder, { recursive: true });
+    const claim: Claim = { ...holder, started: processStatus(holder.pid)?.started };
+    for (;;) {
+      const latest = await this.#latest();
+      if (latest.holder) return { heldBy: latest.holder };
+      const turn = latest.turn + 1;
+      if (!(await this.#create(turn, JSON.stringify(claim)))) continue;
+      // A slow contender can create a number that has been used and cleared away since it looked.
+      const turns = await this.#turns();
+      if (Math.max(...turns) !== turn) continue;
+      // In rising order, so that `holds` never finds an old holder's file without the one after it.
+      for (const old of turns.filter((other) => other < turn).sort((a, b) => a - b)) {
+        await rm(this.#path(old), { force: true });
+      }
+      return { turn };
+    }
+  }
+
+  holds(turn: number): boolean {
+    return !existsSync(this.#path(turn + 1)) && existsSync(this.#path(turn));
+  }
+
+  async holder(): Promise<LockHolder | undefined> {
+    return (await this.#latest()).holder;
+  }
+
+  async release(turn: number): Promise<void> {
+    if (this.holds(turn)) await this.#create(turn + 1, "");
+  }
+
+  async break(): Promise<void> {
+    await this.release((await this.#latest()).turn);
+  }
+
+  async #latest(): Promise<{ turn: number; holder?: LockHolder }> {
+    const turn = Math.max(0, ...(await this.#turns()));
+    const claim = parseClaim(await readTextIfPresent(this.#path(turn)));
+    return { turn, holder: claim && isAlive(claim) ? claim : undefined };
+  }
+
+  async #turns(): Promise<number[]> {
+    const names = (await unlessMissing(readdir(this.#folder))) ?? [];
+    return names.filter((name) => /^\d+$/.test(name)).map(Number);
+  }
+
+  #create(turn: number, content: string): Promise<boolean> {
+    return createExclusively(this.#path(turn), content, { durable: false });
+  }
+
+  #path(turn: number): string {
+    return join(this.#folder, String(turn));
+  }
+}
+
+/** A claim is written whole, so one that does not parse was cut by a power failure, which its holder did not survive. */
+function parseClaim(text: string | undefined): Claim | undefined {
+  try {
+    return text ? (JSON.parse(text) as Claim) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function isAlive(claim: Claim): boolean {
+  if (claim.host !== hostname()) return true;
+  try {
+    process.kill(claim.pid, 0);
+  } catch (error) {
+    if (codeOf(error) === "ESRCH") return false;
+  }
+  const status = processStatus(claim.pid);
+  return !status || (!status.zombie && (claim.started === undefined || status.started === claim.started));
+}
+
+/** Linux only. */
+function processStatus(pid: number): { zombie: boolean; started: string | undefined } | undefined {
+  try {
+    const stat = readFileSync(`/proc/${pid}/stat`, "utf8");
+    // The command name, in brackets, may hold anything. After it come fields 3 (state) to 22 (start time) and more.
+    const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+    return { zombie: fields[0] === "Z", started: fields[19] };
+  } catch {
+    return undefined;
+  }
+}

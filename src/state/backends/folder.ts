@@ -1,0 +1,171 @@
+import { existsSync } from "node:fs";
+import { copyFile, type FileHandle, mkdir, open, readdir, readFile, rm } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { pathToFileURL } from "node:url";
+import {
+  createExclusively,
+  readTextIfPresent,
+  syncDirectory,
+  unlessMissing,
+  writeAtomically,
+} from "../../host/files.ts";
+import {
+  type Backend,
+  HISTORY_LIMIT,
+  type HistoryEntry,
+  type Lease,
+  type LockHolder,
+  lostLock,
+  type StackStore,
+} from "./backend.ts";
+import { FolderLock } from "./folder-lock.ts";
+
+const PRIVATE = 0o600;
+
+/** Names are folder names, so they must not be able to lead anywhere else. */
+const toFolderName = (name: string): string => encodeURIComponent(name).replace(/^\./, "%2E");
+
+/** State in `ROOT/stacks/PROJECT/STACK/`. Nothing is written until a stack is created. */
+export function folderBackend(root: string): Backend {
+  const projectFolder = (project: string): string => join(root, "stacks", toFolderName(project));
+  return {
+    url: pathToFileURL(root).href,
+    async listStacks(project) {
+      const names = (await unlessMissing(readdir(projectFolder(project)))) ?? [];
+      const stacks = names.filter((name) => existsSync(join(projectFolder(project), name, "state.json")));
+      return stacks.map((name) => decodeURIComponent(name)).sort();
+    },
+    stack: (project, stack) => new FolderStore(root, join(projectFolder(project), toFolderName(stack))),
+    async close() {},
+  };
+}
+
+class FolderStore implements StackStore {
+  readonly locations: StackStore["locations"];
+  readonly #root: string;
+  readonly #folder: string;
+  readonly #history: string;
+  readonly #lock: FolderLock;
+
+  constructor(root: string, folder: string) {
+    this.locations = { snapshot: join(folder, "state.json"), journal: join(folder, "journal") };
+    this.#root = root;
+    this.#folder = folder;
+    this.#history = join(folder, "history");
+    this.#lock = new FolderLock(join(folder, "lock"));
+  }
+
+  async exists(): Promise<boolean> {
+    return existsSync(this.locations.snapshot);
+  }
+
+  async create(snapshot: string): Promise<boolean> {
+    await mkdir(this.#folder, { recursive: true });
+    // A root with another name is the user's own folder, and may be meant for version control.
+    if (/[\\/]\.plinth$/.test(this.#root))
+      await createExclusively(join(this.#root, ".gitignore"), "*\n", { durable: false });
+    const created = await createExclusively(this.locations.snapshot, snapshot, { mode: PRIVATE });
+    const project = dirname(this.#folder);
+    await Promise.all([project, dirname(project), this.#root, dirname(this.#root)].map(syncDirectory));
+    return created;
+  }
+
+  async read(): ReturnType<StackStore["read"]> {
+    const journal = (await readTextIfPresent(this.locations.journal)) ?? "";
+    const snapshot = await readTextIfPresent(this.locations.snapshot);
+    return snapshot === undefined ? undefined : { snapshot, journal };
+  }
+
+  async history(): Promise<HistoryEntry[]> {
+    const entries: HistoryEntry[] = [];
+    for (const version of await this.#versions()) {
+      // History is not synced, so a power failure may have left a note empty. The state itself does not depend on it.
+      const text = await unlessMissing(readFile(this.#historyFile(version, "run"), "utf8"));
+      if (text?.endsWith("}\n")) entries.push(JSON.parse(text) as HistoryEntry);
+    }
+    return entries;
+  }
+
+  readVersion(version: number): Promise<string | undefined> {
+    return readTextIfPresent(this.#historyFile(version, "state"));
+  }
+
+  async tryLock(holder: LockHolder): ReturnType<StackStore["tryLock"]> {
+    const attempt = await this.#lock.tryAcquire(holder);
+    return "turn" in attempt ? { lease: this.#lease(attempt.turn) } : attempt;
+  }
+
+  lockHolder(): Promise<LockHolder | undefined> {
+    return this.#lock.holder();
+  }
+
+  breakLock(): Promise<void> {
+    return this.#lock.break();
+  }
+
+  #lease(turn: number): Lease {
+    let journal: FileHandle | undefined;
+    const fence = (): void => {
+      if (!this.#lock.holds(turn)) throw lostLock();
+    };
+    const closeJournal = async (): Promise<void> => {
+      await journal?.close();
+      journal = undefined;
+    };
+    return {
+      append: async (lines) => {
+        fence();
+        if (!journal) {
+          journal = await open(this.locations.journal, "a", PRIVATE);
+          await syncDirectory(this.#folder);
+        }
+        await journal.appendFile(lines);
+        await journal.datasync();
+        // Again, because the caller is about to act on this write, and may have been paused since the first check.
+        fence();
+      },
+      commit: async (snapshot, entry) => {
+        await writeAtomically(this.locations.snapshot, snapshot, { mode: PRIVATE, lastCheck: fence });
+        await closeJournal();
+        await rm(this.locations.journal, { force: true });
+        await this.#addToHistory(snapshot, entry);
+      },
+      setAside: async () => {
+        for (const file of Object.values(this.locations))
+          await unlessMissing(copyFile(file, `${file}.damaged-${Date.now()}`));
+      },
+      removeStack: async () => {
+        fence();
+        // The snapshot goes last: without it, a leftover journal would be taken for the next stack's.
+        await rm(this.locations.journal, { force: true });
+        await rm(this.#history, { recursive: true, force: true });
+        await rm(this.#folder, { recursive: true, force: true });
+      },
+      release: async () => {
+        await closeJournal();
+        await this.#lock.release(turn);
+      },
+    };
+  }
+
+  async #addToHistory(snapshot: string, entry: HistoryEntry): Promise<void> {
+    await mkdir(this.#history, { recursive: true });
+    const options = { mode: PRIVATE, durable: false };
+    await writeAtomically(this.#historyFile(entry.version, "state"), snapshot, options);
+    await writeAtomically(this.#historyFile(entry.version, "run"), `${JSON.stringify(entry)}\n`, options);
+    for (const version of (await this.#versions()).slice(HISTORY_LIMIT)) {
+      await rm(this.#historyFile(version, "state"), { force: true });
+      await rm(this.#historyFile(version, "run"), { force: true });
+    }
+  }
+
+  async #versions(): Promise<number[]> {
+    const names = (await unlessMissing(readdir(this.#history))) ?? [];
+    const versions = names.filter((name) => /^\d+\.run\.json$/.test(name)).map((name) => Number.parseInt(name, 10));
+    return versions.sort((a, b) => b - a);
+  }
+
+  #historyFile(version: number, part: "state" | "run"): string {
+    return join(this.#history, `${version}.${part}.json`);
+  }
+}

@@ -1,0 +1,120 @@
+import { createHash } from "node:crypto";
+import type { RecordKey } from "./record.ts";
+import type { StoredRecord } from "./record-json.ts";
+import type { SecretsSettings } from "./secrets/keyring.ts";
+
+/** Raise it for any change that an older release would misread, and keep a fixture of each. See docs/state.md. */
+export const FORMAT_VERSION = 1;
+
+export interface Snapshot {
+  /** Counts the stack's snapshots, from 0 for a new stack. */
+  readonly version: number;
+  readonly secrets?: SecretsSettings;
+  readonly records: readonly StoredRecord[];
+}
+
+export interface StoredEntry {
+  readonly put?: readonly StoredRecord[];
+  readonly remove?: readonly RecordKey[];
+  /** Comes before the first secret of a stack that had no key. */
+  readonly secrets?: SecretsSettings;
+}
+
+/** Stored text that this release cannot use. */
+export class Unreadable extends Error {
+  readonly part: "snapshot" | "journal";
+  /** Set if the reason is a format from a later release, rather than damage. */
+  readonly format: number | undefined;
+
+  constructor(part: "snapshot" | "journal", problem: string, format?: number) {
+    super(problem);
+    this.part = part;
+    this.format = format;
+  }
+}
+
+export const checksumOf = (text: string): string => createHash("sha256").update(text).digest("hex").slice(0, 16);
+
+const RECORDS_START = ',"records":[\n';
+
+/** One JSON document with a record on each line, so that people and diff tools can read it. */
+export function formatSnapshot({ version, secrets, records }: Snapshot): string {
+  const body = `${records.map((record) => JSON.stringify(record)).join(",\n")}\n]}\n`;
+  const header = JSON.stringify({ format: FORMAT_VERSION, version, secrets, checksum: checksumOf(body) });
+  return header.slice(0, -1) + RECORDS_START + body;
+}
+
+export function parseSnapshot(text: string): Snapshot & { readonly checksum: string } {
+  const snapshot = tryParse<Snapshot & { format: number; checksum: string }>(text);
+  if (!snapshot) throw new Unreadable("snapshot", "it is not complete JSON");
+  checkFormat("snapshot", snapshot.format);
+  // A checkout or a copy by way of Windows may have changed the line ends; JSON has no others.
+  const normalized = text.includes("\r") ? text.replaceAll("\r\n", "\n") : text;
+  const body = normalized.slice(normalized.indexOf(RECORDS_START) + RECORDS_START.length);
+  if (checksumOf(body) !== snapshot.checksum || !Number.isSafeInteger(snapshot.version)) {
+    throw new Unreadable("snapshot", "its content does not match its checksum");
+  }
+  return snapshot;
+}
+
+/** A journal is lines of `CHECKSUM JSON`. The first names the snapshot that the rest apply to. */
+export function formatJournalStart(base: number): string {
+  return formatJournalLine({ format: FORMAT_VERSION, base });
+}
+
+export function formatJournalLine(entry: StoredEntry | JournalStart): string {
+  const json = JSON.stringify(entry);
+  return `${checksumOf(json)} ${json}\n`;
+}
+
+interface JournalStart {
+  readonly format: number;
+  readonly base: number;
+}
+
+/** The entries that the snapshot `version` does not hold yet. */
+export function parseJournal(text: string, version: number): StoredEntry[] {
+  // What follows the last line end was cut short by a crash. Nothing was done on the strength of it.
+  const lines = text.split("\n").slice(0, -1);
+  const [first, ...entries] = lines.map((line, index) => {
+    const json = line.slice(line.indexOf(" ") + 1).trimEnd();
+    const entry = line.startsWith(`${checksumOf(json)} `) ? tryParse<StoredEntry & JournalStart>(json) : undefined;
+    if (!entry) throw new Unreadable("journal", `line ${index + 1} does not match its checksum`);
+    if (index === 0) checkFormat("journal", entry.format);
+    return entry;
+  });
+  if (!first || first.base < version) return [];
+  if (first.base > version)
+    throw new Unreadable("journal", `it follows version ${first.base}, but the snapshot is ${version}`);
+  return entries;
+}
+
+/** A snapshot with its journal applied. The records are in no particular order. */
+export function fold(snapshot: Snapshot, entries: readonly StoredEntry[]): Snapshot {
+  const records = new Map(snapshot.records.map((record) => [record.key, record]));
+  let secrets = snapshot.secrets;
+  for (const entry of entries) {
+    for (const record of entry.put ?? []) records.set(record.key, record);
+    for (const key of entry.remove ?? []) records.delete(key);
+    secrets = entry.secrets ?? secrets;
+  }
+  return { version: snapshot.version, secrets, records: [...records.values()] };
+}
+
+function checkFormat(part: "snapshot" | "journal", format: unknown): void {
+  if (typeof format !== "number") throw new Unreadable(part, "it names no format version");
+  if (format > FORMAT_VERSION) throw new Unreadable(part, `it has format version ${format}`, format);
+}
+
+function tryParse<T>(text: string): T | undefined {
+  try {
+    return (JSON.parse(text) as T | null) ?? undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The checksum in the header of text from {@link formatSnapshot}. */
+export function snapshotChecksum(text: string): string {
+  return (JSON.parse(`${text.slice(0, text.indexOf(RECORDS_START))}}`) as { checksum: string }).checksum;
+}

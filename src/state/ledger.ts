@@ -1,0 +1,124 @@
+import type { Urn } from "../model/urn.ts";
+import type { JournalEntry } from "./journal.ts";
+import { dependencyOrder } from "./order.ts";
+import { edgesOf, isCurrent, moveEdges, type RecordKey, type ResourceRecord } from "./record.ts";
+
+const NONE: ReadonlySet<RecordKey> = new Set();
+
+/** A state in memory. It changes only by journal entries, so it is always the fold of what was written. */
+export class Ledger {
+  readonly #records = new Map<RecordKey, ResourceRecord>();
+  readonly #current = new Map<Urn, RecordKey>();
+  readonly #dependents = new Map<RecordKey, Set<RecordKey>>();
+  readonly #onEntry: ((entry: JournalEntry) => void) | undefined;
+  #lastKey = 0;
+
+  constructor(records: Iterable<ResourceRecord>, onEntry?: (entry: JournalEntry) => void) {
+    for (const record of records) this.#put(record);
+    this.#onEntry = onEntry;
+  }
+
+  newKey(): RecordKey {
+    return ++this.#lastKey;
+  }
+
+  tryGet(key: RecordKey | undefined): ResourceRecord | undefined {
+    return key === undefined ? undefined : this.#records.get(key);
+  }
+
+  get(key: RecordKey | undefined): ResourceRecord {
+    const record = this.tryGet(key);
+    if (!record) throw new Error(`the state has no record ${key}`);
+    return record;
+  }
+
+  /** The record that a URN means now. */
+  current(urn: Urn): ResourceRecord | undefined {
+    return this.tryGet(this.#current.get(urn));
+  }
+
+  /** The records with an edge to this one. The set is live: copy it before changing the ledger. */
+  dependentsOf(key: RecordKey): ReadonlySet<RecordKey> {
+    return this.#dependents.get(key) ?? NONE;
+  }
+
+  /** `keys`, and everything that needs one of them, however indirectly. */
+  withDependents(keys: Iterable<RecordKey>): Set<RecordKey> {
+    return closure(keys, (key) => this.dependentsOf(key));
+  }
+
+  /** `keys`, and everything that one of them needs, however indirectly. */
+  withDependencies(keys: Iterable<RecordKey>): Set<RecordKey> {
+    return closure(keys, (key) => edgesOf(this.get(key)));
+  }
+
+  /** In no useful order. */
+  all(): ResourceRecord[] {
+    return [...this.#records.values()];
+  }
+
+  ordered(): ResourceRecord[] {
+    return dependencyOrder(this.#records.values());
+  }
+
+  apply(entry: JournalEntry): void {
+    for (const record of entry.put ?? []) this.#put(record);
+    for (const key of entry.remove ?? []) {
+      this.#unindex(key);
+      this.#records.delete(key);
+      this.#dependents.delete(key);
+    }
+    this.#onEntry?.(entry);
+  }
+
+  put(...records: ResourceRecord[]): void {
+    this.apply({ put: records });
+  }
+
+  /**
+   * Removes records and, in the same entry, mends the edges that pointed to them: children move up to the nearest
+   * remaining ancestor, and other edges are dropped. A provider may go only with everything it serves.
+   */
+  remove(keys: readonly RecordKey[]): void {
+    const gone = new Set(keys);
+    const survivor = (key: RecordKey | undefined): RecordKey | undefined => {
+      let ancestor = key;
+      while (ancestor !== undefined && gone.has(ancestor)) ancestor = this.get(ancestor).parent;
+      return ancestor;
+    };
+    const affected = new Set(keys.flatMap((key) => [...this.dependentsOf(key)]).filter((key) => !gone.has(key)));
+    const mended = [...affected].map((key) => {
+      const record = this.get(key);
+      const edges = moveEdges(record, (to, edge) => (edge === "parent" ? survivor(to) : gone.has(to) ? undefined : to));
+      return { ...record, ...edges };
+    });
+    this.apply(mended.length > 0 ? { put: mended, remove: keys } : { remove: keys });
+  }
+
+  #put(record: ResourceRecord): void {
+    this.#unindex(record.key);
+    this.#records.set(record.key, record);
+    this.#lastKey = Math.max(this.#lastKey, record.key);
+    if (isCurrent(record)) this.#current.set(record.urn, record.key);
+    for (const needed of edgesOf(record)) {
+      const dependents = this.#dependents.get(needed);
+      if (dependents) dependents.add(record.key);
+      else this.#dependents.set(needed, new Set([record.key]));
+    }
+  }
+
+  #unindex(key: RecordKey): void {
+    const record = this.#records.get(key);
+    if (!record) return;
+    if (this.#current.get(record.urn) === key) this.#current.delete(record.urn);
+    for (const needed of edgesOf(record)) this.#dependents.get(needed)?.delete(key);
+  }
+}
+
+/** Everything that `next` leads to from `start`, which is included. */
+export function closure<T>(start: Iterable<T>, next: (item: T) => Iterable<T>): Set<T> {
+  const reached = new Set(start);
+  // Iterating a set also visits what is added meanwhile.
+  for (const item of reached) for (const neighbour of next(item)) reached.add(neighbour);
+  return reached;
+}
