@@ -26,6 +26,8 @@ export type Handlers<S extends Service> = {
 export interface IncomingCall {
   /** Fires if the caller gives up or goes away. */
   readonly signal: AbortSignal;
+  /** Names the caller's gRPC library, such as `grpc-node-js/1.14.0`. */
+  readonly userAgent: string;
 }
 
 /** A service with its handlers, ready to be served. */
@@ -47,6 +49,7 @@ function adapt(handler: AnyHandler): handleUnaryCall<object, object> {
   return async (call, reply) => {
     let answered = false;
     const incoming: IncomingCall = {
+      userAgent: String(call.metadata.get("user-agent")[0] ?? ""),
       // Made on demand: few handlers ask, and a signal for each of many thousands of calls is not free.
       get signal(): AbortSignal {
         const controller = new AbortController();
