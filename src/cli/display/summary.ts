@@ -1,0 +1,74 @@
+import { diffProperties } from "../../model/diff.ts";
+import type { Operation, RunSummary, StepOp } from "../../model/events.ts";
+import { isSecret, own, type Value } from "../../model/value.ts";
+import { identical } from "../../model/value-walk.ts";
+import { changeLines, markedLines, visible } from "./changes.ts";
+import type { Detail } from "./details.ts";
+import { DRIFT, OPS } from "./ops.ts";
+import type { RunStart } from "./progress.ts";
+import type { Style } from "./style.ts";
+import { formatElapsed, formatNumber, indent, printable } from "./text.ts";
+import { BRIEF, FULL, keyLabel, type Limits } from "./values.ts";
+
+const WORDS: Readonly<Record<Operation, { readonly noun: string; readonly doing: string }>> = {
+  update: { noun: "Update", doing: "Updating" },
+  refresh: { noun: "Refresh", doing: "Refreshing" },
+  destroy: { noun: "Destroy", doing: "Destroying" },
+  import: { noun: "Import", doing: "Importing into" },
+};
+
+export function titleLine({ operation, preview, project, stack }: RunStart, { paint }: Style): string {
+  const doing = preview ? `Previewing ${operation} of` : WORDS[operation].doing;
+  return paint("bold", printable(`${doing} ${project}/${stack}`));
+}
+
+/** The stack's outputs, marked where they change. A preview lists only those. */
+export function outputLines(summary: RunSummary, detail: Detail, style: Style): string[] {
+  // What a failed run did not get to is not a removal.
+  if (summary.status !== "succeeded") return [];
+  const limits = detail === "full" ? FULL : BRIEF;
+  const { outputs, priorOutputs } = summary;
+  const lines = [...new Set([...Object.keys(outputs), ...Object.keys(priorOutputs)])].flatMap((key) => {
+    const [before, after] = [own(priorOutputs, key), own(outputs, key)];
+    if (after === undefined) return markedLines("-", keyLabel(key), before ?? null, limits, style);
+    if (before === undefined) return markedLines("+", keyLabel(key), after, limits, style);
+    if (!identical(before, after)) return changedOutput(key, before, after, limits, style);
+    return summary.preview ? [] : markedLines(" ", keyLabel(key), after, limits, style);
+  });
+  return lines.length > 0 ? [style.paint("bold", "Outputs:"), ...indent(lines, "  ")] : [];
+}
+
+function changedOutput(key: string, before: Value, after: Value, limits: Limits, style: Style): string[] {
+  const whole = [{ path: [key], before, after }];
+  const parts = diffProperties({ [key]: visible(before, style) }, { [key]: visible(after, style) });
+  const changes = parts.length === 0 || isSecret(before) !== isSecret(after) ? whole : parts;
+  return changes.flatMap((change) => changeLines(change, limits, style));
+}
+
+export function summaryLines(summary: RunSummary, { paint }: Style): string[] {
+  const { operation, preview, status, counts } = summary;
+  const parts = (Object.keys(OPS) as StepOp[]).flatMap((op) => {
+    const count = counts[op];
+    return count ? [paint(OPS[op].color, countPhrase(op, count, summary))] : [];
+  });
+  const resources = parts.length > 0 ? [`${paint("bold", "Resources:")} ${parts.join(", ")}`] : [];
+  const noun = preview ? "Preview" : WORDS[operation].noun;
+  const elapsed = formatElapsed(summary.durationMs);
+  if (status === "failed") return [...resources, paint("red", `${noun} failed after ${elapsed}.`)];
+  if (status === "cancelled") return [...resources, paint("yellow", `${noun} interrupted after ${elapsed}.`)];
+  if (preview) return summary.changed ? resources : [...resources, "No changes."];
+  return [
+    ...resources,
+    paint("green", `${noun} succeeded in ${elapsed}${summary.changed ? "" : ", with no changes"}.`),
+  ];
+}
+
+function countPhrase(op: StepOp, count: number, { operation, preview }: RunSummary): string {
+  const { planned, done } = OPS[op];
+  if (op === "delete-replaced") {
+    const copies = count === 1 ? "1 old copy" : `${formatNumber(count)} old copies`;
+    return `${copies} ${preview ? "to delete" : "deleted"}`;
+  }
+  const drift = operation === "refresh" ? DRIFT[op] : undefined;
+  return `${formatNumber(count)} ${drift ?? (preview && op !== "same" && op !== "undecided" ? `to ${planned}` : done)}`;
+}
