@@ -1,0 +1,158 @@
+import { type Diagnostic, messageOf, PlinthError } from "../../model/diagnostic.ts";
+import type { MethodResult, Monitor } from "../../model/monitor.ts";
+import type {
+  CallContext,
+  CallRequest,
+  ConfigRequest,
+  ConstructRequest,
+  ImportRequest,
+  Place,
+  Plan,
+  PlanRequest,
+  Provider,
+  ResourceState,
+  StateRequest,
+} from "../../model/provider.ts";
+import type { PackageSchema } from "../../model/schema.ts";
+import type { Urn } from "../../model/urn.ts";
+import type { ValueMap } from "../../model/value.ts";
+import { containsUnknown } from "../../model/value-walk.ts";
+import { serveMonitor } from "../monitor/server.ts";
+import type { RpcServer } from "../rpc-server.ts";
+import { parsePulumiSchema } from "../schema/read.ts";
+import * as config from "./config.ts";
+import * as functions from "./functions.ts";
+import { MonitorRouter } from "./monitor-router.ts";
+import * as resources from "./resources.ts";
+import { type PluginOptions, Session, unlessImplemented } from "./session.ts";
+
+export type { PluginOptions };
+
+const CANCEL_LIMIT_MS = 5000;
+
+/** One instance of a Pulumi provider plugin, in a process of its own that starts on first need. */
+export class PluginProvider implements Provider {
+  readonly #options: PluginOptions;
+  readonly #log: (diagnostic: Diagnostic) => void;
+  readonly #closing = new AbortController();
+  readonly #releases: (() => unknown)[] = [];
+  #starting: Promise<Session> | undefined;
+  #running: Session | undefined;
+  #configured: Promise<void> | undefined;
+  #schema: Promise<PackageSchema | undefined> | undefined;
+  #monitor: { readonly router: MonitorRouter; readonly server: Promise<RpcServer> } | undefined;
+
+  constructor(options: PluginOptions, log: (diagnostic: Diagnostic) => void) {
+    this.#options = options;
+    this.#log = log;
+  }
+
+  async checkConfig(request: ConfigRequest, context: CallContext): Promise<ValueMap> {
+    return config.checkConfig(await this.#session(), request, context);
+  }
+
+  async diffConfig(request: Required<ConfigRequest>, context: CallContext): Promise<Place> {
+    return config.diffConfig(await this.#session(), request, context);
+  }
+
+  configure(settings: ValueMap, context: CallContext): Promise<void> {
+    this.#configured ??= this.#session().then((session) => config.configure(session, settings, context));
+    // The engine may come back with the settings that were missing.
+    this.#configured.catch(() => {
+      this.#configured = undefined;
+    });
+    return this.#configured;
+  }
+
+  async plan(request: PlanRequest, context: CallContext): Promise<Plan> {
+    return resources.plan(await this.#session(), request, context);
+  }
+
+  async apply(request: PlanRequest, plan: Plan, context: CallContext): Promise<ResourceState> {
+    return resources.apply(await this.#session(), request, plan, context);
+  }
+
+  async read(request: StateRequest, context: CallContext): Promise<ResourceState | undefined> {
+    return resources.read(await this.#session(), request, context);
+  }
+
+  async import(request: ImportRequest, context: CallContext): Promise<ResourceState | undefined> {
+    return resources.importResource(await this.#session(), request, context);
+  }
+
+  async delete(request: StateRequest, context: CallContext): Promise<void> {
+    return resources.deleteResource(await this.#session(), request, context);
+  }
+
+  async invoke(token: string, args: ValueMap, context: CallContext): Promise<ValueMap> {
+    return functions.invoke(await this.#session(), token, args, context);
+  }
+
+  async construct(request: ConstructRequest, context: CallContext): Promise<MethodResult & { readonly urn: Urn }> {
+    if (containsUnknown(request.config)) return functions.standIn(request.goal, request.monitor);
+    await this.configure(request.config, context);
+    const session = await this.#session();
+    const { router, server } = this.#serve(request.monitor);
+    const { address } = await server;
+    return router.expecting(request.goal, request.monitor, () =>
+      functions.construct(session, request, address, context),
+    );
+  }
+
+  async call(request: CallRequest, context: CallContext): Promise<MethodResult> {
+    const session = await this.#session();
+    return functions.call(session, request, (await this.#serve(request.monitor).server).address, context);
+  }
+
+  schema(): Promise<PackageSchema | undefined> {
+    this.#schema ??= this.#session().then(async (session) => {
+      const { name, version, parameterization } = this.#options;
+      const request = parameterization ? { subpackageName: name, subpackageVersion: version } : {};
+      const reply = await session.send("give its schema", {}, (rpc) => rpc.getSchema(request).catch(unlessImplemented));
+      return parsePulumiSchema(name, reply?.schema ?? "");
+    });
+    return this.#schema;
+  }
+
+  async cancel(): Promise<void> {
+    const signal = AbortSignal.timeout(CANCEL_LIMIT_MS);
+    try {
+      await this.#running?.send("stop", { signal }, (rpc) => rpc.cancel({}, signal).catch(unlessImplemented));
+    } catch (error) {
+      this.#log({ severity: "debug", message: messageOf(error) });
+    }
+  }
+
+  async close(): Promise<void> {
+    this.#closing.abort(new PlinthError(`the plugin ${this.#options.name} has been stopped`));
+    // Stopping the process ends a start that is under way, which may have opened something more by then.
+    await this.#release();
+    await this.#starting?.catch(() => {});
+    await this.#release();
+  }
+
+  async #release(): Promise<void> {
+    for (const release of this.#releases.splice(0).reverse()) await release();
+  }
+
+  async #session(): Promise<Session> {
+    const { signal } = this.#closing;
+    signal.throwIfAborted();
+    this.#starting ??= Session.start(this.#options, this.#log, {
+      signal,
+      onClose: (release) => this.#releases.push(release),
+    });
+    this.#running = await this.#starting;
+    return this.#running;
+  }
+
+  #serve(monitor: Monitor): { readonly router: MonitorRouter; readonly server: Promise<RpcServer> } {
+    if (this.#monitor?.router.monitor.run !== monitor.run) {
+      const router = new MonitorRouter(monitor);
+      const server = serveMonitor(router.monitor, this.#options.transport ?? "loopback");
+      this.#releases.unshift(async () => (await server.catch(() => undefined))?.close());
+      this.#monitor = { router, server };
+    }
+    return this.#monitor;
+  }
+}

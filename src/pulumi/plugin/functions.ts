@@ -1,0 +1,109 @@
+// A plugin's functions, and the components that it constructs.
+import { PlinthError } from "../../model/diagnostic.ts";
+import type { Goal } from "../../model/goal.ts";
+import type { MethodResult, Monitor, RunInfo } from "../../model/monitor.ts";
+import type { CallContext, CallRequest, ConstructRequest } from "../../model/provider.ts";
+import { packageOf, type Urn } from "../../model/urn.ts";
+import { secretOf, type ValueMap } from "../../model/value.ts";
+import { containsSecret, mapValues } from "../../model/value-walk.ts";
+import { encodeConfig } from "../config.ts";
+import { decodeProperties, decodeUrn, decodeWithOutputs } from "../decode.ts";
+import { decodeDependencies, encodeDependencies } from "../dependencies.ts";
+import { ACCEPTS_ALL, encodeProperties } from "../encode.ts";
+import type { UrnList } from "../gen/common.ts";
+import { encodeProviders } from "../monitor/provider-reference.ts";
+import { refuseFailures } from "./failures.ts";
+import type { Session } from "./session.ts";
+
+export async function invoke(session: Session, token: string, args: ValueMap, context: CallContext): Promise<ValueMap> {
+  const message = { token, args: session.encode(args), preview: context.preview };
+  const reply = await session.send(`run ${token}`, context, (rpc, signal) => rpc.invoke(message, signal));
+  refuseFailures(reply.failures);
+  const result = decodeProperties(reply.result);
+  // A plugin that never saw the marks cannot say which results come from a secret.
+  return containsSecret(args) && !session.features.secrets ? mapValues(result, secretOf) : result;
+}
+
+/**
+ * The options that a component's author may read or pass on are sent. Aliases, transforms and the like are not: the
+ * engine applies them when the component registers itself, and not every SDK hands them back intact.
+ */
+export async function construct(
+  session: Session,
+  { goal, monitor }: ConstructRequest,
+  monitorEndpoint: string,
+  context: CallContext,
+): Promise<MethodResult & { readonly urn: Urn }> {
+  requireSecrets(session, goal.type);
+  const { options } = goal;
+  const dependencies = [options.dependsOn ?? [], ...(goal.inputDependencies?.values() ?? [])].flat();
+  const message = {
+    ...describeRun(monitor.run, monitorEndpoint),
+    type: goal.type,
+    name: goal.name,
+    parent: goal.parent ?? monitor.run.stackUrn,
+    inputs: session.encode(goal.inputs, goal.inputOutputs),
+    inputDependencies: encodeDependencies(goal.inputDependencies),
+    dependencies: [...new Set(dependencies)],
+    providers: await encodeProviders(monitor, options.providers ?? []),
+    protect: options.protect,
+    retainOnDelete: options.retainOnDelete,
+    deleteBeforeReplace: options.deleteBeforeReplace,
+    ignoreChanges: options.ignoreChanges,
+    replaceOnChanges: options.replaceOnChanges,
+    additionalSecretOutputs: options.additionalSecretOutputs,
+    customTimeouts: options.customTimeouts,
+  };
+  const reply = await session.send(`construct a ${goal.type}`, context, (rpc, signal) =>
+    rpc.construct(message, signal),
+  );
+  return { urn: decodeUrn(reply.urn), ...resultOf(reply.state, reply.stateDependencies) };
+}
+
+/** A plugin cannot construct until it is configured, so the component is registered alone and its outputs are unknown. */
+export async function standIn(goal: Goal, monitor: Monitor): Promise<MethodResult & { readonly urn: Urn }> {
+  const { urn } = await monitor.register({ ...goal, kind: "component", options: {}, transforms: undefined });
+  const reason = `the settings of the provider for ${packageOf(goal.type)} are not known yet`;
+  monitor.markUndecided({ kind: "children", parent: urn, reason, source: goal.source });
+  return { urn, outputs: {} };
+}
+
+export async function call(
+  session: Session,
+  { call: { token, args, argDependencies }, monitor }: CallRequest,
+  monitorEndpoint: string,
+  context: CallContext,
+): Promise<MethodResult> {
+  requireSecrets(session, token);
+  const message = {
+    ...describeRun(monitor.run, monitorEndpoint),
+    token,
+    // `__self__` has to stay a reference, whatever the plugin has said.
+    args: encodeProperties(args, ACCEPTS_ALL),
+    argDependencies: encodeDependencies(argDependencies),
+  };
+  const reply = await session.send(`run ${token}`, context, (rpc, signal) => rpc.call(message, signal));
+  refuseFailures(reply.failures);
+  return resultOf(reply.result, reply.resultDependencies);
+}
+
+/** There is no telling where a component puts a secret whose mark it was not given. */
+function requireSecrets(session: Session, token: string): void {
+  if (session.features.secrets) return;
+  throw new PlinthError(`the plugin ${session.name} cannot serve ${token}, because it does not know secrets`, {
+    hint: "Use a newer version of the plugin.",
+  });
+}
+
+function describeRun(run: RunInfo, monitorEndpoint: string): object {
+  const { config, secretKeys: configSecretKeys } = encodeConfig(run.config);
+  const { organization, project, stack, preview: dryRun } = run;
+  const parallel = Math.min(run.parallel, 2 ** 31 - 1);
+  const sessionInfo = { monitorEndpoint, acceptsOutputValues: true };
+  return { organization, project, stack, dryRun, parallel, config, configSecretKeys, ...sessionInfo };
+}
+
+function resultOf(bytes: Uint8Array | undefined, dependencies: ReadonlyMap<string, UrnList>): MethodResult {
+  const { values, outputs } = decodeWithOutputs(bytes);
+  return { outputs: values, outputDependencies: decodeDependencies(dependencies, outputs) };
+}
