@@ -1,0 +1,122 @@
+import { delimiter, resolve } from "node:path";
+import semver from "semver";
+import type { Environment } from "../../host/installation.ts";
+import { type Diagnostic, diagnosticsOf, PlinthError } from "../../model/diagnostic.ts";
+import type { PackageChoice } from "../../model/goal.ts";
+import { didYouMean } from "../../model/suggest.ts";
+import { type CachedPlugin, listCachedPlugins } from "./cache.ts";
+import { executableName, isExecutable, type PluginProgram, programIn } from "./folder.ts";
+
+export interface WantedPlugin extends Omit<PackageChoice, "parameterization"> {
+  readonly name: string;
+  /** SHA-256 in hex, by platform, such as `linux-amd64`. */
+  readonly pluginChecksums?: { readonly [platform: string]: string };
+}
+
+/** An entry of `plugins.providers` in the project file. */
+export interface ProjectPlugin {
+  readonly name: string;
+  /** A folder, relative to the project's. */
+  readonly path: string;
+  readonly version?: string;
+}
+
+export interface PluginSearch {
+  /** The project's folder. */
+  readonly directory: string;
+  readonly environment: Environment;
+  readonly projectPlugins?: readonly ProjectPlugin[];
+  /** The other packages that the project could have meant. */
+  readonly knownPackages?: readonly string[];
+  /** The user asked for this plugin by name, so the switch against automatic downloads does not apply. */
+  readonly requested?: boolean;
+  readonly signal?: AbortSignal;
+  readonly log: (diagnostic: Diagnostic) => void;
+}
+
+export interface FoundPlugin {
+  /** Unknown for a plugin on `PATH` or in a folder of the project, unless one was asked for. */
+  readonly version: string | undefined;
+  readonly program: PluginProgram;
+}
+
+const NO_DOWNLOADS = "PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION";
+
+/** Looks in the project file's list, on `PATH` and in the caches, and then downloads. */
+export async function findPlugin(asked: WantedPlugin, search: PluginSearch): Promise<FoundPlugin> {
+  const wanted = validated(asked);
+  const { name, version } = wanted;
+
+  const listed = search.projectPlugins?.find(
+    (plugin) => plugin.name === name && (!plugin.version || !version || bare(plugin.version) === version),
+  );
+  if (listed) return { version, program: await programIn(resolve(search.directory, listed.path), name) };
+
+  const executable = await findOnPath(name, search);
+  if (executable) return { version, program: { executable } };
+
+  const cached = await listCachedPlugins(search.environment);
+  const plugin = chooseCached(cached, wanted) ?? (await download(wanted, search, cached));
+  return { version: plugin.version, program: await programIn(plugin.directory, name) };
+}
+
+/** Both end up in paths and URLs. */
+function validated(wanted: WantedPlugin): WantedPlugin {
+  if (!/^\w[\w.-]*$/.test(wanted.name)) throw new PlinthError(`${JSON.stringify(wanted.name)} is not a plugin's name`);
+  if (!wanted.version) return { ...wanted, version: undefined };
+  if (/^\S+$/.test(wanted.version) && semver.valid(wanted.version)) return { ...wanted, version: bare(wanted.version) };
+  throw new PlinthError(`${JSON.stringify(wanted.version)} is not a version of the plugin ${wanted.name}`, {
+    hint: "A Pulumi plugin takes one exact version, such as 4.18.0.",
+  });
+}
+
+const bare = (version: string): string => version.replace(/^v/, "");
+const isOn = (value: string | undefined): boolean => /^(1|true)$/i.test(value ?? "");
+
+async function findOnPath(name: string, { environment, directory }: PluginSearch): Promise<string | undefined> {
+  if (isOn(environment.PULUMI_IGNORE_AMBIENT_PLUGINS)) return undefined;
+  for (const folder of (environment.PATH ?? "").split(delimiter).filter(Boolean)) {
+    const candidate = resolve(directory, folder, executableName(name));
+    if (await isExecutable(candidate)) return candidate;
+  }
+  return undefined;
+}
+
+function chooseCached(cached: readonly CachedPlugin[], { name, version }: WantedPlugin): CachedPlugin | undefined {
+  const builds = cached.filter((plugin) => plugin.name === name);
+  if (version) return builds.find((plugin) => semver.eq(plugin.version, version));
+  return builds.find((plugin) => !semver.prerelease(plugin.version)) ?? builds[0];
+}
+
+async function download(
+  wanted: WantedPlugin,
+  search: PluginSearch,
+  cached: readonly CachedPlugin[],
+): Promise<CachedPlugin> {
+  const { name, version } = wanted;
+  const missing = (reason: string, detail?: string): PlinthError => {
+    const others = [...(search.knownPackages ?? []), ...cached.map((plugin) => plugin.name)];
+    const hints = [
+      didYouMean(
+        name,
+        others.filter((other) => other !== name),
+      ),
+      `To install it, run: plinth add pulumi:${name}@${version ?? "VERSION"}`,
+      `Or put ${executableName(name)} on PATH, or say under \`packages:\` in the project file what serves ${name}.`,
+    ];
+    const what = version ? `${name} ${version}` : name;
+    return new PlinthError(`the plugin ${what} is not installed, and ${reason}`, {
+      detail,
+      hint: hints.filter(Boolean).join("\n"),
+    });
+  };
+  if (isOn(search.environment[NO_DOWNLOADS]) && !search.requested) throw missing(`${NO_DOWNLOADS} is set`);
+  try {
+    const { downloadPlugin } = await import("./download.ts");
+    return await downloadPlugin(wanted, search);
+  } catch (error) {
+    search.signal?.throwIfAborted();
+    const lines = diagnosticsOf(error).flatMap(({ message, detail, hint }) => [message, detail, hint]);
+    throw missing("could not be downloaded", [...new Set(lines)].filter(Boolean).join("\n"));
+  }
+}
