@@ -1,0 +1,144 @@
+import { rm, stat } from "node:fs/promises";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { stringify } from "yaml";
+import { createExclusively, unlessMissing } from "../host/files.ts";
+import { parseYaml, readYamlFile } from "../host/yaml-file.ts";
+import { diagnosticsOf, messageOf, PlinthError } from "../model/diagnostic.ts";
+import { Field } from "./fields.ts";
+import { saveYaml } from "./yaml-edit.ts";
+
+export const LOCK_FILE = "plinth.lock";
+const FORMAT = 1;
+const HEADER = "# Written by Plinth. Commit it, so that everyone installs the same packages.\n";
+
+export const BINDING_LANGUAGES = ["typescript", "python"] as const;
+export type BindingLanguage = (typeof BINDING_LANGUAGES)[number];
+
+/** What the project's loose choices came to. The maps are the caller's to change. */
+export interface Lock {
+  /** By package name. */
+  readonly terraform: Map<string, LockedProvider>;
+  /** YAML modules from git, by source and range. */
+  readonly modules: Map<string, LockedModule>;
+  /** The languages in which each package has bindings, by package name. */
+  readonly bindings: Map<string, readonly BindingLanguage[]>;
+}
+
+export interface LockedProvider {
+  /** The whole address. */
+  readonly source: string;
+  readonly version: string;
+  /** `h1:` and `zh:` hashes, by platform. */
+  readonly hashes: { readonly [platform: string]: readonly string[] };
+}
+
+export interface LockedModule {
+  /** The tag or branch that was chosen. */
+  readonly ref: string;
+  readonly commit: string;
+}
+
+const RESTORE = `Restore ${LOCK_FILE} from version control, or delete it and run \`plinth install\`.`;
+
+/** An empty lock if there is no file. */
+export async function readLock(directory: string): Promise<Lock> {
+  try {
+    const file = await readYamlFile(join(directory, LOCK_FILE));
+    return file ? Field.read(file.root, parseLock) : emptyLock();
+  } catch (error) {
+    throw new PlinthError(diagnosticsOf(error).map((problem) => ({ ...problem, hint: problem.hint ?? RESTORE })));
+  }
+}
+
+const emptyLock = (): Lock => ({ terraform: new Map(), modules: new Map(), bindings: new Map() });
+
+function parseLock(root: Field): Lock {
+  const format = root.get("format");
+  if (Number(format.text()) > FORMAT) {
+    format.refuse(`is ${format.text()}, and this Plinth reads only format ${FORMAT}`, "Upgrade Plinth.");
+    return emptyLock();
+  }
+  matching(format, /^1$/, "a format version");
+  root.only(["format", "terraform", "modules", "bindings"]);
+  const section = <T>(name: string, read: (field: Field) => T): Map<string, T> =>
+    new Map(
+      root
+        .get(name)
+        .entries()
+        .map(([key, field]) => [key, read(field)]),
+    );
+  return {
+    terraform: section("terraform", parseProvider),
+    modules: section("modules", (field) => ({
+      ref: field.only(["ref", "commit"]).get("ref").requiredText(),
+      commit: matching(field.get("commit"), /^[0-9a-f]{40,64}$/, "a commit"),
+    })),
+    bindings: section("bindings", (field) => field.items().flatMap((item) => item.oneOf(BINDING_LANGUAGES) ?? [])),
+  };
+}
+
+function parseProvider(field: Field): LockedProvider {
+  field.only(["source", "version", "hashes"]);
+  const hash = (item: Field): string =>
+    matching(item, /^(h1:[A-Za-z0-9+/]{43}=|zh:[0-9a-f]{64})$/, "an h1: or zh: hash");
+  const platforms = field.get("hashes").entries();
+  return {
+    source: field.get("source").requiredText(),
+    version: matching(field.get("version"), /^\d+\.\d+\.\d+([-+][\w.+-]+)?$/, "an exact version"),
+    hashes: Object.fromEntries(platforms.map(([platform, list]) => [platform, list.items().map(hash)])),
+  };
+}
+
+function matching(field: Field, pattern: RegExp, what: string): string {
+  const text = field.requiredText();
+  if (text !== "" && !pattern.test(text)) field.refuse(`is not ${what}`);
+  return text;
+}
+
+/** Sorted, so that equal locks are equal files. */
+function formatLock(lock: Lock): string {
+  const sorted = <T>(entries: Iterable<[string, T]>): Map<string, T> =>
+    new Map([...entries].sort(([a], [b]) => (a < b ? -1 : 1)));
+  const providers = [...lock.terraform].map(([name, { source, version, hashes }]): [string, object] => [
+    name,
+    { source, version, hashes: sorted(Object.entries(hashes)) },
+  ]);
+  const sections = { terraform: sorted(providers), modules: sorted(lock.modules), bindings: sorted(lock.bindings) };
+  const filled = Object.entries(sections).filter(([, entries]) => entries.size > 0);
+  return (
+    HEADER +
+    stringify({ format: FORMAT, ...Object.fromEntries(filled) }, { lineWidth: 0, aliasDuplicateObjects: false })
+  );
+}
+
+/** Lets `change` change the lock as it is now, with other writers kept out. If nothing changes, nothing is written. */
+export async function updateLock(directory: string, change: (lock: Lock) => void): Promise<void> {
+  const edited = async (): Promise<string | undefined> => {
+    const lock = await readLock(directory);
+    const before = formatLock(lock);
+    change(lock);
+    return formatLock(lock) === before ? undefined : formatLock(lock);
+  };
+  if ((await edited()) === undefined) return;
+  await editingProject(directory, async () => {
+    const text = await edited();
+    if (text !== undefined) await saveYaml(parseYaml(text, join(directory, LOCK_FILE)));
+  });
+}
+
+const ABANDONED_AFTER_MS = 15_000;
+
+/** Runs a quick read and write of the project's files while no other process does. It cannot be nested. */
+export async function editingProject<T>(directory: string, edit: () => Promise<T>): Promise<T> {
+  const guard = join(directory, `.${LOCK_FILE}.busy`);
+  const unwritable = (error: unknown): never => {
+    throw new PlinthError(`the project's folder cannot be written to: ${messageOf(error)}`);
+  };
+  while (!(await createExclusively(guard, "", { durable: false }).catch(unwritable))) {
+    const since = (await unlessMissing(stat(guard)))?.mtimeMs ?? Date.now();
+    if (Math.abs(Date.now() - since) > ABANDONED_AFTER_MS) await rm(guard, { force: true });
+    else await sleep(10);
+  }
+  return edit().finally(() => rm(guard, { force: true }));
+}
