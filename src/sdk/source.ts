@@ -13,7 +13,7 @@ const OWN_FOLDER = fileURLToPath(import.meta.url).replace(/(?:(?:chunks|sdk)\/)?
 const FRAME = /^\s+at (?:async )?(?:.*? \()?((?:file:\/\/)?\/.*):(\d+):(\d+)\)?$/;
 const FRAMES_SEARCHED = 6;
 
-const isLibrary = (file: string): boolean => file.includes("/node_modules/");
+const isLibrary = (file: string): boolean => file.includes("/node_modules/") || file.includes("/.plinth/bindings/");
 
 /** The frames of a stack trace that are neither ours nor Node's. */
 export function userFrames(stack: string): Frame[] {

@@ -1,0 +1,224 @@
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { dirname } from "node:path";
+import { pathToFileURL } from "node:url";
+import { types } from "node:util";
+import { compileFunction } from "node:vm";
+import { messageOf, PlinthError } from "../../model/diagnostic.ts";
+import { type Compiled, type Link, NAMES } from "./compile.ts";
+import { compileCached } from "./compile-cache.ts";
+import { importNative, requireNative } from "./native.ts";
+import { type Resolution, resolveSpecifier } from "./resolve.ts";
+import { nameScript } from "./stack-traces.ts";
+import { nearest, settingsFinder } from "./tsconfig.ts";
+
+interface SourceModule {
+  readonly filename: string;
+  exports: unknown;
+  /** Set while it runs asynchronously, and kept if that fails. */
+  evaluation?: Promise<unknown> | undefined;
+  /** The module that its imports are waiting for. */
+  waitsFor?: SourceModule | undefined;
+}
+
+type Mode = "async" | "sync";
+
+/**
+ * Runs a project's own files, TypeScript or JavaScript, ESM or CommonJS, and leaves packages to Node. Each loader runs
+ * a file once. Node's module hooks would cost a thread at every start, and could never be taken back or made to forget.
+ */
+export class Loader {
+  readonly #cacheFolder: string;
+  readonly #modules = new Map<string, SourceModule>();
+  readonly #settingsIn = settingsFinder();
+  readonly #isEsmPackage = nearest("package.json", (path) => readJson(path)?.type === "module", false);
+
+  constructor(cacheFolder: string) {
+    this.#cacheFolder = cacheFolder;
+  }
+
+  /** A file's exports, as `import()` would give them. */
+  async import(file: string): Promise<Record<string, unknown>> {
+    return asNamespace(await this.#importSource(file));
+  }
+
+  #resolve(specifier: string, { filename }: SourceModule): Resolution {
+    return resolveSpecifier(specifier, filename, this.#settingsIn(dirname(filename)));
+  }
+
+  #import(specifier: string, importer: SourceModule, isStatic: boolean): Promise<unknown> {
+    const found = this.#resolve(specifier, importer);
+    if (found.kind === "source") return this.#importSource(found.file, isStatic ? importer : undefined);
+    const { filename } = importer;
+    const asEsm = /\.m[jt]s$/.test(filename) || (!/\.c[jt]s$/.test(filename) && this.#isEsmPackage(dirname(filename)));
+    return importNative(found.specifier, filename, asEsm);
+  }
+
+  async #importSource(file: string, importer?: SourceModule): Promise<unknown> {
+    const existing = this.#modules.get(file);
+    for (let waiting = existing; waiting; waiting = waiting.waitsFor) {
+      // In a circle of imports, the last to arrive goes on with what there is so far.
+      if (waiting === importer) return existing?.exports;
+    }
+    const module = existing ?? this.#add(file);
+    if (importer) importer.waitsFor = module;
+    try {
+      // Starting on a fresh stack keeps a long chain of imports from overflowing it.
+      if (!existing) module.evaluation = Promise.resolve().then(() => this.#evaluate(module, "async"));
+      await module.evaluation;
+      return module.exports;
+    } finally {
+      if (importer) importer.waitsFor = undefined;
+    }
+  }
+
+  #require(specifier: string, importer: SourceModule): unknown {
+    const found = this.#resolve(specifier, importer);
+    if (found.kind === "native") return requireNative(found.specifier, importer.filename);
+    const existing = this.#modules.get(found.file);
+    if (existing) return existing.exports;
+    const module = this.#add(found.file);
+    try {
+      this.#evaluate(module, "sync");
+    } catch (error) {
+      this.#modules.delete(found.file);
+      throw error;
+    }
+    return module.exports;
+  }
+
+  #add(filename: string): SourceModule {
+    const module = { filename, exports: {} };
+    this.#modules.set(filename, module);
+    return module;
+  }
+
+  #evaluate(module: SourceModule, mode: Mode): unknown {
+    const { filename } = module;
+    if (filename.endsWith(".json")) {
+      module.exports = readJson(filename);
+      return undefined;
+    }
+    const { compilerOptions } = this.#settingsIn(dirname(filename));
+    const compiled = compileCached(this.#cacheFolder, filename, readSource(filename), compilerOptions);
+    const link = (index: number): unknown => {
+      const { specifier, use } = compiled.links[index] as Link;
+      const adapt = (exports: unknown): unknown => linked(use, exports, module);
+      return mode === "sync"
+        ? adapt(this.#require(specifier, module))
+        : this.#import(specifier, module, true).then(adapt);
+    };
+    const scope = {
+      exports: module.exports,
+      module,
+      require: this.#requireFor(module),
+      __filename: filename,
+      __dirname: dirname(filename),
+      [NAMES.meta]: this.#metaFor(module),
+      [NAMES.load]: async (specifier: unknown) => asNamespace(await this.#import(String(specifier), module, false)),
+      _$link: link,
+      _$export: (getters: object) => addExports(module, getters),
+    };
+    return instantiate(filename, compiled, mode, Object.keys(scope)).apply(module.exports, Object.values(scope));
+  }
+
+  #requireFor(module: SourceModule): NodeJS.Require {
+    const native = createRequire(module.filename);
+    const resolve = (specifier: string, options?: { paths?: string[] }): string => {
+      if (options) return native.resolve(specifier, options);
+      const found = this.#resolve(specifier, module);
+      return found.kind === "source" ? found.file : native.resolve(found.specifier);
+    };
+    return Object.assign((specifier: string) => this.#require(specifier, module), native, {
+      resolve: Object.assign(resolve, native.resolve),
+    });
+  }
+
+  #metaFor(module: SourceModule): object {
+    const { filename } = module;
+    const url = pathToFileURL(filename).href;
+    const resolve = (specifier: string): string => {
+      if (/^(\.{0,2}\/|\w+:)/.test(specifier)) return new URL(specifier, url).href;
+      const path = this.#requireFor(module).resolve(specifier);
+      return path.startsWith("/") ? pathToFileURL(path).href : `node:${path}`;
+    };
+    return { url, filename, dirname: dirname(filename), resolve };
+  }
+}
+
+/** The inner function lets a module declare its own `require` or `__dirname`. The wrapper takes exactly one line. */
+function instantiate(
+  file: string,
+  { code, mappings, esm, hasExports, links, key }: Compiled & { readonly key: string },
+  mode: Mode,
+  parameters: string[],
+): (...values: unknown[]) => unknown {
+  const prelude = [
+    esm ? '"use strict";' : "",
+    hasExports ? `_$export(${NAMES.exports}());` : "",
+    ...links.map(({ variable }, index) => `var ${variable} = ${mode === "async" ? "await " : ""}_$link(${index});`),
+  ];
+  // Without a prelude, the file's own "use strict" is still the first statement.
+  const body = `return (${mode === "async" ? "async " : ""}() => {${prelude.join("")}\n${code}\n})();`;
+  try {
+    return compileFunction(body, parameters, { filename: nameScript(file, key, `;${mappings}`) }) as () => unknown;
+  } catch (error) {
+    const awaits = mode === "sync" && /\bawait\b/.test(code);
+    throw new PlinthError(
+      awaits ? "a module with top-level `await` cannot be loaded with `require`" : `syntax error: ${messageOf(error)}`,
+      {
+        source: { file },
+        ...(awaits && { hint: "Load it with `import`." }),
+      },
+    );
+  }
+}
+
+function isEsModule(exports: unknown): exports is Record<string, unknown> {
+  return types.isModuleNamespaceObject(exports) || (exports as { __esModule?: unknown } | null)?.__esModule === true;
+}
+
+function asNamespace(exports: unknown): Record<string, unknown> {
+  return isEsModule(exports) ? exports : { ...(exports as object), default: exports };
+}
+
+/** Named imports read from the very object that a module exports, which is how Pulumi's closure serializer knows it. */
+function linked(use: Link["use"], exports: unknown, importer: SourceModule): unknown {
+  if (use === "default") return isEsModule(exports) ? exports : { default: exports };
+  if (use === "names") return exports;
+  const from = exports as Record<string, unknown>;
+  const getters = Object.keys(from)
+    .filter((name) => name !== "default" && !Object.hasOwn(importer.exports as object, name))
+    .map((name) => [name, { get: () => from[name], enumerable: true }]);
+  return addExports(importer, Object.defineProperties({}, Object.fromEntries(getters)));
+}
+
+function addExports({ exports }: SourceModule, getters: object): void {
+  Object.defineProperties(exports, { ...Object.getOwnPropertyDescriptors(getters), __esModule: { value: true } });
+}
+
+function readSource(file: string): string {
+  let bytes: Buffer;
+  try {
+    bytes = readFileSync(file);
+  } catch (error) {
+    throw new PlinthError(`the file cannot be read: ${messageOf(error)}`, { source: { file } });
+  }
+  // Windows PowerShell writes UTF-16, and TypeScript reads it. The decoder drops the byte order mark.
+  const encoding =
+    bytes[0] === 0xff && bytes[1] === 0xfe ? "utf-16le" : bytes[0] === 0xfe && bytes[1] === 0xff ? "utf-16be" : "utf-8";
+  try {
+    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
+  } catch {
+    throw new PlinthError("the file is not UTF-8 text", { source: { file }, hint: "Save it as UTF-8." });
+  }
+}
+
+function readJson(file: string): Record<string, unknown> | null {
+  const text = readSource(file);
+  try {
+    return JSON.parse(text) as Record<string, unknown> | null;
+  } catch (error) {
+    throw new PlinthError(`the file is not valid JSON: ${messageOf(error)}`, { source: { file } });
+  }
+}

@@ -1,0 +1,66 @@
+import { readFileSync } from "node:fs";
+import { createRequire, Module } from "node:module";
+import { isAbsolute } from "node:path";
+import { pathToFileURL } from "node:url";
+import { codeOf, PlinthError } from "../../model/diagnostic.ts";
+
+const NEEDS_IMPORT = new Set(["ERR_REQUIRE_ESM", "ERR_REQUIRE_ASYNC_MODULE", "ERR_PACKAGE_PATH_NOT_EXPORTED"]);
+
+/** `require`, as if `importer` had called it. */
+export function requireNative(specifier: string, importer: string): unknown {
+  try {
+    return createRequire(importer)(specifier);
+  } catch (error) {
+    throw explain(error, specifier, importer);
+  }
+}
+
+/** Loads a package as Node would for an ES module, or else as it would for TypeScript compiled to CommonJS. */
+export async function importNative(specifier: string, importer: string, asEsm: boolean): Promise<unknown> {
+  try {
+    if (!asEsm && !specifier.startsWith("data:")) return requireNative(specifier, importer);
+  } catch (error) {
+    if (!NEEDS_IMPORT.has(codeOf(error) ?? "")) throw error;
+  }
+  try {
+    return await importFrom(importer)(isAbsolute(specifier) ? pathToFileURL(specifier).href : specifier);
+  } catch (error) {
+    // TypeScript lets an ES module leave out an extension, and import JSON without an attribute.
+    const forRequire = /^ERR_(MODULE_NOT_FOUND|UNSUPPORTED_DIR_IMPORT|IMPORT_A\w+_MISSING)$/.test(codeOf(error) ?? "");
+    if (asEsm && forRequire && canRequire(specifier, importer)) return requireNative(specifier, importer);
+    throw explain(error, specifier, importer);
+  }
+}
+
+function canRequire(specifier: string, importer: string): boolean {
+  try {
+    return Boolean(createRequire(importer).resolve(specifier));
+  } catch {
+    return false;
+  }
+}
+
+/** Node 20 has no public way to `import()` on behalf of another file that does not print a warning. */
+function importFrom(file: string): (specifier: string) => Promise<unknown> {
+  const module = new Module(file) as Module & { _compile(code: string, file: string): void };
+  module._compile("module.exports = (specifier) => import(specifier);", file);
+  return module.exports;
+}
+
+function explain(error: unknown, specifier: string, importer: string): unknown {
+  const code = codeOf(error);
+  const missing = code === "MODULE_NOT_FOUND" || code === "ERR_MODULE_NOT_FOUND";
+  if (!missing || canRequire(specifier, importer)) return error;
+  const lines = readFileSync(importer, "utf8").split("\n");
+  const index = lines.findIndex((line) => line.includes(`"${specifier}"`) || line.includes(`'${specifier}'`));
+  const hint = /^[./]/.test(specifier)
+    ? "Check the path."
+    : specifier.startsWith("#")
+      ? "If it is a package's bindings, run: plinth install"
+      : "Check the name, and install the project's dependencies, as with: npm install";
+  const source = { file: importer, ...(index >= 0 && { line: index + 1 }) };
+  // Code that tries for an optional package looks at `code`.
+  return Object.assign(new PlinthError(`cannot find the module ${JSON.stringify(specifier)}`, { hint, source }), {
+    code,
+  });
+}

@@ -1,0 +1,58 @@
+import { existsSync } from "node:fs";
+import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
+import { messageOf, PlinthError } from "../../model/diagnostic.ts";
+import type { CompilerOptions } from "./compile.ts";
+
+/** What a tsconfig.json says about running the files under it. */
+export interface TypeScriptSettings {
+  readonly compilerOptions: CompilerOptions;
+  /** Where `paths` and `baseUrl` say to look for a specifier. */
+  readonly candidates: (specifier: string) => readonly string[];
+}
+
+// A resource's constructor fills its output fields, and a subclass that defined them anew would empty them again.
+const DEFAULTS: TypeScriptSettings = { compilerOptions: { useDefineForClassFields: false }, candidates: () => [] };
+
+const AFFECT_OUTPUT: ReadonlySet<string> = new Set([
+  "experimentalDecorators",
+  "importsNotUsedAsValues",
+  "jsx",
+  "jsxFactory",
+  "jsxFragmentFactory",
+  "jsxImportSource",
+  "preserveValueImports",
+  "verbatimModuleSyntax",
+]);
+
+/** Makes a function that reads the nearest file called `name` in or above a folder, looking in each folder once. */
+export function nearest<T>(name: string, read: (path: string) => T, otherwise: T): (folder: string) => T {
+  const found = new Map<string, T>();
+  const find = (folder: string): T => {
+    if (!found.has(folder)) {
+      const [path, above] = [join(folder, name), dirname(folder)];
+      found.set(folder, existsSync(path) ? read(path) : above === folder ? otherwise : find(above));
+    }
+    return found.get(folder) as T;
+  };
+  return find;
+}
+
+export function settingsFinder(): (folder: string) => TypeScriptSettings {
+  return nearest("tsconfig.json", readSettings, DEFAULTS);
+}
+
+function readSettings(path: string): TypeScriptSettings {
+  const library = createRequire(import.meta.url)("get-tsconfig") as typeof import("get-tsconfig");
+  try {
+    const config = library.parseTsconfig(path);
+    const options = config.compilerOptions ?? {};
+    const entries = Object.entries(options).filter(([name]) => AFFECT_OUTPUT.has(name));
+    return {
+      compilerOptions: { ...DEFAULTS.compilerOptions, ...Object.fromEntries(entries) },
+      candidates: library.createPathsMatcher({ path, config }) ?? DEFAULTS.candidates,
+    };
+  } catch (error) {
+    throw new PlinthError(`tsconfig.json cannot be used: ${messageOf(error)}`, { source: { file: path } });
+  }
+}
