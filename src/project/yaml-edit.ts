@@ -104,7 +104,7 @@ function keepUntouchedLines(original: string, before: string, after: string): st
   const [typed = [], old = [], now = []] = [original, before, after].map((text) => text.replace(/\n$/, "").split("\n"));
   const filled = (lines: readonly string[]): number[] => lines.flatMap((line, index) => (line.trim() ? [index] : []));
   const [typedAt, oldAt] = [filled(typed), filled(old)];
-  if (typedAt.length !== oldAt.length) return after;
+  if (typedAt.length !== oldAt.length || typedAt.length === 0) return after;
 
   const shortest = Math.min(old.length, now.length);
   let head = 0;
