@@ -40,6 +40,7 @@ export type {
 } from "./options.ts";
 export { rootStackResource } from "./options.ts";
 export type { Input, Inputs, Lifted, OutputInstance, Unwrap, UnwrappedArray, UnwrappedObject } from "./output-types.ts";
+export * from "./package/index.ts";
 export { ComponentResource, CustomResource, ProviderResource, Resource, ResourceError } from "./resource.ts";
 export { outputsOf } from "./resource-outputs.ts";
 export { StackReference, type StackReferenceArgs, type StackReferenceOutputDetails } from "./stack-reference.ts";

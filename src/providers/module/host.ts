@@ -1,0 +1,1 @@
+export type { PackageHost } from "../../sdk/package/context.ts";

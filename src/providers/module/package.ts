@@ -1,0 +1,22 @@
+import type { PackageIdentity, ProviderPackage } from "../../model/provider.ts";
+import type { PackageHost } from "../../sdk/package/context.ts";
+import { DEFINITION, type Package } from "../../sdk/package/erased.ts";
+import { Catalog } from "./catalog.ts";
+import { ModuleProvider } from "./provider.ts";
+
+/**
+ * What the engine needs to use a `definePackage` result. The identity has no version: only one build of a module is
+ * ever at hand, and raising its version should not move resources to a new default provider.
+ */
+export function packageFromDefinition(
+  defined: Package,
+  host: PackageHost,
+  identity: Partial<PackageIdentity> = {},
+): ProviderPackage {
+  const catalog = new Catalog(defined[DEFINITION]);
+  return {
+    identity: { name: defined.name, implementation: "module", ...identity },
+    shareable: true,
+    instantiate: () => new ModuleProvider(catalog, host),
+  };
+}
