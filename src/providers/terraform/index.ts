@@ -1,0 +1,19 @@
+import type { ProviderPackage } from "../../model/provider.ts";
+import { startClient } from "./protocol/client.ts";
+import type { LaunchOptions } from "./protocol/launch.ts";
+import { TerraformProvider } from "./provider.ts";
+import type { CacheOptions } from "./schema/cache.ts";
+import type { Installation } from "./session.ts";
+
+export interface TerraformPackageOptions extends CacheOptions, LaunchOptions {}
+
+/** An installed Terraform provider as a package. Nothing runs until an instance needs it. */
+export function terraformPackage(options: TerraformPackageOptions): ProviderPackage {
+  const { name, version, address } = options;
+  const installation: Installation = { options, start: () => startClient(options) };
+  return {
+    identity: { name, implementation: "terraform", version, source: address },
+    shareable: true,
+    instantiate: () => new TerraformProvider(installation),
+  };
+}

@@ -1,0 +1,126 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { ConnectionOptions } from "node:tls";
+import type { Environment } from "../../../host/installation.ts";
+import { type Exit, type OwnedProcess, spawnOwned } from "../../../host/owned-process.ts";
+import { messageOf, PlinthError } from "../../../model/diagnostic.ts";
+import { certificatePem, makeCredentials } from "./certificate.ts";
+import type { Channel } from "./channel.ts";
+
+export type Protocol = 5 | 6;
+
+export interface LaunchOptions {
+  readonly address: string;
+  readonly executable: string;
+  readonly directory: string;
+  readonly environment: Environment;
+}
+
+export interface RunningPlugin {
+  readonly protocol: Protocol;
+  readonly channel: Channel;
+  readonly process: OwnedProcess;
+  /** The Go runtime's report of a crash, if there was one. The rest of a provider's log may hold secrets. */
+  crashReport(): string | undefined;
+}
+
+const MAGIC_COOKIE = "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2";
+const HANDSHAKE = /^1\|(\d+)\|(unix|tcp)\|(.+)\|(\w+)\|([^|]*)/;
+const START_TIMEOUT_MS = 120_000;
+const KEPT_OUTPUT = 4000;
+/** A socket's whole path has to fit in about 100 bytes. */
+const LONGEST_TEMPORARY_FOLDER = 60;
+
+/** Starts a provider and connects to it with mutual TLS, on a socket in a private folder. */
+export async function launch(options: LaunchOptions): Promise<RunningPlugin> {
+  const credentials = makeCredentials();
+  const sockets = mkdtempSync(join(tmpdir().length > LONGEST_TEMPORARY_FOLDER ? "/tmp" : tmpdir(), "plinth-"));
+  const process = spawnOwned(options.executable, [], {
+    cwd: options.directory,
+    stdio: ["ignore", "pipe", "pipe"],
+    env: {
+      ...options.environment,
+      ...silenced(options.address),
+      TF_PLUGIN_MAGIC_COOKIE: MAGIC_COOKIE,
+      PLUGIN_PROTOCOL_VERSIONS: "6,5",
+      PLUGIN_CLIENT_CERT: credentials.cert,
+      PLUGIN_UNIX_SOCKET_DIR: sockets,
+    },
+  });
+  const log = watchLog(process);
+  try {
+    // TLS and HTTP/2 load while the provider starts.
+    const [line, { Channel }] = await Promise.all([firstLine(process), import("./channel.ts")]);
+    const { protocol, endpoint } = parseHandshake(line);
+    const channel = await Channel.open({ ...endpoint, ...credentials });
+    // What a provider prints goes to this stream, and it blocks once too much lies unread.
+    channel.drain("/plugin.GRPCStdio/StreamStdio");
+    return { protocol, channel, process, crashReport: log.crash };
+  } catch (error) {
+    await process.stop(0);
+    throw new PlinthError(`the provider ${options.address} did not start: ${messageOf(error)}`, {
+      // It has been sent nothing yet, so its log holds no secret.
+      detail: log.tail().trim() || undefined,
+      hint: `Check that ${options.executable} is a Terraform provider built for this system.`,
+    });
+  } finally {
+    // The connection outlives the socket's name, and so a forced kill leaves nothing behind.
+    rmSync(sockets, { recursive: true, force: true });
+  }
+}
+
+export function describeExit({ code, signal, error }: Exit): string {
+  return error?.message ?? (signal ? `it was ended by ${signal}` : `it exited with code ${code}`);
+}
+
+/** By default a provider formats a trace of every call, which takes longer than most calls. */
+function silenced(address: string): Environment {
+  const provider = address.slice(address.lastIndexOf("/") + 1).replaceAll("-", "_");
+  const loggers = ["SDK", "SDK_PROTO", "SDK_FRAMEWORK", "SDK_MUX", "SDK_HELPER_SCHEMA", `PROVIDER_${provider}`];
+  return Object.fromEntries(loggers.map((logger) => [`TF_LOG_${logger.toUpperCase()}`, "off"]));
+}
+
+function watchLog({ child }: OwnedProcess): { tail(): string; crash(): string | undefined } {
+  let tail = "";
+  let crash: string | undefined;
+  child.stderr?.setEncoding("utf8").on("data", (chunk: string) => {
+    const text = tail + chunk;
+    tail = text.slice(-KEPT_OUTPUT);
+    if (crash !== undefined) crash = (crash + chunk).slice(0, KEPT_OUTPUT);
+    else crash = /^(?:panic|fatal error): .*/ms.exec(text)?.[0].slice(0, KEPT_OUTPUT);
+  });
+  return { tail: () => tail, crash: () => crash };
+}
+
+function firstLine({ child, exited }: OwnedProcess): Promise<string> {
+  let timer: NodeJS.Timeout;
+  return new Promise<string>((resolve, reject) => {
+    let text = "";
+    const collect = (chunk: string): void => {
+      text += chunk;
+      if (!text.includes("\n") && text.length < KEPT_OUTPUT) return;
+      child.stdout?.off("data", collect).resume();
+      resolve(text.split("\n", 1)[0] ?? "");
+    };
+    child.stdout?.setEncoding("utf8").on("data", collect);
+    // Unlike `exited`, this waits for the last of its log.
+    child.once("close", () => void exited.then((exit) => reject(new Error(describeExit(exit)))));
+    timer = setTimeout(() => reject(new Error(`it said nothing for ${START_TIMEOUT_MS / 1000} s`)), START_TIMEOUT_MS);
+  }).finally(() => clearTimeout(timer));
+}
+
+function parseHandshake(line: string): { protocol: Protocol; endpoint: ConnectionOptions } {
+  const [, version, network, address = "", transport, certificate] = HANDSHAKE.exec(line.trim()) ?? [];
+  if (!version) throw new Error(`it printed ${JSON.stringify(line.slice(0, 200))} in place of a handshake`);
+  const protocol = Number(version);
+  if ((protocol !== 5 && protocol !== 6) || transport !== "grpc") {
+    throw new Error(`it speaks plugin protocol ${version} over ${transport}, and Plinth speaks 5 and 6 over grpc`);
+  }
+  if (!certificate) throw new Error("it does not offer mutual TLS");
+  const ca = certificatePem(Buffer.from(certificate, "base64"));
+  if (network === "unix") return { protocol, endpoint: { ca, path: address } };
+  const port = /^127\.0\.0\.1:(\d+)$/.exec(address)?.[1];
+  if (!port) throw new Error(`it listens on ${address}, which is not the loopback address`);
+  return { protocol, endpoint: { ca, host: "127.0.0.1", port: Number(port) } };
+}

@@ -1,0 +1,116 @@
+import { type Diagnostic, diagnosticsOf, PlinthError } from "../../../model/diagnostic.ts";
+import type { Plan, PlanRequest, ResourceState, StateRequest } from "../../../model/provider.ts";
+import { PartialFailure, UncertainFailure } from "../../../model/provider-error.ts";
+import { isUnknown, type ValueMap } from "../../../model/value.ts";
+import { containsUnknown, rewriteMap } from "../../../model/value-walk.ts";
+import { NO_BYTES } from "../protocol/client.ts";
+import { findDeparture } from "../values/consistency.ts";
+import { orderSets } from "../values/equality.ts";
+import { toPropertyPath } from "../values/paths.ts";
+import { askForPlan, type Change, PROVIDER_FAULT } from "./plan.ts";
+import { type ResourceExchange, type Snapshot, toRecord, toSnapshot } from "./snapshot.ts";
+import { extendPrivate, extendState } from "./timeouts.ts";
+
+/** A provider that runs out of time says what it has made so far. That is worth a short wait. */
+const LAST_WORD_MS = 3000;
+
+interface Outcome {
+  /** Absent if the provider returned no state. */
+  readonly snapshot: Snapshot | undefined;
+  readonly errors: readonly Diagnostic[];
+}
+
+interface Order {
+  readonly operation: "create" | "update" | "delete";
+  readonly prior: ValueMap | null;
+  readonly config: ValueMap | null;
+  readonly planned: Omit<Snapshot, "state"> & { readonly state: ValueMap | null };
+}
+
+export async function applyResource(
+  exchange: ResourceExchange,
+  request: PlanRequest,
+  plan: Plan,
+): Promise<ResourceState> {
+  const { prior, config, planned } = plan.memo as Change;
+  const record = (snapshot: Snapshot): ResourceState => toRecord(exchange, snapshot, plan.inputs, request.prior);
+  if (prior && plan.action === "none") return record(prior);
+  const operation = prior ? "update" : "create";
+  const { snapshot, errors } = await send(exchange, { operation, prior: prior?.state ?? null, config, planned });
+  if (snapshot && errors.length === 0) return record(snapshot);
+  if (snapshot) throw new PartialFailure(errors, record(snapshot));
+  if (errors.length > 0) throw new PlinthError(errors);
+  throw new UncertainFailure(`the provider returned no object after the ${operation}`, { hint: PROVIDER_FAULT });
+}
+
+export async function deleteResource(exchange: ResourceExchange, { prior: record }: StateRequest): Promise<void> {
+  const prior = await toSnapshot(exchange, record);
+  const { plansDeletes } = await exchange.session.catalog();
+  const plan = plansDeletes ? await askForPlan(exchange, prior, null) : prior;
+  const planned = { state: null, private: plan.private.length > 0 ? plan.private : prior.private, identity: NO_BYTES };
+  const { snapshot, errors } = await send(exchange, { operation: "delete", prior: prior.state, config: null, planned });
+  if (snapshot && errors.length > 0)
+    throw new PartialFailure(errors, toRecord(exchange, snapshot, record.inputs, record));
+  if (errors.length > 0) throw new PlinthError(errors);
+  if (snapshot)
+    throw new PlinthError("the provider still returned the object after the delete", { hint: PROVIDER_FAULT });
+}
+
+async function send(exchange: ResourceExchange, { operation, prior, config, planned }: Order): Promise<Outcome> {
+  const { name, type } = exchange.subject;
+  const { timeoutMs, signal } = exchange.context;
+  signal.throwIfAborted();
+  const extend = (state: ValueMap | null): ValueMap | null => extendState(type, state, operation, timeoutMs);
+  const request = {
+    type: name,
+    prior: exchange.pack(operation === "delete" ? extend(prior) : prior),
+    planned: exchange.pack(extend(planned.state)),
+    config: exchange.pack(extend(config)),
+    private: extendPrivate(planned.private, operation, timeoutMs),
+    identity: planned.identity,
+  };
+  const response = await withGrace(signal, (later) => exchange.call("apply", request, later));
+
+  let returned: ValueMap | null;
+  try {
+    returned = exchange.unpack(response.state);
+  } catch (error) {
+    throw new UncertainFailure([...exchange.errorsIn(response.reports), ...diagnosticsOf(error)]);
+  }
+  const errors = exchange.errorsIn(response.reports);
+  if (!returned) return { snapshot: undefined, errors };
+
+  const expected = planned.state ?? prior;
+  // The time limit belonged to this one call.
+  if (extend(expected) !== expected) returned = { ...returned, timeouts: expected?.timeouts ?? null };
+  if (errors.length === 0 && planned.state)
+    errors.push(...faultsIn(exchange, planned.state, returned, response.legacy));
+  const known = rewriteMap(returned, (part) => (isUnknown(part) ? null : undefined));
+  const state = orderSets(type, known, expected);
+  return { snapshot: { state, private: response.private, identity: response.identity }, errors };
+}
+
+function faultsIn({ subject }: ResourceExchange, planned: ValueMap, state: ValueMap, legacy: boolean): Diagnostic[] {
+  const fault = (message: string, path: readonly (string | number)[]): Diagnostic[] => [
+    { severity: "error", message, path: toPropertyPath(subject.type, path), hint: PROVIDER_FAULT },
+  ];
+  const unknown = Object.entries(state).find(([, value]) => containsUnknown(value));
+  if (unknown) return fault("the provider left a value unknown", [unknown[0]]);
+  const departure = legacy ? undefined : findDeparture(subject.type, planned, state);
+  return departure ? fault("the provider made something other than it planned", departure) : [];
+}
+
+async function withGrace<T>(signal: AbortSignal, work: (later: AbortSignal) => Promise<T>): Promise<T> {
+  const later = new AbortController();
+  let timer: NodeJS.Timeout | undefined;
+  const startTimer = (): void => {
+    timer = setTimeout(() => later.abort(), LAST_WORD_MS);
+  };
+  signal.addEventListener("abort", startTimer);
+  try {
+    return await work(later.signal);
+  } finally {
+    signal.removeEventListener("abort", startTimer);
+    clearTimeout(timer);
+  }
+}

@@ -1,0 +1,136 @@
+import { PlinthError } from "../../../model/diagnostic.ts";
+import type { Plan, PlanRequest, ResourceState } from "../../../model/provider.ts";
+import { remark } from "../../../model/secrecy.ts";
+import { own, type ValueMap } from "../../../model/value.ts";
+import { equivalent, identical } from "../../../model/value-walk.ts";
+import { CAPABILITIES, NO_BYTES } from "../protocol/client.ts";
+import type { PlanResponse } from "../protocol/gen/calls.ts";
+import type { ObjectType } from "../schema/type.ts";
+import { listChanges } from "../values/changes.ts";
+import { toConfig } from "../values/config.ts";
+import { findDeparture, promisedBy } from "../values/consistency.ts";
+import { orderSets, same } from "../values/equality.ts";
+import { type AttributePath, attributeAt, fromWirePath, toPropertyPath } from "../values/paths.ts";
+import { storable } from "../values/properties.ts";
+import { propose } from "../values/proposed.ts";
+import { markedOutputs } from "../values/secrets.ts";
+import { keepIgnored } from "./ignored.ts";
+import { deletesFirst, withName } from "./naming.ts";
+import { isWrittenBy, type ResourceExchange, type Snapshot, toRecord, toSnapshot } from "./snapshot.ts";
+
+/** A plan in Terraform's shape: the `memo` that `apply` gets back. */
+export interface Change {
+  readonly prior: Snapshot | undefined;
+  readonly config: ValueMap;
+  readonly planned: Snapshot;
+  /** Only those whose value changes. */
+  readonly replacePaths: readonly AttributePath[];
+}
+
+export const PROVIDER_FAULT = "This is a fault in the provider. Report it to its maintainers.";
+
+export async function planResource(exchange: ResourceExchange, request: PlanRequest): Promise<Plan> {
+  const { type, bridged } = exchange.subject;
+  const given = withName(exchange.subject, request);
+  const config = toConfig(type, given, { bridged });
+  const inputs = storable(type, given);
+  const { prior: record } = request;
+  // Inputs that this provider has applied, and that change nothing, need no second validation.
+  const isFamiliar = record !== undefined && isWrittenBy(exchange, record) && equivalent(given, record.inputs);
+  if (!isFamiliar) await validate(exchange, config);
+
+  const prior = record && (await toSnapshot(exchange, record));
+  const wanted = prior ? keepIgnored(type, config, prior.state, request.ignoreChanges) : config;
+  const change = await planChange(exchange, prior, wanted);
+  const outputsOf = (state: ValueMap): ValueMap => markedOutputs(type, state, inputs, record?.outputs);
+  const common = { inputs, complete: true, memo: change };
+  if (!record || !prior) return { ...common, action: "create", outputs: outputsOf(change.planned.state) };
+
+  const deleteBeforeReplace = deletesFirst(exchange.subject, request.inputs);
+  const replaces = change.replacePaths.length > 0 || record.unfinished === "create";
+  if (!replaces && same(type, change.planned.state, prior.state)) {
+    const current = toRecord(exchange, prior, inputs, record);
+    const upgraded = isStored(current, record) ? undefined : { outputs: current.outputs, private: current.private };
+    return { ...common, action: "none", outputs: current.outputs, changes: [], deleteBeforeReplace, upgraded };
+  }
+
+  if (isFamiliar) await validate(exchange, config);
+  const outputs = outputsOf(change.planned.state);
+  const changes = listChanges({
+    type,
+    // What is about to become secret is not shown as it was either.
+    before: remark(markedOutputs(type, prior.state, record.inputs, record.outputs), inputs),
+    after: outputs,
+    inputs,
+    replacePaths: change.replacePaths.map((path) => toPropertyPath(type, path)),
+  });
+  return { ...common, action: replaces ? "replace" : "update", outputs, changes, deleteBeforeReplace };
+}
+
+const isStored = (current: ResourceState, record: ResourceState): boolean =>
+  identical(current.outputs, record.outputs) && identical(current.private, record.private);
+
+export async function validate(exchange: ResourceExchange, config: ValueMap): Promise<void> {
+  const request = { type: exchange.subject.name, config: exchange.pack(config), capabilities: CAPABILITIES };
+  exchange.check(await exchange.call("validate", request));
+}
+
+export async function planChange(
+  exchange: ResourceExchange,
+  prior: Snapshot | undefined,
+  config: ValueMap,
+): Promise<Change> {
+  const { type } = exchange.subject;
+  const response = await askForPlan(exchange, prior, config);
+  const state = exchange.unpack(response.state);
+  if (!state) throw new PlinthError("the provider planned no object", { hint: PROVIDER_FAULT });
+  const departure = response.legacy ? undefined : findDeparture(type, promisedBy(type, config), state, prior?.state);
+  if (departure) {
+    const path = toPropertyPath(type, departure);
+    throw new PlinthError("the provider planned a value other than the program's", { path, hint: PROVIDER_FAULT });
+  }
+  const planned = {
+    state: orderSets(type, state, prior?.state ?? config),
+    private: response.private,
+    identity: response.identity,
+  };
+  const replacePaths = response.requiresReplace
+    .map(fromWirePath)
+    .filter((path) => prior && changesAt(type, path, prior.state, planned.state, config));
+  return { prior, config, planned, replacePaths };
+}
+
+/** A null config plans a delete. */
+export async function askForPlan(
+  exchange: ResourceExchange,
+  prior: Snapshot | undefined,
+  config: ValueMap | null,
+): Promise<PlanResponse> {
+  const { name, type } = exchange.subject;
+  const packed = exchange.pack(config);
+  const response = await exchange.call("plan", {
+    type: name,
+    prior: exchange.pack(prior?.state ?? null),
+    proposed: prior && config ? exchange.pack(propose(type, prior.state, config)) : packed,
+    config: packed,
+    private: prior?.private ?? NO_BYTES,
+    identity: prior?.identity ?? NO_BYTES,
+    capabilities: CAPABILITIES,
+  });
+  return exchange.check(response);
+}
+
+function changesAt(
+  type: ObjectType,
+  path: AttributePath,
+  prior: ValueMap,
+  planned: ValueMap,
+  config: ValueMap,
+): boolean {
+  // No state shows a write-only value, so the provider's word has to do.
+  const key = String(path[0]);
+  if (type.byKey.get(key)?.writeOnly) return own(config, key) !== null;
+  const [typeBefore, before] = attributeAt(type, prior, path);
+  const [, after] = attributeAt(type, planned, path);
+  return !same(typeBefore, before, after);
+}

@@ -1,0 +1,63 @@
+import { PlinthError } from "../../../model/diagnostic.ts";
+import type { ImportRequest, PriorState, ResourceState } from "../../../model/provider.ts";
+import { remark } from "../../../model/secrecy.ts";
+import { own, type Value, type ValueMap } from "../../../model/value.ts";
+import { containsUnknown } from "../../../model/value-walk.ts";
+import type { ObjectType } from "../schema/type.ts";
+import { orderSets, same } from "../values/equality.ts";
+import { storable, toProperties, toProperty } from "../values/properties.ts";
+import { inferInputs } from "./infer-inputs.ts";
+import { PROVIDER_FAULT } from "./plan.ts";
+import { type ResourceExchange, type Snapshot, toRecord, toSnapshot } from "./snapshot.ts";
+
+/** `undefined` if the object is gone. */
+export async function readSnapshot(exchange: ResourceExchange, prior: Snapshot): Promise<Snapshot | undefined> {
+  const { name, type } = exchange.subject;
+  const request = { ...prior, type: name, state: exchange.pack(prior.state) };
+  const response = exchange.check(await exchange.call("read", request));
+  // Null says that it is gone. No answer at all says nothing.
+  if (!response.state) throw new PlinthError("the provider returned no state", { hint: PROVIDER_FAULT });
+  const state = exchange.unpack(response.state);
+  if (!state) return undefined;
+  if (containsUnknown(state)) throw new PlinthError("the provider read an unknown value", { hint: PROVIDER_FAULT });
+  return { state: orderSets(type, state, prior.state), private: response.private, identity: response.identity };
+}
+
+export async function readResource(exchange: ResourceExchange, record: PriorState): Promise<ResourceState | undefined> {
+  const prior = await toSnapshot(exchange, record);
+  const current = await readSnapshot(exchange, prior);
+  if (!current) return undefined;
+  const inputs = driftedInputs(exchange.subject.type, record.inputs, prior.state, current.state);
+  return toRecord(exchange, current, inputs, record);
+}
+
+/** The inputs that would describe the object now, so that ignoring a property keeps it as it has become. */
+function driftedInputs(type: ObjectType, inputs: ValueMap, before: ValueMap, after: ValueMap): ValueMap {
+  const entries = Object.entries(inputs).map(([name, input]): [string, Value] => {
+    const field = type.byName.get(name);
+    const now = (field && own(after, field.key)) ?? null;
+    if (!field || same(field.type, own(before, field.key) ?? null, now)) return [name, input];
+    return [name, toProperty(field, now, "inputs")];
+  });
+  const drifted = Object.fromEntries(entries.filter(([, value]) => value !== null));
+  return entries.every(([name, value]) => value === own(inputs, name))
+    ? inputs
+    : storable(type, remark(drifted, inputs));
+}
+
+export async function importResource(
+  exchange: ResourceExchange,
+  request: ImportRequest,
+): Promise<ResourceState | undefined> {
+  const { name, type } = exchange.subject;
+  const { objects } = exchange.check(await exchange.call("import", { type: name, id: request.id }));
+  // Some providers also return related objects of other types, which are not what was asked for.
+  const [found, ...others] = objects.filter((object) => object.type === name);
+  if (others.length > 0) throw new PlinthError(`the ID ${JSON.stringify(request.id)} stands for several objects`);
+  const stub = exchange.unpack(found?.state);
+  const current = found && stub && (await readSnapshot(exchange, { ...found, state: stub }));
+  if (!current) return undefined;
+  const described =
+    request.purpose === "adopt" ? await inferInputs(exchange, current) : toProperties(type, current.state, "inputs");
+  return toRecord(exchange, current, storable(type, remark(described, storable(type, request.inputs))));
+}

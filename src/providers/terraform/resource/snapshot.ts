@@ -1,0 +1,130 @@
+import { PlinthError } from "../../../model/diagnostic.ts";
+import type { ResourceState } from "../../../model/provider.ts";
+import { reveal } from "../../../model/secrecy.ts";
+import { isSecret, own, secretOf, type Value, type ValueMap } from "../../../model/value.ts";
+import { containsSecret, equivalent } from "../../../model/value-walk.ts";
+import type { Exchange } from "../exchange.ts";
+import { NO_BYTES } from "../protocol/client.ts";
+import type { Member } from "../schema/catalog.ts";
+import { orderSets } from "../values/equality.ts";
+import { type Layout, layoutOf, restore } from "../values/layout.ts";
+import { markedOutputs } from "../values/secrets.ts";
+import { conform, toExactJson } from "../values/wire.ts";
+import { BRIDGE_NOTES, bridgeNotes, fromBridge } from "./bridged-state.ts";
+
+export type ResourceExchange = Exchange<Member>;
+
+/** An object as its provider knows it. */
+export interface Snapshot {
+  /** In Terraform's shape. */
+  readonly state: ValueMap;
+  readonly private: Uint8Array;
+  readonly identity: Uint8Array;
+}
+
+/** A state as some version of the provider wrote it. */
+export interface RawSnapshot extends Omit<Snapshot, "identity"> {
+  readonly schemaVersion: number;
+}
+
+/** A record's `private`. The state itself is in the outputs, from which `layout` and `exact` bring it back. */
+type Notes = {
+  readonly schemaVersion: number;
+  /** The resource type and the provider's version. */
+  readonly writer: string;
+  readonly layout?: Layout;
+  /** The rare attributes that outputs cannot hold without loss, such as those of the dynamic type. */
+  readonly exact?: ValueMap;
+  /** Base64. */
+  readonly bytes?: string;
+  readonly identity?: string;
+};
+
+const writerOf = ({ subject, session }: ResourceExchange): string => `${subject.name}@${session.options.version}`;
+
+export const isWrittenBy = (exchange: ResourceExchange, record: ResourceState): boolean =>
+  record.private?.writer === writerOf(exchange);
+
+export function toRecord(
+  exchange: ResourceExchange,
+  snapshot: Snapshot,
+  inputs: ValueMap,
+  prior?: ResourceState,
+): ResourceState {
+  const { type, version, bridged } = exchange.subject;
+  const outputs = markedOutputs(type, snapshot.state, inputs, prior?.outputs);
+  const layout = layoutOf(type, [snapshot.state]);
+  const restored = restore(reveal(outputs), layout);
+  const lost = Object.entries(snapshot.state).filter(([key, value]) => !equivalent(value, own(restored, key)));
+  // There is no telling what a provider copies into its own bytes.
+  const isDelicate = containsSecret(outputs) || containsSecret(inputs);
+  const opaque = (bytes: Uint8Array): Value => {
+    const text = Buffer.from(bytes).toString("base64");
+    return isDelicate ? secretOf(text) : text;
+  };
+  return {
+    id: idOf(exchange.subject, outputs),
+    inputs,
+    outputs: bridged && version > 0 ? { ...outputs, [BRIDGE_NOTES]: bridgeNotes(version) } : outputs,
+    private: {
+      schemaVersion: version,
+      writer: writerOf(exchange),
+      ...(layout && { layout }),
+      ...(lost.length > 0 && { exact: secretOf(Object.fromEntries(lost)) }),
+      ...(snapshot.private.length > 0 && { bytes: opaque(snapshot.private) }),
+      ...(snapshot.identity.length > 0 && { identity: opaque(snapshot.identity) }),
+    },
+  };
+}
+
+/** An ID is stored in the clear, so one that holds a secret is left to the `id` output. Not all types have an ID. */
+function idOf({ name, type }: Member, outputs: ValueMap): string {
+  const candidates = [type.byKey.get("id")?.name ?? "id", "arn", "name"].map((property) => own(outputs, property));
+  const id = candidates.find(
+    (value) => isSecret(value) || (value !== undefined && typeof value !== "object" && value !== ""),
+  );
+  if (id === undefined) return name;
+  return isSecret(id) ? SECRET_ID : String(id);
+}
+
+export const SECRET_ID = "[secret]";
+
+/** The record's state in the schema of the running provider. */
+export async function toSnapshot(exchange: ResourceExchange, record: ResourceState): Promise<Snapshot> {
+  if (record.private?.writer === undefined) return upgrade(exchange, fromBridge(exchange.subject, record));
+  const notes = reveal(record.private) as Notes;
+  const { [BRIDGE_NOTES]: _, ...outputs } = reveal(record.outputs);
+  const raw: RawSnapshot = {
+    state: { ...restore(outputs, notes.layout), ...notes.exact },
+    private: Buffer.from(notes.bytes ?? "", "base64"),
+    schemaVersion: notes.schemaVersion,
+  };
+  if (!isWrittenBy(exchange, record) || notes.schemaVersion !== exchange.subject.version) return upgrade(exchange, raw);
+  try {
+    // This very provider returned this state, so its upgrade call would have nothing to do.
+    const state = conform(exchange.subject.type, raw.state) as ValueMap;
+    return { state, private: raw.private, identity: Buffer.from(notes.identity ?? "", "base64") };
+  } catch {
+    // The provider was rebuilt under the same version, or the state was edited.
+    return upgrade(exchange, raw);
+  }
+}
+
+/** The identity is dropped, since its format may have changed too. A provider fills it in again on the next read. */
+export async function upgrade(exchange: ResourceExchange, raw: RawSnapshot): Promise<Snapshot> {
+  const { name, version, type } = exchange.subject;
+  if (raw.schemaVersion > version) {
+    const { address, version: providerVersion } = exchange.session.options;
+    throw new PlinthError(
+      `its state has schema version ${raw.schemaVersion}, and ${address} ${providerVersion} knows only up to ${version}`,
+      { hint: "A newer version of the provider wrote it. Use that version, or a later one." },
+    );
+  }
+  const json = Buffer.from(toExactJson(raw.state));
+  const response = exchange.check(
+    await exchange.call("upgrade", { type: name, version: raw.schemaVersion, state: { json } }),
+  );
+  const state = exchange.unpack(response.state);
+  if (!state) throw new PlinthError("the provider returned nothing when asked to upgrade the stored state");
+  return { state: orderSets(type, state, raw.state), private: raw.private, identity: NO_BYTES };
+}

@@ -1,0 +1,44 @@
+import type { PlanRequest } from "../../../model/provider.ts";
+import type { ValueMap } from "../../../model/value.ts";
+import { NO_BYTES } from "../protocol/client.ts";
+import { hasComputed, hasWriteOnly } from "../schema/type.ts";
+import { toConfig } from "../values/config.ts";
+import { storable } from "../values/properties.ts";
+import { markedOutputs } from "../values/secrets.ts";
+import { pack } from "../values/wire.ts";
+import { withName } from "./naming.ts";
+import type { ResourceExchange } from "./snapshot.ts";
+
+/** The outputs that are certain to repeat an input. The legacy SDK may change any value, so it has none. */
+export async function echoedInputs(
+  exchange: ResourceExchange,
+  request: PlanRequest,
+  isLegacy: () => Promise<boolean>,
+): Promise<ValueMap> {
+  const { type, bridged } = exchange.subject;
+  const given = withName(exchange.subject, request);
+  const config = toConfig(type, given, { bridged });
+  if (await isLegacy()) return {};
+  const outputs = markedOutputs(type, config, storable(type, given));
+  const echoed = type.fields.filter(
+    (field) =>
+      !field.computed && !hasComputed(field.type) && !hasWriteOnly(field.type) && field.type.kind !== "dynamic",
+  );
+  return Object.fromEntries(
+    echoed.flatMap(({ name }) => (Object.hasOwn(outputs, name) ? [[name, outputs[name] ?? null]] : [])),
+  );
+}
+
+/**
+ * Only the answer to a plan tells which SDK serves a type, and an unconfigured provider must not plan. So it is sent a
+ * request that either SDK turns down before any of the provider's own code runs, and the refusal tells.
+ */
+export async function usesLegacySdk(exchange: ResourceExchange): Promise<boolean> {
+  const { name, type } = exchange.subject;
+  // The legacy SDK adds this attribute to every type, which spares starting most providers.
+  const id = type.byKey.get("id");
+  if (id?.computed && !id.readOnly) return true;
+  const nothing = pack({ kind: "bool" }, false);
+  const request = { type: name, prior: nothing, proposed: nothing, config: nothing, capabilities: undefined };
+  return (await exchange.call("plan", { ...request, private: NO_BYTES, identity: NO_BYTES })).legacy;
+}

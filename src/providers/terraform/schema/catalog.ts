@@ -1,0 +1,139 @@
+import { PlinthError } from "../../../model/diagnostic.ts";
+import { didYouMean } from "../../../model/suggest.ts";
+import { own } from "../../../model/value.ts";
+import { type CachedSchema, type SchemaEntry, SchemaResponse } from "../protocol/gen/schema.ts";
+import type { Protocol } from "../protocol/launch.ts";
+import { camelCase, objectType, type PropertyExceptions } from "./names.ts";
+import { type BlockSchema, type FunctionSignature, parseBlockSchema, parseSignature } from "./parse.ts";
+import { type Naming, type Quirks, quirksOf } from "./quirks.ts";
+import { type Resolved, TokenTable, withoutProvider } from "./tokens.ts";
+import type { ObjectType } from "./type.ts";
+
+export interface CatalogOptions {
+  /** The package's name in the project, with which its tokens start. */
+  readonly name: string;
+  readonly address: string;
+  readonly version: string;
+  /** The `tokens` of its `packages:` entry: from token to Terraform type. */
+  readonly tokens?: Readonly<Record<string, string>>;
+}
+
+/** A resource type or data source, as one token sees it. */
+export interface Member extends Resolved, BlockSchema {
+  /** For a bridged resource that has a naming attribute. */
+  readonly naming?: Naming;
+}
+
+export interface ProviderFunction extends FunctionSignature {
+  readonly name: string;
+  readonly token: string;
+}
+
+const DEFAULT_NAMING: Naming = { key: "name", generated: true, maxLength: 255, separator: "-", lowerCase: false };
+
+/** The resources or the data sources of a provider. Each is decoded when it is first asked for. */
+export class Members {
+  readonly tokens: TokenTable;
+  readonly #parse: (resolved: Resolved) => Member;
+  readonly #parsed = new Map<string, Member>();
+
+  constructor(tokens: TokenTable, parse: (resolved: Resolved) => Member) {
+    this.tokens = tokens;
+    this.#parse = parse;
+  }
+
+  find(token: string): Member {
+    const member = this.#parsed.get(token) ?? this.#parse(this.tokens.resolve(token));
+    this.#parsed.set(token, member);
+    return member;
+  }
+
+  tryFind(token: string): Member | undefined {
+    return this.#parsed.has(token) || this.tokens.tryResolve(token) ? this.find(token) : undefined;
+  }
+}
+
+/** Everything that one build of a provider offers. */
+export class Catalog {
+  readonly options: CatalogOptions;
+  readonly settings: ObjectType;
+  readonly resources: Members;
+  readonly dataSources: Members;
+  /** It wants to plan a delete before it applies one. */
+  readonly plansDeletes: boolean;
+  /** It works only after it has been asked for its schema. */
+  readonly needsSchemaCall: boolean;
+  readonly #functions: ReadonlyMap<string, SchemaEntry>;
+  readonly #protocol: Protocol;
+  readonly #quirks: Quirks;
+
+  constructor(cached: CachedSchema, options: CatalogOptions) {
+    const { provider, resources, dataSources, functions, capabilities } = SchemaResponse.decode(cached.response);
+    this.options = options;
+    this.#protocol = cached.protocol === 5 ? 5 : 6;
+    this.#quirks = quirksOf(options.address);
+    this.#functions = new Map(functions.map((entry) => [`${options.name}:functions:${camelCase(entry.name)}`, entry]));
+    this.settings = parseBlockSchema(provider, this.#protocol, this.#exceptions("provider", false)).type;
+    this.resources = this.#members("resource", resources);
+    this.dataSources = this.#members("data source", dataSources);
+    this.plansDeletes = capabilities?.plansDeletes ?? false;
+    this.needsSchemaCall = !capabilities?.schemaCallOptional;
+  }
+
+  functionTokens(): string[] {
+    return [...this.#functions.keys()].sort();
+  }
+
+  tryFindFunction(token: string): ProviderFunction | undefined {
+    const entry = this.#functions.get(token);
+    return entry && { ...parseSignature(entry.schema), name: entry.name, token };
+  }
+
+  findFunction(token: string): ProviderFunction {
+    const found = this.tryFindFunction(token);
+    if (found) return found;
+    throw new PlinthError(`the package ${this.options.name} has no function ${token}`, {
+      hint: didYouMean(token, this.#functions.keys()),
+    });
+  }
+
+  #members(kind: "resource" | "data source", entries: readonly SchemaEntry[]): Members {
+    const schemas = new Map(entries.map(({ name, schema }) => [name, schema]));
+    const { name: packageName, tokens: overrides = {} } = this.options;
+    const tokens = new TokenTable(schemas.keys(), { packageName, kind, overrides, quirks: this.#quirks });
+    return new Members(tokens, (resolved) => {
+      const short = withoutProvider(resolved.name);
+      const exceptions = this.#exceptions(kind === "resource" ? short : `data.${short}`, resolved.bridged);
+      const schema = parseBlockSchema(schemas.get(resolved.name) ?? new Uint8Array(), this.#protocol, exceptions);
+      if (kind !== "resource") return { ...resolved, ...schema };
+      const naming = resolved.bridged ? this.#naming(short, schema.type) : undefined;
+      return { ...resolved, ...schema, type: withoutReservedNames(schema.type), naming };
+    });
+  }
+
+  #exceptions(type: string, bridged: boolean): PropertyExceptions {
+    const singles = own(this.#quirks.singles ?? {}, type) ?? [];
+    return {
+      ...Object.fromEntries(singles.map((path) => [path, { single: true }])),
+      ...(bridged && own(this.#quirks.properties ?? {}, type)),
+    };
+  }
+
+  #naming(short: string, type: ObjectType): Naming | undefined {
+    const naming = { ...DEFAULT_NAMING, ...own(this.#quirks.naming ?? {}, short) };
+    const field = type.byKey.get(naming.key);
+    return field?.type.kind === "string" && !field.readOnly ? naming : undefined;
+  }
+}
+
+/** Every resource has an `id` and a `urn` from the engine, so attributes that mean something else give way. */
+function withoutReservedNames(type: ObjectType): ObjectType {
+  const renamed = type.fields.filter(({ key, computed }) => key === "urn" || (key === "id" && !computed));
+  if (renamed.length === 0) return type;
+  return objectType(type.fields, (key) => {
+    const field = type.byKey.get(key);
+    if (!field || !renamed.includes(field)) return field;
+    const name = camelCase(`resource_${key}`);
+    return { name: type.byName.has(name) ? `${key}Attribute` : name };
+  });
+}

@@ -1,0 +1,144 @@
+import { own, type Value } from "../../../model/value.ts";
+import * as wire from "../protocol/gen/schema.ts";
+import type { Protocol } from "../protocol/launch.ts";
+import { objectType, type PropertyExceptions, type UnnamedField } from "./names.ts";
+import { type ObjectType, type Type, unreadableSchema } from "./type.ts";
+
+/** The schema of a resource, a data source or the provider's settings. */
+export interface BlockSchema {
+  readonly version: number;
+  readonly type: ObjectType;
+  readonly description?: string;
+  readonly deprecated?: boolean;
+}
+
+export interface FunctionSignature {
+  /** In order. A variadic parameter comes last, as a list. */
+  readonly parameters: ObjectType;
+  readonly variadic: boolean;
+  /** One field, `result`. */
+  readonly returns: ObjectType;
+  readonly description?: string;
+  readonly deprecation?: string;
+}
+
+interface Position {
+  readonly exceptions: PropertyExceptions;
+  /** Terraform's names down to here, each followed by a dot. */
+  readonly path: string;
+}
+
+const TOP: Position = { exceptions: {}, path: "" };
+const inside = (at: Position, key: string): Position => ({ ...at, path: `${at.path}${key}.` });
+const objectAt = (at: Position, fields: readonly UnnamedField[]): ObjectType =>
+  objectType(fields, (key) => own(at.exceptions, at.path + key));
+
+export function parseBlockSchema(bytes: Uint8Array, protocol: Protocol, exceptions: PropertyExceptions): BlockSchema {
+  const { version, block } = wire.Schema.decode(bytes);
+  const type = parseBlock(block, protocol, { exceptions, path: "" });
+  return { version, type, description: block?.description || undefined, deprecated: block?.deprecated };
+}
+
+function parseBlock(block: wire.Block | undefined, protocol: Protocol, at: Position): ObjectType {
+  const attributes = (block?.attributes ?? []).map((bytes) => parseAttribute(bytes, protocol, at));
+  const blocks = (block?.blocks ?? []).map(
+    ({ name, block, nesting, minItems, maxItems }): UnnamedField => ({
+      key: name,
+      type: nest(nesting, parseBlock(block, protocol, inside(at, name))),
+      neverNull: nesting !== wire.Nesting.SINGLE,
+      required: minItems > 0,
+      minItems,
+      maxItems: maxItems || undefined,
+      description: block?.description || undefined,
+      deprecated: block?.deprecated,
+    }),
+  );
+  return objectAt(at, [...attributes, ...blocks]);
+}
+
+function parseAttribute(bytes: Uint8Array, protocol: Protocol, at: Position): UnnamedField {
+  const attribute = wire.Attribute.decode(bytes);
+  const { name, nested, required, computed, sensitive, deprecated } = attribute;
+  const within = inside(at, name);
+  const members = nested?.attributes.map((member) => parseAttribute(member, protocol, within)) ?? [];
+  return {
+    key: name,
+    type: nested ? nest(nested.nesting, objectAt(within, members)) : parseType(jsonOf(attribute.type), within),
+    nested: nested !== undefined,
+    required,
+    computed,
+    readOnly: !required && !attribute.optional,
+    sensitive,
+    writeOnly: (protocol === 5 ? wire.AttributeInProtocol5.decode(bytes) : attribute).writeOnly,
+    description: attribute.description || undefined,
+    deprecated,
+  };
+}
+
+function nest(nesting: wire.Nesting, element: ObjectType): Type {
+  switch (nesting) {
+    case wire.Nesting.SINGLE:
+    case wire.Nesting.GROUP:
+      return element;
+    case wire.Nesting.LIST:
+      return { kind: "list", element };
+    case wire.Nesting.SET:
+      return { kind: "set", element };
+    case wire.Nesting.MAP:
+      return { kind: "map", element };
+    default:
+      throw unreadableSchema(`the nesting mode ${nesting}`);
+  }
+}
+
+export const jsonOf = (bytes: Uint8Array): Value => JSON.parse(Buffer.from(bytes).toString());
+
+/** Reads Terraform's JSON notation for types: `"string"`, `["list", "number"]`, `["object", { ... }]`. */
+export function parseType(notation: Value, at: Position = TOP): Type {
+  const [kind, argument] = Array.isArray(notation) ? notation : [notation];
+  switch (kind) {
+    case "string":
+    case "number":
+    case "bool":
+    case "dynamic":
+      return { kind };
+    case "list":
+    case "set":
+    case "map":
+      return { kind, element: parseType(argument, at) };
+    case "tuple":
+      return { kind, elements: (argument as Value[]).map((element) => parseType(element, at)) };
+    case "object": {
+      const members = Object.entries<Value>(argument);
+      return objectAt(
+        at,
+        members.map(([key, member]) => ({ key, type: parseType(member, inside(at, key)) })),
+      );
+    }
+    default:
+      throw unreadableSchema(`the type ${JSON.stringify(notation)}`);
+  }
+}
+
+export function parseSignature(bytes: Uint8Array): FunctionSignature {
+  const { parameters, variadic, result, summary, description, deprecation } = wire.Signature.decode(bytes);
+  const fieldOf = (parameter: wire.Parameter, index: number): UnnamedField => ({
+    key: parameter.name || `arg${index + 1}`,
+    type: parseType(jsonOf(parameter.type)),
+    required: !parameter.nullable,
+    description: parameter.description || undefined,
+  });
+  const fields = parameters.map(fieldOf);
+  if (variadic) {
+    const rest = fieldOf(variadic, fields.length);
+    fields.push({ ...rest, type: { kind: "list", element: rest.type }, required: false, neverNull: true });
+  }
+  const type = parseType(result ? jsonOf(result.type) : "dynamic");
+  return {
+    parameters: objectType(fields),
+    variadic: variadic !== undefined,
+    returns: objectType([{ key: "result", type, required: true }], () => ({ name: "result" })),
+    description: description || summary || undefined,
+    deprecation: deprecation || undefined,
+  };
+}

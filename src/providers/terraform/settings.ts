@@ -1,0 +1,108 @@
+import { PlinthError } from "../../model/diagnostic.ts";
+import type { CallContext } from "../../model/provider.ts";
+import { MissingSettings } from "../../model/provider-error.ts";
+import { remark } from "../../model/secrecy.ts";
+import { isSecret, own, secretOf, type Value, type ValueMap } from "../../model/value.ts";
+import { equivalent } from "../../model/value-walk.ts";
+import { Exchange } from "./exchange.ts";
+import { CAPABILITIES } from "./protocol/client.ts";
+import { type Field, isCollection, type ObjectType, shownType } from "./schema/type.ts";
+import type { Session } from "./session.ts";
+import { toConfig } from "./values/config.ts";
+import { storable, toProperties } from "./values/properties.ts";
+import { parseExactJson } from "./values/wire.ts";
+
+/** Some providers ask which Terraform they serve, to know what the protocol's client can do. */
+const TERRAFORM_VERSION = "1.11.0";
+
+/** What Pulumi's engine, SDKs and bridge put among a provider's settings for their own use. */
+const PULUMI_SETTINGS = new Set([
+  "version",
+  "pluginDownloadURL",
+  "pluginName",
+  "autonaming",
+  "__internal",
+  "__defaults",
+]);
+
+/** They prove who the caller is and, unlike a token or a key's ID, have no say in who that is. */
+const PROOFS = new Set(["password", "secretKey", "clientSecret", "passphrase"]);
+
+/** Checks settings against the schema, which needs no process, and gives them their one stored form. */
+export async function checkSettings(session: Session, config: ValueMap): Promise<ValueMap> {
+  const { settings: type } = await session.catalog();
+  const settings = normalize(type, config);
+  if (missingFrom(type, settings).length === 0) return settings;
+  const missing = missingFrom((await session.liveCatalog()).settings, settings);
+  if (missing.length === 0) return settings;
+  throw new MissingSettings(
+    missing.map(({ name, description, sensitive }) => ({ name, description, secret: sensitive })),
+  );
+}
+
+function missingFrom(type: ObjectType, settings: ValueMap): Field[] {
+  return type.fields.filter(({ required, name }) => required && own(settings, name) === undefined);
+}
+
+function normalize(type: ObjectType, config: ValueMap): ValueMap {
+  const entries = Object.entries(config)
+    .filter(([name]) => type.byName.has(name) || !PULUMI_SETTINGS.has(name))
+    .map(([name, value]): [string, Value] => [name, fromText(type.byName.get(name), value)]);
+  const given = { ...emptyBlocks(type), ...Object.fromEntries(entries) };
+  const typed = toProperties(type, toConfig(type, given, { source: "partial" }), "inputs");
+  return storable(type, remark(typed, storable(type, given)));
+}
+
+/** Some providers demand a block even if it holds nothing, as azurerm does `features`. */
+function emptyBlocks(type: ObjectType): ValueMap {
+  const blocks = type.fields.filter((field) => {
+    const shown = shownType(field);
+    return field.required && shown.kind === "object" && !shown.fields.some((member) => member.required);
+  });
+  return Object.fromEntries(blocks.map(({ name }) => [name, {}]));
+}
+
+/** Stack config, and the providers of Pulumi's SDKs, give whatever is not a string as JSON text. */
+function fromText(field: Field | undefined, value: Value): Value {
+  if (isSecret(value)) return secretOf(fromText(field, value.value));
+  if (!field || typeof value !== "string" || shownType(field).kind === "string") return value;
+  if (value === "null") return null;
+  if (field.type.kind !== "object" && !isCollection(field.type)) return value;
+  try {
+    return parseExactJson(value);
+  } catch {
+    throw new PlinthError(`the setting ${field.name} takes a list or an object, and its text is not JSON`, {
+      path: [field.name],
+      hint: "Write it as JSON, or set its parts with: plinth config set --path",
+    });
+  }
+}
+
+export type SettingsChange = "none" | "proofs" | "other";
+
+/** An unknown setting counts as changed. `prior` may come from Pulumi, or from another version of the provider. */
+export function compareSettings(type: ObjectType, prior: ValueMap, config: ValueMap): SettingsChange {
+  const tidy = (settings: ValueMap): ValueMap => {
+    try {
+      return normalize(type, settings);
+    } catch {
+      return settings;
+    }
+  };
+  const [before, after] = [tidy(prior), tidy(config)];
+  const changed = Object.keys({ ...before, ...after }).filter(
+    (name) => !equivalent(own(before, name), own(after, name)),
+  );
+  return changed.length === 0 ? "none" : changed.every((name) => PROOFS.has(name)) ? "proofs" : "other";
+}
+
+export async function configure(session: Session, given: ValueMap, context: CallContext): Promise<void> {
+  const [{ settings: type }] = await Promise.all([session.catalog(), session.client()]);
+  session.settings = normalize(type, given);
+  const exchange = new Exchange(session, { type }, context, []);
+  const config = exchange.pack(toConfig(type, session.settings, { source: "partial" }));
+  exchange.check(await exchange.call("validateSettings", { config }));
+  exchange.check(
+    await exchange.call("configure", { terraformVersion: TERRAFORM_VERSION, config, capabilities: CAPABILITIES }),
+  );
+}

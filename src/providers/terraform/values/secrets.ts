@@ -1,0 +1,72 @@
+import { remark } from "../../../model/secrecy.ts";
+import {
+  isList,
+  isMap,
+  isSecret,
+  own,
+  SECRET_TEXT,
+  secretOf,
+  type Value,
+  type ValueMap,
+} from "../../../model/value.ts";
+import { containsSecret, equivalent, mapValues, rewriteMap } from "../../../model/value-walk.ts";
+import type { ObjectType } from "../schema/type.ts";
+import { storable, toProperties } from "./properties.ts";
+
+/** Shorter texts turn up inside others by chance, so they count only where they stand alone. */
+const SHORTEST_EMBEDDED = 4;
+
+/** The strings and numbers in a value: those inside secrets, or those outside. */
+function textsIn(value: Value, wanted: "secret" | "clear", inSecret = false): string[] {
+  if (isSecret(value)) return textsIn(value.value, wanted, true);
+  if (isList(value) || isMap(value)) return Object.values(value).flatMap((item) => textsIn(item, wanted, inSecret));
+  const isText = typeof value !== "object" && typeof value !== "boolean" && value !== "";
+  return isText && inSecret === (wanted === "secret") ? [String(value)] : [];
+}
+
+/** Tells whether a text gives away a secret of `source`. What the inputs also hold in the clear is no secret. */
+function detector(source: Value, inputs: ValueMap): (text: Value) => boolean {
+  const holds = (text: string, secret: string): boolean =>
+    secret.length < SHORTEST_EMBEDDED ? text === secret : text.includes(secret);
+  const clear = textsIn(inputs, "clear");
+  const secrets = textsIn(source, "secret").filter((secret) => !clear.some((text) => holds(text, secret)));
+  return (text) => typeof text === "string" && secrets.some((secret) => holds(text, secret));
+}
+
+/**
+ * A state as outputs, with its secrets marked: sensitive attributes, those whose input is secret, and any text into
+ * which the provider has built a secret input, such as an ARN or the ID.
+ */
+export function markedOutputs(type: ObjectType, state: ValueMap, inputs: ValueMap, earlier: ValueMap = {}): ValueMap {
+  let outputs = storable(type, remark(toProperties(type, state), inputs));
+  if (containsSecret(inputs)) {
+    const leaks = detector(inputs, inputs);
+    outputs = rewriteMap(outputs, (part) => (isSecret(part) || leaks(part) ? secretOf(part) : undefined));
+  }
+  if (containsSecret(outputs) && detector(outputs, inputs)(outputs.id ?? null)) {
+    outputs = { ...outputs, id: secretOf(outputs.id ?? null) };
+  }
+  if (!containsSecret(earlier)) return outputs;
+  // A value that has outlived its secret input is still that secret.
+  return mapValues(outputs, (value, name) => {
+    const before = own(earlier, name) ?? null;
+    return own(inputs, name) === undefined &&
+      containsSecret(before) &&
+      equivalent(before, value) &&
+      !containsSecret(value)
+      ? secretOf(value)
+      : value;
+  });
+}
+
+/** Takes the secrets of `sources` out of a provider's message, also where it has quoted them. */
+export function scrubber(sources: Value): (text: string) => string {
+  const secrets = textsIn(sources, "secret").flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1)]);
+  secrets.sort((a, b) => b.length - a.length);
+  const alone = (secret: string): RegExp => new RegExp(`(?<!\\w)${secret.replace(/[^\w]/g, "\\$&")}(?!\\w)`, "g");
+  return (text) =>
+    secrets.reduce(
+      (rest, secret) => rest.replaceAll(secret.length < SHORTEST_EMBEDDED ? alone(secret) : secret, SECRET_TEXT),
+      text,
+    );
+}
