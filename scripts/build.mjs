@@ -12,6 +12,7 @@ process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 const entries = {
   "bin/plinth": "src/cli/main.ts",
   sdk: "src/sdk/index.ts",
+  "program-host": "src/runtimes/plinth/child.ts",
   local: "src/providers/local/index.ts",
   api: "src/api/index.ts",
   testing: "src/testing/index.ts",

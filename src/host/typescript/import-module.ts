@@ -3,6 +3,13 @@ import { PlinthError } from "../../model/diagnostic.ts";
 import { type Environment, plinthHome } from "../installation.ts";
 import { Loader } from "./loader.ts";
 import { findFile } from "./resolve.ts";
+import { settingsFinder } from "./tsconfig.ts";
+
+export interface ImportOptions {
+  readonly environment: Environment;
+  /** The absolute path of a file to use in place of the nearest tsconfig.json. */
+  readonly tsconfig?: string | undefined;
+}
 
 /**
  * Runs a TypeScript or JavaScript file with no build step and gives its exports; a CommonJS module's are also its
@@ -12,9 +19,9 @@ import { findFile } from "./resolve.ts";
  */
 export async function importModule(
   path: string,
-  { environment }: { readonly environment: Environment },
+  { environment, tsconfig }: ImportOptions,
 ): Promise<Record<string, unknown>> {
   const file = findFile(path);
   if (!file) throw new PlinthError(`there is no module at ${path}`, { hint: "Check the path." });
-  return new Loader(join(plinthHome(environment), "cache", "typescript")).import(file);
+  return new Loader(join(plinthHome(environment), "cache", "typescript"), settingsFinder(tsconfig)).import(file);
 }

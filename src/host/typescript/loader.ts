@@ -10,7 +10,7 @@ import { compileCached } from "./compile-cache.ts";
 import { importNative, requireNative } from "./native.ts";
 import { type Resolution, resolveSpecifier } from "./resolve.ts";
 import { nameScript } from "./stack-traces.ts";
-import { nearest, settingsFinder } from "./tsconfig.ts";
+import { nearest, type SettingsFinder } from "./tsconfig.ts";
 
 interface SourceModule {
   readonly filename: string;
@@ -30,10 +30,11 @@ type Mode = "async" | "sync";
 export class Loader {
   readonly #cacheFolder: string;
   readonly #modules = new Map<string, SourceModule>();
-  readonly #settingsIn = settingsFinder();
+  readonly #settingsIn: SettingsFinder;
   readonly #isEsmPackage = nearest("package.json", (path) => readJson(path)?.type === "module", false);
 
-  constructor(cacheFolder: string) {
+  constructor(cacheFolder: string, settingsIn: SettingsFinder) {
+    this.#settingsIn = settingsIn;
     this.#cacheFolder = cacheFolder;
   }
 

@@ -38,8 +38,13 @@ export function nearest<T>(name: string, read: (path: string) => T, otherwise: T
   return find;
 }
 
-export function settingsFinder(): (folder: string) => TypeScriptSettings {
-  return nearest("tsconfig.json", readSettings, DEFAULTS);
+export type SettingsFinder = (folder: string) => TypeScriptSettings;
+
+/** Without `tsconfig`, each folder goes by the nearest tsconfig.json. */
+export function settingsFinder(tsconfig: string | undefined): SettingsFinder {
+  if (tsconfig === undefined) return nearest("tsconfig.json", readSettings, DEFAULTS);
+  const settings = readSettings(tsconfig);
+  return () => settings;
 }
 
 function readSettings(path: string): TypeScriptSettings {

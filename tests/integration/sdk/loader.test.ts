@@ -95,6 +95,16 @@ export { y };
     expect(await load(directory)).toEqual({ all: [1, "function", 3, 4] });
   });
 
+  it("goes by a named tsconfig file in place of the nearest", async () => {
+    const directory = project({
+      "tsconfig.json": "{}",
+      "other.json": '{ "compilerOptions": { "baseUrl": "lib" } }',
+      "lib/one.ts": "export const one = 1;",
+      "index.ts": 'export { one } from "one";',
+    });
+    expect((await importModule(directory, { environment, tsconfig: join(directory, "other.json") })).one).toBe(1);
+  });
+
   it("sees edits between two loads, and survives a damaged cache", async () => {
     const directory = project({ "index.ts": 'export { n } from "./n";', "n.ts": "export const n = 1;" });
     expect(await load(directory)).toEqual({ n: 1 });

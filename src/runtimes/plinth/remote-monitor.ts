@@ -1,0 +1,69 @@
+import type { Transform } from "../../model/goal.ts";
+import type { InvokeTransform, Monitor, RunInfo } from "../../model/monitor.ts";
+import { UNKNOWN, type Unknown, type ValueMap } from "../../model/value.ts";
+import type { Channel } from "./channel.ts";
+import {
+  CALL,
+  type EngineMethods,
+  GOAL,
+  METHOD_RESULT,
+  type ProgramMethods,
+  REGISTRATION,
+  TRANSFORM_RESULT,
+  type TransformHandle,
+  VALUE,
+} from "./protocol.ts";
+
+/** The program's transforms, which the engine calls by number. */
+export class Callbacks {
+  readonly #transforms: Transform[] = [];
+  readonly #invokeTransforms: InvokeTransform[] = [];
+
+  readonly methods: Omit<ProgramMethods, "start"> = {
+    transform: async (id, goal) => {
+      const result = await this.#transforms[id]?.run(GOAL.decode(goal));
+      return result && TRANSFORM_RESULT.encode(result);
+    },
+    transformInvoke: async (id, request) => {
+      const result = await this.#invokeTransforms[id]?.(CALL.decode(request));
+      return result && CALL.encode(result);
+    },
+  };
+
+  addTransform(transform: Transform): TransformHandle {
+    return { id: this.#transforms.push(transform) - 1, source: transform.source };
+  }
+
+  addInvokeTransform(transform: InvokeTransform): number {
+    return this.#invokeTransforms.push(transform) - 1;
+  }
+}
+
+/** The engine's monitor, as the program's process sees it. */
+export function remoteMonitor(
+  channel: Channel<ProgramMethods, EngineMethods>,
+  callbacks: Callbacks,
+  run: RunInfo,
+): Monitor {
+  return {
+    run,
+    async register({ transforms = [], ...goal }) {
+      const handles = transforms.map((transform) => callbacks.addTransform(transform));
+      return REGISTRATION.decode(await channel.request("register", GOAL.encode(goal), handles));
+    },
+    registerOutputs: (urn, outputs) => channel.request("registerOutputs", urn, VALUE.encode(outputs)),
+    getResource: async (urn) => REGISTRATION.decode(await channel.request("getResource", urn)),
+    invoke: async (request) =>
+      VALUE.decode(await channel.request("invoke", CALL.encode(request))) as ValueMap | Unknown,
+    async call(request) {
+      const result = await channel.request("call", CALL.encode(request));
+      return result ? METHOD_RESULT.decode(result) : UNKNOWN;
+    },
+    schema: (packageName, choice = {}) => channel.request("schema", packageName, choice),
+    addTransform: (transform) => channel.notify("addTransform", callbacks.addTransform(transform)),
+    addInvokeTransform: (transform) => channel.notify("addInvokeTransform", callbacks.addInvokeTransform(transform)),
+    markUndecided: (gap) => channel.notify("markUndecided", gap),
+    log: (diagnostic) => channel.notify("log", diagnostic),
+    status: (urn, message) => channel.notify("status", urn, message),
+  };
+}
