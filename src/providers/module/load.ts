@@ -12,22 +12,42 @@ const EXTENSIONS = [".ts", ".mts", ".cts", ".js", ".mjs", ".cjs"];
 
 /** Loads the module that the project file lists under `packages:` as `name`. `source` is relative to the project. */
 export async function loadModulePackage(name: string, source: string, host: PackageHost): Promise<ProviderPackage> {
-  const location = resolve(host.directory, source);
-  const file = findModule(location);
+  const packages = await loadPackages(source, host);
+  const defined = packages.find((one) => one.name === name);
+  if (!defined) {
+    throw new PlinthError(`${source} defines the package "${packages[0]?.name}", but is listed as "${name}"`, {
+      hint: "Use the same name in `definePackage` and under `packages:` in the project file.",
+    });
+  }
+  const path = relative(host.directory, resolve(host.directory, source));
+  return packageFromDefinition(defined, host, { source: path.startsWith("../") ? path : `./${path}` });
+}
+
+/** The names of the packages that a module exports: at least one. */
+export async function definedPackageNames(source: string, host: PackageHost): Promise<string[]> {
+  return [...new Set((await loadPackages(source, host)).map(({ name }) => name))];
+}
+
+async function loadPackages(source: string, { directory, environment }: PackageHost): Promise<Package[]> {
+  const file = findModule(resolve(directory, source));
   if (!file) {
-    throw new PlinthError(`package "${name}" cannot be loaded: there is no module at ${source}`, {
+    throw new PlinthError(`there is no package module at ${source}`, {
       hint: "Correct its path under `packages:` in the project file. If it has resources, it is needed to delete them too.",
     });
   }
-  const exported = await importModule(file, { environment: host.environment }).catch((error: unknown) => {
+  const exported = await importModule(file, { environment }).catch((error: unknown) => {
     const diagnostics = describeFailure(error, { source: { file } });
     throw new PlinthError(
       diagnostics.map((one) => ({ ...one, message: `${source} cannot be loaded: ${one.message}` })),
     );
   });
-  const defined = pickPackage(name, exported, source, file);
-  return packageFromDefinition(defined, host, {
-    source: `./${relative(host.directory, location)}`.replace(/^\.\/\.\.\//, "../"),
+  // A CommonJS module's exports arrive under `default`.
+  const nested = typeof exported.default === "object" ? Object.values(exported.default ?? {}) : [];
+  const packages = [exported, ...Object.values(exported), ...nested].filter(isPackage);
+  if (packages.length > 0) return packages;
+  throw new PlinthError(`${source} exports no package`, {
+    hint: "Write: export default definePackage({ name, resources })",
+    source: { file },
   });
 }
 
@@ -42,24 +62,5 @@ function findModule(location: string): string | undefined {
     } catch {
       return false;
     }
-  });
-}
-
-function pickPackage(name: string, exported: Record<string, unknown>, source: string, file: string): Package {
-  // A CommonJS module's exports arrive under `default`.
-  const nested = typeof exported.default === "object" ? Object.values(exported.default ?? {}) : [];
-  const packages = [exported, ...Object.values(exported), ...nested].filter(isPackage);
-  const found = packages.find((one) => one.name === name);
-  if (found) return found;
-  const [other] = packages;
-  if (other) {
-    throw new PlinthError(`${source} defines the package "${other.name}", but is listed as "${name}"`, {
-      hint: "Use the same name in `definePackage` and under `packages:` in the project file.",
-      source: { file },
-    });
-  }
-  throw new PlinthError(`${source} exports no package`, {
-    hint: `Write: export default definePackage({ name: "${name}", ... })`,
-    source: { file },
   });
 }

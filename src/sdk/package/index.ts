@@ -17,7 +17,7 @@ export {
   type MemberDefiners,
 } from "./define.ts";
 export type { FunctionDefinition, Prior, Proposal, ResourceDefinition } from "./definition.ts";
-export { isPackage, type Package } from "./erased.ts";
+export type { Package } from "./erased.ts";
 export type { Args, Values } from "./infer.ts";
 export type { ComponentClass, PackageFunction, ProviderClass, ResourceClass } from "./members.ts";
 export type { Type } from "./type.ts";
