@@ -1,5 +1,6 @@
 import type { Registration } from "../model/monitor.ts";
 import { isProviderType, packageOf, parseUrn, type Urn } from "../model/urn.ts";
+import { SECRET_TEXT } from "../model/value.ts";
 import { ComponentResource, CustomResource, ProviderResource, type Resource } from "./resource.ts";
 import { type Identity, stateOf } from "./resource-state.ts";
 import { currentScope } from "./scope.ts";
@@ -41,7 +42,8 @@ export function resourceFor(urn: Urn, id?: Registration["id"]): Resource {
   // A URN alone does not tell a custom resource from a component, so a reference may know better.
   if (existing && (id === undefined || stateOf(existing).kind === "custom")) return existing;
   const resource = construct(urn, id !== undefined);
-  if (id !== undefined) {
+  // A placeholder for a secret ID is no use: the real one has to be fetched.
+  if (id !== undefined && id !== SECRET_TEXT) {
     const identity: Promise<Identity> = Promise.resolve({ urn, id });
     stateOf(resource).identity = () => identity;
   }

@@ -1,5 +1,5 @@
 import type { Registration } from "../model/monitor.ts";
-import { own, UNKNOWN } from "../model/value.ts";
+import { isSecret, own, UNKNOWN } from "../model/value.ts";
 import { resolvedFrom } from "./from-value.ts";
 import { lazyOutput, outputFrom, resolveOutput } from "./output.ts";
 import type { Output } from "./output-types.ts";
@@ -19,8 +19,14 @@ function from<T>(state: ResourceState, part: Promise<T | undefined>, read: (part
   return resolveOutput(outputFrom(work));
 }
 
-export function identityOutput(state: ResourceState, key: keyof Identity): Output<string> {
-  return lazyOutput(() => from(state, state.identity(), (identity) => resolvedFrom(identity[key], identity.urn)));
+export function urnOutput(state: ResourceState): Output<string> {
+  return lazyOutput(() => from(state, state.identity(), ({ urn }) => resolvedFrom(urn, urn)));
+}
+
+export function idOutput(state: ResourceState): Output<string> {
+  // IDs are stored in the clear, so a provider gives one that holds a secret as the output `id`.
+  const read = ({ urn, id, outputs }: Identity): Resolved => resolvedFrom(isSecret(outputs?.id) ? outputs.id : id, urn);
+  return lazyOutput(() => from(state, state.identity(), read));
 }
 
 export function propertyOutput<T>(state: ResourceState, key: string): Output<T> {

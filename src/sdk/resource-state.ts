@@ -8,7 +8,7 @@ import type { ProviderResource, Resource } from "./resource.ts";
 import { tryCurrentScope } from "./scope.ts";
 import type { Session } from "./session.ts";
 
-export type Identity = Pick<Registration, "urn" | "id">;
+export type Identity = Pick<Registration, "urn" | "id"> & Partial<Pick<Registration, "outputs">>;
 
 /** What the SDK keeps about a resource, out of the way of its outputs' names. */
 export interface ResourceState {

@@ -5,7 +5,7 @@ import { holdOpen } from "./descendants.ts";
 import type { ComponentResourceOptions, CustomResourceOptions, ID, ResourceOptions, URN } from "./options.ts";
 import type { Output } from "./output-types.ts";
 import { refer, register } from "./register.ts";
-import { identityOutput, outputsOf, propertyOutput } from "./resource-outputs.ts";
+import { idOutput, outputsOf, propertyOutput, urnOutput } from "./resource-outputs.ts";
 import {
   describeResource,
   isResource,
@@ -60,8 +60,8 @@ export abstract class Resource {
     };
     let declared = false;
     Object.defineProperty(this, STATE, { value: state });
-    defineField(this, "urn", identityOutput(state, "urn"));
-    if (custom) defineField(this, "id", identityOutput(state, "id"));
+    defineField(this, "urn", urnOutput(state));
+    if (custom) defineField(this, "id", idOutput(state));
 
     const declaration = { props: props ?? {}, options: given, transformedAt: [] };
     const final = given.urn ? declaration : applyTransformations(this, declaration);
@@ -138,7 +138,7 @@ Object.defineProperty(CustomResource.prototype, "outputs", {
 });
 
 /** One configuration of a package, such as an account and a region, for the options `provider` and `providers`. */
-export class ProviderResource<Outputs = Record<string, unknown>> extends CustomResource<Outputs> {
+export class ProviderResource extends CustomResource {
   static override isInstance(value: unknown): value is ProviderResource {
     return isResource(value) && isProviderType(stateOf(value).type);
   }

@@ -10,6 +10,8 @@ export interface Script {
   readonly config?: Record<string, Value>;
   /** By default a resource's outputs are its inputs. */
   readonly answer?: (goal: Goal) => Partial<Registration> | undefined | Promise<Partial<Registration> | undefined>;
+  /** Registered by someone else. */
+  readonly existing?: readonly Registration[];
   readonly invoke?: Monitor["invoke"];
   readonly call?: Monitor["call"];
 }
@@ -21,7 +23,7 @@ export const urn = (type: string, name: string, parent?: Urn) =>
 /** Notes exactly what a program sends, and answers as the test says. */
 export function recordingMonitor(script: Script = {}) {
   const goals = new Map<string, Goal>();
-  const registered = new Map<Urn, Registration>();
+  const registered = new Map(script.existing?.map((each) => [each.urn, each]));
   const outputs = new Map<Urn, ValueMap>();
   const [logs, gaps, invocations]: [Diagnostic[], Gap[], Invocation[]] = [[], [], []];
   const monitor: Monitor = {
