@@ -4,14 +4,14 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
-import { onTestFinished } from "vitest";
 
 export async function startRestServer() {
   const objects = new Map<string, Record<string, unknown>>();
   const requests: string[] = [];
   const hooks: { before?: (method: string) => Promise<void> | void } = {};
   const server = createServer(async (request, response) => {
-    const { method = "", url = "" } = request;
+    const { method = "" } = request;
+    const url = request.url!.split("?")[0]!;
     requests.push(`${method} ${url}`);
     const body = JSON.parse((await text(request)) || "{}");
     await hooks.before?.(method);
@@ -23,9 +23,9 @@ export async function startRestServer() {
     if (method === "DELETE") objects.delete(path);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => {
+  const stop = () => {
     server.closeAllConnections();
     server.close();
-  });
-  return { uri: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, objects, requests, hooks };
+  };
+  return { uri: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, objects, requests, hooks, stop };
 }

@@ -8,6 +8,7 @@ import { findDeparture } from "../values/consistency.ts";
 import { orderSets } from "../values/equality.ts";
 import { toPropertyPath } from "../values/paths.ts";
 import { askForPlan, type Change, PROVIDER_FAULT } from "./plan.ts";
+import { readSnapshot } from "./read.ts";
 import { type ResourceExchange, type Snapshot, toRecord, toSnapshot } from "./snapshot.ts";
 import { extendPrivate, extendState } from "./timeouts.ts";
 
@@ -49,12 +50,22 @@ export async function deleteResource(exchange: ResourceExchange, { prior: record
   const plan = plansDeletes ? await askForPlan(exchange, prior, null) : prior;
   const planned = { state: null, private: plan.private.length > 0 ? plan.private : prior.private, identity: NO_BYTES };
   const { snapshot, errors } = await send(exchange, { operation: "delete", prior: prior.state, config: null, planned });
-  if (snapshot && errors.length > 0)
-    throw new PartialFailure(errors, toRecord(exchange, snapshot, record.inputs, record));
-  if (errors.length > 0) throw new PlinthError(errors);
-  if (snapshot)
+  if (errors.length === 0) {
+    if (!snapshot) return;
     throw new PlinthError("the provider still returned the object after the delete", { hint: PROVIDER_FAULT });
+  }
+  // Terraform reads an object before it deletes it, so providers need not expect one that is gone.
+  if (await isGone(exchange, prior)) return;
+  throw snapshot
+    ? new PartialFailure(errors, toRecord(exchange, snapshot, record.inputs, record))
+    : new PlinthError(errors);
 }
+
+const isGone = (exchange: ResourceExchange, prior: Snapshot): Promise<boolean> =>
+  readSnapshot(exchange, prior).then(
+    (current) => current === undefined,
+    () => false,
+  );
 
 async function send(exchange: ResourceExchange, { operation, prior, config, planned }: Order): Promise<Outcome> {
   const { name, type } = exchange.subject;

@@ -23,6 +23,7 @@ export interface Change {
   readonly prior: Snapshot | undefined;
   readonly config: ValueMap;
   readonly planned: Snapshot;
+  readonly legacy: boolean;
   /** Only those whose value changes. */
   readonly replacePaths: readonly AttributePath[];
 }
@@ -44,7 +45,10 @@ export async function planResource(exchange: ResourceExchange, request: PlanRequ
   const change = await planChange(exchange, prior, wanted);
   const outputsOf = (state: ValueMap): ValueMap => markedOutputs(type, state, inputs, record?.outputs);
   const common = { inputs, complete: true, memo: change };
-  if (!record || !prior) return { ...common, action: "create", outputs: outputsOf(change.planned.state) };
+  if (!record || !prior) {
+    // The legacy SDK plans null for an unset attribute, and may then return "" or 0.
+    return { ...common, action: "create", outputs: outputsOf(change.planned.state), complete: !change.legacy };
+  }
 
   const deleteBeforeReplace = deletesFirst(exchange.subject, request.inputs);
   const replaces = change.replacePaths.length > 0 || record.unfinished === "create";
@@ -97,7 +101,7 @@ export async function planChange(
   const replacePaths = response.requiresReplace
     .map(fromWirePath)
     .filter((path) => prior && changesAt(type, path, prior.state, planned.state, config));
-  return { prior, config, planned, replacePaths };
+  return { prior, config, planned, legacy: response.legacy, replacePaths };
 }
 
 /** A null config plans a delete. */

@@ -2,10 +2,11 @@ import { PlinthError } from "../../../model/diagnostic.ts";
 import type { ResourceState } from "../../../model/provider.ts";
 import { reveal } from "../../../model/secrecy.ts";
 import { isSecret, own, secretOf, type Value, type ValueMap } from "../../../model/value.ts";
-import { containsSecret, equivalent } from "../../../model/value-walk.ts";
+import { containsSecret, identical } from "../../../model/value-walk.ts";
 import type { Exchange } from "../exchange.ts";
 import { NO_BYTES } from "../protocol/client.ts";
 import type { Member } from "../schema/catalog.ts";
+import type { Field } from "../schema/type.ts";
 import { orderSets } from "../values/equality.ts";
 import { type Layout, layoutOf, restore } from "../values/layout.ts";
 import { markedOutputs } from "../values/secrets.ts";
@@ -55,7 +56,9 @@ export function toRecord(
   const outputs = markedOutputs(type, snapshot.state, inputs, prior?.outputs);
   const layout = layoutOf(type, [snapshot.state]);
   const restored = restore(reveal(outputs), layout);
-  const lost = Object.entries(snapshot.state).filter(([key, value]) => !equivalent(value, own(restored, key)));
+  const lost = Object.entries(snapshot.state).filter(
+    ([key, value]) => !comesBack(type.byKey.get(key), own(restored, key), value),
+  );
   // There is no telling what a provider copies into its own bytes.
   const isDelicate = containsSecret(outputs) || containsSecret(inputs);
   const opaque = (bytes: Uint8Array): Value => {
@@ -75,6 +78,14 @@ export function toRecord(
       ...(snapshot.identity.length > 0 && { identity: opaque(snapshot.identity) }),
     },
   };
+}
+
+function comesBack(field: Field | undefined, restored: Value | undefined, value: Value): boolean {
+  try {
+    return field !== undefined && identical(conform(field.type, restored), value);
+  } catch {
+    return false;
+  }
 }
 
 /** An ID is stored in the clear, so one that holds a secret is left to the `id` output. Not all types have an ID. */
