@@ -11,7 +11,13 @@ import type { ChangePlan } from "./change-plan.ts";
 import type { ProviderPool } from "./provider-pool.ts";
 
 export type Task =
-  | { readonly operation: "update"; readonly program: Program; readonly refresh?: boolean }
+  /** With `runProgram`, the refresh uses the providers' current config too. */
+  | {
+      readonly operation: "update";
+      readonly program: Program;
+      readonly refresh?: boolean;
+      readonly runProgram?: boolean;
+    }
   /** With a program, it is run without effect, to learn the providers' current config. */
   | { readonly operation: "refresh"; readonly program?: Program }
   | {
@@ -70,8 +76,11 @@ export interface RunOptions extends Targeting {
 /** What the user has agreed to. */
 export interface Approval {
   readonly plan: ChangePlan;
-  /** A preview binds deletes and replacements. A saved plan also binds creates, updates and known inputs. */
-  readonly binds: "destruction" | "everything";
+  /**
+   * Every plan binds generated names. A preview also binds deletes and replacements, and a saved plan creates, updates
+   * and known inputs too. A preview can be held to a plan as well, which finds a breach before anything is done.
+   */
+  readonly binds: "names" | "destruction" | "everything";
   /** Asked about deletes and replacements that the plan does not show. Without it, they stop the run. */
   readonly askAgain?: (steps: readonly StepView[]) => Promise<boolean>;
 }

@@ -35,7 +35,11 @@ export async function writeAtomically(
 }
 
 /** Makes a file, whole, unless it exists. Of several processes that race, exactly one gets `true`. */
-export async function createExclusively(path: string, content: string, options: WriteOptions = {}): Promise<boolean> {
+export async function createExclusively(
+  path: string,
+  content: string | Uint8Array,
+  options: WriteOptions = {},
+): Promise<boolean> {
   try {
     await publish(path, content, options, link);
     return true;

@@ -38,6 +38,8 @@ export interface OutputPosition {
 export interface PackageChoice {
   readonly version?: string;
   readonly pluginDownloadURL?: string;
+  /** The SHA-256 (hex) of the plugin's download, by platform such as `linux-amd64`. */
+  readonly pluginChecksums?: { readonly [platform: string]: string };
   readonly parameterization?: Parameterization;
 }
 

@@ -23,7 +23,7 @@ export interface MissingSetting {
   readonly secret?: boolean;
 }
 
-/** From `checkConfig`: required settings have no value. The engine asks for them, or says how to set them. */
+/** From `checkConfig` or `configure`: required settings have no value. The engine asks for them, or says how to set them. */
 export class MissingSettings extends PlinthError {
   readonly settings: readonly MissingSetting[];
 

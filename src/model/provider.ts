@@ -66,7 +66,10 @@ export interface ConfigRequest {
   readonly prior?: ValueMap;
 }
 
-/** `unsure`: it depends on the resource, so the engine asks `reaches` for each. */
+/**
+ * `unsure`: it depends on the resource, so the engine asks `reaches` for each. If a setting that decides the place is
+ * unknown, the answer is `different`.
+ */
 export type Place = "same" | "different" | "unsure";
 
 export interface Subject {
@@ -105,6 +108,8 @@ export interface ImportRequest extends Subject {
 export interface PlanRequest extends Subject {
   /** Absent for a create, which includes the new half of a replacement. */
   readonly prior?: PriorState;
+  /** For the new half of a replacement: the ID of the old copy, which may still exist and is not in the way. */
+  readonly replacing?: string;
   readonly inputs: ValueMap;
   /** Already applied to `inputs`. For providers that also compare with the live object. */
   readonly ignoreChanges: readonly string[];
