@@ -14,7 +14,7 @@ export interface Compiled {
   readonly mappings: string;
   /** It was written with `import` or `export`. */
   readonly esm: boolean;
-  /** It declares the function `NAMES.exports`, which returns an object of getters. */
+  /** It declares the function `NAMES.exports`, which returns pairs of a name and a getter. */
   readonly hasExports: boolean;
   /** Its static imports, in order. */
   readonly links: readonly Link[];
@@ -23,7 +23,7 @@ export interface Compiled {
 export interface Link {
   readonly specifier: string;
   /** `default`: the variable is an object with a `default`, whichever kind of module that is. */
-  readonly use: "names" | "default" | "reexport";
+  readonly use: "names" | "namespace" | "default" | "reexport";
   readonly variable: string;
 }
 
@@ -131,7 +131,7 @@ function addLinks(code: string, entry: ImportSpecifier, links: Link[], define: R
   const namespace = /\* as (\S+) from $/.exec(head)?.[1];
   const names = renamings(/\{(.*)\}/s.exec(head)?.[1] ?? "");
   if (defaultName) names.push(["default", defaultName]);
-  if (namespace || names.length === 0) link("names", namespace);
+  if (namespace || names.length === 0) link("namespace", namespace);
   const variables: Partial<Record<Link["use"], string>> = {};
   for (const [imported, local] of names) {
     const use = imported === "default" ? "default" : "names";
@@ -145,9 +145,9 @@ function withExportsFunction(code: string): string {
   const start = code.lastIndexOf("\nexport {") + 1;
   const end = code.indexOf("};\n", start) + 2;
   const getters = renamings(code.slice(start + "export".length, end - 1)).map(
-    ([local, exported]) => `get ${exported}() { return ${local}; }`,
+    ([local, exported]) => `[${exported.startsWith('"') ? exported : JSON.stringify(exported)}, () => ${local}]`,
   );
-  return `${code.slice(0, start)}function ${NAMES.exports}() { return { ${getters.join(", ")} }; }${code.slice(end)}`;
+  return `${code.slice(0, start)}function ${NAMES.exports}() { return [${getters.join(", ")}]; }${code.slice(end)}`;
 }
 
 const MAX_SNIPPET_WIDTH = 160;

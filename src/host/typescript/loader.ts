@@ -7,7 +7,7 @@ import { compileFunction } from "node:vm";
 import { messageOf, PlinthError } from "../../model/diagnostic.ts";
 import { type Compiled, type Link, NAMES } from "./compile.ts";
 import { compileCached } from "./compile-cache.ts";
-import { importNative, requireNative } from "./native.ts";
+import { commonJsBehind, importNative, requireNative } from "./native.ts";
 import { type Resolution, resolveSpecifier } from "./resolve.ts";
 import { nameScript } from "./stack-traces.ts";
 import { nearest, type SettingsFinder } from "./tsconfig.ts";
@@ -22,6 +22,7 @@ interface SourceModule {
 }
 
 type Mode = "async" | "sync";
+type Getters = readonly (readonly [name: string, get: () => unknown])[];
 
 /**
  * Runs a project's own files, TypeScript or JavaScript, ESM or CommonJS, and leaves packages to Node. Each loader runs
@@ -103,12 +104,15 @@ export class Loader {
     const { compilerOptions } = this.#settingsIn(dirname(filename));
     const compiled = compileCached(this.#cacheFolder, filename, readSource(filename), compilerOptions);
     const link = (index: number): unknown => {
-      const { specifier, use } = compiled.links[index] as Link;
-      const adapt = (exports: unknown): unknown => linked(use, exports, module);
+      const wanted = compiled.links[index] as Link;
+      const { specifier } = wanted;
+      const adapt = (exports: unknown): unknown => linked(wanted, exports, module);
       return mode === "sync"
         ? adapt(this.#require(specifier, module))
         : this.#import(specifier, module, true).then(adapt);
     };
+    const load = async (specifier: unknown): Promise<unknown> =>
+      asNamespace(await this.#import(String(specifier), module, false));
     const scope = {
       exports: module.exports,
       module,
@@ -116,9 +120,9 @@ export class Loader {
       __filename: filename,
       __dirname: dirname(filename),
       [NAMES.meta]: this.#metaFor(module),
-      [NAMES.load]: async (specifier: unknown) => asNamespace(await this.#import(String(specifier), module, false)),
+      [NAMES.load]: Object.assign(load, { captureReplacement: portableImport }),
       _$link: link,
-      _$export: (getters: object) => addExports(module, getters),
+      _$export: (getters: Getters) => addExports(module, getters),
     };
     return instantiate(filename, compiled, mode, Object.keys(scope)).apply(module.exports, Object.values(scope));
   }
@@ -175,6 +179,14 @@ function instantiate(
   }
 }
 
+/** What Pulumi's closure serializer writes for `import()`. It is text, so that no bundler renames its `require`. */
+function portableImport(): unknown {
+  return compileFunction(`return async function (specifier) {
+    const loaded = require(specifier);
+    return loaded.__esModule ? loaded : { ...loaded, default: loaded };
+  };`)();
+}
+
 function isEsModule(exports: unknown): exports is Record<string, unknown> {
   return types.isModuleNamespaceObject(exports) || (exports as { __esModule?: unknown } | null)?.__esModule === true;
 }
@@ -183,19 +195,27 @@ function asNamespace(exports: unknown): Record<string, unknown> {
   return isEsModule(exports) ? exports : { ...(exports as object), default: exports };
 }
 
-/** Named imports read from the very object that a module exports, which is how Pulumi's closure serializer knows it. */
-function linked(use: Link["use"], exports: unknown, importer: SourceModule): unknown {
+/** Where it can, an import reads from the very object that a module exports: Pulumi's closure serializer knows it by that. */
+function linked({ use, specifier }: Link, exports: unknown, importer: SourceModule): unknown {
   if (use === "default") return isEsModule(exports) ? exports : { default: exports };
-  if (use === "names") return exports;
+  if (use !== "reexport") {
+    const commonJs = commonJsBehind(exports, specifier, importer.filename);
+    return commonJs && (use === "names" || isEsModule(commonJs)) ? commonJs : exports;
+  }
   const from = exports as Record<string, unknown>;
-  const getters = Object.keys(from)
-    .filter((name) => name !== "default" && !Object.hasOwn(importer.exports as object, name))
-    .map((name) => [name, { get: () => from[name], enumerable: true }]);
-  return addExports(importer, Object.defineProperties({}, Object.fromEntries(getters)));
+  const names = Object.keys(from).filter(
+    (name) => name !== "default" && !Object.hasOwn(importer.exports as object, name),
+  );
+  return addExports(
+    importer,
+    names.map((name) => [name, () => from[name]]),
+  );
 }
 
-function addExports({ exports }: SourceModule, getters: object): void {
-  Object.defineProperties(exports, { ...Object.getOwnPropertyDescriptors(getters), __esModule: { value: true } });
+function addExports({ exports }: SourceModule, getters: Getters): void {
+  Object.defineProperty(exports, "__esModule", { value: true });
+  for (const [name, get] of getters)
+    Object.defineProperty(exports, name, { get, enumerable: true, configurable: true });
 }
 
 function readSource(file: string): string {

@@ -1,7 +1,8 @@
 import { readFileSync } from "node:fs";
-import { createRequire, Module } from "node:module";
+import { createRequire, isBuiltin, Module } from "node:module";
 import { isAbsolute } from "node:path";
 import { pathToFileURL } from "node:url";
+import { types } from "node:util";
 import { codeOf, PlinthError } from "../../model/diagnostic.ts";
 
 const NEEDS_IMPORT = new Set(["ERR_REQUIRE_ESM", "ERR_REQUIRE_ASYNC_MODULE", "ERR_PACKAGE_PATH_NOT_EXPORTED"]);
@@ -18,7 +19,7 @@ export function requireNative(specifier: string, importer: string): unknown {
 /** Loads a package as Node would for an ES module, or else as it would for TypeScript compiled to CommonJS. */
 export async function importNative(specifier: string, importer: string, asEsm: boolean): Promise<unknown> {
   try {
-    if (!asEsm && !specifier.startsWith("data:")) return requireNative(specifier, importer);
+    if (isBuiltin(specifier) || (!asEsm && !specifier.startsWith("data:"))) return requireNative(specifier, importer);
   } catch (error) {
     if (!NEEDS_IMPORT.has(codeOf(error) ?? "")) throw error;
   }
@@ -27,17 +28,25 @@ export async function importNative(specifier: string, importer: string, asEsm: b
   } catch (error) {
     // TypeScript lets an ES module leave out an extension, and import JSON without an attribute.
     const forRequire = /^ERR_(MODULE_NOT_FOUND|UNSUPPORTED_DIR_IMPORT|IMPORT_A\w+_MISSING)$/.test(codeOf(error) ?? "");
-    if (asEsm && forRequire && canRequire(specifier, importer)) return requireNative(specifier, importer);
+    if (asEsm && forRequire && tryResolve(specifier, importer)) return requireNative(specifier, importer);
     throw explain(error, specifier, importer);
   }
 }
 
-function canRequire(specifier: string, importer: string): boolean {
+/** The file that `require` would load. If there is none, Node says why when it is asked to load it. */
+export function tryResolve(specifier: string, importer: string): string | undefined {
   try {
-    return Boolean(createRequire(importer).resolve(specifier));
+    return createRequire(importer).resolve(specifier);
   } catch {
-    return false;
+    return undefined;
   }
+}
+
+/** If `loaded` is the namespace that Node made for a CommonJS module, that module's own exports. */
+export function commonJsBehind(loaded: unknown, specifier: string, importer: string): unknown {
+  if (!types.isModuleNamespaceObject(loaded)) return undefined;
+  const exports: unknown = createRequire(importer).cache[tryResolve(specifier, importer) ?? ""]?.exports;
+  return exports === (loaded as { default?: unknown }).default ? exports : undefined;
 }
 
 /** Node 20 has no public way to `import()` on behalf of another file that does not print a warning. */
@@ -50,7 +59,7 @@ function importFrom(file: string): (specifier: string) => Promise<unknown> {
 function explain(error: unknown, specifier: string, importer: string): unknown {
   const code = codeOf(error);
   const missing = code === "MODULE_NOT_FOUND" || code === "ERR_MODULE_NOT_FOUND";
-  if (!missing || canRequire(specifier, importer)) return error;
+  if (!missing || tryResolve(specifier, importer)) return error;
   const lines = readFileSync(importer, "utf8").split("\n");
   const index = lines.findIndex((line) => line.includes(`"${specifier}"`) || line.includes(`'${specifier}'`));
   const hint = /^[./]/.test(specifier)

@@ -1,8 +1,9 @@
 import { realpathSync, statSync } from "node:fs";
-import { createRequire, isBuiltin } from "node:module";
+import { isBuiltin } from "node:module";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { PACKAGE_ROOT } from "../installation.ts";
+import { tryResolve } from "./native.ts";
 import type { TypeScriptSettings } from "./tsconfig.ts";
 
 export type Resolution =
@@ -30,15 +31,6 @@ export function findFile(path: string): string | undefined {
   const endings = [...EXTENSIONS, ...EXTENSIONS.map((extension) => `/index${extension}`)];
   const found = [...asSource, path, ...endings.map((ending) => path + ending)].find(isFile);
   return found && realpathSync(found);
-}
-
-function tryResolve(specifier: string, from: string): string | undefined {
-  try {
-    return createRequire(from).resolve(specifier);
-  } catch {
-    // Node says why when it is asked to load it.
-    return undefined;
-  }
 }
 
 function byPath(file: string): Resolution {
