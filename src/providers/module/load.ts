@@ -10,17 +10,10 @@ import { packageFromDefinition } from "./package.ts";
 
 const EXTENSIONS = [".ts", ".mts", ".cts", ".js", ".mjs", ".cjs"];
 
-/**
- * Loads the module that the project file lists under `packages:` as `name`; with no name, whichever package it exports.
- * `source` is relative to the project.
- */
-export async function loadModulePackage(
-  name: string | undefined,
-  source: string,
-  host: PackageHost,
-): Promise<ProviderPackage> {
+/** Loads the module that the project file lists under `packages:` as `name`. `source` is relative to the project. */
+export async function loadModulePackage(name: string, source: string, host: PackageHost): Promise<ProviderPackage> {
   const packages = await loadPackages(source, host);
-  const defined = packages.find((one) => name === undefined || one.name === name);
+  const defined = packages.find((one) => one.name === name);
   if (!defined) {
     throw new PlinthError(`${source} defines the package "${packages[0]?.name}", but is listed as "${name}"`, {
       hint: "Use the same name in `definePackage` and under `packages:` in the project file.",
@@ -50,7 +43,7 @@ async function loadPackages(source: string, { directory, environment }: PackageH
   });
   // A CommonJS module's exports arrive under `default`.
   const nested = typeof exported.default === "object" ? Object.values(exported.default ?? {}) : [];
-  const packages = [exported.default, exported, ...Object.values(exported), ...nested].filter(isPackage);
+  const packages = [exported, ...Object.values(exported), ...nested].filter(isPackage);
   if (packages.length > 0) return packages;
   throw new PlinthError(`${source} exports no package`, {
     hint: "Write: export default definePackage({ name, resources })",
