@@ -73,12 +73,21 @@ export class Spot {
   /** Makes the folders above. Returns how many of them, from the nearest up, exist only for the sake of resources. */
   makeParents(): number {
     const parent = dirname(this.location);
-    const topmost = mkdirSync(parent, { recursive: true });
+    const topmost = this.#makeFolders(parent);
     for (let folder = parent; topmost && folder.length >= topmost.length; folder = dirname(folder))
       this.#ledger.incidental.add(folder);
     let count = 0;
     for (let folder = parent; this.#ledger.incidental.has(folder); folder = dirname(folder)) count++;
     return count;
+  }
+
+  #makeFolders(folder: string): string | undefined {
+    try {
+      return mkdirSync(folder, { recursive: true });
+    } catch (error) {
+      if (!["EEXIST", "ENOTDIR", "ENOENT"].includes(codeOf(error) ?? "")) throw error;
+      throw new PlinthError(`something on the way to ${this.label} is not a folder`, { hint: "Move it away." });
+    }
   }
 
   /** Recalls what `makeParents` returned in an earlier run. */

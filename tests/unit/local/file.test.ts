@@ -144,6 +144,16 @@ describe("paths", () => {
     expect((await file.apply({ ...hello, path: "..a" })).id).toBe("..a");
   });
 
+  test("a file or a broken link where a folder is needed is refused", async () => {
+    const disk = scratch();
+    disk.write("file", "");
+    symlinkSync("missing", disk.path("link"));
+    const file = (await disk.run()).file();
+    for (const path of ["file/a", "file/b/a", "link/a", "link/b/a"])
+      await expect(file.apply({ ...hello, path })).rejects.toThrow("is not a folder");
+    expect(disk.list()).toEqual(["file", "link"]);
+  });
+
   test("two resources cannot share a path, however it is spelled", async () => {
     const run = await scratch().run();
     await run.file("one").preview(hello);
