@@ -11,7 +11,7 @@ import { NO_PROPERTIES, type Shaped } from "../../sdk/package/erased.ts";
 import { namedProperties, propertyOf, type Shape } from "../../sdk/package/type.ts";
 import { runUnderMonitor } from "../../sdk/program.ts";
 import { resourceFor } from "../../sdk/references.ts";
-import { ComponentResource } from "../../sdk/resource.ts";
+import { ComponentResource, type Resource } from "../../sdk/resource.ts";
 import { isResource, stateOf, urnOf } from "../../sdk/resource-state.ts";
 import { serializeInputs } from "../../sdk/to-value.ts";
 import { Call, type Session, validate, warnIfDeprecated } from "./call.ts";
@@ -65,7 +65,7 @@ export async function constructComponent(
       urn = self && urnOf(self);
       urn?.catch(() => {});
     }
-    urn ??= urnOf(isResource(returned) && stateOf(returned).type === type ? returned : register());
+    urn ??= urnOf(isResource(returned) ? checkOwn(returned, type) : register());
     await urn;
     return collect(component, returned, `the outputs of ${type}`);
   };
@@ -117,6 +117,15 @@ export async function callMethod(
   };
   const result = await call.run(() => runUnderMonitor(monitor, body, { signal: call.signal }));
   return result ?? { outputs: unknownOutputs(method) };
+}
+
+/** A resource of another type would stand beside the component, and inherit none of its options. */
+function checkOwn(returned: Resource, type: string): Resource {
+  const actual = stateOf(returned).type;
+  if (actual === type) return returned;
+  throw new PlinthError([
+    blamed(`\`construct\` returned a ${actual}, not a ${type}`, "Give the class the component's token."),
+  ]);
 }
 
 /** `waitingFor` names a plain input that is unknown, without which the handler cannot run. */

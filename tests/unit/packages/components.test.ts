@@ -51,6 +51,7 @@ const acme = definePackage({
       outputs: { path: t.string() },
       construct: (inputs, { name, options }) => new Page(name, inputs, options),
     },
+    Mistyped: { construct: (_, { name, options }) => new Page(name, { text: "" }, options) },
     Broken: { outputs: { size: t.integer() }, construct: () => ({ size: "1" as never }) },
   },
 });
@@ -112,6 +113,7 @@ describe("a component", () => {
     expect(await failureOf(construct("Broken", {}).result)).toMatchObject([
       { message: expect.stringContaining("output `size` must be an integer") },
     ]);
+    await expect(construct("Mistyped", {}).result).rejects.toThrow("returned a acme:index:Page");
     await expect(construct("Bucket", {}).result).rejects.toThrow("is a custom resource");
   });
 
