@@ -16,6 +16,8 @@ const entries = {
   local: "src/providers/local/index.ts",
   api: "src/api/index.ts",
   testing: "src/testing/index.ts",
+  "nodejs-program": "src/runtimes/nodejs/child/program.ts",
+  "nodejs-plugin": "src/runtimes/nodejs/child/plugin.ts",
 };
 
 /** A folder with a buf.gen.yaml holds .proto files, whose codecs are generated into gen/ beside it. */
