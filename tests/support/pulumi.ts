@@ -3,18 +3,18 @@ import { copyFileSync, cpSync, mkdirSync, mkdtempSync, rmSync, symlinkSync, writ
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { conda, exec, installed, virtualenv } from "./tools.ts";
+import { conda, exec, installed, npmPackages, virtualenv } from "./tools.ts";
 
 const SDK_VERSION = "3.248.0";
 
-/** Its bin/ holds `pulumi` and `pulumi-language-python`, and a `python` with the SDK of the same age. */
+/** Its bin/ holds `pulumi` and `pulumi-language-python`, and a `python` that has no SDK. */
 export const pulumiCli = () => conda("pulumi-cli", ["pulumi-core=3.125.0", "pulumi-sdk-python=3.125.0"]);
 
 /** What the real CLI needs to work offline, with its state and home under `scratch`. */
 export function pulumiEnvironment(cli: string, scratch: string, path = process.env.PATH) {
   mkdirSync(join(scratch, "pulumi-state"), { recursive: true });
   return {
-    PATH: [join(cli, "bin"), path].join(delimiter),
+    PATH: [path, join(cli, "bin")].join(delimiter),
     HOME: scratch,
     USER: "test",
     PULUMI_HOME: join(scratch, "pulumi-home"),
@@ -34,6 +34,15 @@ export function linkNodeSdk(folder: string) {
   const sdk = fileURLToPath(new URL("../../node_modules/@pulumi/pulumi", import.meta.url));
   symlinkSync(sdk, join(folder, "node_modules", "@pulumi", "pulumi"));
 }
+
+/** A folder whose node_modules has the SDK and two providers' SDKs. Unlike ours, its TypeScript can serialize closures. */
+export const pulumiNodePackages = () =>
+  npmPackages("pulumi-node", [
+    `@pulumi/pulumi@${SDK_VERSION}`,
+    "@pulumi/tls@5.6.1",
+    "@pulumi/random@4.21.6",
+    "typescript@5.9.3",
+  ]);
 
 const GO_IMPORTS = ["go/pulumi", "go/pulumi/config", "go/pulumi/provider", "go/common/resource/plugin", "proto/go"];
 

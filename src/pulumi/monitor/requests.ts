@@ -1,6 +1,4 @@
 // Turns what an SDK sends into goals and invocations, exactly as it was written.
-import { fileURLToPath } from "node:url";
-import type { SourcePosition } from "../../model/diagnostic.ts";
 import type { Goal, GoalOptions } from "../../model/goal.ts";
 import type { Invocation, MethodCall } from "../../model/monitor.ts";
 import type { Urn } from "../../model/urn.ts";
@@ -13,6 +11,7 @@ import { correctEarlyNodeAlias } from "./aliases.ts";
 import { decodeTransformOptions, withoutEmpty } from "./options.ts";
 import { packageChoiceOf } from "./packages.ts";
 import { decodeProviderReference } from "./provider-reference.ts";
+import { sourceOf } from "./source.ts";
 import { refuseUnsupported } from "./unsupported.ts";
 
 const optionalUrn = (text: string): Urn | undefined => (text ? decodeUrn(text) : undefined);
@@ -88,15 +87,4 @@ export function methodCallOf(request: wire.ResourceCallRequest): MethodCall {
     source: sourceOf(request),
     ...packageChoiceOf(request),
   };
-}
-
-export function sourceOf(request: { readonly sourcePosition?: wire.SourcePosition }): SourcePosition | undefined {
-  const { uri = "", line, column } = request.sourcePosition ?? {};
-  try {
-    // The Node SDK puts `file://` before the name of an ES module, which is a URL already.
-    const file = fileURLToPath(uri.replace(/^file:\/\/.*(?=file:\/\/)/, ""));
-    return { file, ...(line && { line }), ...(column && { column }) };
-  } catch {
-    return undefined;
-  }
 }

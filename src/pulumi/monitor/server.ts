@@ -14,8 +14,9 @@ import { type Draft, RpcCode, RpcError } from "../rpc.ts";
 import { type Binding, implement, type RpcServer, serve, type Transport } from "../rpc-server.ts";
 import { Callbacks } from "./callbacks.ts";
 import { registerPackage } from "./packages.ts";
-import { goalOfRead, goalOfRegistration, invocationOf, methodCallOf, sourceOf } from "./requests.ts";
+import { goalOfRead, goalOfRegistration, invocationOf, methodCallOf } from "./requests.ts";
 import { acceptedBy, idOf, registrationResponse, visibleOutputs } from "./responses.ts";
+import { sourceOf } from "./source.ts";
 import { unsupported } from "./unsupported.ts";
 
 const FEATURES: ReadonlySet<string> = new Set([
@@ -36,6 +37,8 @@ const GET_RESOURCE = "pulumi:pulumi:getResource";
 export interface MonitorServer extends RpcServer {
   /** Whether a resource has failed or was skipped. The user has been told, and the SDK may now fail because of it. */
   hasFailure(): boolean;
+  /** Whether the stack's outputs have come. Every SDK sends them, even if empty, when the program's code is through. */
+  hasStackOutputs(): boolean;
 }
 
 /** `others` are served at the same address. */
@@ -49,6 +52,7 @@ export async function serveMonitor(
   return {
     address: server.address,
     hasFailure: () => service.failed,
+    hasStackOutputs: () => service.hasStackOutputs,
     close: () => {
       service.callbacks.close();
       return server.close();
@@ -62,6 +66,7 @@ type Declaration = Pick<wire.ReadResourceRequest, "type" | "name" | "parent" | "
 class MonitorService {
   readonly callbacks: Callbacks;
   failed = false;
+  hasStackOutputs = false;
   readonly #monitor: Monitor;
   readonly #reportedFields = new Set<number>();
 
@@ -76,8 +81,7 @@ class MonitorService {
       supportsFeature: ({ id }) => ({ hasSupport: FEATURES.has(id) }),
       registerResource: (request, { userAgent }) => this.#register(request, userAgent),
       readResource: (request) => this.#read(request),
-      registerResourceOutputs: ({ urn, outputs }) =>
-        explaining(() => monitor.registerOutputs(decodeUrn(urn), decodeProperties(outputs)).then(() => ({}))),
+      registerResourceOutputs: (request) => explaining(() => this.#registerOutputs(request)),
       invoke: (request) => explaining(() => this.#invoke(request)),
       call: (request) => explaining(() => this.#call(request)),
       registerStackTransform: (callback) => {
@@ -110,6 +114,12 @@ class MonitorService {
     this.#checkOutcome(registration, false);
     const outputs = visibleOutputs(goal, registration, this.#monitor.run.preview);
     return { urn: registration.urn, properties: encodeProperties(outputs, acceptedBy(request)) };
+  }
+
+  async #registerOutputs({ urn, outputs }: wire.RegisterOutputsRequest): Promise<object> {
+    await this.#monitor.registerOutputs(decodeUrn(urn), decodeProperties(outputs));
+    this.hasStackOutputs ||= urn === this.#monitor.run.stackUrn;
+    return {};
   }
 
   /** A refusal is reported here, with its place, since a program could catch or drop the error that it gets. */

@@ -1,0 +1,99 @@
+// Any other language, through the plugin that Pulumi itself would use.
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { findExecutable, isExecutable } from "../../host/executable.ts";
+import { messageOf, PlinthError } from "../../model/diagnostic.ts";
+import type { Program } from "../../model/monitor.ts";
+import { didYouMean } from "../../model/suggest.ts";
+import type { JsonObject } from "../../model/value-json.ts";
+import { LanguageRuntimeDefinition, type RunRequest } from "../../pulumi/gen/language.ts";
+import { PluginProcess } from "../../pulumi/plugin/process.ts";
+import { type Draft, hasRpcCode, RpcCode } from "../../pulumi/rpc.ts";
+import { connect } from "../../pulumi/rpc-client.ts";
+import { writeStruct } from "../../pulumi/struct.ts";
+import { type EntryPoint, entryPointOf, type HostedProject } from "../hosting/project.ts";
+import { hostProgram, type Session } from "../hosting/session.ts";
+
+const BUILT_IN_RUNTIMES = ["plinth", "yaml", "nodejs", "python", "go"];
+
+/** `folder` holds the plugin, if the project file says where it is. */
+export function languagePluginProgram(project: HostedProject, folder?: string): Program {
+  return async (monitor, signal) => {
+    const entry = await entryPointOf(project);
+    const name = `pulumi-language-${project.runtime}`;
+    const command = await findLanguagePlugin(name, project, folder);
+    // The Java and .NET SDKs cannot dial a Unix socket.
+    await hostProgram(monitor, "loopback", async (session) => {
+      signal.throwIfAborted();
+      const options = { name, directory: entry.directory, environment: project.environment, onLine: session.onLine };
+      const plugin = new PluginProcess({ command, args: [] }, session.address, options);
+      const stop = (): void => void plugin.stop();
+      signal.addEventListener("abort", stop);
+      try {
+        return await runThrough(await plugin.port, runRequest(project, entry, session), session.address);
+      } finally {
+        signal.removeEventListener("abort", stop);
+        await plugin.stop();
+      }
+    });
+  };
+}
+
+async function findLanguagePlugin(name: string, project: HostedProject, folder?: string): Promise<string> {
+  const { runtime, environment, directory } = project;
+  if (folder !== undefined) {
+    if (await isExecutable(join(folder, name))) return join(folder, name);
+    throw new PlinthError(`\`plugins.languages\` names ${folder}, which holds no executable ${name}`);
+  }
+  const onPath = await findExecutable(name, environment, directory);
+  if (onPath) return onPath;
+  const installed = join(environment.PULUMI_HOME || join(environment.HOME || homedir(), ".pulumi"), "bin", name);
+  if (await isExecutable(installed)) return installed;
+  throw new PlinthError(`the runtime ${runtime} is not built in, and its plugin ${name} is not on PATH`, {
+    hint:
+      didYouMean(runtime, BUILT_IN_RUNTIMES) ||
+      `Put it on PATH. Those for Java and .NET come with Pulumi: brew install pulumi. Built in are ${BUILT_IN_RUNTIMES.join(", ")}.`,
+  });
+}
+
+function runRequest({ options, directory }: HostedProject, entry: EntryPoint, session: Session): Draft<RunRequest> {
+  const { run } = session;
+  return {
+    organization: run.organization,
+    project: run.project,
+    stack: run.stack,
+    dryRun: run.preview,
+    parallel: session.parallel,
+    monitorAddress: session.address,
+    config: session.config,
+    configSecretKeys: session.secretKeys,
+    // Older plugins read these two, newer ones `info`.
+    pwd: entry.directory,
+    program: entry.name,
+    info: {
+      rootDirectory: directory,
+      programDirectory: entry.directory,
+      entryPoint: entry.name,
+      options: writeStruct(options as JsonObject),
+    },
+  };
+}
+
+async function runThrough(
+  port: number,
+  request: Draft<RunRequest>,
+  engineAddress: string,
+): Promise<string | undefined> {
+  const client = connect(LanguageRuntimeDefinition, `127.0.0.1:${port}`);
+  try {
+    await client.handshake({ engineAddress }).catch((error: unknown) => {
+      if (!hasRpcCode(error, RpcCode.UNIMPLEMENTED)) throw error;
+    });
+    const { error, bail } = await client.run(request);
+    return error ? `failed: ${error}` : bail ? "failed" : undefined;
+  } catch (error) {
+    return `could not be run by its language plugin: ${messageOf(error)}`;
+  } finally {
+    client.close();
+  }
+}

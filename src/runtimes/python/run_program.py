@@ -1,0 +1,76 @@
+"""Runs a program on Pulumi's Python SDK. Plinth writes the settings, as JSON, to file descriptor 3."""
+
+import asyncio
+import inspect
+import json
+import logging
+import os
+import runpy
+import sys
+import traceback
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, Dict
+
+# This file's own folder is of no use to the program.
+if sys.path[0] == os.path.dirname(os.path.realpath(__file__)):
+    del sys.path[0]
+
+with open(3, encoding="utf-8") as pipe:
+    HANDOVER: Dict[str, Any] = json.load(pipe)
+
+try:
+    import pulumi
+    import pulumi.runtime
+except ModuleNotFoundError as missing:
+    if missing.name not in ("pulumi", "pulumi.runtime"):
+        raise
+    sys.exit(HANDOVER["missingSdkCode"])
+
+
+def configure_sdk() -> None:
+    # Older SDKs have fewer settings.
+    accepted = inspect.signature(pulumi.runtime.Settings.__init__).parameters
+    settings = {name: value for name, value in HANDOVER["settings"].items() if name in accepted}
+    pulumi.runtime.configure(pulumi.runtime.Settings(**settings))
+    pulumi.runtime.set_all_config(HANDOVER["config"], HANDOVER["secretKeys"])
+    # In the program's own threads the SDK falls back on the environment, where secrets are not to be put.
+    pulumi.runtime.config.get_config_env = lambda: HANDOVER["config"]
+
+
+def format_failure(error: BaseException) -> str:
+    """The traceback without the frames that are not the program's concern."""
+    plumbing = (__file__, "<frozen ", runpy.__file__, *asyncio.__path__, *pulumi.__path__)
+    report = traceback.TracebackException.from_exception(error)
+    link = report
+    while link is not None:
+        link.stack[:] = [frame for frame in link.stack if not frame.filename.startswith(plumbing)]
+        link = link.__cause__ or link.__context__
+    return "".join(report.format())
+
+
+def main() -> int:
+    program: str = HANDOVER["program"]
+    sys.argv = [program]
+    sys.path.insert(0, os.getcwd())
+    # asyncio would print each failed output once more, as never having been retrieved.
+    logging.getLogger("asyncio").setLevel(logging.CRITICAL)
+    loop = asyncio.new_event_loop()
+    asyncio.set_event_loop(loop)
+    # Each call to the engine holds a thread until it is answered.
+    loop.set_default_executor(ThreadPoolExecutor(max_workers=4 * HANDOVER["settings"]["parallel"]))
+    configure_sdk()
+
+    def run_program() -> None:
+        runpy.run_path(program, run_name="__main__")
+
+    try:
+        loop.run_until_complete(pulumi.runtime.run_in_stack(run_program))
+        return 0
+    except pulumi.RunError as error:
+        pulumi.log.error(str(error))
+    except Exception as error:
+        pulumi.log.error(f"Program failed with an unhandled exception:\n{format_failure(error)}")
+    return 1
+
+
+sys.exit(main())
