@@ -39,7 +39,7 @@ function mapFrame(frame: string, tag: string, line: string, column: string): str
     mappings: script.mappings,
   } as unknown as SourceMapPayload);
   const entry = script.map.findEntry(Number(line) - 1, Number(column) - 1);
-  // A frame in the wrapper around the user's code means nothing to them.
-  if (!("originalLine" in entry) || entry.originalLine === undefined || line === "1") return "";
+  // The wrapper, on the first line and past the last that is mapped, means nothing to the user.
+  if (!("originalLine" in entry) || Number(line) > script.mappings.split(";").length) return "";
   return frame.replace(`${tag}:${line}:${column}`, `:${entry.originalLine + 1}:${entry.originalColumn + 1}`);
 }

@@ -58,6 +58,8 @@ async function runProgram(run: RunInfo, main: string): Promise<void> {
   }
 }
 
+// Frames of ours and of Node count against the limit, though they are not shown.
+Error.stackTraceLimit = 40;
 process.on("uncaughtException", fail);
 process.on("exit", (code) => {
   // Whatever the code, resources may be left undeclared, and their absence must not be taken for a removal.

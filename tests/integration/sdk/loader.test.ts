@@ -132,6 +132,16 @@ export { y };
     expect(diagnostic!.detail).toContain(`${directory}/index.ts:7:1`);
   });
 
+  it("leaves its own wrapper out of a trace", async () => {
+    const directory = project({
+      "index.js": 'import "./a";\nlet x;',
+      "a.ts": 'require("./b");\nlet x;',
+      "b.js": "null.x;\nlet y;",
+    });
+    const [diagnostic] = await failure(directory);
+    expect(diagnostic!.detail!.match(/\w+\.[jt]s:\d+/g)).toEqual(["b.js:1", "a.ts:1"]);
+  });
+
   it("shows a syntax error with its file, line and snippet", async () => {
     const directory = project({ "index.ts": 'import "./bad";', "bad.ts": '\nconst é = "é" +;' });
     expect(await failure(directory)).toMatchObject([
