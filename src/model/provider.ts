@@ -170,6 +170,8 @@ export interface ProviderPackage {
   readonly identity: PackageIdentity;
   /** Providers with equal config may share one instance, which also lasts from a preview to its update. */
   readonly shareable: boolean;
+  /** Its default provider gets all stack config, by `NAMESPACE:KEY`, as Pulumi's dynamic providers expect. */
+  readonly readsStackConfig?: boolean;
   /** Cheap: start any process on first need. `log` is for messages that belong to no call. */
   instantiate(log: (diagnostic: Diagnostic) => void): Provider;
 }

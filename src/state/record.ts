@@ -1,6 +1,6 @@
 import type { Timeouts } from "../model/goal.ts";
 import type { PackageIdentity } from "../model/provider.ts";
-import type { Urn } from "../model/urn.ts";
+import { parseUrn, type Urn } from "../model/urn.ts";
 import type { Value, ValueMap } from "../model/value.ts";
 
 /**
@@ -90,4 +90,14 @@ export function moveEdges(edges: Edges, move: (key: RecordKey, edge: keyof Edges
 /** Whether a URN means this record. An interrupted create is not yet a resource, unless it fills a vacant one. */
 export function isCurrent(record: ResourceRecord): boolean {
   return !record.superseded && (record.pending !== "create" || record.vacant === true);
+}
+
+/** Default providers come from stack config, not from the program, and so are the only providers without a parent. */
+export function isDefaultProviderRecord(record: ResourceRecord): boolean {
+  return record.kind === "provider" && record.parent === undefined && parseUrn(record.urn).name.startsWith("default");
+}
+
+/** Whether the record stands for an object that deleting it would destroy. */
+export function holdsObject(record: ResourceRecord): boolean {
+  return record.kind === "custom" && !record.vacant;
 }

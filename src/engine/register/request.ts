@@ -1,0 +1,74 @@
+import { PlinthError } from "../../model/diagnostic.ts";
+import type { PlanRequest } from "../../model/provider.ts";
+import { UNKNOWN, type Value, type ValueMap } from "../../model/value.ts";
+import { identical } from "../../model/value-walk.ts";
+import type { ResourceRecord } from "../../state/record.ts";
+import type { Declaration, Settlement } from "../declaration.ts";
+import type { Deployment } from "../deployment.ts";
+import type { CallOptions } from "../provider-calls.ts";
+import type { ProviderInstance } from "../provider-instance.ts";
+import type { Run } from "../run-context.ts";
+import type { DesiredRecord, Needs } from "./needs.ts";
+
+/** A resource whose turn has come. */
+export interface Request {
+  readonly deployment: Deployment;
+  readonly run: Run;
+  readonly declaration: Declaration;
+  readonly needs: Needs;
+  readonly desired: DesiredRecord;
+  /** Locked, and as it is now. */
+  readonly prior: ResourceRecord | undefined;
+}
+
+export function callOptions({ declaration }: Request): CallOptions {
+  return { urn: declaration.urn, source: declaration.goal.source };
+}
+
+export function planRequest({ run, declaration, desired }: Request, rest: Partial<PlanRequest> = {}): PlanRequest {
+  const { urn, goal } = declaration;
+  return {
+    urn,
+    type: goal.type,
+    name: goal.name,
+    inputs: desired.inputs,
+    ignoreChanges: [],
+    seed: run.seedFor(urn),
+    ...rest,
+  };
+}
+
+/** The desired record in the place of the prior one, with what the program has no say in carried over. */
+export function inPlaceOf(prior: ResourceRecord, desired: DesiredRecord): ResourceRecord {
+  const { key, id, created, modified } = prior;
+  return { ...desired, key, id, created, modified };
+}
+
+export function done(record: ResourceRecord, complete = true, made?: Settlement["made"]): Settlement {
+  const id = record.kind === "component" ? undefined : (record.id ?? UNKNOWN);
+  return { status: "done", key: record.key, made, result: { id, outputs: record.outputs, complete } };
+}
+
+/** Stores a record unless the ledger has it already, so that a run which changes nothing journals nothing. */
+export function putIfChanged({ ledger }: Run, record: ResourceRecord): void {
+  // A record is plain data, and so a value too, apart from its unset fields.
+  const fields = (of: ResourceRecord | undefined): Value =>
+    withoutUnset({ ...of, package: of?.package && withoutUnset(of.package) });
+  if (!identical(fields(ledger.tryGet(record.key)), fields(record))) ledger.put(record);
+}
+
+function withoutUnset(fields: object): ValueMap {
+  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));
+}
+
+export function instanceFor({ run, desired }: Request): Promise<ProviderInstance> {
+  return run.providers.of(run.ledger.get(desired.provider).key);
+}
+
+/** Taking `protect` away and replacing the resource can be done in one run. */
+export function checkReplaceable({ desired }: Request, prior: ResourceRecord, reason: string): void {
+  if (!prior.protect || !desired.protect) return;
+  throw new PlinthError(`it is protected, and would be replaced because ${reason}`, {
+    hint: "It was left as it is. To allow it, remove `protect`, or set it to false where it is inherited.",
+  });
+}
