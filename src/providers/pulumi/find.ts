@@ -1,16 +1,17 @@
-import { delimiter, resolve } from "node:path";
+import { resolve } from "node:path";
 import semver from "semver";
+import { findExecutable } from "../../host/executable.ts";
 import type { Environment } from "../../host/installation.ts";
 import { type Diagnostic, diagnosticsOf, PlinthError } from "../../model/diagnostic.ts";
 import type { PackageChoice } from "../../model/goal.ts";
 import { didYouMean } from "../../model/suggest.ts";
 import { type CachedPlugin, listCachedPlugins } from "./cache.ts";
-import { executableName, isExecutable, type PluginProgram, programIn } from "./folder.ts";
+import { executableName, type PluginProgram, programAt, programIn } from "./folder.ts";
 
 export interface WantedPlugin extends Omit<PackageChoice, "parameterization"> {
   readonly name: string;
-  /** SHA-256 in hex, by platform, such as `linux-amd64`. */
-  readonly pluginChecksums?: { readonly [platform: string]: string };
+  /** Its executable or folder, relative to the project, if that is known. */
+  readonly path?: string;
 }
 
 /** An entry of `plugins.providers` in the project file. */
@@ -28,8 +29,6 @@ export interface PluginSearch {
   readonly projectPlugins?: readonly ProjectPlugin[];
   /** The other packages that the project could have meant. */
   readonly knownPackages?: readonly string[];
-  /** The user asked for this plugin by name, so the switch against automatic downloads does not apply. */
-  readonly requested?: boolean;
   readonly signal?: AbortSignal;
   readonly log: (diagnostic: Diagnostic) => void;
 }
@@ -50,7 +49,8 @@ export async function findPlugin(asked: WantedPlugin, search: PluginSearch): Pro
   const listed = search.projectPlugins?.find(
     (plugin) => plugin.name === name && (!plugin.version || !version || bare(plugin.version) === version),
   );
-  if (listed) return { version, program: await programIn(resolve(search.directory, listed.path), name) };
+  const path = wanted.path ?? listed?.path;
+  if (path !== undefined) return { version, program: await programAt(resolve(search.directory, path), name) };
 
   const executable = await findOnPath(name, search);
   if (executable) return { version, program: { executable } };
@@ -75,11 +75,7 @@ const isOn = (value: string | undefined): boolean => /^(1|true)$/i.test(value ??
 
 async function findOnPath(name: string, { environment, directory }: PluginSearch): Promise<string | undefined> {
   if (isOn(environment.PULUMI_IGNORE_AMBIENT_PLUGINS)) return undefined;
-  for (const folder of (environment.PATH ?? "").split(delimiter).filter(Boolean)) {
-    const candidate = resolve(directory, folder, executableName(name));
-    if (await isExecutable(candidate)) return candidate;
-  }
-  return undefined;
+  return findExecutable(executableName(name), environment, directory);
 }
 
 function chooseCached(cached: readonly CachedPlugin[], { name, version }: WantedPlugin): CachedPlugin | undefined {
@@ -94,6 +90,7 @@ async function download(
   cached: readonly CachedPlugin[],
 ): Promise<CachedPlugin> {
   const { name, version } = wanted;
+  const allowed = !isOn(search.environment[NO_DOWNLOADS]);
   const missing = (reason: string, detail?: string): PlinthError => {
     const others = [...(search.knownPackages ?? []), ...cached.map((plugin) => plugin.name)];
     const hints = [
@@ -101,7 +98,7 @@ async function download(
         name,
         others.filter((other) => other !== name),
       ),
-      `To install it, run: plinth add pulumi:${name}@${version ?? "VERSION"}`,
+      `To install it, run: ${allowed ? "" : `${NO_DOWNLOADS}=false `}plinth add pulumi:${name}@${version ?? "VERSION"}`,
       `Or put ${executableName(name)} on PATH, or say under \`packages:\` in the project file what serves ${name}.`,
     ];
     const what = version ? `${name} ${version}` : name;
@@ -110,7 +107,7 @@ async function download(
       hint: hints.filter(Boolean).join("\n"),
     });
   };
-  if (isOn(search.environment[NO_DOWNLOADS]) && !search.requested) throw missing(`${NO_DOWNLOADS} is set`);
+  if (!allowed) throw missing(`${NO_DOWNLOADS} is set`);
   try {
     const { downloadPlugin } = await import("./download.ts");
     return await downloadPlugin(wanted, search);

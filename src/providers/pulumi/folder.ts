@@ -1,6 +1,7 @@
-import { access, constants, stat } from "node:fs/promises";
+import { stat } from "node:fs/promises";
 import { join } from "node:path";
-import { readTextIfPresent } from "../../host/files.ts";
+import { isExecutable } from "../../host/executable.ts";
+import { readTextIfPresent, unlessMissing } from "../../host/files.ts";
 import { messageOf, PlinthError } from "../../model/diagnostic.ts";
 
 /** A plugin that a language's runtime runs, as its PulumiPlugin.yaml describes it. */
@@ -14,13 +15,14 @@ export type PluginProgram = { readonly executable: string } | SourcePlugin;
 
 export const executableName = (plugin: string): string => `pulumi-resource-${plugin}`;
 
-export async function isExecutable(path: string): Promise<boolean> {
-  try {
-    await access(path, constants.X_OK);
-    return (await stat(path)).isFile();
-  } catch {
-    return false;
-  }
+/** `path` is a plugin's executable or its folder. */
+export async function programAt(path: string, plugin: string): Promise<PluginProgram> {
+  const found = await unlessMissing(stat(path));
+  if (found?.isDirectory()) return programIn(path, plugin);
+  if (await isExecutable(path)) return { executable: path };
+  throw new PlinthError(
+    `the plugin ${plugin} is listed at ${path}, which ${found ? "is not executable" : "does not exist"}`,
+  );
 }
 
 /** What there is to run in a plugin's folder. `label` is how a message names the folder. */

@@ -22,7 +22,7 @@ import type { RpcServer } from "../rpc-server.ts";
 import { parsePulumiSchema } from "../schema/read.ts";
 import * as config from "./config.ts";
 import * as functions from "./functions.ts";
-import { MonitorRouter } from "./monitor-router.ts";
+import { Lifetime } from "./lifetime.ts";
 import * as resources from "./resources.ts";
 import { type PluginOptions, Session, unlessImplemented } from "./session.ts";
 
@@ -34,13 +34,12 @@ const CANCEL_LIMIT_MS = 5000;
 export class PluginProvider implements Provider {
   readonly #options: PluginOptions;
   readonly #log: (diagnostic: Diagnostic) => void;
-  readonly #closing = new AbortController();
-  readonly #releases: (() => unknown)[] = [];
+  readonly #lifetime = new Lifetime();
   #starting: Promise<Session> | undefined;
   #running: Session | undefined;
   #configured: Promise<void> | undefined;
   #schema: Promise<PackageSchema | undefined> | undefined;
-  #monitor: { readonly router: MonitorRouter; readonly server: Promise<RpcServer> } | undefined;
+  #served: { readonly monitor: Monitor; readonly server: Promise<RpcServer> } | undefined;
 
   constructor(options: PluginOptions, log: (diagnostic: Diagnostic) => void) {
     this.#options = options;
@@ -92,16 +91,11 @@ export class PluginProvider implements Provider {
     if (containsUnknown(request.config)) return functions.standIn(request.goal, request.monitor);
     await this.configure(request.config, context);
     const session = await this.#session();
-    const { router, server } = this.#serve(request.monitor);
-    const { address } = await server;
-    return router.expecting(request.goal, request.monitor, () =>
-      functions.construct(session, request, address, context),
-    );
+    return functions.construct(session, request, await this.#addressOf(request.monitor), context);
   }
 
   async call(request: CallRequest, context: CallContext): Promise<MethodResult> {
-    const session = await this.#session();
-    return functions.call(session, request, (await this.#serve(request.monitor).server).address, context);
+    return functions.call(await this.#session(), request, await this.#addressOf(request.monitor), context);
   }
 
   schema(): Promise<PackageSchema | undefined> {
@@ -124,35 +118,28 @@ export class PluginProvider implements Provider {
   }
 
   async close(): Promise<void> {
-    this.#closing.abort(new PlinthError(`the plugin ${this.#options.name} has been stopped`));
+    this.#lifetime.end(new PlinthError(`the plugin ${this.#options.name} has been stopped`));
     // Stopping the process ends a start that is under way, which may have opened something more by then.
-    await this.#release();
+    await this.#lifetime.release();
     await this.#starting?.catch(() => {});
-    await this.#release();
-  }
-
-  async #release(): Promise<void> {
-    for (const release of this.#releases.splice(0).reverse()) await release();
+    await this.#lifetime.release();
   }
 
   async #session(): Promise<Session> {
-    const { signal } = this.#closing;
-    signal.throwIfAborted();
-    this.#starting ??= Session.start(this.#options, this.#log, {
-      signal,
-      onClose: (release) => this.#releases.push(release),
-    });
+    this.#lifetime.signal.throwIfAborted();
+    this.#starting ??= Session.start(this.#options, this.#log, this.#lifetime);
     this.#running = await this.#starting;
     return this.#running;
   }
 
-  #serve(monitor: Monitor): { readonly router: MonitorRouter; readonly server: Promise<RpcServer> } {
-    if (this.#monitor?.router.monitor.run !== monitor.run) {
-      const router = new MonitorRouter(monitor);
-      const server = serveMonitor(router.monitor, this.#options.transport ?? "loopback");
-      this.#releases.unshift(async () => (await server.catch(() => undefined))?.close());
-      this.#monitor = { router, server };
+  /** Plugins keep their connection from one call to the next, so a run's monitor stays at one address. */
+  async #addressOf(monitor: Monitor): Promise<string> {
+    this.#lifetime.signal.throwIfAborted();
+    if (this.#served?.monitor !== monitor) {
+      const server = serveMonitor(monitor, this.#options.transport ?? "loopback");
+      this.#lifetime.own(async () => (await server.catch(() => undefined))?.close());
+      this.#served = { monitor, server };
     }
-    return this.#monitor;
+    return (await this.#served.server).address;
   }
 }

@@ -79,7 +79,8 @@ async function foresee(
   inputs: ValueMap,
   context: CallContext,
 ): Promise<ValueMap> {
-  if (!context.preview || !session.features.previews) return {};
+  if (!context.preview) return {};
+  if (!session.features.previews) return session.options.legacyPreview ? inputs : {};
   const outcome = await write(session, request, inputs, context, true);
   if (outcome.reasons) throw new PlinthError(outcome.reasons.map((reason) => problemOf(reason)));
   return restore(outcome.properties, request.prior, [inputs]);

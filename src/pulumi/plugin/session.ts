@@ -14,6 +14,7 @@ import { hasRpcCode, RpcCode, RpcError } from "../rpc.ts";
 import { connect, type RpcClient } from "../rpc-client.ts";
 import type { Transport } from "../rpc-server.ts";
 import { explainRefusal, isConnectionLoss } from "./failures.ts";
+import type { Lifetime } from "./lifetime.ts";
 import { describeExit, type PluginCommand, PluginProcess } from "./process.ts";
 
 export interface PluginOptions extends Pick<PackageChoice, "version" | "parameterization"> {
@@ -25,7 +26,9 @@ export interface PluginOptions extends Pick<PackageChoice, "version" | "paramete
   readonly home?: string;
   /** How it reaches the engine. By default `loopback`, which suits a plugin in any language. */
   readonly transport?: Transport;
-  /** The project's folder, in which it runs. */
+  /** Let inputs stand in for the outputs of a plugin that knows no previews, as Pulumi does. */
+  readonly legacyPreview?: boolean;
+  /** The folder that it runs in. */
   readonly directory: string;
   readonly environment: Environment;
 }
@@ -52,12 +55,13 @@ export class Session {
   readonly #rpc: RpcClient<typeof ResourceProviderDefinition>;
   readonly #calls: Map<Urn, CallContext>;
 
-  /** Whatever it starts is registered with `onClose`, even if it then fails. */
+  /** Whatever it starts belongs to `lifetime`, even if it then fails. */
   static async start(
     options: PluginOptions,
     log: (diagnostic: Diagnostic) => void,
-    { signal, onClose }: { signal: AbortSignal; onClose: (release: () => unknown) => void },
+    lifetime: Lifetime,
   ): Promise<Session> {
+    const { signal } = lifetime;
     const command = await options.command(signal);
     const calls = new Map<Urn, CallContext>();
     const engine = await serveEngine(
@@ -67,14 +71,14 @@ export class Session {
       },
       options.transport ?? "loopback",
     );
-    onClose(() => engine.close());
+    lifetime.own(() => engine.close());
     signal.throwIfAborted();
 
     const onLine = (line: string): void => log({ severity: "info", message: `${options.name}: ${line}` });
     const process = new PluginProcess(command, engine.address, { ...options, onLine });
-    onClose(() => process.stop());
+    lifetime.own(() => process.stop());
     const rpc = connect(ResourceProviderDefinition, `127.0.0.1:${await process.port}`);
-    onClose(() => rpc.close());
+    lifetime.own(() => rpc.close());
 
     const session = new Session(options, process, rpc, calls);
     await session.#greet(engine.address, signal);

@@ -17,14 +17,17 @@ const ANY: TypeSchema = { kind: "any" };
 
 /** Reads what a plugin says of itself. `undefined` if it says nothing, as plugins without a schema do. */
 export function parsePulumiSchema(packageName: string, text: string): PackageSchema | undefined {
-  let spec: Partial<PackageSpec> | null;
+  const spec = parsePackageSpec(packageName, text);
+  if (!spec.resources && !spec.functions && !spec.provider && !spec.config) return undefined;
+  return new PulumiSchema({ ...spec, name: spec.name || packageName });
+}
+
+export function parsePackageSpec(packageName: string, text: string): Partial<PackageSpec> {
   try {
-    spec = JSON.parse(text.replace(/^\uFEFF/, "").trim() || "null");
+    return JSON.parse(text.trim() || "null") ?? {};
   } catch (error) {
     throw new PlinthError(`the schema of the plugin ${packageName} is not JSON: ${messageOf(error)}`);
   }
-  if (!spec?.resources && !spec?.functions && !spec?.provider && !spec?.config) return undefined;
-  return new PulumiSchema({ ...spec, name: spec.name || packageName });
 }
 
 /** Converts each member when it is asked for: a cloud's schema has thousands. */

@@ -60,6 +60,8 @@ export interface PackageSpec {
   readonly types?: ByName<NamedTypeSpec>;
   readonly resources?: ByName<ResourceSpec>;
   readonly functions?: ByName<FunctionSpec>;
+  /** Set by a plugin that was given parameters. `parameter` is in base64. */
+  readonly parameterization?: { readonly baseProvider?: { readonly version?: string }; readonly parameter?: string };
   readonly language?: Json;
 }
 

@@ -189,6 +189,13 @@ describe("an old plugin", () => {
     expect(calls("create")).toEqual([]);
   });
 
+  test("the legacy switch lets its inputs stand in for its outputs", async () => {
+    const legacy = start("old", { legacyPreview: true }).plugin;
+    await legacy.configure({}, context());
+    const { outputs } = await legacy.plan(request({ size: 1 }), context({ preview: true }));
+    expect(outputs).toEqual({ size: 1, color: "grey" });
+  });
+
   test("it gets secrets in the clear, and they are secret again in all that it returns", async () => {
     const state = await deploy({ login: { user: "me", password: secretOf("pw") } });
     expect(calls("create")[0].inputs.login).toEqual({ user: "me", password: "pw" });

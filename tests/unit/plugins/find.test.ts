@@ -51,7 +51,7 @@ describe("finding a plugin", () => {
     expect((await findPlugin({ name: "my-shop" }, search)).version).toBe("1.10.0");
     expect((await findPlugin({ name: "my-shop", version: "v1.9.0" }, search)).version).toBe("1.9.0");
     await expect(findPlugin({ name: "my-shop", version: "1.9.1" }, search)).rejects.toThrow(
-      "To install it, run: plinth add pulumi:my-shop@1.9.1",
+      "To install it, run: PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION=false plinth add pulumi:my-shop@1.9.1",
     );
   });
 
@@ -67,6 +67,8 @@ describe("finding a plugin", () => {
   test("PulumiPlugin.yaml names the runtime of a plugin that runs from source", async () => {
     const { search, put, directory } = machine();
     const find = () => findPlugin({ name: "x" }, { ...search, projectPlugins: [{ name: "x", path: "src" }] });
+    await expect(find()).rejects.toThrow("which does not exist");
+    put("src/README");
     await expect(find()).rejects.toThrow("holds neither an executable pulumi-resource-x nor a PulumiPlugin.yaml");
     put("src/PulumiPlugin.yaml", "\uFEFFruntime:\r\n  name: python\r\n  options:\r\n    virtualenv: env\r\n");
     expect((await find()).program).toEqual({
