@@ -46,6 +46,7 @@ export async function planResource(
       changes,
       ignoreChanges,
       seed,
+      replacing: request.replacing,
     };
     amendment = (await call.run(() => resource.plan?.(proposal as never, call.resourceContext(request)))) ?? {};
     if (amendment.inputs) {

@@ -53,11 +53,9 @@ export async function compareSettings(
   if (changes.length === 0) return "same";
 
   const moves = changes.filter(({ replaces }) => replaces);
-  if (!definition.diffConfig) {
-    if (moves.some(({ after = null }) => !containsUnknown(after))) return "different";
-    return moves.length > 0 ? "unsure" : "same";
-  }
-  if (containsUnknown(next)) return moves.length === 0 && Object.values(shape).some(mayReplace) ? "same" : "unsure";
+  if (!definition.diffConfig) return moves.length > 0 ? "different" : "same";
+  // The hook cannot be asked, and whatever may be a move has to be planned as one. With no marks, any setting may be.
+  if (containsUnknown(next)) return moves.length === 0 && Object.values(shape).some(mayReplace) ? "same" : "different";
   const call = new Call({ ...session, config: prior }, context, next);
   const place = await call.run(() => definition.diffConfig?.(reveal(prior), reveal(next), call.handlerContext({})));
   return place === "same" || place === "different" ? place : "unsure";

@@ -69,6 +69,8 @@ export type Proposed<I> =
 export type Proposal<I, O> = Proposed<I> & {
   /** Absent for a create, which includes the new half of a replacement. */
   readonly prior: Prior<I, O> | undefined;
+  /** For the new half of a replacement: the ID of the old object, which may still exist. */
+  readonly replacing: string | undefined;
   readonly action: "create" | "none" | "update" | "replace";
   readonly changes: readonly PropertyChange[];
   readonly ignoreChanges: readonly string[];

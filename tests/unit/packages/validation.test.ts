@@ -145,7 +145,7 @@ describe("settings", () => {
   test("only those that decide the place move resources", async () => {
     const place = (change: object) => unconfigured(cloud).diffConfig(base, { ...base, ...change });
     const changes = [{ token: "b" }, { token: UNKNOWN }, { region: "south" }, { region: UNKNOWN }];
-    expect(await Promise.all(changes.map(place))).toEqual(["same", "same", "different", "unsure"]);
+    expect(await Promise.all(changes.map(place))).toEqual(["same", "same", "different", "different"]);
   });
 });
 
