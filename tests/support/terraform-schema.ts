@@ -18,7 +18,8 @@ function blockOf(members: Members): wire.Block {
   for (const [name, member] of Object.entries(members)) {
     if ("block" in member) {
       const nesting = wire.Nesting[member.nesting];
-      block.blocks.push({ minItems: 0, maxItems: 0, ...member, name, nesting, block: blockOf(member.block) });
+      const bytes = wire.Block.encode(blockOf(member.block)).finish();
+      block.blocks.push({ minItems: 0, maxItems: 0, ...member, name, nesting, block: bytes });
       continue;
     }
     const attribute = {

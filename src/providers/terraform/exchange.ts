@@ -30,10 +30,10 @@ export class Exchange<Subject extends { readonly type: ObjectType }> {
   async call<Name extends MethodName>(
     name: Name,
     request: RequestOf<Name>,
-    signal: AbortSignal = this.context.signal,
+    signal: AbortSignal | null = this.context.signal,
   ): Promise<ResponseOf<Name>> {
     try {
-      return await (await this.session.client()).call(name, request, signal);
+      return await (await this.session.client()).call(name, request, signal ?? undefined);
     } catch (error) {
       if (!isPlinthError(error)) throw error;
       const scrub = this.scrubber();

@@ -16,6 +16,7 @@ import type { PackageSchema } from "../../model/schema.ts";
 import type { ValueMap } from "../../model/value.ts";
 import { Exchange } from "./exchange.ts";
 import { invoke } from "./invoke.ts";
+import { type Adopted, adopt } from "./resource/adopt.ts";
 import { applyResource, deleteResource } from "./resource/apply.ts";
 import { planResource } from "./resource/plan.ts";
 import { PreviewedPlans } from "./resource/previewed-plans.ts";
@@ -26,6 +27,7 @@ import { echoedInputs, usesLegacySdk } from "./resource/unconfigured.ts";
 import { packageSchema } from "./schema/package-schema.ts";
 import { type Installation, Session } from "./session.ts";
 import { checkSettings, compareSettings, configure, type SettingsChange } from "./settings.ts";
+import type { StoredObject } from "./state-file.ts";
 
 type ResourceRequest = { readonly type: string; readonly inputs?: ValueMap; readonly prior?: ResourceState };
 
@@ -90,6 +92,14 @@ export class TerraformProvider implements Provider {
   async reaches(request: StateRequest, context: CallContext): Promise<boolean> {
     const isSamePlace = this.#changes.has("proofs") && !this.#changes.has("other");
     return reaches(await this.#about(request, context), request.prior, isSamePlace);
+  }
+
+  /** Takes over an object from one of Terraform's own state files. */
+  async adopt(object: StoredObject, context: CallContext): Promise<Adopted> {
+    const type = (await this.#session.catalog()).resources.tokens.tokenOf(object.type);
+    const { address, version } = this.#session.options;
+    if (!type) throw new PlinthError(`${address} ${version} has no resource type ${object.type}`);
+    return adopt(await this.#about({ type }, context), object);
   }
 
   invoke(token: string, args: ValueMap, context: CallContext): Promise<ValueMap> {

@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { ConnectionOptions } from "node:tls";
@@ -32,6 +32,8 @@ const KEPT_OUTPUT = 4000;
 /** A socket's whole path has to fit in about 100 bytes. */
 const LONGEST_TEMPORARY_FOLDER = 60;
 
+const SMALL_PROVIDER_BYTES = 48 << 20;
+
 /** Starts a provider and connects to it with mutual TLS, on a socket in a private folder. */
 export async function launch(options: LaunchOptions): Promise<RunningPlugin> {
   const credentials = makeCredentials();
@@ -40,6 +42,7 @@ export async function launch(options: LaunchOptions): Promise<RunningPlugin> {
     cwd: options.directory,
     stdio: ["ignore", "pipe", "pipe"],
     env: {
+      ...collectorSettings(options.executable),
       ...options.environment,
       ...silenced(options.address),
       TF_PLUGIN_MAGIC_COOKIE: MAGIC_COOKIE,
@@ -72,6 +75,12 @@ export async function launch(options: LaunchOptions): Promise<RunningPlugin> {
 
 export function describeExit({ code, signal, error }: Exit): string {
   return error?.message ?? (signal ? `it was ended by ${signal}` : `it exited with code ${code}`);
+}
+
+/** A small provider has so small a heap that it spends a third of its time collecting it. A cloud's has none to spare. */
+function collectorSettings(executable: string): Environment {
+  const size = statSync(executable, { throwIfNoEntry: false })?.size ?? 0;
+  return size < SMALL_PROVIDER_BYTES ? { GOGC: "400" } : {};
 }
 
 /** By default a provider formats a trace of every call, which takes longer than most calls. */

@@ -13,7 +13,7 @@ import { type ResourceExchange, type Snapshot, toRecord, toSnapshot } from "./sn
 import { extendPrivate, extendState } from "./timeouts.ts";
 
 /** A provider that runs out of time says what it has made so far. That is worth a short wait. */
-const LAST_WORD_MS = 3000;
+const LAST_WORD_MS = 2500;
 
 interface Outcome {
   /** Absent if the provider returned no state. */
@@ -80,7 +80,9 @@ async function send(exchange: ResourceExchange, { operation, prior, config, plan
     private: extendPrivate(planned.private, operation, timeoutMs),
     identity: planned.identity,
   };
-  const response = await withGrace(signal, (later) => exchange.call("apply", request, later));
+  // Breaking off the call would lose the provider's answer, so only a provider that overruns its time is cut short.
+  const deadline = timeoutMs ? AbortSignal.timeout(Math.min(Math.ceil(timeoutMs) + LAST_WORD_MS, 2 ** 31 - 1)) : null;
+  const response = await exchange.call("apply", request, deadline);
 
   let returned: ValueMap | null;
   try {
@@ -109,19 +111,4 @@ function faultsIn({ subject }: ResourceExchange, planned: ValueMap, state: Value
   if (unknown) return fault("the provider left a value unknown", [unknown[0]]);
   const departure = legacy ? undefined : findDeparture(subject.type, planned, state);
   return departure ? fault("the provider made something other than it planned", departure) : [];
-}
-
-async function withGrace<T>(signal: AbortSignal, work: (later: AbortSignal) => Promise<T>): Promise<T> {
-  const later = new AbortController();
-  let timer: NodeJS.Timeout | undefined;
-  const startTimer = (): void => {
-    timer = setTimeout(() => later.abort(), LAST_WORD_MS);
-  };
-  signal.addEventListener("abort", startTimer);
-  try {
-    return await work(later.signal);
-  } finally {
-    signal.removeEventListener("abort", startTimer);
-    clearTimeout(timer);
-  }
 }

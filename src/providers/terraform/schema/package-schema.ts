@@ -72,10 +72,11 @@ interface Sharing {
   readonly named: Map<string, TypeSchema>;
 }
 
-/** With `sharing`, objects of the same structure become one named type. */
+/** With `sharing`, each object is a named type, so a block that is repeated is described once. */
 class Converter {
   readonly #sharing: Sharing | undefined;
-  readonly #tokens = new Map<string, string>();
+  readonly #converted = { input: new Map<Type, TypeSchema>(), output: new Map<Type, TypeSchema>() };
+  #count = 0;
 
   constructor(sharing?: Sharing) {
     this.#sharing = sharing;
@@ -119,12 +120,16 @@ class Converter {
   }
 
   #object(type: ObjectType, direction: Direction, key: string): TypeSchema {
-    const schema: TypeSchema = { kind: "object", properties: this.properties(type.fields, direction) };
-    if (!this.#sharing) return schema;
-    const structure = JSON.stringify(schema);
-    const token = this.#tokens.get(structure) ?? `${this.#sharing.prefix}${pascalCase(key)}${this.#tokens.size + 1}`;
-    this.#tokens.set(structure, token);
-    this.#sharing.named.set(token, schema);
-    return { kind: "named", token };
+    const known = this.#converted[direction].get(type);
+    if (known) return known;
+    let schema: TypeSchema = { kind: "object", properties: this.properties(type.fields, direction) };
+    if (this.#sharing) {
+      const { prefix, named } = this.#sharing;
+      const token = `${prefix}${pascalCase(key)}${direction === "input" ? "Args" : ""}${++this.#count}`;
+      named.set(token, schema);
+      schema = { kind: "named", token };
+    }
+    this.#converted[direction].set(type, schema);
+    return schema;
   }
 }

@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { own, type Value } from "../../../model/value.ts";
 import * as wire from "../protocol/gen/schema.ts";
 import type { Protocol } from "../protocol/launch.ts";
@@ -28,32 +29,50 @@ interface Position {
   readonly path: string;
 }
 
+/** What stays the same all through one schema. */
+interface Reading {
+  readonly protocol: Protocol;
+  /** By their bytes. Some types repeat the same blocks thousands of times. */
+  readonly blocks: Map<string, ParsedBlock>;
+}
+
+type ParsedBlock = Omit<BlockSchema, "version">;
+
 const TOP: Position = { exceptions: {}, path: "" };
 const inside = (at: Position, key: string): Position => ({ ...at, path: `${at.path}${key}.` });
 const objectAt = (at: Position, fields: readonly UnnamedField[]): ObjectType =>
   objectType(fields, (key) => own(at.exceptions, at.path + key));
 
 export function parseBlockSchema(bytes: Uint8Array, protocol: Protocol, exceptions: PropertyExceptions): BlockSchema {
-  const { version, block } = wire.Schema.decode(bytes);
-  const type = parseBlock(block, protocol, { exceptions, path: "" });
-  return { version, type, description: block?.description || undefined, deprecated: block?.deprecated };
+  const { version, block = wire.Block.decode(new Uint8Array()) } = wire.Schema.decode(bytes);
+  return { version, ...parseBlock(block, { protocol, blocks: new Map() }, { exceptions, path: "" }) };
 }
 
-function parseBlock(block: wire.Block | undefined, protocol: Protocol, at: Position): ObjectType {
-  const attributes = (block?.attributes ?? []).map((bytes) => parseAttribute(bytes, protocol, at));
-  const blocks = (block?.blocks ?? []).map(
-    ({ name, block, nesting, minItems, maxItems }): UnnamedField => ({
+function parseBlock(block: wire.Block, reading: Reading, at: Position): ParsedBlock {
+  const attributes = block.attributes.map((bytes) => parseAttribute(bytes, reading.protocol, at));
+  const blocks = block.blocks.map(({ name, block, nesting, minItems, maxItems }): UnnamedField => {
+    const { type, description, deprecated } = parseNestedBlock(block, reading, inside(at, name));
+    return {
       key: name,
-      type: nest(nesting, parseBlock(block, protocol, inside(at, name))),
+      type: nest(nesting, type),
       neverNull: nesting !== wire.Nesting.SINGLE,
       required: minItems > 0,
       minItems,
       maxItems: maxItems || undefined,
-      description: block?.description || undefined,
-      deprecated: block?.deprecated,
-    }),
-  );
-  return objectAt(at, [...attributes, ...blocks]);
+      description,
+      deprecated,
+    };
+  });
+  const type = objectAt(at, [...attributes, ...blocks]);
+  return { type, description: block.description || undefined, deprecated: block.deprecated };
+}
+
+function parseNestedBlock(bytes: Uint8Array, reading: Reading, at: Position): ParsedBlock {
+  const isSpecial = Object.keys(at.exceptions).some((path) => path.startsWith(at.path));
+  const key = isSpecial ? at.path : createHash("sha256").update(bytes).digest("base64");
+  const parsed = reading.blocks.get(key) ?? parseBlock(wire.Block.decode(bytes), reading, at);
+  reading.blocks.set(key, parsed);
+  return parsed;
 }
 
 function parseAttribute(bytes: Uint8Array, protocol: Protocol, at: Position): UnnamedField {

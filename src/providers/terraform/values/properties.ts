@@ -31,6 +31,9 @@ export function toProperty(field: Field, value: Value, view: "outputs" | "inputs
   return show(shownType(field), field.single && isList(value) ? (value[0] ?? null) : value, view);
 }
 
+/** A value whose type is the user's own, so that no name in it changes. */
+export const toData = (type: Type, value: Value): Value => show(type, value, "data");
+
 function show(type: Type | undefined, value: Value, view: View): Value {
   if (value === null || isUnknown(value) || !type) return value;
   if (type.kind === "number") return typeof value === "string" ? Number(value) : value;

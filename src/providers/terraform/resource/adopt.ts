@@ -1,0 +1,43 @@
+import { isPlinthError } from "../../../model/diagnostic.ts";
+import type { ResourceState } from "../../../model/provider.ts";
+import { secretOf } from "../../../model/value.ts";
+import { mapValues } from "../../../model/value-walk.ts";
+import type { StoredObject } from "../state-file.ts";
+import { storable } from "../values/properties.ts";
+import { inferInputs } from "./infer-inputs.ts";
+import { readSnapshot } from "./read.ts";
+import { type ResourceExchange, type Snapshot, toRecord, upgrade } from "./snapshot.ts";
+
+export interface Adopted {
+  readonly type: string;
+  readonly state: ResourceState;
+  /** The outputs that only the provider sets. */
+  readonly assigned: readonly string[];
+  /** Whether the provider's present settings lead to the object. A state file does not hold the old ones. */
+  readonly found: boolean;
+}
+
+/** The state is taken as it is in the file, drift and all: a refresh can follow. */
+export async function adopt(exchange: ResourceExchange, object: StoredObject): Promise<Adopted> {
+  const { token, type } = exchange.subject;
+  const snapshot = await upgrade(exchange, object);
+  const secrets = new Set(object.sensitive.map((key) => type.byKey.get(key)?.name));
+  const marked = mapValues(await inferInputs(exchange, snapshot), (value, name) =>
+    secrets.has(name) ? secretOf(value) : value,
+  );
+  return {
+    type: token,
+    state: toRecord(exchange, snapshot, storable(type, marked)),
+    assigned: type.fields.filter(({ readOnly }) => readOnly).map(({ name }) => name),
+    found: await isThere(exchange, snapshot),
+  };
+}
+
+async function isThere(exchange: ResourceExchange, snapshot: Snapshot): Promise<boolean> {
+  try {
+    return (await readSnapshot(exchange, snapshot)) !== undefined;
+  } catch (error) {
+    if (isPlinthError(error)) return false;
+    throw error;
+  }
+}
