@@ -35,6 +35,8 @@ export class ModelCloud {
   readonly revoked = new Set<string>();
   /** Whether it can tell what became of an interrupted create. */
   recovers = false;
+  /** Objects that are known not to come from an interrupted create. */
+  readonly accountedFor = new Set<string>();
   fault: (phase: Phase, name: string) => Fault | undefined = () => undefined;
   pause: (phase: Phase, name: string, context: CallContext) => Promise<void> | void = () => {};
   beforeDelete: (object: CloudObject) => void = () => {};
@@ -156,10 +158,13 @@ export class ModelCloud {
       reaches: async ({ prior }) => !this.revoked.has(String(config?.token)) && find(prior.id) !== undefined,
       recover: async ({ name, inputs }) => {
         if (!this.recovers) return { found: "unsure" };
-        const alike = [...this.objects.values()].filter(
-          (each) => each.region === region() && each.maker === name && equivalent(each.inputs, inputs),
+        const object = [...this.objects.values()].findLast(
+          (each) =>
+            each.region === region() &&
+            each.maker === name &&
+            equivalent(each.inputs, inputs) &&
+            !this.accountedFor.has(each.id),
         );
-        const object = alike.at(-1);
         return object ? { found: "ours", state: stateOf(object) } : { found: "nothing" };
       },
       invoke: async (token, args) => {

@@ -46,7 +46,7 @@ export async function constructRemote(
       if (made) {
         const { status } = await made.settled;
         const outcome = status === "failed" || status === "skipped" ? status : "ok";
-        return { ...result, outcome, complete: outcome === "ok" };
+        return { ...result, outcome, complete: outcome === "ok" && instance.known };
       }
     }
   } finally {
