@@ -26,22 +26,26 @@ type OutputsBy<O> = { readonly [K in keyof O]: { readonly outputs?: O[K] } };
 
 type AllNeed<Client> = { readonly [key: string]: Needs<Client> | { readonly [key: string]: unknown } };
 
+// Handlers are stated twice. As they are, they get the client that `configure` returns; under `NoInfer`, literals in
+// their results keep their types.
 type Resources<I, O, Client> = OutputsBy<O> & {
-  readonly [K in keyof I]: { readonly inputs?: I[K] } & NoInfer<ResourceHandlers<At<I, K>, At<O, K>, Client>>;
+  readonly [K in keyof I]: { readonly inputs?: I[K] } & ResourceHandlers<At<I, K>, At<O, K>, Client> &
+    NoInfer<ResourceHandlers<At<I, K>, At<O, K>, never>>;
 };
 
 type Functions<I, O, Client> = OutputsBy<O> & {
-  readonly [K in keyof I]: { readonly inputs?: I[K] } & NoInfer<FunctionHandlers<At<I, K>, At<O, K>, Client>>;
+  readonly [K in keyof I]: { readonly inputs?: I[K] } & FunctionHandlers<At<I, K>, At<O, K>, Client> &
+    NoInfer<FunctionHandlers<At<I, K>, At<O, K>, never>>;
 };
 
 type Methods<I, O, Client, Config, Self> = {
-  readonly [M in keyof I]: { readonly inputs?: I[M] } & NoInfer<
-    MethodHandlers<At<I, M>, At<O, M>, Client, Config, Self>
-  >;
+  readonly [M in keyof I]: { readonly inputs?: I[M] } & MethodHandlers<At<I, M>, At<O, M>, Client, Config, Self> &
+    NoInfer<MethodHandlers<At<I, M>, At<O, M>, never, Config, Self>>;
 };
 
 type Components<I, O, MI, MO, Client, Config> = OutputsBy<O> & {
-  readonly [K in keyof I]: { readonly inputs?: I[K] } & NoInfer<ComponentHandlers<At<I, K>, At<O, K>, Client, Config>>;
+  readonly [K in keyof I]: { readonly inputs?: I[K] } & ComponentHandlers<At<I, K>, At<O, K>, Client, Config> &
+    NoInfer<ComponentHandlers<At<I, K>, At<O, K>, never, Config>>;
 } & { readonly [K in keyof MO]: { readonly methods?: OutputsBy<MO[K]> } } & {
   readonly [K in keyof MI]: { readonly methods?: Methods<MI[K], At<MO, K>, Client, Config, At<O, K>> };
 };
