@@ -102,12 +102,16 @@ export function toTransform(transform: ResourceTransform, source: SourcePosition
 }
 
 /** Runs the program's code for the engine, which reports what it throws. */
-async function callBack<T>(session: Session, source: SourcePosition | undefined, work: () => Promise<T>): Promise<T> {
-  try {
-    return await inScope({ session, insideApply: false }, work);
-  } catch (error) {
+function callBack<T>(session: Session, source: SourcePosition | undefined, work: () => Promise<T>): Promise<T> {
+  const result = inScope({ session, insideApply: false }, work).catch((error: unknown) => {
     throw new PlinthError(describeFailure(error, { source }));
-  }
+  });
+  // The program reports its own failure, which may be that this very callback can never finish.
+  const unlessFailed = session.ended.then(
+    () => result,
+    () => Promise.reject(new PlinthError([])),
+  );
+  return Promise.race([result, unlessFailed]);
 }
 
 async function transformGoal(
