@@ -4,6 +4,8 @@ import type { Diagnostic } from "../model/diagnostic.ts";
 import type { EngineEvent, StepView } from "../model/events.ts";
 import type { MissingSetting } from "../model/provider-error.ts";
 import type { Urn } from "../model/urn.ts";
+import type { Secret } from "../model/value.ts";
+import type { Package } from "../sdk/package/index.ts";
 import type { RunResult } from "./results.ts";
 
 /** What Plinth needs from whoever embeds it. Where a question has no callback, the operation fails and says why. */
@@ -23,13 +25,26 @@ export interface ProjectOptions extends HostOptions {
   readonly cwd?: string;
 }
 
+/** A project that is all in code. Its stacks have no config files, and are made on first use. */
+export interface InlineOptions extends HostOptions {
+  readonly name: string;
+  /** Declares resources, and returns the stack's outputs. It is called once for each preview and each update. */
+  readonly program: () => unknown;
+  /** By `KEY` or `NAMESPACE:KEY`. */
+  readonly config?: ConfigInputs;
+  /** Results of `definePackage`, or what `packages` in a project file would say. */
+  readonly packages?: readonly Package[] | { readonly [name: string]: Package | string | object };
+  /** Relative paths start here, and state is kept in `.plinth` inside it. By default the current folder. */
+  readonly directory?: string;
+}
+
 /** What every run takes. */
 export interface RunOptions {
   /** Config for this run only, by `KEY` or `NAMESPACE:KEY`. It wins over the stack's. */
   readonly config?: ConfigInputs;
   /** How many provider calls may be under way at once. */
   readonly parallel?: number;
-  /** Put secrets in the clear in events and in the result. */
+  /** Keep the content of secrets in events and in the result. They are still marked: see `reveal`. */
   readonly showSecrets?: boolean;
   /** An operation that previews first reports two runs, each from `run-started` to `run-finished`. */
   readonly onEvent?: (event: EngineEvent) => void;
@@ -77,6 +92,8 @@ export interface ApplyOptions extends RunOptions, LockOptions {
 interface DeployOptions extends Targeting {
   /** Read every resource first. By default `options.refresh` of the project file. */
   readonly refresh?: boolean;
+  /** Run the program before that refresh too, without effect, so that providers get their current config. */
+  readonly runProgram?: boolean;
   /** What to do with a resource when it is in doubt whether its provider's new config reaches it. */
   readonly providerChange?: "keep" | "replace";
   /** Create anew what an interrupted run may or may not have created. */
@@ -115,8 +132,7 @@ export interface ImportOptions extends ApplyOptions {
 }
 
 /** Numbers and booleans are read as the text that spells them. `secretValue` marks a secret, at any depth. */
-export type ConfigInput =
-  string | number | bigint | boolean | import("../model/value.ts").Secret | readonly ConfigInput[] | ConfigInputs;
+export type ConfigInput = string | number | bigint | boolean | Secret | readonly ConfigInput[] | ConfigInputs;
 export type ConfigInputs = { readonly [key: string]: ConfigInput };
 
 export interface RevealOptions {
@@ -127,4 +143,11 @@ export interface RevealOptions {
 export interface ConfigKeyOptions {
   /** The key is a path into a structured value, such as `db.hosts[0]`. */
   readonly path?: boolean;
+}
+
+export interface SetConfigOptions extends ConfigKeyOptions {
+  /** Encrypt it. A key that the project file declares secret always is. */
+  readonly secret?: boolean;
+  /** Inside a structure, text like `3` or `true` becomes a number or a boolean unless this is set. */
+  readonly type?: "string";
 }

@@ -1,0 +1,22 @@
+import { PlinthError } from "../../model/diagnostic.ts";
+import type { ProviderPackage } from "../../model/provider.ts";
+import type { ModuleEntry } from "../../project/package-entry.ts";
+import { loadModulePackage } from "../../providers/module/load.ts";
+import type { ProjectContext } from "../context.ts";
+import type { PackageKind } from "./kinds.ts";
+
+const load = (name: string, path: string, { project, environment }: ProjectContext): Promise<ProviderPackage> =>
+  loadModulePackage(name, path, { directory: project.directory, environment });
+
+export const modulePackages: PackageKind<ModuleEntry> = {
+  resolve: ({ name, path }, _choice, context) => load(name, path, context),
+
+  async restore({ name, source }, entry, context) {
+    // The listed path wins, since the module may have been moved.
+    const path = entry?.path ?? source;
+    if (path !== undefined) return load(name, path, context);
+    throw new PlinthError(`the state has resources of the package "${name}", which was given in code and is not now`, {
+      hint: "Keep it among `packages` until its resources are deleted.",
+    });
+  },
+};

@@ -1,0 +1,164 @@
+import { rm } from "node:fs/promises";
+import { basename } from "node:path";
+import { PlinthError } from "../model/diagnostic.ts";
+import type { Value } from "../model/value.ts";
+import { ownStackName } from "../project/names.ts";
+import { isPulumiProject } from "../project/project-file.ts";
+import { acquireLock } from "../state/locking.ts";
+import { checkOptions } from "./check-options.ts";
+import { openEntry } from "./config-secrets.ts";
+import { inlineWorkspace } from "./inline.ts";
+import type { InlineOptions, LockOptions, ProjectOptions } from "./options.ts";
+import { Stack } from "./stack.ts";
+import { findStack, forgetSelection, saveSelection, selectedStack } from "./stack-choice.ts";
+import { writeValue } from "./stack-config.ts";
+import { StackSite } from "./stack-site.ts";
+import { holdsObjects } from "./stored-resources.ts";
+import { Workspace } from "./workspace.ts";
+
+export interface StackSummary {
+  readonly name: string;
+  readonly selected: boolean;
+  /** How many records it had after its last run. */
+  readonly resources: number;
+  /** ISO 8601. */
+  readonly lastUpdate?: string;
+  readonly locked: boolean;
+}
+
+export interface CreateStackOptions {
+  readonly select?: boolean;
+  /** Start with this stack's config. Its secrets are encrypted anew. */
+  readonly copyConfigFrom?: string;
+}
+
+export interface RemoveStackOptions extends LockOptions {
+  /** Even if it has resources, which are then left untracked. */
+  readonly force?: boolean;
+  readonly preserveConfig?: boolean;
+}
+
+export interface ImportStackOptions extends LockOptions {
+  /** Even if it is from another stack or project, or the present state is damaged. */
+  readonly force?: boolean;
+}
+
+/** A program and its stacks. The project file is read once, when it is opened. */
+export class Project {
+  /** @internal */
+  readonly workspace: Workspace;
+  readonly name: string;
+  readonly directory: string;
+  /** The project file's path. An inline project has none. */
+  readonly file: string | undefined;
+  readonly runtime: string;
+
+  /** @internal */
+  constructor(workspace: Workspace) {
+    const { name, directory, file, runtime } = workspace.context.project;
+    this.workspace = workspace;
+    this.name = name;
+    this.directory = directory;
+    this.file = file?.path;
+    this.runtime = runtime.name;
+  }
+
+  static async open(options?: ProjectOptions): Promise<Project> {
+    return new Project(await Workspace.open(options));
+  }
+
+  static inline(options: InlineOptions): Project {
+    return new Project(inlineWorkspace(options));
+  }
+
+  /** Without a name: `PLINTH_STACK`, the selected stack, the only one, or `dev` in a new project. */
+  async stack(name?: string): Promise<Stack> {
+    return new Stack(this, await findStack(this.workspace, name));
+  }
+
+  /** Needs no key. */
+  async listStacks(): Promise<StackSummary[]> {
+    const backend = await this.workspace.backend();
+    const selected = await selectedStack(this.workspace);
+    const summaries: StackSummary[] = [];
+    for (const name of await backend.listStacks(this.name)) {
+      const store = backend.stack(this.name, name);
+      const [[last], holder] = await Promise.all([store.history(), store.lockHolder()]);
+      const [resources, lastUpdate] = [last?.resources ?? 0, last?.endTime];
+      summaries.push({ name, selected: name === selected, resources, lastUpdate, locked: holder !== undefined });
+    }
+    return summaries;
+  }
+
+  /** A config file that is there already is kept. */
+  async createStack(name: string, options: CreateStackOptions = {}): Promise<Stack> {
+    checkOptions(options, ["select", "copyConfigFrom"]);
+    const site = await this.#site(name);
+    const copied = options.copyConfigFrom === undefined ? [] : await this.#openConfig(options.copyConfigFrom);
+    if (!(await site.create())) {
+      const hint = `To use it, run: plinth stack select ${site.name}`;
+      throw new PlinthError(`the stack ${site.name} exists already`, { hint });
+    }
+    for (const [key, value] of copied) await site.editFile((file) => writeValue(site, file, { key, path: [] }, value));
+    if (options.select) await saveSelection(this.workspace, site.name);
+    return new Stack(this, site);
+  }
+
+  async selectStack(name: string, { create }: { readonly create?: boolean } = {}): Promise<Stack> {
+    const site = create ? await this.#site(name) : await findStack(this.workspace, name);
+    await site.create();
+    await saveSelection(this.workspace, site.name);
+    return new Stack(this, site);
+  }
+
+  /** Removes its state, history and config file. Needs no key. */
+  async removeStack(name: string, options: RemoveStackOptions = {}): Promise<void> {
+    checkOptions(options, ["force", "preserveConfig", "lockTimeoutMs"]);
+    const site = await this.#site(name);
+    if (!(await site.state.store.exists())) throw new PlinthError(`there is no stack ${site.name}`);
+    const file = await site.file();
+    const lease = await acquireLock(site.state.store, { operation: "stack rm", timeoutMs: options.lockTimeoutMs });
+    try {
+      if (!options.force && (await site.state.read({ secrets: "sealed" })).records.some(holdsObjects)) {
+        throw new PlinthError(`the stack ${site.name} still has resources`, {
+          hint: "Delete them with `plinth destroy`, or leave them untracked with --force.",
+        });
+      }
+      await lease.removeStack();
+    } finally {
+      await lease.release();
+    }
+    await forgetSelection(this.workspace, site.name);
+    if (!file?.exists || options.preserveConfig) return;
+    if (!isPulumiProject(site.project)) return rm(file.path);
+    this.workspace.context.notify({ severity: "info", message: `kept ${basename(file.path)}, which Pulumi may use` });
+  }
+
+  /**
+   * Replaces a stack's state with the text of an export, Plinth's or Pulumi's, and makes the stack if need be. Without a
+   * name it goes to the selected stack, or else to the one that it came from.
+   */
+  async importStack(name: string | undefined, deployment: string, options: ImportStackOptions = {}): Promise<Stack> {
+    checkOptions(options, ["force", "lockTimeoutMs"]);
+    const { importInto } = await import("./stack-import.ts");
+    return new Stack(this, await importInto(this.workspace, name, deployment, options));
+  }
+
+  /** Ends any connection to the backend. A later call opens it again. */
+  close(): Promise<void> {
+    return this.workspace.close();
+  }
+
+  #site(name: string): Promise<StackSite> {
+    return StackSite.at(this.workspace, ownStackName(name, this.name));
+  }
+
+  async #openConfig(stack: string): Promise<[string, Value][]> {
+    const site = await this.#site(stack);
+    const file = await site.file();
+    if (!file?.exists) throw new PlinthError(`the stack ${site.name} has no config file to copy`);
+    const values: [string, Value][] = [];
+    for (const [key, entry] of file.entries) values.push([key, await openEntry(entry, file, site.keyring)]);
+    return values;
+  }
+}

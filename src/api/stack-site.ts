@@ -1,0 +1,125 @@
+import { basename } from "node:path";
+import { PlinthError } from "../model/diagnostic.ts";
+import type { Value } from "../model/value.ts";
+import { withFallbacks } from "../project/config-schema.ts";
+import type { ProjectSettings } from "../project/project-file.ts";
+import { StackFile } from "../project/stack-file.ts";
+import { describeHolder } from "../state/locking.ts";
+import type { Keyring, SecretsSettings } from "../state/secrets/keyring.ts";
+import { StackState, type WriteOptions } from "../state/stack-state.ts";
+import type { StateWriter } from "../state/state-writer.ts";
+import { configEntries } from "./config-inputs.ts";
+import { keySettingsOf, openEntry } from "./config-secrets.ts";
+import type { ConfigInputs, LockOptions } from "./options.ts";
+import type { Workspace } from "./workspace.ts";
+
+export type WriteRequest = LockOptions & Pick<WriteOptions, "signal" | "replaceDamaged">;
+
+/** Everything that is stored for one stack: its state, its config file and its key. */
+export class StackSite {
+  readonly workspace: Workspace;
+  readonly name: string;
+  readonly state: StackState;
+  readonly keyring: Keyring;
+  /** It does not exist yet, and its first write makes it. Until then it reads as empty. */
+  #unmade: boolean;
+  #edits: Promise<unknown> = Promise.resolve();
+
+  private constructor(workspace: Workspace, name: string, state: StackState, keyring: Keyring, unmade: boolean) {
+    this.workspace = workspace;
+    this.name = name;
+    this.state = state;
+    this.keyring = keyring;
+    this.#unmade = unmade;
+  }
+
+  static async at(
+    workspace: Workspace,
+    name: string,
+    { makeOnFirstUse = false, keyring = workspace.keyring(name) }: { makeOnFirstUse?: boolean; keyring?: Keyring } = {},
+  ): Promise<StackSite> {
+    const state = new StackState((await workspace.backend()).stack(workspace.context.project.name, name), keyring);
+    return new StackSite(workspace, name, state, keyring, makeOnFirstUse);
+  }
+
+  get project(): ProjectSettings {
+    return this.workspace.context.project;
+  }
+
+  /** `false` if it exists already. The state comes first: a config file without one stands for a state that is lost. */
+  async create(): Promise<boolean> {
+    const file = await this.file();
+    const created = await this.state.create();
+    this.#unmade = false;
+    if (created && file && !file.exists) await file.save();
+    return created;
+  }
+
+  /** Runs `work` as the stack's only writer. */
+  async write<T>(operation: string, request: WriteRequest, work: (writer: StateWriter) => Promise<T>): Promise<T> {
+    await this.#makeIfNew();
+    const options: WriteOptions = {
+      operation,
+      signal: request.signal,
+      replaceDamaged: request.replaceDamaged,
+      timeoutMs: request.lockTimeoutMs,
+      secrets: await this.configKeySettings(),
+      onWait: (holder) => this.#tell(`waiting for the stack's lock, which is held by ${describeHolder(holder)}`),
+    };
+    return this.state.write(options, work);
+  }
+
+  /** As it is on disk now. An inline project has none. */
+  async file(): Promise<StackFile | undefined> {
+    return this.workspace.hasStackFiles ? StackFile.read(this.project, this.name) : undefined;
+  }
+
+  /** Edits are made one at a time, so that none overwrites another. */
+  editFile(edit: (file: StackFile) => Promise<StackFile>): Promise<void> {
+    const turn = this.#edits.then(async () => {
+      const file = await this.file();
+      if (!file) throw new PlinthError("an inline project has no config file", { hint: "Use the `config` option." });
+      const edited = await edit(file);
+      await this.#makeIfNew();
+      await edited.save();
+    });
+    this.#edits = turn.catch(() => {});
+    return turn;
+  }
+
+  async configKeySettings(): Promise<SecretsSettings | undefined> {
+    const file = await this.file();
+    return file && keySettingsOf(file);
+  }
+
+  /** The key for a new secret outside the state. `undefined` if the stack has none yet. */
+  async keySettings(): Promise<SecretsSettings | undefined> {
+    return (await this.configKeySettings()) ?? (await this.state.read({ secrets: "sealed" })).secrets;
+  }
+
+  /** The stack's config with the project's fallbacks. Where `open` says no, secrets still hold their ciphertext. */
+  async config(open: (key: string) => boolean, overrides?: ConfigInputs): Promise<Map<string, Value>> {
+    const { name, config: schema } = this.project;
+    const values = new Map([
+      ...configEntries(this.workspace.substitutes.config, name),
+      ...configEntries(overrides, name),
+    ]);
+    const file = await this.file();
+    for (const [key, entry] of file?.entries ?? []) {
+      if (file && !values.has(key))
+        values.set(key, open(key) ? await openEntry(entry, file, this.keyring) : entry.value);
+    }
+    return withFallbacks(values, schema);
+  }
+
+  async #makeIfNew(): Promise<void> {
+    if (!this.#unmade || !(await this.create()) || !this.workspace.hasStackFiles) return;
+    this.#tell(
+      `made the stack ${this.name}, with its config in ${basename(StackFile.pathOf(this.project, this.name))}`,
+    );
+  }
+
+  #tell(message: string): void {
+    this.workspace.context.notify({ severity: "info", message });
+  }
+}

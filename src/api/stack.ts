@@ -1,0 +1,164 @@
+import type { Task } from "../engine/run-options.ts";
+import { Selector } from "../engine/selector.ts";
+import { PlinthError } from "../model/diagnostic.ts";
+import type { Explanation } from "../model/explanation.ts";
+import type { Program } from "../model/monitor.ts";
+import type { ValueMap } from "../model/value.ts";
+import { containsSecret } from "../model/value-walk.ts";
+import type { HistoryEntry } from "../state/backends/backend.ts";
+import { checkOptions, OPTION_NAMES } from "./check-options.ts";
+import { operate } from "./operation.ts";
+import type {
+  DestroyOptions,
+  ImportOptions,
+  InlineOptions,
+  PreviewOptions,
+  ProjectOptions,
+  RefreshOptions,
+  RevealOptions,
+  RunOptions,
+  UpOptions,
+} from "./options.ts";
+import { Project } from "./project.ts";
+import type { ImportResult, RunResult, StoredResource } from "./results.ts";
+import { Runner } from "./runner.ts";
+import { StackConfig } from "./stack-config.ts";
+import type { StackSite } from "./stack-site.ts";
+import { StateEditor } from "./state-editor.ts";
+import { storedResources } from "./stored-resources.ts";
+import { stackOutputs } from "./workspace.ts";
+
+/**
+ * One deployment of a project. A method resolves only if it did all that was asked. Otherwise it rejects with a
+ * `PlinthError`, which is a `RunError` once a run has begun.
+ */
+export class Stack {
+  readonly project: Project;
+  readonly name: string;
+  readonly config: StackConfig;
+  readonly state: StateEditor;
+  readonly #site: StackSite;
+
+  /** @internal */
+  constructor(project: Project, site: StackSite) {
+    this.project = project;
+    this.name = site.name;
+    this.config = new StackConfig(site);
+    this.state = new StateEditor(site);
+    this.#site = site;
+  }
+
+  /** A stack of the project in a folder. */
+  static async open({ stack, ...options }: ProjectOptions & { readonly stack?: string } = {}): Promise<Stack> {
+    return (await Project.open(options)).stack(stack);
+  }
+
+  /** A stack, by default `dev`, of a program that is a function. */
+  static async inline({ stack, ...options }: InlineOptions & { readonly stack?: string }): Promise<Stack> {
+    return Project.inline(options).stack(stack);
+  }
+
+  /** Takes no lock and writes no state. */
+  async preview(options: PreviewOptions = {}): Promise<RunResult> {
+    checkOptions(options, OPTION_NAMES.preview);
+    const task = await this.#update(options);
+    const { result, run, state } = await operate(this.#site, task, { ...options, previewOnly: true });
+    if (options.savePlan !== undefined)
+      await (await import("./plan-file.ts")).writePlan(options.savePlan, run.plan, this.#site, state);
+    return result;
+  }
+
+  /** Previews, then makes the changes. It deletes and replaces nothing that the preview did not show. */
+  async up(options: UpOptions = {}): Promise<RunResult> {
+    checkOptions(options, OPTION_NAMES.up);
+    return (await operate(this.#site, await this.#update(options), options)).result;
+  }
+
+  /** Brings the state in line with the real resources, and changes none of them. */
+  async refresh(options: RefreshOptions = {}): Promise<RunResult> {
+    checkOptions(options, OPTION_NAMES.refresh);
+    const program = options.runProgram ? await this.#program(options) : undefined;
+    return (await operate(this.#site, { operation: "refresh", program }, options)).result;
+  }
+
+  async destroy(options: DestroyOptions = {}): Promise<RunResult> {
+    checkOptions(options, OPTION_NAMES.destroy);
+    const { runProgram, excludeProtected, refresh = this.#site.project.alwaysRefresh } = options;
+    const program = runProgram ? await this.#program(options) : undefined;
+    return (await operate(this.#site, { operation: "destroy", program, refresh, excludeProtected }, options)).result;
+  }
+
+  /** Adopts existing objects, and gives the code that declares them. */
+  async import(options: ImportOptions): Promise<ImportResult> {
+    checkOptions(options, OPTION_NAMES.import);
+    if (!Array.isArray(options.resources) || options.resources.length === 0)
+      throw new PlinthError("`resources` must list what to import");
+    for (const spec of options.resources) checkOptions(spec, ["type", "name", "id", "parent", "provider", "protect"]);
+    const resources = options.resources.map((spec) => ({ ...spec, protect: spec.protect ?? true }));
+    const task = { operation: "import", program: await this.#program(options), resources } as const;
+    const { result, run } = await operate(this.#site, task, options);
+    const urns = new Set(result.steps.flatMap(({ op, urn }) => (op === "import" ? [urn] : [])));
+    const imported = storedResources(run.records).filter(({ urn, superseded }) => urns.has(urn) && !superseded);
+    return { ...result, code: (await import("./import-code.ts")).importCode(imported, this.project.runtime) };
+  }
+
+  /** Previews, and says where the provider and inherited options of each selected resource came from. */
+  async explain(selector: string, options: RunOptions = {}): Promise<Explanation[]> {
+    checkOptions(options, OPTION_NAMES.explain);
+    const task = { operation: "update", program: await this.#program(options) } as const;
+    return Runner.with(this.#site, task, options, async (runner) => {
+      const run = await runner.run({ records: (await this.#site.state.read({ secrets: "open" })).records });
+      const chosen = new Selector(selector);
+      // A failed preview is often why the question is asked, so it matters only if it kept the resource from being seen.
+      if (run.summary.status === "cancelled" || chosen.tryFind(run.explanations.keys()).length === 0) runner.check(run);
+      return chosen.find(run.explanations.keys()).flatMap((urn) => run.explanations.get(urn)?.() ?? []);
+    });
+  }
+
+  /** As of the last update. */
+  async outputs({ showSecrets }: RevealOptions = {}): Promise<ValueMap> {
+    const sealed = stackOutputs(await this.#site.state.read({ secrets: "sealed" }));
+    return showSecrets && containsSecret(sealed)
+      ? stackOutputs(await this.#site.state.read({ secrets: "open" }))
+      : sealed;
+  }
+
+  /** Each after everything that it needs. */
+  async resources({ showSecrets }: RevealOptions = {}): Promise<StoredResource[]> {
+    return storedResources((await this.#site.state.read({ secrets: showSecrets ? "open" : "sealed" })).records);
+  }
+
+  /** Newest first. */
+  history(): Promise<HistoryEntry[]> {
+    return this.#site.state.store.history();
+  }
+
+  /** The state, or an earlier `version` of it, as JSON text in Pulumi's deployment format. */
+  async export(options: RevealOptions & { readonly version?: number } = {}): Promise<string> {
+    checkOptions(options, ["showSecrets", "version"]);
+    const { state, keyring } = this.#site;
+    const { version, showSecrets } = options;
+    const how = { secrets: "open" } as const;
+    const stored = await (version === undefined ? state.read(how) : state.readVersion(version, how));
+    const { exportDeployment } = await import("../state/checkpoint/export.ts");
+    const secrets = stored.secrets ?? (await this.#site.configKeySettings());
+    return `${JSON.stringify(await exportDeployment({ ...stored, secrets }, { keyring, showSecrets }), undefined, 4)}\n`;
+  }
+
+  /** Breaks the stack's lock, so that its holder can write nothing more. `false` if nobody held it. */
+  async cancel(): Promise<boolean> {
+    const { store } = this.#site.state;
+    if (!(await store.lockHolder())) return false;
+    await store.breakLock();
+    return true;
+  }
+
+  #program({ signal }: RunOptions): Promise<Program> {
+    return this.#site.workspace.program(signal);
+  }
+
+  async #update(options: PreviewOptions): Promise<Task> {
+    const refresh = options.refresh ?? this.#site.project.alwaysRefresh;
+    return { operation: "update", program: await this.#program(options), refresh, runProgram: options.runProgram };
+  }
+}

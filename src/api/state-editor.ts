@@ -1,0 +1,114 @@
+import { Selector } from "../engine/selector.ts";
+import {
+  deleteFromState,
+  dismissPending,
+  renameInState,
+  type StateEdit,
+  setProtection,
+  setProvider,
+  setProviderConfig,
+} from "../engine/state-edits.ts";
+import { PlinthError } from "../model/diagnostic.ts";
+import { isDefaultProvider, parseUrn, STACK_TYPE, type Urn } from "../model/urn.ts";
+import type { ValueMap } from "../model/value.ts";
+import type { ResourceRecord } from "../state/record.ts";
+import { checkOptions } from "./check-options.ts";
+import { structuredValue } from "./config-inputs.ts";
+import { operate } from "./operation.ts";
+import type { ConfigInputs, LockOptions, RevealOptions } from "./options.ts";
+import type { StoredResource } from "./results.ts";
+import type { StackSite } from "./stack-site.ts";
+import { storedResources } from "./stored-resources.ts";
+
+export interface DeleteFromStateOptions extends LockOptions {
+  /** Even if it is protected. */
+  readonly force?: boolean;
+  /** Also forget what depends on it, instead of refusing. */
+  readonly targetDependents?: boolean;
+  readonly confirm?: (urns: readonly Urn[]) => boolean | Promise<boolean>;
+}
+
+/** Tie the selected resources to another `provider`, or change these settings of the selected provider. */
+export type ProviderChange = { readonly provider: string } | { readonly config: ConfigInputs };
+
+/** The object of an interrupted create exists and has this ID, or the operation did not happen. */
+export type Settlement = { readonly importId: string } | { readonly dismiss: true };
+
+/** Edits to a stack's state that change no resource. Each takes the lock, and gives the URNs that it changed. */
+export class StateEditor {
+  readonly #site: StackSite;
+
+  /** @internal */
+  constructor(site: StackSite) {
+    this.#site = site;
+  }
+
+  /** Stops tracking resources. */
+  async delete(selector: string, options: DeleteFromStateOptions = {}): Promise<Urn[]> {
+    checkOptions(options, ["force", "targetDependents", "confirm", "lockTimeoutMs"]);
+    return this.#edit("delete", options, async (records) => {
+      const edit = deleteFromState(records, [selector], options);
+      if (!options.confirm || (await options.confirm(edit.affected))) return edit;
+      throw new PlinthError("the edit was declined; nothing was changed");
+    });
+  }
+
+  rename(selector: string, name: string, options: LockOptions = {}): Promise<Urn[]> {
+    return this.#edit("rename", options, (records) => renameInState(records, selector, name));
+  }
+
+  protect(selectors: readonly string[], options: LockOptions = {}): Promise<Urn[]> {
+    return this.#edit("protect", options, (records) => setProtection(records, selectors, true));
+  }
+
+  unprotect(selectors: readonly string[], options: LockOptions = {}): Promise<Urn[]> {
+    return this.#edit("unprotect", options, (records) => setProtection(records, selectors, false));
+  }
+
+  setProvider(selector: string, change: ProviderChange & LockOptions): Promise<Urn[]> {
+    return this.#edit("set-provider", change, (records) => {
+      checkOptions(change, ["provider" in change ? "provider" : "config", "lockTimeoutMs"]);
+      if ("provider" in change) return setProvider(records, [selector], change.provider);
+      return setProviderConfig(records, selector, structuredValue(change.config, "`config`") as ValueMap);
+    });
+  }
+
+  /** The resources whose operation was interrupted. */
+  async pending({ showSecrets }: RevealOptions = {}): Promise<StoredResource[]> {
+    const { records } = await this.#site.state.read({ secrets: showSecrets ? "open" : "sealed" });
+    return storedResources(records).filter(({ pending }) => pending);
+  }
+
+  /** Importing runs the program, to find the resource's provider. */
+  async settlePending(selector: string, settlement: Settlement & LockOptions): Promise<Urn[]> {
+    checkOptions(settlement, ["importId" in settlement ? "importId" : "dismiss", "lockTimeoutMs"]);
+    if (!("importId" in settlement))
+      return this.#edit("pending", settlement, (records) => dismissPending(records, [selector]));
+
+    const creates = (await this.pending()).filter(({ pending }) => pending === "create");
+    const urn = new Selector(selector).findOne(creates.map((create) => create.urn));
+    const resources = creates
+      .filter((create) => create.urn === urn)
+      .map(({ type, name, protect, parent, provider }) => ({
+        ...{ type, name, protect, id: settlement.importId },
+        parent: parent && parseUrn(parent).type !== STACK_TYPE ? parent : undefined,
+        provider: provider && !isDefaultProvider(provider) ? provider : undefined,
+      }));
+    const task = { operation: "import", program: await this.#site.workspace.program(), resources } as const;
+    await operate(this.#site, task, { skipPreview: true, lockTimeoutMs: settlement.lockTimeoutMs });
+    return [urn];
+  }
+
+  #edit(
+    command: string,
+    { lockTimeoutMs }: LockOptions,
+    change: (records: readonly ResourceRecord[]) => StateEdit | Promise<StateEdit>,
+  ): Promise<Urn[]> {
+    const message = `state ${command}`;
+    return this.#site.write(message, { lockTimeoutMs }, async (writer) => {
+      const { records, affected } = await change(writer.state.records);
+      if (affected.length > 0) await writer.commit(records, { kind: "edit", result: "succeeded", message });
+      return [...affected];
+    });
+  }
+}
