@@ -63,3 +63,10 @@ export async function interleave(contenders, rounds = ROUNDS) {
   });
   return Object.fromEntries(Object.keys(contenders).map((name, index) => [name, medians(samples[index])]));
 }
+
+/** Loads a helper of the tests, by its path in the repository, so that both use the same pinned programs. */
+export async function importTypeScript(path) {
+  const { runnerImport } = await import("vite");
+  const { module } = await runnerImport(fileURLToPath(new URL(`../${path}`, import.meta.url)), { configFile: false });
+  return module;
+}
