@@ -1,0 +1,197 @@
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { describe, expect, it, onTestFinished } from "vitest";
+import { hashAssets } from "../../../src/engine/assets.ts";
+import { applyIgnoreChanges } from "../../../src/engine/ignore-changes.ts";
+import type { Transform } from "../../../src/model/goal.ts";
+import type { Urn } from "../../../src/model/urn.ts";
+import { ArchiveValue, AssetValue, isSecret, secretOf, UNKNOWN, type ValueMap } from "../../../src/model/value.ts";
+import { identical } from "../../../src/model/value-walk.ts";
+import { type Declarer, errorsOf, from, stepsOf, TestStack, THING, warningsOf } from "../../support/engine.ts";
+
+describe("ignoreChanges", () => {
+  it.each<[string, ValueMap, ValueMap, ValueMap]>([
+    ["a[*]", { a: [1, 2] }, { a: [7, 8, 9] }, { a: [1, 2, 9] }],
+    ["zones[1]", { zones: ["a"] }, { zones: ["a", "z"] }, { zones: ["a", "z"] }],
+    ["a", {}, { a: 1, b: 1 }, { b: 1 }],
+    ["a", { a: 1 }, { a: UNKNOWN }, { a: 1 }],
+    ['tags["x.y"]', { tags: { "x.y": 1 } }, {}, { tags: { "x.y": 1 } }],
+    ["tags.x", {}, { tags: { x: 1 } }, {}],
+    ["tags.x", { tags: { x: 1 } }, { tags: UNKNOWN }, { tags: UNKNOWN }],
+    ["rules[*].port", { rules: [{ port: 1, n: 1 }] }, { rules: [{ port: 2, n: 2 }] }, { rules: [{ port: 1, n: 2 }] }],
+    ["*", { a: 1 }, { b: 2 }, { a: 1 }],
+    ["*", {}, { b: 2 }, {}],
+    ["s.a", { s: secretOf({ a: 1 }) }, { s: { a: 2, b: 2 } }, { s: secretOf({ a: 1, b: 2 }) }],
+  ])("%s from %j to %j", (path, before, after, expected) => {
+    expect(applyIgnoreChanges(before, after, [path])).toSatisfy((result: ValueMap) => identical(result, expected));
+  });
+});
+
+it("replaces on a change inside a secret only where replaceOnChanges says", async () => {
+  const program = (a: number, b: number) => (p: Declarer) =>
+    p.thing("t", { s: secretOf({ a, b }) }, { replaceOnChanges: ["s.a"] });
+  const stack = await new TestStack().given(program(1, 1));
+  expect(stepsOf(await stack.preview(program(1, 2)))).toEqual(["update t"]);
+  expect(stepsOf(await stack.preview(program(2, 1)))).toEqual(["replace t", "delete-replaced t"]);
+});
+
+describe("aliases", () => {
+  const tree =
+    (name: string, options = {}) =>
+    async (p: Declarer) => {
+      const top = await p.group(name, options);
+      const inner = await p.group(`${name}-inner`, { parent: top.urn });
+      await p.thing(`${name}-inner-leaf`, {}, { parent: inner.urn });
+    };
+
+  it("reach descendants even if a run stopped between parent and child", async () => {
+    const stack = await new TestStack().given(tree("old"));
+    const renamed = tree("new", { aliases: [{ name: "old" }] });
+    await stack.up(renamed, { target: ["new"] });
+    await stack.up(renamed);
+    expect([stack.cloud.takeChanges(), stack.record("new-inner-leaf").id]).toEqual([[], "old-inner-leaf-1"]);
+  });
+
+  it("do not hand a child the record of a cousin that has taken the old name", async () => {
+    const stack = await new TestStack().given(async (p) => [await p.group("new"), await tree("old")(p)]);
+    await stack.up(async (p) => [await tree("new", { aliases: [{ name: "old" }] })(p), await tree("old")(p)]);
+    expect(stack.cloud.takeChanges()).toEqual(["create new-inner-leaf"]);
+  });
+
+  it("stay few when each of 200 levels has one", async () => {
+    const nested = (prefix: string, old?: string) => async (p: Declarer) => {
+      let parent: Urn | undefined;
+      for (let level = 0; level < 200; level++) {
+        const aliases = old ? [{ name: `${old}${level}`, type: "cloud:index:Old" }] : [];
+        parent = (
+          await p.group(`${prefix}${level}`, { parent, aliases, type: old ? "cloud:index:New" : "cloud:index:Old" })
+        ).urn;
+      }
+      await p.thing("leaf", {}, { parent });
+    };
+    const stack = await new TestStack().given(nested("a"));
+    expect(stepsOf(await stack.preview(nested("b", "a")))).toEqual([]);
+  });
+
+  it("are suggested for a renamed component, once", async () => {
+    const stack = await new TestStack().given(tree("old"));
+    expect(warningsOf(await stack.preview(tree("new"))).map(({ hint }) => hint)).toEqual([
+      expect.stringContaining('aliases: [{ name: "old" }]'),
+    ]);
+  });
+
+  it("are suggested despite a generated name", async () => {
+    const stack = await new TestStack().given((p) => p.thing("old", { generate: true }));
+    expect(warningsOf(await stack.preview((p) => p.thing("new", { generate: true })))).toHaveLength(1);
+    expect(warningsOf(await stack.preview((p) => p.thing("new", { generate: true, size: 1 })))).toHaveLength(0);
+  });
+});
+
+describe("deletedWith", () => {
+  const program = async (p: Declarer) => {
+    const needed = await p.thing("needed");
+    const carrier = await p.thing("carrier");
+    await p.thing("rider", { link: from(needed) }, { parent: (await p.group("g", { deletedWith: carrier.urn })).urn });
+  };
+
+  it("skips the delete, and keeps what the resource needs until it has gone", async () => {
+    const stack = await new TestStack().given(program);
+    await stack.destroy();
+    expect(stack.cloud.takeChanges()).toEqual(["delete carrier", "delete needed"]);
+  });
+
+  it("keeps the record if the other's delete fails", async () => {
+    const stack = await new TestStack().given(program);
+    stack.cloud.fault = (phase) => (phase === "delete" ? "error" : undefined);
+    await stack.tryDestroy({ continueOnError: true });
+    expect(stack.record("rider").id).toBe("rider-3");
+  });
+});
+
+describe("an existing object", () => {
+  it("is not destroyed when it is imported under a new name and the old name is removed", async () => {
+    const stack = await new TestStack().given((p) => p.thing("old"));
+    await stack.up((p) => p.thing("new", {}, { import: "old-1" }));
+    expect([stack.cloud.takeChanges(), stack.copiesOf("old"), stack.record("new").id]).toEqual([[], [], "old-1"]);
+  });
+
+  it("is handed over, not deleted, when the program reads what it used to manage", async () => {
+    const stack = await new TestStack().given((p) => p.thing("a"));
+    await stack.up((p) => p.thing("a", {}, { id: "a-1" }));
+    await stack.destroy();
+    expect(stack.cloud.objects.size).toBe(1);
+  });
+
+  it("is not imported if it differs, and the difference shows no secret", async () => {
+    const stack = new TestStack();
+    const { id } = stack.cloud.add("home", THING, "someone", { size: 1, key: "theirs" });
+    const result = await stack.tryUp((p) => p.thing("a", { size: 2, key: secretOf("ours") }, { import: id }));
+    expect(result.diagnostics[0]?.detail).toBe(
+      'size: 1 in the object, 2 in the program\nkey: "[secret]" in the object, "[secret]" in the program',
+    );
+    expect(stack.copiesOf("a")).toEqual([]);
+  });
+});
+
+it("ends a step at its timeout, and keeps it listed if the provider does not answer", async () => {
+  const stack = new TestStack();
+  stack.cloud.pause = (phase, name, { signal }) =>
+    phase !== "create"
+      ? undefined
+      : new Promise((_, reject) => name === "polite" && signal.addEventListener("abort", () => reject(signal.reason)));
+  const options = { customTimeouts: { create: "20ms" } };
+  const result = await stack.tryUp((p) => Promise.all([p.thing("polite", {}, options), p.thing("deaf", {}, options)]));
+  expect(errorsOf(result)).toEqual(["timed out after 20ms", "timed out after 20ms"]);
+  expect([stack.copiesOf("polite"), stack.copiesOf("deaf")[0]?.pending]).toEqual([[], "create"]);
+});
+
+it("makes additionalSecretOutputs secret among inputs too", async () => {
+  const stack = await new TestStack().given((p) =>
+    p.thing("a", { key: "value" }, { additionalSecretOutputs: ["key", "ref"] }),
+  );
+  const { inputs, outputs } = stack.record("a");
+  expect([inputs.key, outputs.key, outputs.ref, outputs.region].map(isSecret)).toEqual([true, true, true, false]);
+});
+
+it("runs transforms from the resource up to the stack, and lets them lift what is inherited", async () => {
+  const trail = (mark: string): Transform => ({
+    run: async ({ type, inputs, options }) =>
+      type === THING
+        ? {
+            inputs: { trail: `${inputs.trail ?? ""}${mark}${options.protect ? "!" : ""}` },
+            options: { ...options, protect: false },
+          }
+        : undefined,
+  });
+  const stack = await new TestStack().given(async (p) => {
+    p.monitor.addTransform(trail("stack"));
+    const group = await p.group("g", { protect: true, transforms: [trail("parent ")] });
+    await p.thing("a", {}, { parent: group.urn, transforms: [trail("own ")] });
+  });
+  expect(stack.record("a")).toMatchObject({ inputs: { trail: "own !parent stack" }, protect: undefined });
+});
+
+describe("assets", () => {
+  const hashOf = async (value: AssetValue | ArchiveValue, directory = ".") =>
+    ((await hashAssets({ value }, directory)).value as AssetValue).hash;
+
+  it("hash an archive as Pulumi does", async () => {
+    const archive = new ArchiveValue({ assets: { foo: new AssetValue({ text: "a test asset" }) } });
+    expect(await hashOf(archive)).toBe("27ab4a14a617df10cff3e1cf4e30cf510302afe56bf4cc91f84041c9f7b62fd8");
+  });
+
+  it("change with a file in their folder, and name the input when it is missing", async () => {
+    const directory = mkdtempSync(join(tmpdir(), "assets "));
+    onTestFinished(() => rmSync(directory, { recursive: true }));
+    const folder = new ArchiveValue({ path: "site" });
+    await expect(hashOf(folder, directory)).rejects.toThrow("an asset in `value` cannot be read");
+    mkdirSync(join(directory, "site/é"), { recursive: true });
+    const hashes = [];
+    for (const text of ["one", "two", "one"]) {
+      writeFileSync(join(directory, "site/é/page"), text);
+      hashes.push(await hashOf(folder, directory));
+    }
+    expect([hashes[0] === hashes[1], hashes[0] === hashes[2]]).toEqual([false, true]);
+  });
+});
