@@ -35,6 +35,8 @@ interface Placed {
   readonly name: string;
   /** Without a folder or an extension. */
   readonly file: string;
+  /** The names of its arguments' and result's types, by their endings. No nested type of another member gets them. */
+  readonly typeNames: Map<string, string>;
 }
 
 export interface ClassMember extends Placed {
@@ -73,7 +75,12 @@ export function layOut(schema: PackageSchema, naming: Naming): Layout {
   for (const { token } of [...resources, ...functions]) tree.of(token);
   const place = (namespace: Namespace, wanted: string): Placed => {
     const name = namespace.names.claim(wanted);
-    return { namespace, name, file: namespace.files.claim(naming.file(name).slice(0, MAX_FILE_NAME)) };
+    return {
+      namespace,
+      name,
+      file: namespace.files.claim(naming.file(name).slice(0, MAX_FILE_NAME)),
+      typeNames: new Map(),
+    };
   };
   const provider = providerSchema(schema);
   const classes: ClassMember[] = [
@@ -89,6 +96,10 @@ export function layOut(schema: PackageSchema, naming: Naming): Layout {
     const placed = place(tree.of(each.token), naming.function(memberName(each.token)));
     const outputName = placed.namespace.names.claim(naming.function(`${placed.name} output`));
     placed.namespace.members.push({ ...placed, kind: "function", schema: each, outputName });
+  }
+  for (const { kind, name, namespace, typeNames } of tree.all.flatMap(({ members }) => members)) {
+    for (const suffix of kind === "function" ? ["PlainArgs", "Args", "Result"] : ["Args"])
+      typeNames.set(suffix, namespace.names.claim(pascalCase(name) + suffix));
   }
   return { schema, namespaces: tree.all, classes: new Map(classes.map((member) => [member.schema.token, member])) };
 }

@@ -57,7 +57,8 @@ export class TypeTable {
   /** Declares those properties as an object type, whose name ends in `suffix`. */
   declare(properties: PropertySchemas, direction: Direction, suffix: string, within = ""): string {
     const stem = this.#prefix + (within && pascalCase(within));
-    const name = this.#member.namespace.names.claim(stem + suffix);
+    const { typeNames, namespace } = this.#member;
+    const name = (within ? undefined : typeNames.get(suffix)) ?? namespace.names.claim(stem + suffix);
     this.#waiting.push({ name, stem, direction, properties });
     return name;
   }

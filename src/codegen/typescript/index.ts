@@ -27,7 +27,10 @@ const NAMING: Naming = {
  */
 export function* typescriptBindings(schema: PackageSchema, options: BindingOptions = {}): Iterable<GeneratedFile> {
   const layout = layOut(schema, NAMING);
-  yield { path: "package.json", text: `${JSON.stringify({ private: true, type: "module" })}\n` };
+  yield {
+    path: "package.json",
+    text: `${JSON.stringify({ description: GENERATED_NOTICE, private: true, type: "module" })}\n`,
+  };
   yield file(["_runtime"], "js", [RUNTIME]);
   for (const namespace of layout.namespaces) {
     const definitions: string[] = [];

@@ -1,10 +1,11 @@
 import { randomBytes } from "node:crypto";
 import { createReadStream } from "node:fs";
-import { mkdir, open, rename, rm } from "node:fs/promises";
+import { mkdir, open, readdir, rename, rm, stat } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { pipeline } from "node:stream";
 import { crc32, createGunzip } from "node:zlib";
 import type { ReadEntry } from "tar";
+import { unlessMissing } from "../../host/files.ts";
 import { codeOf, messageOf, PlinthError } from "../../model/diagnostic.ts";
 import { ConfinedFolder, type UnpackLimits } from "./confined-folder.ts";
 
@@ -41,6 +42,7 @@ export function unpackArchive(archive: string, destination: string, options: Unp
 export async function publishFolder(destination: string, fill: (draft: string) => Promise<void>): Promise<void> {
   const draft = draftBeside(destination);
   await mkdir(draft, { recursive: true });
+  await removeAbandonedDrafts(dirname(draft));
   try {
     await fill(draft);
     await rename(draft, destination).catch((error: unknown) => {
@@ -54,6 +56,16 @@ export async function publishFolder(destination: string, fill: (draft: string) =
 /** A hidden, unused path on the same file system. */
 export function draftBeside(path: string): string {
   return join(dirname(path), `.${basename(path)}.${randomBytes(6).toString("hex")}.tmp`);
+}
+
+const ABANDONED_AFTER_MS = 24 * 60 * 60 * 1000;
+
+/** A process that is killed leaves its draft behind, and that can be a gigabyte. */
+export async function removeAbandonedDrafts(folder: string): Promise<void> {
+  for (const name of (await readdir(folder)).filter((each) => /^\..+\.[0-9a-f]{12}\.tmp$/.test(each))) {
+    const changedAt = (await unlessMissing(stat(join(folder, name))))?.mtimeMs ?? Date.now();
+    if (Date.now() - changedAt > ABANDONED_AFTER_MS) await rm(join(folder, name), { recursive: true, force: true });
+  }
 }
 
 type Reader = (archive: string, folder: ConfinedFolder, signal: AbortSignal | undefined) => Promise<void>;

@@ -1,8 +1,17 @@
-import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { unpackArchive } from "../../../src/providers/download/unpack.ts";
+import { draftBeside, unpackArchive } from "../../../src/providers/download/unpack.ts";
 import { tarballOf, zipOf } from "../../support/archives.ts";
 
 function place(bytes: Buffer) {
@@ -104,4 +113,13 @@ test("a zip entry with a flipped byte is refused", async () => {
 test("a web page in place of an archive is refused", async () => {
   const { archive, out } = place(Buffer.from("<html>"));
   await expect(unpackArchive(archive, out)).rejects.toThrow(/neither a zip nor a tar.gz/);
+});
+
+test("what a killed process left long ago is cleared, and another's work in progress is not", async () => {
+  const { archive, out } = place(await zipOf([{ name: "a" }]));
+  const [old, fresh] = [draftBeside(out), draftBeside(out)];
+  for (const draft of [old, fresh]) writeFileSync(draft, "");
+  utimesSync(old, 0, 0);
+  await unpackArchive(archive, out);
+  expect([existsSync(old), existsSync(fresh)]).toEqual([false, true]);
 });

@@ -34,7 +34,7 @@ export async function packagesIn(roots: readonly string[], address: ProviderAddr
   return (await Promise.all(folders.map((folder) => packagesOfType(folder, address.type)))).flat();
 }
 
-async function packagesOfType(folder: string, type: string): Promise<LocalPackage[]> {
+export async function packagesOfType(folder: string, type: string): Promise<LocalPackage[]> {
   const packages: LocalPackage[] = [];
   for (const name of await namesIn(folder)) {
     const path = join(folder, name);
@@ -63,6 +63,15 @@ export async function namesIn(folder: string): Promise<string[]> {
     if (codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR") return [];
     throw error;
   }
+}
+
+/** The relative paths that have exactly `depth` parts, none of them hidden. */
+export async function pathsAtDepth(root: string, depth: number): Promise<string[]> {
+  if (depth === 0) return [""];
+  const below = (await pathsAtDepth(root, depth - 1)).map(async (path) =>
+    (await namesIn(join(root, path))).flatMap((name) => (name.startsWith(".") ? [] : [join(path, name)])),
+  );
+  return (await Promise.all(below)).flat();
 }
 
 /** The provider's program in an unpacked package. */

@@ -3,7 +3,7 @@ import { basename, dirname, join, sep } from "node:path";
 import { readTextIfPresent, unlessMissing, writeAtomically } from "../../../host/files.ts";
 import { formatAddress, PLATFORM, type ProviderAddress } from "./address.ts";
 import { contentHash } from "./hashes.ts";
-import { executableIn, namesIn } from "./mirror.ts";
+import { executableIn, namesIn, pathsAtDepth } from "./mirror.ts";
 
 /** An unpacked package for this platform. */
 export interface Copy {
@@ -76,19 +76,15 @@ export class ProviderStore {
 
   /** Lends `use` a path for a download, on the store's own disk: the system's temporary folder may be small. */
   async withScratchFile<T>(use: (path: string) => Promise<T>): Promise<T> {
-    const { draftBeside } = await import("../../download/unpack.ts");
+    const { draftBeside, removeAbandonedDrafts } = await import("../../download/unpack.ts");
     const path = draftBeside(join(this.#root, "download"));
     await mkdir(this.#root, { recursive: true });
+    await removeAbandonedDrafts(this.#root);
     return use(path).finally(() => rm(path, { force: true }));
   }
 
   async list(): Promise<StoredProvider[]> {
-    let paths = [""];
-    for (let depth = 0; depth < 6; depth++) {
-      const below = paths.map(async (path) => (await namesIn(join(this.#root, path))).map((name) => join(path, name)));
-      paths = (await Promise.all(below)).flat().filter((path) => !basename(path).startsWith("."));
-    }
-    return paths.flatMap((path) => {
+    return (await pathsAtDepth(this.#root, 6)).flatMap((path) => {
       const [host, namespace, type, version = "", platform, digest = ""] = path.split(sep);
       if (platform !== PLATFORM || !ARCHIVE_DIGEST.test(digest)) return [];
       return [{ source: `${host}/${namespace}/${type}`, version, folder: join(this.#root, path) }];
