@@ -12,6 +12,7 @@ export type { HistoryEntry } from "../state/backends/backend.ts";
 export { type About, about, type ListedPackage } from "./about.ts";
 export { secretValue } from "./config-inputs.ts";
 export type * from "./options.ts";
+export * from "./package-commands.ts";
 export {
   type CreateStackOptions,
   type ImportStackOptions,

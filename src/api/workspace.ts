@@ -18,6 +18,7 @@ import { openBackend } from "./backends.ts";
 import { checkOptions, OPTION_NAMES } from "./check-options.ts";
 import type { ProjectContext } from "./context.ts";
 import type { ConfigInputs, HostOptions, ProjectOptions } from "./options.ts";
+import { restoreBindings } from "./packages/restore-bindings.ts";
 import { type GivenPackages, ProjectPackages } from "./packages/source.ts";
 import { stackReferencePackage } from "./packages/stack-references.ts";
 import { launch } from "./runtimes/table.ts";
@@ -75,7 +76,9 @@ export class Workspace {
   }
 
   async program(signal?: AbortSignal): Promise<Program> {
-    return this.substitutes.program?.() ?? launch({ ...this.context, signal });
+    if (this.substitutes.program) return this.substitutes.program();
+    await restoreBindings({ ...this.context, signal });
+    return launch({ ...this.context, signal });
   }
 
   /** For one operation: what it has found, it keeps. */

@@ -61,12 +61,12 @@ function parseLock(root: Field): Lock {
   }
   matching(format, /^1$/, "a format version");
   root.only(["format", "terraform", "modules", "bindings"]);
-  const section = <T>(name: string, read: (field: Field) => T): Map<string, T> =>
+  const section = <T>(name: string, read: (field: Field, key: string) => T): Map<string, T> =>
     new Map(
       root
         .get(name)
         .entries()
-        .map(([key, field]) => [key, read(field)]),
+        .map(([key, field]) => [key, read(field, key)]),
     );
   return {
     terraform: section("terraform", parseProvider),
@@ -74,7 +74,12 @@ function parseLock(root: Field): Lock {
       ref: field.only(["ref", "commit"]).get("ref").requiredText(),
       commit: matching(field.get("commit"), /^[0-9a-f]{40,64}$/, "a commit"),
     })),
-    bindings: section("bindings", (field) => field.items().flatMap((item) => item.oneOf(BINDING_LANGUAGES) ?? [])),
+    bindings: section("bindings", (field, name) =>
+      // The name becomes a folder's.
+      !/^[A-Za-z][\w-]*$/.test(name)
+        ? (field.refuse("is not a package name") ?? [])
+        : field.items().flatMap((item) => item.oneOf(BINDING_LANGUAGES) ?? []),
+    ),
   };
 }
 

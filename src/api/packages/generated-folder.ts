@@ -55,6 +55,13 @@ export class GeneratedFolder {
     await this.#put(MANIFEST, JSON.stringify({ stamp, files: [...files] }));
   }
 
+  /** The folder itself stays if anything else is in it. */
+  async remove(): Promise<void> {
+    await this.#remove((await this.#manifest()).files);
+    await rm(join(this.path, MANIFEST), { force: true });
+    await removeIfEmpty(this.path);
+  }
+
   async #put(file: string, text: string): Promise<void> {
     const path = join(this.path, file);
     await mkdir(dirname(path), { recursive: true });
@@ -64,17 +71,12 @@ export class GeneratedFolder {
   async #remove(files: readonly string[]): Promise<void> {
     for (const file of files) {
       const path = join(this.path, file);
-      if (!isGenerated((await readTextIfPresent(path)) ?? "")) continue;
+      const text = await readTextIfPresent(path);
+      // A user may have put a file of their own in the place of one of ours.
+      if (text === undefined || !(isGenerated(text) || text === "")) continue;
       await rm(path, { force: true });
-      // Only an empty folder can be removed, so a failure is the sign to stop.
-      for (let folder = dirname(path); folder !== this.path; folder = dirname(folder))
-        if (
-          !(await rmdir(folder).then(
-            () => true,
-            () => false,
-          ))
-        )
-          break;
+      let folder = dirname(path);
+      while (folder !== this.path && (await removeIfEmpty(folder))) folder = dirname(folder);
     }
   }
 
@@ -91,5 +93,12 @@ export class GeneratedFolder {
 }
 
 function isGenerated(text: string): boolean {
-  return text.slice(0, GENERATED_NOTICE.length + 3).includes(GENERATED_NOTICE);
+  return text.slice(0, 2 * GENERATED_NOTICE.length).includes(GENERATED_NOTICE);
+}
+
+function removeIfEmpty(folder: string): Promise<boolean> {
+  return rmdir(folder).then(
+    () => true,
+    () => false,
+  );
 }

@@ -4,9 +4,13 @@ import type { ModuleEntry } from "../../project/package-entry.ts";
 import { loadModulePackage } from "../../providers/module/load.ts";
 import type { ProjectContext } from "../context.ts";
 import type { PackageKind } from "./kinds.ts";
+import { restoreBindings } from "./restore-bindings.ts";
 
-const load = (name: string, path: string, { project, environment }: ProjectContext): Promise<ProviderPackage> =>
-  loadModulePackage(name, path, { directory: project.directory, environment });
+async function load(name: string, path: string, context: ProjectContext): Promise<ProviderPackage> {
+  // It may import them, and `destroy` loads it without running the program.
+  await restoreBindings(context, "for-modules");
+  return loadModulePackage(name, path, { directory: context.project.directory, environment: context.environment });
+}
 
 export const modulePackages: PackageKind<ModuleEntry> = {
   resolve: ({ name, path }, _choice, context) => load(name, path, context),

@@ -1,0 +1,51 @@
+// What `plinth add`, `plinth install` and `plinth plugin ls` do.
+import { dirname, resolve } from "node:path";
+import { PlinthError } from "../model/diagnostic.ts";
+import { BINDING_LANGUAGES } from "../project/lock-file.ts";
+import { tryFindProjectFile } from "../project/project-file.ts";
+import { checkOptions, OPTION_NAMES } from "./check-options.ts";
+import type { ProjectOptions } from "./options.ts";
+import type { AddRequest } from "./packages/add.ts";
+import type { InstalledPackage } from "./packages/install.ts";
+import type { LocalPlugin } from "./packages/list.ts";
+import { Workspace } from "./workspace.ts";
+
+export type { InstalledPackage, LocalPlugin };
+
+export interface AddOptions extends ProjectOptions, AddRequest {
+  readonly signal?: AbortSignal;
+}
+
+export interface InstallOptions extends ProjectOptions {
+  /** Move each Terraform provider to the newest version that the project file allows. */
+  readonly upgrade?: boolean;
+  readonly signal?: AbortSignal;
+}
+
+/** Lists a package in the project file, installs it, pins it in plinth.lock, and generates its bindings. */
+export async function addPackage(options: AddOptions): Promise<InstalledPackage> {
+  const { package: wanted, name, language, signal, ...host } = options;
+  if (typeof wanted !== "string") throw new PlinthError("`package` must say what to add, such as hashicorp/aws");
+  if (language !== undefined && !BINDING_LANGUAGES.includes(language))
+    throw new PlinthError(`there are no bindings for ${language}`, { hint: `Use ${BINDING_LANGUAGES.join(" or ")}.` });
+  const { context } = await Workspace.open(host);
+  const { add } = await import("./packages/add.ts");
+  return add({ ...context, signal }, { package: wanted, name, language }, resolve(host.cwd ?? "."));
+}
+
+/** Installs what the project lists, as plinth.lock pins it, and brings the bindings up to date. */
+export async function installPackages(options: InstallOptions = {}): Promise<InstalledPackage[]> {
+  const { upgrade = false, signal, ...host } = options;
+  const { context } = await Workspace.open(host);
+  const { installAll } = await import("./packages/install.ts");
+  return installAll({ ...context, signal }, upgrade);
+}
+
+/** The Terraform providers and Pulumi plugins that need no download. It works outside a project too. */
+export async function listPlugins(options: ProjectOptions = {}): Promise<LocalPlugin[]> {
+  checkOptions(options, OPTION_NAMES.project);
+  const cwd = resolve(options.cwd ?? ".");
+  const projectFile = tryFindProjectFile(cwd);
+  const { localPlugins } = await import("./packages/list.ts");
+  return localPlugins(options.environment ?? process.env, projectFile ? dirname(projectFile) : cwd);
+}

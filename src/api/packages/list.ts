@@ -1,0 +1,27 @@
+import type { Environment } from "../../host/installation.ts";
+import { plinthHome } from "../../host/installation.ts";
+import { listCachedPlugins } from "../../providers/pulumi/cache.ts";
+import { localProviders } from "../../providers/terraform/install/inventory.ts";
+
+export interface LocalPlugin {
+  readonly kind: "terraform" | "pulumi";
+  /** A Terraform provider's address, or a Pulumi plugin's name. */
+  readonly name: string;
+  readonly version: string;
+  /** `installed`: Plinth put it there. `cache`: Terraform's or Pulumi's own. */
+  readonly origin: "installed" | "mirror" | "cache";
+  readonly path: string;
+}
+
+/** Everything that could be used on this machine without a download. */
+export async function localPlugins(environment: Environment, directory: string): Promise<LocalPlugin[]> {
+  const providers = await localProviders(environment, directory);
+  const plugins = await listCachedPlugins(environment);
+  return [
+    ...providers.map(({ source, ...rest }): LocalPlugin => ({ kind: "terraform", name: source, ...rest })),
+    ...plugins.map(({ name, version, directory: path }): LocalPlugin => {
+      const origin = path.startsWith(`${plinthHome(environment)}/`) ? "installed" : "cache";
+      return { kind: "pulumi", name, version, origin, path };
+    }),
+  ];
+}
