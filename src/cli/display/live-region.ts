@@ -20,7 +20,8 @@ export class LiveRegion {
 
   /** Makes way for lines that stay. The next frame is drawn below them. */
   erase(): void {
-    if (this.#height > 0) this.#channel.write(`\r\x1b[${this.#height}A\x1b[J`);
+    // The top line goes by itself: tmux saves a screen that is cleared from its corner to the scrollback.
+    if (this.#height > 0) this.#channel.write(`\r\x1b[${this.#height}A\x1b[K\n\x1b[J\x1b[A`);
     this.#height = 0;
   }
 

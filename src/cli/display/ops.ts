@@ -27,7 +27,7 @@ export const OPS: Readonly<Record<StepOp, OpLook>> = {
   "delete-replaced": look("-", "red", "delete old copy", "deleting old copy", "deleted old copy"),
   read: look(">", "cyan", "read", "reading", "read"),
   discard: look("<", "cyan", "discard", "discarding", "discarded"),
-  refresh: look("~", "blue", "refresh", "refreshing", "refreshed"),
+  refresh: look("~", "blue", "refresh", "refreshing", "drifted"),
   undecided: look("?", "blue", "undecided", "undecided", "undecided"),
   same: look("", "plain", "unchanged", "checking", "unchanged"),
 };

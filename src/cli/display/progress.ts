@@ -98,7 +98,11 @@ export class Progress {
 }
 
 export function isNotable({ view, state }: TrackedStep): boolean {
-  return state === "failed" || view.renamedFrom !== undefined || (view.op !== "same" && view.op !== "refresh");
+  return (
+    state === "failed" ||
+    view.renamedFrom !== undefined ||
+    (view.op !== "same" && !(view.op === "refresh" && state === "running"))
+  );
 }
 
 /** The steps that tell a row's story. Deleting the old copy is part of a replacement, unless it goes wrong. */
@@ -129,8 +133,10 @@ export function verdictOf({ view, state, refresh }: TrackedStep, preview: boolea
   if (state === "failed")
     return { symbol: "!", color: "red", word: view.op === "same" ? "failed" : `${planned} failed` };
   if (state === "running") return { symbol, color, word: preview && !refresh ? planned : running };
-  const drift = refresh ? DRIFT[view.op] : undefined;
-  if (drift) return { symbol, color, word: drift };
+  // Ahead of another operation, only a refresh that found something is reported, and it keeps its op.
+  const found = view.op === "refresh" ? (view.inputs ? "update" : "delete") : view.op;
+  const drift = refresh ? DRIFT[found] : undefined;
+  if (drift) return { symbol: OPS[found].symbol, color: OPS[found].color, word: drift };
   if (view.op === "same" && view.renamedFrom)
     return { symbol: "->", color: "cyan", word: preview ? "rename" : "renamed" };
   if (view.op === "delete" && view.retained) return { symbol, color, word: preview ? "forget" : "forgotten" };

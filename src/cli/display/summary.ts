@@ -70,5 +70,5 @@ function countPhrase(op: StepOp, count: number, { operation, preview }: RunSumma
     return `${copies} ${preview ? "to delete" : "deleted"}`;
   }
   const drift = operation === "refresh" ? DRIFT[op] : undefined;
-  return `${formatNumber(count)} ${drift ?? (preview && op !== "same" && op !== "undecided" ? `to ${planned}` : done)}`;
+  return `${formatNumber(count)} ${drift ?? (preview && !["same", "undecided", "refresh"].includes(op) ? `to ${planned}` : done)}`;
 }

@@ -124,7 +124,7 @@ function layOut(cells: readonly Cells[], preview: boolean, columns: number, pain
   return all.flatMap((row) => {
     const guide = row.guide.slice(Math.max(0, row.guide.length - Math.floor(nameWidth * 0.7)));
     const name = pad(cutMiddle(row.name, nameWidth - guide.length), nameWidth - guide.length);
-    const type = cutMiddle(row.type, typeWidth);
+    const type = cutType(row.type, typeWidth);
     const line = [
       ` ${paint(row.color, row.symbol.padEnd(2))} ${paint("dim", guide)}${paint(row === header ? "bold" : "plain", name)}`,
       paint(row === header ? "bold" : "dim", row.verdict ? pad(type, typeWidth) : type),
@@ -134,4 +134,9 @@ function layOut(cells: readonly Cells[], preview: boolean, columns: number, pain
     const rails = guide.replace("├─", "│ ").replace("└─", "  ");
     return [line, paint("dim", cutEnd(`${" ".repeat(MARGIN)}${rails}  ${row.status}`, columns - 1))];
   });
+}
+
+/** The module goes first, since the package and the kind say most. */
+function cutType(type: string, columns: number): string {
+  return widthOf(type) <= columns ? type : cutMiddle(type.replace(/:.+:/, ":…:"), columns);
 }

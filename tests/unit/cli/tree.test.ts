@@ -46,6 +46,12 @@ test("a refresh reports drift, not updates and deletes", () => {
   expect(finalTree(progressOf(run(true), events), 0, 80, uncolored).join("\n")).toMatch(/a .* drifted\n.* b .* gone/);
 });
 
+test("a refresh ahead of an update shows its drift, unless the update undoes it", () => {
+  const events = [step("refresh", "a", { inputs: {} }), step("same", "a"), step("refresh", "b"), step("create", "b")];
+  const tree = finalTree(progressOf(run(true), events.map(finished)), 0, 80, uncolored);
+  expect(tree.join("\n")).toMatch(/a .* drifted\n.* b .* create$/);
+});
+
 test("a failure to delete the old copy is not hidden by the replacement", () => {
   const events: EngineEvent[] = [
     finished(step("replace", "a")),

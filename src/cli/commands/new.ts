@@ -1,0 +1,75 @@
+import { existsSync } from "node:fs";
+import { mkdir, writeFile } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
+import type { Command } from "commander";
+import { PlinthError } from "../../model/diagnostic.ts";
+import { action, type StackFlag, withExamples } from "../define.ts";
+import { tableLines } from "../display/table.ts";
+import { printable } from "../display/text.ts";
+import type { Session } from "../session.ts";
+import { DEFAULT_TEMPLATE, listTemplates, templateFiles } from "../templates.ts";
+
+interface Flags extends StackFlag {
+  readonly yes?: boolean;
+  readonly name?: string;
+  readonly force?: boolean;
+  readonly listTemplates?: boolean;
+}
+
+/** A folder may well have these already, and its own serve as well as the template's. */
+const KEPT = new Set(["package.json", "tsconfig.json", ".gitignore", "README.md"]);
+const OTHER_PROJECT_FILES = ["plinth.yml", "Pulumi.yaml", "Pulumi.yml"];
+
+export function define(command: Command, session: Session): void {
+  command
+    .argument("[template]", "what to start from", DEFAULT_TEMPLATE)
+    .option("-y, --yes", "take the defaults without asking")
+    .option("-n, --name <name>", "the project's name; by default the folder's")
+    .option("-s, --stack <name>", "make this stack; by default `dev` is made on first use")
+    .option("-f, --force", "overwrite the program and the project file")
+    .option("-l, --list-templates", "list the templates");
+  withExamples(command, ["plinth new --yes", "plinth new --list-templates"]);
+
+  action<Flags, [string]>(command, async (flags, template) => {
+    if (flags.listTemplates) {
+      const rows = listTemplates().map(({ name, description }) => [name, description]);
+      return session.out.lines(tableLines(["TEMPLATE", "DESCRIPTION"], rows, session.out.paint));
+    }
+    const present = (path: string): boolean => existsSync(join(session.cwd, path));
+    const files = templateFiles(template).filter(({ path }) => !(KEPT.has(path) && present(path)));
+    const overwritten = flags.force ? [] : files.map(({ path }) => path);
+    const inTheWay = [...overwritten, ...OTHER_PROJECT_FILES].filter(present);
+    if (inTheWay.length > 0) {
+      throw new PlinthError(`this folder already has ${inTheWay.join(" and ")}`, {
+        hint: "Nothing was changed. Start the project in another folder, or move what is in the way.",
+      });
+    }
+
+    const name = await chooseName(session, flags);
+    for (const { path, render } of files) {
+      await mkdir(dirname(join(session.cwd, path)), { recursive: true });
+      await writeFile(join(session.cwd, path), render(name), { flag: flags.force ? "w" : "wx" });
+    }
+    if (flags.stack !== undefined) await (await session.openProject()).selectStack(flags.stack, { create: true });
+    const made = printable(`Created project ${name}: ${files.map(({ path }) => path).join(", ")}`);
+    session.out.lines([made, "To deploy it, run: plinth up"]);
+  });
+}
+
+async function chooseName(session: Session, flags: Flags): Promise<string> {
+  const unaccented = basename(session.cwd)
+    .normalize("NFKD")
+    .replace(/\p{Mark}/gu, "");
+  const suggested =
+    unaccented
+      .replace(/[^\w.-]+/g, "-")
+      .replace(/^[-.]+|-+$/g, "")
+      .slice(0, 100) || "project";
+  const asks = flags.name === undefined && !flags.yes && session.interactive;
+  const answer = asks ? (await session.require({ text: `Project name (${suggested}):` })).trim() : "";
+  const name = flags.name ?? (answer || suggested);
+  if (/^(?!\.+$)[\w.-]{1,100}$/.test(name)) return name;
+  throw new PlinthError(`${JSON.stringify(name)} cannot be a project's name`, {
+    hint: "Use at most 100 letters, digits, hyphens, underscores and dots.",
+  });
+}

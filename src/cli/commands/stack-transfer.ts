@@ -1,0 +1,59 @@
+import { writeFile } from "node:fs/promises";
+import { resolve } from "node:path";
+import type { Command } from "commander";
+import { messageOf, PlinthError } from "../../model/diagnostic.ts";
+import { action, positiveInteger, type StackFlag, showSecretsOption, subcommand } from "../define.ts";
+import { safeJson } from "../display/json-text.ts";
+import { plural } from "../display/text.ts";
+import { readInput } from "../input.ts";
+import type { Session } from "../session.ts";
+
+interface ExportFlags extends StackFlag {
+  readonly file?: string;
+  readonly version?: number;
+  readonly showSecrets?: boolean;
+}
+
+export function defineExport(stack: Command, session: Session): void {
+  const command = subcommand(stack, "export", "print the state in Pulumi's deployment format", [
+    "plinth stack export --file state.json",
+    "plinth stack export | pulumi stack import",
+  ])
+    .option("--file <file>", "write it to this file")
+    .option("--version <number>", "an earlier state, from `stack history`", positiveInteger)
+    .addOption(showSecretsOption());
+
+  action<ExportFlags>(command, async ({ stack: name, file, version, showSecrets }) => {
+    const deployment = await (await session.openStack(name)).export({ version, showSecrets });
+    const text = `${safeJson(deployment.trimEnd())}\n`;
+    if (file === undefined || file === "-") return session.out.write(text);
+    try {
+      await writeFile(resolve(session.cwd, file), text, { mode: 0o600 });
+    } catch (error) {
+      throw new PlinthError(`cannot write ${file}: ${messageOf(error)}`);
+    }
+  });
+}
+
+interface ImportFlags extends StackFlag {
+  readonly file?: string;
+  readonly force?: boolean;
+}
+
+export function defineImport(stack: Command, session: Session): void {
+  const command = subcommand(stack, "import", "replace the state with an export of Plinth's or Pulumi's", [
+    "plinth stack import --file state.json",
+    "pulumi stack export | plinth stack import",
+  ])
+    .option("--file <file>", "read it from this file, not from standard input")
+    .option("-f, --force", "even if it is from another stack or project, or the state is damaged");
+
+  action<ImportFlags>(command, async ({ stack: name, file, force }) => {
+    const project = await session.openProject();
+    if (file === undefined && session.stdin.isTTY) {
+      throw new PlinthError("there is nothing to import", { hint: "Pipe an export in, or name one with --file." });
+    }
+    const stack = await project.importStack(name, await readInput(session, file), { force });
+    session.say(`Imported ${plural((await stack.resources()).length, "resource")} into stack ${stack.name}.`);
+  });
+}
