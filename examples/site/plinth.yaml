@@ -1,0 +1,3 @@
+name: site
+description: A small static site, built for staging and for production by one component
+runtime: plinth
