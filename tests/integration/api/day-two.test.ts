@@ -175,3 +175,25 @@ test("a stack reference reads another stack by any form of its name, and secrets
   expect(filesHolding("canary")).toEqual([]);
   await expect(up(() => void new StackReference("bsae"))).rejects.toThrow('Did you mean "base"?');
 });
+
+test("retryPending creates anew what an interrupted run may have created", async () => {
+  const { cloud, up, hanging, state, calls } = world();
+  const program = () => void new cloud.Thing("a");
+  const force = new AbortController();
+  hanging.add("create a");
+  state.onHang = () => force.abort();
+  await failureOf(up(program, { forceSignal: force.signal }));
+  hanging.clear();
+  await up(program).catch(nothing);
+  expect(calls).toEqual([]);
+  await up(program, { retryPending: true });
+  expect(calls).toEqual(["create a"]);
+});
+
+test("setProvider ties a resource to another provider in the state", async () => {
+  const { cloud, up, stored } = world();
+  await up(() => void [new cloud.Thing("a"), new cloud.Provider("other")]);
+  const stack = await stored();
+  await stack.state.setProvider("a", { provider: "other" });
+  expect((await stack.resources()).find(({ name }) => name === "a")?.provider).toMatch(/::other$/);
+});

@@ -135,3 +135,29 @@ test("an export, also of an earlier version, is imported whole; another stack's 
   expect(reveal(await copy.outputs({ showSecrets: true }))).toEqual({ echo: "canary" });
   expect((await (await stack(program("canary"), { stack: "copy" })).preview()).changed).toBe(false);
 });
+
+test("a second writer waits for the lock if it is asked to, and is told who holds it", async () => {
+  const { stack, host } = world();
+  let second: Promise<unknown> | undefined;
+  let notice = "";
+  const confirm = () =>
+    new Promise<boolean>((resolve) => {
+      const onNotice = ({ message }: { message: string }) => {
+        notice = message;
+        resolve(true);
+      };
+      second = stack(nothing, { ...host(), onNotice }).then((other) => other.up({ lockTimeoutMs: 120_000 }));
+    });
+  await (await stack(nothing)).up({ confirm });
+  expect([await second, notice]).toMatchObject([{ status: "succeeded" }, expect.stringContaining(`${process.pid}`)]);
+});
+
+test("an inline project's packages may be a map, checked like a project file's", async () => {
+  const { cloud, stack } = world();
+  const dev = await stack(() => void new cloud.Thing("a"), { packages: { cloud } });
+  expect(changesOf(await dev.up())).toEqual(["create a"]);
+  await expect(stack(nothing, { packages: { aws: { terrafrom: "a/b" } } })).rejects.toThrow(
+    'Did you mean "terraform"?',
+  );
+  await expect(dev.config.set("a", "b")).rejects.toThrow("no config file");
+});
