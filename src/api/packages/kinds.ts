@@ -17,6 +17,7 @@ export type PackageKinds = {
 /** Each is loaded on first use. A package that is neither listed nor built in goes to `pulumi`. */
 export const PACKAGE_KINDS: PackageKinds = {
   module: async () => (await import("./module.ts")).modulePackages,
+  pulumi: async () => (await import("./pulumi.ts")).pulumiPackages,
   terraform: async () => (await import("./terraform.ts")).terraformPackages,
 };
 

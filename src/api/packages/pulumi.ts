@@ -1,0 +1,74 @@
+import { relative, resolve } from "node:path";
+import type { PackageIdentity, ProviderPackage } from "../../model/provider.ts";
+import type { PulumiEntry } from "../../project/package-entry.ts";
+import { pluginPackage, pulumiPackage, type WantedPackage } from "../../providers/pulumi/package.ts";
+import { entryPointOf } from "../../runtimes/hosting/project.ts";
+import { type ProjectContext, wantsLegacyPreview } from "../context.ts";
+import { BUILT_IN_PACKAGES, type PackageKind } from "./kinds.ts";
+
+/** The plugins that run a program's own provider code. They come with Pulumi's SDKs. */
+const DYNAMIC: ReadonlySet<string> = new Set(["pulumi-nodejs", "pulumi-python"]);
+
+export const pulumiPackages: PackageKind<PulumiEntry> = {
+  resolve(entry, choice, context) {
+    // A generated SDK is made for one version of its plugin, so the version that it names wins.
+    const version = (entry.parameters && !choice.parameterization ? undefined : choice.version) ?? entry.version;
+    const pluginDownloadURL = choice.pluginDownloadURL ?? entry.pluginDownloadURL;
+    return find({ ...entry, ...choice, version, pluginDownloadURL, path: pathOf(entry, context) }, context);
+  },
+
+  restore(identity, entry, context) {
+    const { source } = identity;
+    const stored = source?.startsWith(".") ? { path: source } : { plugin: source };
+    // The listed place wins, since the plugin may have been moved.
+    const listed = entry && { plugin: entry.plugin, path: pathOf(entry, context) };
+    const pluginDownloadURL = identity.pluginDownloadURL ?? entry?.pluginDownloadURL;
+    return find({ ...identity, ...(listed ?? stored), pluginDownloadURL }, context);
+  },
+};
+
+/** Relative, so that the state suits any checkout. */
+function pathOf({ path }: PulumiEntry, { project }: ProjectContext): string | undefined {
+  return path && `./${relative(project.directory, resolve(project.directory, path))}`;
+}
+
+async function find(wanted: WantedPackage, context: ProjectContext): Promise<ProviderPackage> {
+  if (DYNAMIC.has(wanted.name)) return dynamicPackage({ name: wanted.name, implementation: "pulumi" }, context);
+  const { project, environment, signal } = context;
+  return pulumiPackage(wanted, {
+    directory: project.directory,
+    workingDirectory: await programFolder(context),
+    environment,
+    signal,
+    legacyPreview: wantsLegacyPreview(environment),
+    projectPlugins: project.plugins.providers,
+    knownPackages: [...project.packages.keys(), ...Object.keys(BUILT_IN_PACKAGES)],
+    log: context.notify,
+    commandFor: async (plugin, stop) => (await runtimes()).pluginCommand({ ...plugin, environment }, stop),
+  });
+}
+
+async function dynamicPackage(identity: PackageIdentity, context: ProjectContext): Promise<ProviderPackage> {
+  const { project, environment } = context;
+  const { name, directory, main, runtime } = project;
+  const program = { name, directory, main, environment, runtime: runtime.name, options: runtime.options };
+  const found = await pluginPackage(identity, {
+    directory: await programFolder(context),
+    environment,
+    legacyPreview: wantsLegacyPreview(environment),
+    transport: "socket",
+    command: async () => (await runtimes()).dynamicProviderCommand(identity.name, program),
+  });
+  return { ...found, readsStackConfig: true };
+}
+
+/** Plugins run where the program does, so that its relative paths mean the same to them. */
+async function programFolder({ project: { directory, main, runtime }, environment }: ProjectContext): Promise<string> {
+  if (runtime.name === "plinth") return directory;
+  const program = { directory, main, environment, runtime: runtime.name, options: {} };
+  // A destroy needs no program, so it may be gone.
+  return (await entryPointOf(program).catch(() => undefined))?.directory ?? directory;
+}
+
+const runtimes = (): Promise<typeof import("../../runtimes/plugin-command.ts")> =>
+  import("../../runtimes/plugin-command.ts");
