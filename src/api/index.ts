@@ -20,6 +20,7 @@ export {
   type RemoveStackOptions,
   type StackSummary,
 } from "./project.ts";
+export { type ModuleOptions, packageSchema, type ServedPackage, type ServeOptions, servePackage } from "./publish.ts";
 export { type ImportResult, RunError, type RunFailure, type RunResult, type StoredResource } from "./results.ts";
 export { Stack } from "./stack.ts";
 export type { StackConfig } from "./stack-config.ts";

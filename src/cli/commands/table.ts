@@ -24,6 +24,7 @@ export const COMMANDS: readonly CommandEntry[] = [
   { name: "stack", group: "Stacks and state", summary: "manage stacks, and read their outputs and history", load: () => import("./stack.ts") },
   { name: "state", group: "Stacks and state", summary: "edit the state, and no resource", load: () => import("./state.ts") },
   { name: "cancel", group: "Stacks and state", summary: "break the stack's lock", load: () => import("./cancel.ts") },
+  { name: "package", group: "Packages", summary: "make a package of your own usable from Pulumi", load: () => import("./package.ts") },
   { name: "about", group: "Other", summary: "print versions, and the project's packages", load: () => import("./about.ts") },
   { name: "version", group: "Other", summary: "print Plinth's version", load: () => import("./version.ts") },
 ];
