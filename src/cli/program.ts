@@ -34,8 +34,7 @@ export async function buildProgram(session: Session, wanted: (names: readonly st
     .configureHelp({ showGlobalOptions: true, subcommandTerm: termOf })
     .configureOutput({
       writeOut: (text) => session.out.write(text),
-      writeErr: (text) => session.err.write(text),
-      outputError: (text) => session.err.lines(printableLines(text)),
+      writeErr: (text) => session.err.lines(printableLines(text)),
     })
     .hook("preAction", (_, command) => session.begin(command.optsWithGlobals<GlobalOptions>(), describe(command)));
   withExamples(program, ["plinth new --yes", "plinth up"]);

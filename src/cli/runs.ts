@@ -93,7 +93,7 @@ export async function applyOperation<T>(
 
 /** Asks about deletes and replacements that the preview did not show. */
 export function askAgain(session: Session, steps: readonly StepView[]): Promise<boolean> {
-  const style = { ...session.style, paint: session.err.paint };
+  const style = session.err.style(session.cwd);
   const lines = steps.flatMap((view) => {
     const step = { view, state: "done", refresh: false } as const;
     return [stepHeading(step, true, style), ...stepBody(step, "brief", style)];

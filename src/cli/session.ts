@@ -61,7 +61,7 @@ export class Session {
   }
 
   get style(): Style {
-    return { paint: this.out.paint, cwd: this.cwd };
+    return this.out.style(this.cwd);
   }
 
   get stdin(): NodeJS.ReadStream {
@@ -103,7 +103,7 @@ export class Session {
     this.log?.diagnostic(diagnostic);
     if (diagnostic.severity === "debug") return;
     if (this.display) this.display.notice(diagnostic);
-    else this.err.lines(diagnosticLines(diagnostic, { paint: this.err.paint, cwd: this.cwd }));
+    else this.err.lines(diagnosticLines(diagnostic, this.err.style(this.cwd)));
   }
 
   /** One line of result, which may hold users' text. */

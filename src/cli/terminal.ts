@@ -1,6 +1,6 @@
 import type { Writable } from "node:stream";
 import type { Environment } from "../api/installation.ts";
-import { colored, type Paint, uncolored } from "./display/style.ts";
+import { colored, type Paint, type Style, uncolored } from "./display/style.ts";
 import type { Window } from "./display/tree-lines.ts";
 
 export type ColorChoice = "auto" | "always" | "never";
@@ -27,6 +27,11 @@ export class Channel {
 
   get paint(): Paint {
     return (this.color === "auto" ? this.#colorByDefault : this.color !== "never") ? colored : uncolored;
+  }
+
+  /** For text that is written here. */
+  style(cwd: string): Style {
+    return { paint: this.paint, cwd, columns: this.stream.isTTY ? this.window.columns : undefined };
   }
 
   get window(): Window {

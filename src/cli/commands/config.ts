@@ -27,6 +27,8 @@ interface Flags extends StackFlag {
   readonly type?: "string";
 }
 
+const UNKNOWN_OPTION = "error: unknown option\nIf it is the value, pipe it in, or put -- before the key.\n";
+
 const pathOption = (): Option => new Option("--path", "the key is a path into a structured value, like db.hosts[0]");
 
 export function define(config: Command, session: Session): void {
@@ -51,6 +53,10 @@ export function define(config: Command, session: Session): void {
     .addOption(new Option("--plaintext", "do not encrypt it (the default)").conflicts("secret"))
     .addOption(pathOption())
     .addOption(new Option("--type <type>", "with --path, keep 3 or true as text").choices(["string"]));
+  // A value that starts with a dash, as a PEM file does, is taken for an option, and the error would print it.
+  set.configureOutput({
+    outputError: (text, write) => write(text.startsWith("error: unknown option") ? UNKNOWN_OPTION : text),
+  });
   action<Flags, [string, string?]>(set, async ({ stack: name, path, secret, type }, key, value) => {
     const stack = await session.openStack(name);
     await stack.config.set(key, value ?? (await readValue(session, key, secret)), { path, secret, type });

@@ -57,6 +57,11 @@ export function briefDetails(progress: Progress, style: Style): string[] {
     });
 }
 
+export function failedSteps(progress: Progress, style: Style): string[] {
+  const failed = progress.notable.flatMap(({ steps }) => steps.filter(({ state }) => state === "failed"));
+  return failed.map((step) => stepHeading(step, progress.run.preview, style));
+}
+
 export function describeProvider(urn: Urn): string {
   const { type, name } = parseUrn(urn);
   return isDefaultProvider(urn) ? `${name} (the default ${packageOf(type)} provider)` : `${name} (${packageOf(type)})`;

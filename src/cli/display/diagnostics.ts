@@ -13,7 +13,7 @@ export function formatPosition({ file, line }: SourcePosition, cwd: string): str
 }
 
 /** What happened, to which resource and property, where, and what to do. */
-export function diagnosticLines(diagnostic: Diagnostic, { paint, cwd }: Style): string[] {
+export function diagnosticLines(diagnostic: Diagnostic, { paint, cwd, columns = Infinity }: Style): string[] {
   const { severity, detail, hint, source } = diagnostic;
   const [first = "", ...rest] = printableLines(subjectOf(diagnostic) + diagnostic.message);
   const label = severity === "info" ? "" : `${paint("bold", paint(COLORS[severity], `${severity}:`))} `;
@@ -23,9 +23,14 @@ export function diagnosticLines(diagnostic: Diagnostic, { paint, cwd }: Style): 
   const below = [
     ...(place ? [paint("dim", place)] : []),
     ...(shortened ? indent(printableLines(shortened), "  ") : []),
-    ...(hint ? printableLines(hint) : []),
+    ...(hint ? printableLines(hint).flatMap((line) => bySentence(line, columns - 2)) : []),
   ];
   return [label + first, ...indent(rest, label && "  "), ...indent(below, "  ")];
+}
+
+/** A line that is too long is broken between sentences only, so that a command in it can still be copied. */
+function bySentence(line: string, columns: number): string[] {
+  return line.length <= columns ? [line] : line.split(/(?<=[a-z`)][.?]) (?=[A-Z])/);
 }
 
 function folderPrefix(cwd: string): RegExp {

@@ -41,7 +41,7 @@ export class JsonDisplay implements Display {
   }
 
   notice(diagnostic: Diagnostic): void {
-    this.#err.lines(diagnosticLines(diagnostic, { cwd: this.#options.cwd, paint: this.#err.paint }));
+    this.#err.lines(diagnosticLines(diagnostic, this.#err.style(this.#options.cwd)));
   }
 
   paused<T>(ask: () => Promise<T>): Promise<T> {

@@ -59,6 +59,10 @@ export class Progress {
     return undefined;
   }
 
+  statusOf(urn: Urn): string | undefined {
+    return this.#rows.get(urn)?.status;
+  }
+
   #track(view: StepView, state: TrackedStep["state"], now: number): TrackedStep | undefined {
     if (view.internal && state !== "failed") return undefined;
     const row = this.#row(view.urn);

@@ -22,5 +22,7 @@ export interface Style {
   readonly paint: Paint;
   /** Paths are shown relative to it. */
   readonly cwd: string;
+  /** The width of the terminal, if the text goes to one. */
+  readonly columns?: number;
   readonly showSecrets?: boolean;
 }

@@ -2,7 +2,7 @@ import type { Diagnostic } from "../../model/diagnostic.ts";
 import type { EngineEvent, RunSummary } from "../../model/events.ts";
 import { describeUrn } from "../../model/urn.ts";
 import type { Channel } from "../terminal.ts";
-import { briefDetails, type Detail, nestedDetails, stepBody, stepHeading } from "./details.ts";
+import { briefDetails, type Detail, failedSteps, nestedDetails, stepBody, stepHeading } from "./details.ts";
 import { diagnosticLines } from "./diagnostics.ts";
 import type { Display, DisplayOptions } from "./display.ts";
 import { LiveRegion } from "./live-region.ts";
@@ -41,7 +41,7 @@ export class TextDisplay implements Display {
     this.#out = out;
     this.#err = err;
     this.#options = options;
-    this.#style = { paint: out.paint, cwd: options.cwd, showSecrets: options.showSecrets };
+    this.#style = { ...out.style(options.cwd), showSecrets: options.showSecrets };
     this.#detail = options.diff ? "full" : "brief";
     this.#now = options.now ?? (() => performance.now());
     this.#region = options.live ? new LiveRegion(out) : undefined;
@@ -52,8 +52,9 @@ export class TextDisplay implements Display {
     else if (event.type === "run-finished") this.#finish(event.summary);
     else if (event.type === "diagnostic") this.#diagnostic(event.diagnostic);
     else {
+      const repeated = event.type === "step-status" && this.#progress?.statusOf(event.urn) === event.message;
       const step = this.#progress?.apply(event, this.#now());
-      if (!this.#streaming) return;
+      if (!this.#streaming || repeated) return;
       if (step) this.#print(this.#out, this.#stepLines(step));
       if (event.type === "step-status" && event.message)
         this.#print(this.#out, [printable(`   ${describeUrn(event.urn)}: ${event.message}`)]);
@@ -61,7 +62,7 @@ export class TextDisplay implements Display {
   }
 
   notice(diagnostic: Diagnostic): void {
-    this.#print(this.#err, diagnosticLines(diagnostic, { ...this.#style, paint: this.#err.paint }));
+    this.#print(this.#err, diagnosticLines(diagnostic, this.#err.style(this.#options.cwd)));
   }
 
   async paused<T>(ask: () => Promise<T>): Promise<T> {
@@ -142,7 +143,9 @@ export class TextDisplay implements Display {
 
   #listing(): string[][] {
     const progress = this.#progress;
-    if (!progress || this.#streaming) return [];
+    if (!progress) return [];
+    // In a long log, what failed has scrolled away by now.
+    if (this.#streaming) return [failedSteps(progress, this.#style)];
     if (!this.#region) return [nestedDetails(progress, this.#detail, this.#style)];
     const tree = finalTree(progress, this.#now(), this.#out.window.columns, this.#style.paint);
     if (this.#previewed) return [tree];
@@ -157,7 +160,7 @@ export class TextDisplay implements Display {
   }
 
   #reportProblems(): void {
-    const style = { ...this.#style, paint: this.#err.paint };
+    const style = this.#err.style(this.#options.cwd);
     const errorsLast = this.#problems.sort((a, b) => Number(a.severity === "error") - Number(b.severity === "error"));
     this.#problems = [];
     this.#print(

@@ -64,3 +64,18 @@ test("a closed pipe does not stop a deployment", async () => {
   expect((await running.done).code).toBe(0);
   expect(project.exists("after.txt")).toBe(true);
 });
+
+test("--lock-timeout waits for the lock, and cancel breaks it", async () => {
+  const { project, running } = await midStep();
+  const waiting = project.start(["state", "protect", "--all", "--lock-timeout", "10m"]);
+  await waiting.sees("lock");
+  expect(waiting.ended).toBe(false);
+  expect((await project.ok(["cancel", "--yes"])).stdout).toContain("Broke the lock");
+  expect((await waiting.done).code).toBe(0);
+
+  project.write({ go: "" });
+  expect(await running.done).toMatchObject({ code: 1, stderr: expect.stringContaining("lock") });
+  expect(project.exists("after.txt")).toBe(false);
+  await project.ok(["state", "pending", "slow", "--dismiss"]);
+  expect(await project.json(["state", "pending"])).toEqual([]);
+});

@@ -23,6 +23,7 @@ export const nested = { token, list: [plinth.interpolate\`got \${echo.stdout}\`]
   await run(["config", "set", "--secret", "token"], 0, `${CANARY}-old\n`);
   await run(["up", "--yes", "--json"]);
   await run(["config", "set", "--secret", "token", CANARY]);
+  await run(["config", "set", "--secret", "token", `--${CANARY}`], 1);
   await run(["preview", "--json", "--save-plan", "plan.json"]);
   await run(["up", "--yes", "--diff", "--debug", "--plan", "plan.json"]);
   await run([...UP, "--config", 'script=echo "$TOKEN" >&2; exit 3'], 1);

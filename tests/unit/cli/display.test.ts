@@ -95,6 +95,24 @@ Update succeeded in 1.2s.
 `);
     expect(err.match(/take care/g)).toHaveLength(1);
   });
+
+  test("an update prints a status once, and ends by naming what failed", () => {
+    const status: EngineEvent = { type: "step-status", urn: made.urn, message: "waiting" };
+    const steps: EngineEvent[] = [started(made), status, status, { type: "step-failed", step: made }];
+    const { out } = show([run(false), ...steps, finished(replaced), ended({ preview: false, status: "failed" })]);
+    expect(out.match(/waiting/g)).toHaveLength(1);
+    expect(out).toMatch(/\n\n! {2}local:index:File "new": create failed\n\nUpdate failed after 1.2s.\n$/);
+  });
+});
+
+test("on a terminal, a long hint is broken between sentences and never inside a command", () => {
+  const command = `To allow it, run: plinth state unprotect ${"x".repeat(60)}`;
+  const error = { severity: "error", message: "no", hint: `Nothing was changed. ${command}` } as const;
+  expect(diagnosticLines(error, { ...style, columns: 80 })).toEqual([
+    "error: no",
+    "  Nothing was changed.",
+    `  ${command}`,
+  ]);
 });
 
 test("stack outputs are marked where they change, and a failed run shows none as removed", () => {
