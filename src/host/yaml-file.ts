@@ -78,7 +78,10 @@ export function parseYaml(text: string, path: string): YamlFile {
   const options = { lineCounter: lines, prettyErrors: false, uniqueKeys: false, intAsBigInt: true, schema: "core" };
   const document = parseDocument(text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n"), options);
   const [fault] = [...document.errors, ...document.warnings];
-  if (fault) throw new PlinthError([{ ...describeFault(fault), source: at(fault.pos[0]) }]);
+  if (fault) {
+    const source = at(fault.pos[0]);
+    throw new PlinthError([{ ...describeFault(fault, text.split(/\r\n?|\n/)[(source.line ?? 1) - 1] ?? ""), source }]);
+  }
   return { path, text, root: new Converter(at).convert(document.contents, 0, 0).node };
 }
 
@@ -92,12 +95,15 @@ export const isYamlNull = (node: YamlNode): boolean => node.kind === "scalar" &&
 
 const TOO_DEEP = `the YAML is nested more than ${MAX_YAML_DEPTH} levels deep`;
 
-function describeFault({ code, message }: Document["errors"][number]): Diagnostic {
+function describeFault({ code, message }: Document["errors"][number], line: string): Diagnostic {
   const error = (text: string, hint?: string): Diagnostic => ({ severity: "error", message: text, hint });
   if (code === "TAB_AS_INDENT") return error("a tab is used for indentation", "YAML is indented with spaces.");
   if (code === "MULTIPLE_DOCS") return error("the file holds more than one YAML document", "Remove the `---` line.");
   if (code === "RESOURCE_EXHAUSTION") return error(TOO_DEEP);
   if (code === "TAG_RESOLVE_FAILED") return error("YAML tags are not supported", "Quote text that starts with `!`.");
+  // Text that was copied from a web page often has these.
+  if (line.includes("\u00A0")) return error("the line has a non-breaking space", "Replace it with an ordinary one.");
+  if (line.startsWith("```")) return error("the line is a Markdown code fence", "Remove it.");
   const summary = message.replace(/: .*/s, "").replace(/^[A-Z](?![A-Z])/, (letter) => letter.toLowerCase());
   return error(`the file is not valid YAML: ${summary}`);
 }

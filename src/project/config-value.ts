@@ -1,10 +1,11 @@
 import type { YamlNode } from "../host/yaml-file.ts";
 import { exactInteger, isList, isMap, isSecret, secretOf, type Value } from "../model/value.ts";
 
-/** Whether this is `{ secure: CIPHERTEXT }`. */
+/** The ciphertext of `{ secure: CIPHERTEXT }`. */
 function ciphertextOf(node: YamlNode): string | undefined {
   const secure = node.kind === "map" && node.entries.size === 1 ? node.entries.get("secure")?.value : undefined;
-  return secure?.kind === "scalar" && typeof secure.value === "string" ? secure.value : undefined;
+  // One that has lost its ciphertext is a damaged secret, not a map.
+  return secure?.kind === "scalar" && typeof secure.value !== "boolean" ? secure.text : undefined;
 }
 
 /**

@@ -141,6 +141,11 @@ describe("config", () => {
     await expect(project().withConfig(text)).rejects.toThrow(message);
   });
 
+  test("a secret that has lost its ciphertext is refused, not read as a map", async () => {
+    const { config } = await project().withConfig("config:\n  token:\n    secure:\n");
+    await expect(config.get("token", { showSecrets: true })).rejects.toThrow('"token" is encrypted');
+  });
+
   test("secrets under a provider that Plinth lacks are refused only when they are touched", async () => {
     const { config } = await project().withConfig("secretsprovider: gcpkms://k\nconfig: { a: { secure: abc }, b: c }");
     expect(await config.get("b", { showSecrets: true })).toBe("c");

@@ -38,6 +38,8 @@ const bomb = Array.from({ length: 12 }, (_, n) => `a${n}: &a${n} [${Array(9).fil
 test.each([
   ["a duplicate key", "a: 1\nb: 2\na: 3", /"a" stands twice/, 3],
   ["a tab", "a:\n\tb: 1", /tab/, 2],
+  ["a non-breaking space", "a:\u00A01\nb: 2", /non-breaking space/, 1],
+  ["a code fence", "```yaml\na: 1\n```", /code fence/, 1],
   ["a second document", "a: 1\n---\nb: 2", /more than one/, 2],
   ["a tag", "a: !Ref b", /tags/, 1],
   ["an alias to itself", "a: &a [*a]", /no anchor/, 1],
