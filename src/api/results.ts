@@ -1,6 +1,6 @@
 import { type Diagnostic, PlinthError } from "../model/diagnostic.ts";
 import type { RunSummary, StepView } from "../model/events.ts";
-import type { Urn } from "../model/urn.ts";
+import { describeUrn, type Urn } from "../model/urn.ts";
 import type { ValueMap } from "../model/value.ts";
 
 /** How a run ended. Its secrets are concealed, unless it was asked to show them. */
@@ -30,10 +30,17 @@ export class RunError extends PlinthError {
 
   constructor(reason: RunFailure, problem: string | readonly Diagnostic[], result: RunResult) {
     super(problem);
+    // A caller that only logs the error still has to learn which resource failed, and where.
+    this.message = this.diagnostics.map(describeDiagnostic).join("\n");
     this.name = "RunError";
     this.reason = reason;
     this.result = result;
   }
+}
+
+function describeDiagnostic({ urn, message, source, detail, hint }: Diagnostic): string {
+  const place = source && `  at ${source.file}${source.line === undefined ? "" : `:${source.line}`}`;
+  return [urn ? `${describeUrn(urn)}: ${message}` : message, place, detail, hint].filter(Boolean).join("\n");
 }
 
 /** A resource as the state has it. */

@@ -42,7 +42,8 @@ test("a targeted destroy refuses to strand a dependent, and a misspelled target 
 test("continueOnError goes on with what does not depend on the failure", async () => {
   const { up, program, failing, regions } = chain();
   failing.add("create web-a");
-  expect((await failureOf(up(program(1), { continueOnError: true, parallel: 1 }))).reason).toBe("failed");
+  const error = await failureOf(up(program(1), { continueOnError: true, parallel: 1 }));
+  expect(error.message).toMatch(/^cloud:index:Thing "web-a": .*cannot create web-a\n {2}at .*day-two\.test\.ts:\d+/);
   expect(regions()).toEqual({ other: "home" });
 });
 
