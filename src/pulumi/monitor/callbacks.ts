@@ -94,8 +94,8 @@ export class Callbacks {
     try {
       return (await client.invoke({ token, request })).response;
     } catch (error) {
-      const [message, ...lines] = messageOf(error).trim().split("\n");
-      throw new PlinthError(`a transform failed: ${message}`, { detail: lines.join("\n") || undefined });
+      const [message = "", ...lines] = messageOf(error).trim().split("\n");
+      throw new PlinthError(message, { detail: lines.join("\n") || undefined });
     }
   }
 }
