@@ -26,7 +26,10 @@ export interface EntryPoint {
   readonly name: string;
 }
 
-export async function entryPointOf({ directory, main = "." }: HostedProject): Promise<EntryPoint> {
+export async function entryPointOf({
+  directory,
+  main = ".",
+}: Pick<HostedProject, "directory" | "main">): Promise<EntryPoint> {
   const path = resolve(directory, main);
   const found = await unlessMissing(stat(path));
   if (!found) throw new PlinthError(`\`main\` in the project file is ${main}, but ${path} does not exist`);
