@@ -2,8 +2,8 @@ import { relative, resolve } from "node:path";
 import type { PackageIdentity, ProviderPackage } from "../../model/provider.ts";
 import type { PulumiEntry } from "../../project/package-entry.ts";
 import { pluginPackage, pulumiPackage, type WantedPackage } from "../../providers/pulumi/package.ts";
-import { entryPointOf } from "../../runtimes/hosting/project.ts";
 import { type ProjectContext, wantsLegacyPreview } from "../context.ts";
+import { programFolder } from "../program-folder.ts";
 import { BUILT_IN_PACKAGES, type PackageKind } from "./kinds.ts";
 
 /** The plugins that run a program's own provider code. They come with Pulumi's SDKs. */
@@ -37,7 +37,7 @@ async function find(wanted: WantedPackage, context: ProjectContext): Promise<Pro
   const { project, environment, signal } = context;
   return pulumiPackage(wanted, {
     directory: project.directory,
-    workingDirectory: await programFolder(context),
+    workingDirectory: await programFolder(project),
     environment,
     signal,
     legacyPreview: wantsLegacyPreview(environment),
@@ -53,21 +53,13 @@ async function dynamicPackage(identity: PackageIdentity, context: ProjectContext
   const { name, directory, main, runtime } = project;
   const program = { name, directory, main, environment, runtime: runtime.name, options: runtime.options };
   const found = await pluginPackage(identity, {
-    directory: await programFolder(context),
+    directory: await programFolder(project),
     environment,
     legacyPreview: wantsLegacyPreview(environment),
     transport: "socket",
     command: async () => (await runtimes()).dynamicProviderCommand(identity.name, program),
   });
   return { ...found, readsStackConfig: true };
-}
-
-/** Plugins run where the program does, so that its relative paths mean the same to them. */
-async function programFolder({ project: { directory, main, runtime }, environment }: ProjectContext): Promise<string> {
-  if (runtime.name === "plinth") return directory;
-  const program = { directory, main, environment, runtime: runtime.name, options: {} };
-  // A destroy needs no program, so it may be gone.
-  return (await entryPointOf(program).catch(() => undefined))?.directory ?? directory;
 }
 
 const runtimes = (): Promise<typeof import("../../runtimes/plugin-command.ts")> =>

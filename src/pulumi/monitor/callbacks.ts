@@ -52,7 +52,8 @@ export class Callbacks {
       await this.#call(callback, serialize(wire.TransformRequest, request)),
     );
 
-    const { values, outputs } = decodeWithOutputs(response.properties);
+    // The Go SDK leaves out what a transform did not answer.
+    const { values, outputs } = decodeWithOutputs(response.properties ?? properties);
     return {
       inputs: keepUnchanged(goal.inputs, decodeProperties(properties), values),
       options: response.options ? mergeOptions(goal.options, decodeTransformOptions(response.options)) : goal.options,
@@ -73,7 +74,7 @@ export class Callbacks {
     };
     const reply = await this.#call(callback, serialize(wire.InvokeTransformRequest, request));
 
-    const { args, options } = wire.InvokeTransformResponse.decode(reply);
+    const { args = sent, options } = wire.InvokeTransformResponse.decode(reply);
     const changed = {
       ...invocation,
       args: keepUnchanged(invocation.args, decodeProperties(sent), decodeProperties(args)),
