@@ -1,4 +1,5 @@
-import { relative, resolve } from "node:path";
+import { existsSync } from "node:fs";
+import { basename, relative, resolve } from "node:path";
 import { PlinthError } from "../../model/diagnostic.ts";
 import { didYouMean } from "../../model/suggest.ts";
 import { type BindingLanguage, editingProject } from "../../project/lock-file.ts";
@@ -65,6 +66,7 @@ export async function add(context: ProjectContext, request: AddRequest, cwd: str
 async function parseListing(context: ProjectContext, request: AddRequest, cwd: string): Promise<Listing> {
   const text = request.package.trim();
   if (/^(\.\.?(\/|$)|\/)|\.[cm]?[jt]sx?$/.test(text)) {
+    if (!existsSync(resolve(cwd, text))) throw new PlinthError(`there is no file or folder at ${text}`);
     const path = `./${relative(context.project.directory, resolve(cwd, text))}`.replace(/^\.\/(?=\.\.)/, "");
     return { name: request.name ?? (await nameAt(path, context)), origin: path };
   }
@@ -89,7 +91,7 @@ async function parseListing(context: ProjectContext, request: AddRequest, cwd: s
 
 /** A module says its own name. Anything else is called after its file or folder. */
 async function nameAt(path: string, context: ProjectContext): Promise<string> {
-  const fallback = (resolve(context.project.directory, path).split("/").at(-1) ?? "").replace(/^pulumi-resource-/, "");
+  const fallback = basename(resolve(context.project.directory, path)).replace(/^pulumi-resource-/, "");
   const probe = withListing({ ...context.project, packages: new Map() }, { name: "probe", origin: path });
   if (probe.packages.get("probe")?.kind !== "module") return fallback;
   await restoreBindings(context, "for-modules");

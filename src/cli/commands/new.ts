@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import type { Command } from "commander";
-import { PlinthError } from "../../model/diagnostic.ts";
+import { isPlinthError, PlinthError } from "../../model/diagnostic.ts";
 import { action, type StackFlag, withExamples } from "../define.ts";
 import { tableLines } from "../display/table.ts";
 import { printable } from "../display/text.ts";
@@ -51,9 +51,23 @@ export function define(command: Command, session: Session): void {
       await writeFile(join(session.cwd, path), render(name), { flag: flags.force ? "w" : "wx" });
     }
     if (flags.stack !== undefined) await (await session.openProject()).selectStack(flags.stack, { create: true });
+    if (files.some(({ path }) => path === "plinth.lock")) await installTemplatePackages(session);
     const made = printable(`Created project ${name}: ${files.map(({ path }) => path).join(", ")}`);
     session.out.lines([made, "To deploy it, run: plinth up"]);
   });
+}
+
+/** So that the editor has its types at once. The project is whole without it, since every run installs too. */
+async function installTemplatePackages(session: Session): Promise<void> {
+  const { installPackages } = await import("../../api/index.ts");
+  try {
+    await installPackages(session.projectOptions);
+  } catch (error) {
+    if (!isPlinthError(error)) throw error;
+    for (const diagnostic of error.diagnostics) session.notice({ ...diagnostic, severity: "warning" });
+    const message = "the project's packages are not installed yet";
+    session.notice({ severity: "warning", message, hint: "To try again, run: plinth install" });
+  }
 }
 
 async function chooseName(session: Session, flags: Flags): Promise<string> {

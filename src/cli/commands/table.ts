@@ -25,6 +25,9 @@ export const COMMANDS: readonly CommandEntry[] = [
   { name: "state", group: "Stacks and state", summary: "edit the state, and no resource", load: () => import("./state.ts") },
   { name: "cancel", group: "Stacks and state", summary: "break the stack's lock", load: () => import("./cancel.ts") },
   { name: "package", group: "Packages", summary: "make a package of your own usable from Pulumi", load: () => import("./package.ts") },
+  { name: "add", group: "Packages", summary: "add a package to the project, with typed bindings", load: () => import("./add.ts") },
+  { name: "install", group: "Packages", summary: "install the project's packages, as plinth.lock pins them", load: () => import("./install.ts") },
+  { name: "plugin", group: "Packages", summary: "list the providers and plugins on this machine", load: () => import("./plugin.ts") },
   { name: "about", group: "Other", summary: "print versions, and the project's packages", load: () => import("./about.ts") },
   { name: "version", group: "Other", summary: "print Plinth's version", load: () => import("./version.ts") },
 ];

@@ -1,0 +1,39 @@
+import { type Command, Option } from "commander";
+import { type AddOptions, addPackage } from "../../api/index.ts";
+import { action, jsonOption, withExamples } from "../define.ts";
+import type { Session } from "../session.ts";
+
+interface Flags extends Pick<AddOptions, "name" | "language"> {
+  readonly json?: boolean;
+}
+
+export function define(command: Command, session: Session): void {
+  command
+    .argument("<package>", "NAMESPACE/TYPE[@CONSTRAINT] for Terraform, pulumi:NAME[@VERSION], ./PATH, or a listed name")
+    .option("--name <name>", "what to list it as; by default its own name")
+    .addOption(
+      new Option("--language <language>", "of the bindings; by default the program's").choices([
+        "typescript",
+        "python",
+      ]),
+    )
+    .addOption(jsonOption());
+  withExamples(command, [
+    "plinth add hashicorp/aws",
+    "plinth add 'hashicorp/tls@~> 4.1'",
+    "plinth add pulumi:random@4.18.0",
+    "plinth add ./providers/acme.ts --language python",
+  ]);
+
+  action<Flags, [string]>(command, async ({ name, language, json }, wanted) => {
+    const added = await addPackage({ ...session.projectOptions, package: wanted, name, language });
+    if (json) return session.json(added);
+    session.say(
+      `Added ${[added.name, added.version].filter(Boolean).join(" ")}${added.source ? ` from ${added.source}` : ""}`,
+    );
+    for (const { language, module, folder } of added.bindings) {
+      const use = language === "python" ? `import ${module}` : `import { Provider } from "${module}/Provider"`;
+      session.say(`Its bindings are in ${folder}. For example: ${use}`);
+    }
+  });
+}

@@ -1,0 +1,23 @@
+import type { Command } from "commander";
+import { installPackages } from "../../api/index.ts";
+import { action, jsonOption, withExamples } from "../define.ts";
+import { tableLines } from "../display/table.ts";
+import type { Session } from "../session.ts";
+
+export function define(command: Command, session: Session): void {
+  command.option("--upgrade", "move each Terraform provider to the newest version allowed").addOption(jsonOption());
+  withExamples(command, ["plinth install", "plinth install --upgrade"]);
+
+  action<{ upgrade?: boolean; json?: boolean }>(command, async ({ upgrade, json }) => {
+    const installed = await installPackages({ ...session.projectOptions, upgrade });
+    if (json) return session.json(installed);
+    if (installed.length === 0) return session.say("The project lists no packages. To add one, run: plinth add");
+    const rows = installed.map(({ name, version = "", previousVersion, source = "", bindings }) => [
+      name,
+      previousVersion ? `${version} (was ${previousVersion})` : version,
+      source,
+      bindings.map(({ module }) => module).join(", "),
+    ]);
+    session.out.lines(tableLines(["PACKAGE", "VERSION", "SOURCE", "BINDINGS"], rows, session.out.paint));
+  });
+}
