@@ -25,3 +25,4 @@ export { type ImportResult, RunError, type RunFailure, type RunResult, type Stor
 export { Stack } from "./stack.ts";
 export type { StackConfig } from "./stack-config.ts";
 export type { DeleteFromStateOptions, ProviderChange, Settlement, StateEditor } from "./state-editor.ts";
+export { importTerraformState, type TerraformImport, type TerraformImportOptions } from "./terraform-import.ts";

@@ -1,6 +1,7 @@
 import { writeFile } from "node:fs/promises";
-import { resolve } from "node:path";
-import type { Command } from "commander";
+import { relative, resolve } from "node:path";
+import { type Command, Option } from "commander";
+import type { TerraformImportOptions } from "../../api/index.ts";
 import { messageOf, PlinthError } from "../../model/diagnostic.ts";
 import { action, positiveInteger, type StackFlag, showSecretsOption, subcommand } from "../define.ts";
 import { safeJson } from "../display/json-text.ts";
@@ -37,6 +38,7 @@ export function defineExport(stack: Command, session: Session): void {
 
 interface ImportFlags extends StackFlag {
   readonly file?: string;
+  readonly fromTerraform?: string;
   readonly force?: boolean;
 }
 
@@ -44,11 +46,21 @@ export function defineImport(stack: Command, session: Session): void {
   const command = subcommand(stack, "import", "replace the state with an export of Plinth's or Pulumi's", [
     "plinth stack import --file state.json",
     "pulumi stack export | plinth stack import",
+    "plinth stack import --from-terraform terraform.tfstate",
   ])
     .option("--file <file>", "read it from this file, not from standard input")
-    .option("-f, --force", "even if it is from another stack or project, or the state is damaged");
+    .addOption(
+      new Option("--from-terraform <file>", "adopt a Terraform or OpenTofu state, and write its program").conflicts(
+        "file",
+      ),
+    )
+    .option(
+      "-f, --force",
+      "even if it is from another stack or project, the state is damaged, or a program is in the way",
+    );
 
-  action<ImportFlags>(command, async ({ stack: name, file, force }) => {
+  action<ImportFlags>(command, async ({ stack: name, file, fromTerraform, force }) => {
+    if (fromTerraform !== undefined) return importTerraform(session, { file: fromTerraform, stack: name, force });
     const project = await session.openProject();
     if (file === undefined && session.stdin.isTTY) {
       throw new PlinthError("there is nothing to import", { hint: "Pipe an export in, or name one with --file." });
@@ -56,4 +68,13 @@ export function defineImport(stack: Command, session: Session): void {
     const stack = await project.importStack(name, await readInput(session, file), { force });
     session.say(`Imported ${plural((await stack.resources()).length, "resource")} into stack ${stack.name}.`);
   });
+}
+
+async function importTerraform(session: Session, options: TerraformImportOptions): Promise<void> {
+  const { importTerraformState } = await import("../../api/index.ts");
+  const { stack, program, resources } = await importTerraformState({ ...session.projectOptions, ...options });
+  session.say(
+    `Imported ${plural(resources, "resource")} into stack ${stack}, and wrote ${relative(session.cwd, program)}.`,
+  );
+  session.say("Check it with: plinth preview");
 }
