@@ -1,7 +1,7 @@
 import { isPlinthError } from "../../../model/diagnostic.ts";
 import type { PriorState } from "../../../model/provider.ts";
 import { reveal } from "../../../model/secrecy.ts";
-import { own, type Value, type ValueMap } from "../../../model/value.ts";
+import { own, type ValueMap } from "../../../model/value.ts";
 import { equivalent, someValue } from "../../../model/value-walk.ts";
 import { isBlank } from "../values/equality.ts";
 import { readSnapshot } from "./read.ts";
@@ -12,6 +12,8 @@ const IDENTIFYING =
   /^(arn|self_link|(unique_|owner_|account_|object_)id|u?uid|guid|creat(e|ed|ion)_(at|on|date|time|timestamp))$/;
 /** Shorter IDs may be serial numbers, which every server hands out alike. */
 const SHORTEST_UNIQUE_ID = 8;
+/** Shorter inputs turn up inside an ID by chance. */
+const SHORTEST_PART = 4;
 
 /**
  * Whether this instance certainly sees the very object of a record. Any doubt is a no. `isSamePlace` says that the
@@ -56,6 +58,8 @@ function hasSameAccount(prior: Snapshot, current: Snapshot): boolean {
 /** An ID that the service made up, as opposed to one that is put together from what the program said. */
 function hasAssignedId({ inputs }: PriorState, { id }: ValueMap): boolean {
   if (typeof id !== "string" || id.length < SHORTEST_UNIQUE_ID || !/\d/.test(id)) return false;
-  const isPartOfId = (input: Value): boolean => typeof input === "string" && input !== "" && id.includes(input);
-  return !someValue(reveal(inputs), isPartOfId);
+  const words = id.split(/\W/);
+  const overlaps = (input: string): boolean =>
+    input.includes(id) || (input.length < SHORTEST_PART ? input !== "" && words.includes(input) : id.includes(input));
+  return !someValue(reveal(inputs), (input) => typeof input !== "object" && overlaps(String(input)));
 }

@@ -1,10 +1,10 @@
 import { PlinthError } from "../../../model/diagnostic.ts";
 import type { ImportRequest, PriorState, ResourceState } from "../../../model/provider.ts";
 import { remark } from "../../../model/secrecy.ts";
-import { own, type Value, type ValueMap } from "../../../model/value.ts";
-import { containsUnknown } from "../../../model/value-walk.ts";
-import type { ObjectType } from "../schema/type.ts";
-import { orderSets, same } from "../values/equality.ts";
+import { isList, isMap, own, type Value, type ValueMap } from "../../../model/value.ts";
+import { containsUnknown, mapValues } from "../../../model/value-walk.ts";
+import { isCollection, looksLegacy, type ObjectType, type Type } from "../schema/type.ts";
+import { isBlank, memberType, orderSets, same } from "../values/equality.ts";
 import { storable, toProperties, toProperty } from "../values/properties.ts";
 import { inferInputs } from "./infer-inputs.ts";
 import { PROVIDER_FAULT } from "./plan.ts";
@@ -27,8 +27,28 @@ export async function readResource(exchange: ResourceExchange, record: PriorStat
   const prior = await toSnapshot(exchange, record);
   const current = await readSnapshot(exchange, prior);
   if (!current) return undefined;
-  const inputs = driftedInputs(exchange.subject.type, record.inputs, prior.state, current.state);
-  return toRecord(exchange, current, inputs, record);
+  const { type } = exchange.subject;
+  const state = looksLegacy(type) ? withoutFalseDrift(type, prior.state, current.state) : current.state;
+  return toRecord(exchange, { ...current, state }, driftedInputs(type, record.inputs, prior.state, state), record);
+}
+
+/** The legacy SDK returns an unset collection as null from an apply and as empty from a read, which is no drift. */
+function withoutFalseDrift(type: ObjectType, before: ValueMap, after: ValueMap): ValueMap {
+  const [was, is] = [emptyAsNull(type, before) as ValueMap, emptyAsNull(type, after) as ValueMap];
+  return mapValues(after, (value, key) =>
+    same(memberType(type, key), own(was, key) ?? null, own(is, key) ?? null) ? (own(before, key) ?? null) : value,
+  );
+}
+
+/** A computed attribute is left alone, since the provider plans to fill it in for as long as it is null. */
+function emptyAsNull(type: Type | undefined, value: Value): Value {
+  if (isList(value)) return value.map((item, index) => emptyAsNull(memberType(type, index), item));
+  if (!isMap(value) || type?.kind === "dynamic") return value;
+  return mapValues(value, (item, key) => {
+    const field = type?.kind === "object" ? type.byKey.get(key) : undefined;
+    const isUnset = field && !field.computed && isCollection(field.type) && isBlank(item);
+    return isUnset ? null : emptyAsNull(memberType(type, key), item);
+  });
 }
 
 /** The inputs that would describe the object now, so that ignoring a property keeps it as it has become. */

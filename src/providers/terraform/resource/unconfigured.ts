@@ -1,7 +1,7 @@
 import type { PlanRequest } from "../../../model/provider.ts";
 import type { ValueMap } from "../../../model/value.ts";
 import { NO_BYTES } from "../protocol/client.ts";
-import { hasComputed, hasWriteOnly } from "../schema/type.ts";
+import { hasComputed, hasWriteOnly, looksLegacy } from "../schema/type.ts";
 import { toConfig } from "../values/config.ts";
 import { storable } from "../values/properties.ts";
 import { markedOutputs } from "../values/secrets.ts";
@@ -35,9 +35,7 @@ export async function echoedInputs(
  */
 export async function usesLegacySdk(exchange: ResourceExchange): Promise<boolean> {
   const { name, type } = exchange.subject;
-  // The legacy SDK adds this attribute to every type, which spares starting most providers.
-  const id = type.byKey.get("id");
-  if (id?.computed && !id.readOnly) return true;
+  if (looksLegacy(type)) return true;
   const nothing = pack({ kind: "bool" }, false);
   const request = { type: name, prior: nothing, proposed: nothing, config: nothing, capabilities: undefined };
   return (await exchange.call("plan", { ...request, private: NO_BYTES, identity: NO_BYTES })).legacy;

@@ -80,6 +80,12 @@ function containing(test: (field: Field) => boolean | undefined): (type: Type) =
 export const hasComputed: (type: Type) => boolean = containing((field) => field.computed);
 export const hasWriteOnly: (type: Type) => boolean = containing((field) => field.writeOnly);
 
+/** The legacy SDK gives every type an `id` that is both optional and computed, which others have no reason to do. */
+export function looksLegacy(type: ObjectType): boolean {
+  const id = type.byKey.get("id");
+  return id?.computed === true && !id.readOnly;
+}
+
 export function unreadableSchema(what: string): PlinthError {
   return new PlinthError(`the provider's schema has ${what}, which Plinth cannot read`);
 }
