@@ -36,6 +36,8 @@ const SUFFIXES: Record<Direction, string> = { input: "Args", plain: "PlainArgs",
 export class TypeTable {
   /** The other classes that its types mention. */
   readonly references = new Set<ClassMember>();
+  /** The tokens of the resources that they mention and that have no class here. */
+  readonly foreign = new Set<string>();
   mentionsItself = false;
   readonly #layout: Layout;
   readonly #member: Member;
@@ -100,6 +102,7 @@ export class TypeTable {
         const target = type.token === undefined ? undefined : this.#layout.classes.get(type.token);
         if (target === this.#member) this.mentionsItself = true;
         else if (target) this.references.add(target);
+        else if (type.token !== undefined) this.foreign.add(type.token);
         return { kind: "resource", token: type.token, target };
       }
       default:

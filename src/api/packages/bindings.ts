@@ -4,7 +4,7 @@ import { dirname, join, resolve } from "node:path";
 import type { BindingOptions, GeneratedFile } from "../../codegen/layout.ts";
 import { snakeCase } from "../../codegen/names.ts";
 import { plinthVersion } from "../../host/installation.ts";
-import type { Diagnostic } from "../../model/diagnostic.ts";
+import { type Diagnostic, PlinthError } from "../../model/diagnostic.ts";
 import type { ProviderPackage } from "../../model/provider.ts";
 import type { PackageSchema } from "../../model/schema.ts";
 import type { BindingLanguage, LockedProvider } from "../../project/lock-file.ts";
@@ -30,7 +30,7 @@ export class Bindings {
   readonly #home: string;
 
   constructor(project: ProjectSettings, name: string, language: BindingLanguage) {
-    const program = programFolder(project);
+    const program = entryFolder(project);
     const isPython = language === "python";
     this.language = language;
     this.module = isPython ? `plinth_${snakeCase(name)}` : `#${name}`;
@@ -67,7 +67,7 @@ export class Bindings {
   }
 }
 
-function programFolder({ directory, main = "." }: ProjectSettings): string {
+function entryFolder({ directory, main = "." }: ProjectSettings): string {
   const path = resolve(directory, main);
   return statSync(path, { throwIfNoEntry: false })?.isDirectory() ? path : dirname(path);
 }
@@ -87,6 +87,11 @@ export async function generateBindings(
   if (!schema) {
     notify({ severity: "warning", message: `the package ${name} has no schema, so it gets no bindings` });
     return false;
+  }
+  if (schema.name !== name) {
+    throw new PlinthError(`the package that is listed as ${name} calls itself ${schema.name}`, {
+      hint: `Its types carry that name, so list it as ${schema.name}.`,
+    });
   }
   for (const bindings of all) await bindings.write(schema, { fillsInForPlugin: implementation === "pulumi" }, pin);
   return true;

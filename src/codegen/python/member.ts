@@ -52,6 +52,7 @@ export function memberModule(
     "_TYPES = _runtime.Types(_b.globals(), {",
     ...indent(objectShapes(objects)),
     "})",
+    ...(types.foreign.size > 0 ? [`_runtime.register_foreign(${literal([...types.foreign])})`] : []),
     "",
     "",
     ...body,

@@ -193,6 +193,8 @@ class _Classes(pulumi.runtime.ResourceModule, pulumi.runtime.ResourcePackage):
 
     def construct(self, name: str, typ: str, urn: str) -> Any:
         opts = pulumi.ResourceOptions(urn=urn)
+        if typ not in self._places and typ.startswith("pulumi:providers:"):
+            return pulumi.ProviderResource(typ.split(":")[2], name, None, opts)
         if typ not in self._places:
             return pulumi.CustomResource(typ, name, None, opts)
         cls: Any = functools.reduce(getattr, self._places[typ].split("."), importlib.import_module(self._package))
@@ -203,15 +205,23 @@ class _Classes(pulumi.runtime.ResourceModule, pulumi.runtime.ResourcePackage):
 
 def register_classes(package: str, version: str, places: Mapping[str, str]) -> None:
     """Lets the SDK turn a reference to a resource into an instance of its class."""
-    classes = _Classes(package, version, places)
-    providers = {token for token in places if token.startswith("pulumi:providers:")}
-    modules = {tuple(token.split(":")[:2]) for token in places.keys() - providers if token.count(":") == 2}
+    _register(_Classes(package, version, places), set(places))
+
+
+def register_foreign(tokens: list[str]) -> None:
+    """Without this, a reference to another package's resource would arrive as text. Any real version outranks it."""
+    _register(_Classes("", "0.0.0-0", {}), set(tokens))
+
+
+def _register(classes: _Classes, tokens: set[str]) -> None:
+    providers = {token for token in tokens if token.startswith("pulumi:providers:")}
+    modules = {tuple(token.split(":")[:2]) for token in tokens - providers if token.count(":") == 2}
     registrations: list[Any] = [(pulumi.runtime.register_resource_module, *module) for module in modules]
     registrations += [(pulumi.runtime.register_resource_package, token.split(":")[2]) for token in providers]
     for register, *names in registrations:
         try:
             register(*names, classes)
         except ValueError:
-            # Pulumi's own SDK for this package is in use too, and its classes serve.
+            # Other classes of this version are registered already, and they serve.
             continue
 `;

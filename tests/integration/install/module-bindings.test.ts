@@ -1,7 +1,11 @@
 import { expect, test } from "vitest";
 import { testProject } from "../../support/cli.ts";
+import { pulumiPython } from "../../support/pulumi.ts";
+import { providerMirror } from "../../support/terraform.ts";
 
-const PACKAGE = `import { definePackage, interpolate, t } from "plinth";
+const [mirror, python] = await Promise.all([providerMirror(), pulumiPython()]);
+
+const PACKAGE = `import { definePackage, interpolate, ProviderResource, t } from "plinth";
 const acme = definePackage({
   name: "acme",
   config: { region: t.string().default("north") },
@@ -24,10 +28,11 @@ const acme = definePackage({
   components: {
     Site: {
       inputs: { hostName: t.string() },
-      outputs: { baseUrl: t.string(), disk: t.resource("acme:index:Disk") },
+      outputs: { baseUrl: t.string(), disk: t.resource("acme:index:Disk"), files: t.resource("pulumi:providers:local") },
       construct: ({ hostName }, { self }) => ({
         baseUrl: interpolate\`https://\${hostName}\`,
         disk: new acme.Disk("inner", { mountPoints: [{ readOnly: true }] }, { parent: self }),
+        files: new ProviderResource("local", "files", { root: "out" }, { parent: self }),
       }),
       methods: {
         linkTo: {
@@ -48,6 +53,7 @@ const EXPECTED = {
   readOnly: true,
   isDisk: true,
   zones: [["north", "north"], ["south"]],
+  files: "local",
   old: "home of d-0",
 };
 
@@ -67,6 +73,7 @@ export const zones = [
   (await acme.getZones({ zoneCount: 2 })).zoneNames,
   acme.getZonesOutput({ zoneCount: 1 }, { provider: south }).zoneNames,
 ];
+export const files = site.files.apply((provider) => provider.getPackage());
 export const old = Disk.get("old", "d-0").homeRegion;
 `,
   });
@@ -85,3 +92,44 @@ export const old = Disk.get("old", "d-0").homeRegion;
     true,
   ]);
 });
+
+test.skipIf(!python || !mirror)(
+  "a Python program does too, beside a Terraform provider and a built-in package",
+  async () => {
+    const project = testProject(
+      {
+        "plinth.yaml": `name: app\nruntime:\n  name: python\n  options: { virtualenv: ${JSON.stringify(python)} }\n`,
+        "cloud.ts": PACKAGE,
+        "__main__.py": `import pulumi
+import plinth_acme as acme, plinth_tls as tls
+south = acme.Provider("south", region="south")
+site = acme.Site("site", pulumi.ResourceOptions(provider=south), host_name="example.test")
+pulumi.export("link", site.link_to(page_path="about").full_url)
+pulumi.export("region", site.disk.home_region)
+pulumi.export("readOnly", site.disk.mount_points[0].read_only)
+pulumi.export("isDisk", site.disk.apply(lambda disk: isinstance(disk, acme.Disk)))
+pulumi.export("zones", [
+    acme.get_zones(zone_count=2).zone_names,
+    acme.get_zones_output(pulumi.InvokeOptions(provider=south), zone_count=1).zone_names,
+])
+pulumi.export("files", site.files.apply(lambda provider: provider.package))
+pulumi.export("old", acme.Disk.get("old", "d-0").home_region)
+
+key = tls.PrivateKey("key", algorithm="ED25519")
+cert = tls.SelfSignedCert(
+    "cert", private_key_pem=key.private_key_pem, validity_period_hours=1, allowed_uses=[], subject={"common_name": "me"},
+)
+import plinth_local as local
+local.File("note", path="note.txt", content=pulumi.Output.format("{} {}", cert.subject.common_name, cert.validity_period_hours))
+`,
+      },
+      { PLINTH_PROVIDER_MIRROR: mirror },
+    );
+    await project.ok(["add", "./cloud.ts"]);
+    await project.ok(["add", "hashicorp/tls"]);
+    await project.ok(["add", "local", "--language", "python"]);
+    await project.ok(["up", "--yes"]);
+    expect(await project.json(["stack", "output"])).toEqual(EXPECTED);
+    expect([project.read("note.txt"), project.exists("package.json")]).toEqual(["me 1", false]);
+  },
+);
