@@ -28,6 +28,7 @@ export function runOptions(session: Session, flags: RunFlags, display?: Display)
     forceSignal: session.interrupts.forceSignal,
     askSettings: session.interactive ? (request) => session.converse(() => askSettings(session, request)) : undefined,
     onEvent: (event) => {
+      if (event.type === "run-started" || event.type === "run-finished") session.running = event.type === "run-started";
       session.log?.event(event, !flags.showSecrets);
       display?.event(event);
     },

@@ -34,6 +34,8 @@ export class Session {
   log: DebugLog | undefined;
   /** Set while runs are shown. They stop in their own way; any other command just ends on Ctrl-C. */
   display: Display | undefined;
+  /** Whether a run has started and not finished; not so while its confirmation is asked for. */
+  running = false;
   readonly #process: NodeJS.Process;
   #options: GlobalOptions = {};
   #command = "plinth";
@@ -144,6 +146,7 @@ export class Session {
     this.#process.once("beforeExit", () => this.fail(new Error("the command was waiting for nothing")));
     this.interrupts.signal.addEventListener("abort", () => {
       if (!this.display || this.#exiting) this.#process.exit(EXIT_CODES.interrupted);
+      if (!this.running) return;
       const message = "interrupted: running steps will finish and be recorded";
       this.notice({ severity: "warning", message, hint: "To stop at once, press Ctrl-C again." });
     });

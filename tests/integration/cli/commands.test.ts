@@ -1,4 +1,4 @@
-import { rmSync } from "node:fs";
+import { renameSync, rmSync } from "node:fs";
 import { expect, test } from "vitest";
 import { repository, testProject } from "../../support/cli.ts";
 import { app, file, program, UP } from "./programs.ts";
@@ -99,6 +99,29 @@ test("an imported resource's code previews clean; it can then be renamed and for
   project.write(program(""));
   await project.ok(UP);
   expect(project.read("notes.txt")).toBe("mine\n");
+});
+
+test("--continue-on-error goes on with what does not depend on the failure", async () => {
+  const project = app(`
+const bad = new local.Command("bad", { create: "exit 1" });
+const wait = new local.Command("wait", { create: "while [ ! -e go ]; do sleep 0.05; done" });
+${file("blocked", "{ dependsOn: [bad] }")}
+${file("free", "{ dependsOn: [wait] }")}`);
+  const running = project.start([...UP, "--continue-on-error"]);
+  await running.sees("create failed");
+  project.write({ go: "" });
+  expect((await running.done).code).toBe(1);
+  expect([project.exists("blocked.txt"), project.exists("free.txt")]).toEqual([false, true]);
+});
+
+test("state set-provider mends the stored settings that a destroy goes through", async () => {
+  const project = app(file("a", '{ provider: new local.Provider("disk", { root: "old" }) }'));
+  await project.ok(UP);
+  renameSync(project.path("old"), project.path("moved-here"));
+  await project.ok(["state", "set-provider", "disk", "--set-secret", "root"], { input: "moved-here\n" });
+  expect(project.filesContaining("moved-here")).toEqual([]);
+  await project.ok(["destroy", "--yes"]);
+  expect(project.exists("moved-here/a.txt")).toBe(false);
 });
 
 test("the demo deploys the site under two providers, explains it, shows a diff and leaves nothing", async () => {

@@ -28,6 +28,8 @@ test.each([
   running.type(keys);
   const outcome = await running.done;
   expect(outcome.code).toBe(code);
+  expect(outcome.output).toContain("nothing was changed");
+  expect(outcome.output).not.toContain("running steps");
   expect(outcome.output).not.toContain("\x1b[32m");
   expect(project.exists("a.txt")).toBe(false);
 });
