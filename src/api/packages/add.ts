@@ -37,7 +37,7 @@ const LANGUAGES: Readonly<Record<string, BindingLanguage>> = { plinth: "typescri
 export async function add(context: ProjectContext, request: AddRequest, cwd: string): Promise<InstalledPackage> {
   const listing = await parseListing(context, request, cwd);
   const { name } = listing;
-  const project = withListing(context.project, listing);
+  const project = withoutPositions(withListing(context.project, listing));
   if (listing.origin && hasPackage(context.project, name) && !context.project.packages.has(name)) {
     const hint = "To use both, add it under another name with --name.";
     context.notify({ severity: "warning", message: `this package takes the place of the built-in ${name}`, hint });
@@ -125,6 +125,12 @@ function withListing(project: ProjectSettings, { name, origin, version }: Listin
   const packages = file.root.kind === "map" ? file.root.entries.get("packages")?.value : undefined;
   const isMap = packages?.kind === "map" && packages.entries.get(name)?.value.kind === "map";
   return isMap ? edited({ path: [...path, "version"], value: version }) : fresh();
+}
+
+/** Messages must not point at lines that are not in the file yet. */
+function withoutPositions(project: ProjectSettings): ProjectSettings {
+  const entries = [...project.packages].map(([name, entry]) => [name, { ...entry, source: undefined }] as const);
+  return { ...project, packages: new Map(entries) };
 }
 
 function hasOrigin(entry: PackageEntry, origin: NonNullable<Listing["origin"]>, directory: string): boolean {

@@ -101,7 +101,7 @@ describe.skipIf(!mirror)("a Terraform provider", () => {
   test.each([
     [["random"], /does not say where the package comes from\n.*hashicorp\/random/],
     [["hashicorp/random@^3"], /"\^3" is not a version constraint/],
-    [["hashicorp/random@~> 9.0"], /no mirror .* holds hashicorp\/random ~> 9.0/],
+    [["hashicorp/random@~> 9.0"], /no mirror .* holds hashicorp\/random ~> 9.0 .*\n +They hold 3.9.0/],
     [["hashicorp/tls", "--name", "mine"], /already has another package named mine/],
     [["hashicorp/tls", "--name", "../up"], /is not a package name/],
     [["./missing.ts"], /there is no file or folder at .\/missing.ts/],
