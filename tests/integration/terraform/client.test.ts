@@ -1,4 +1,4 @@
-import { chmodSync, readdirSync, truncateSync, writeFileSync } from "node:fs";
+import { chmodSync, readdirSync, readFileSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import type { MissingSettings } from "../../../src/model/provider-error.ts";
@@ -6,7 +6,7 @@ import { reveal } from "../../../src/model/secrecy.ts";
 import { isSecret, secretOf, UNKNOWN } from "../../../src/model/value.ts";
 import { identical } from "../../../src/model/value-walk.ts";
 import { SchemaResponse } from "../../../src/providers/terraform/protocol/gen/schema.ts";
-import { providerMirror } from "../../support/terraform.ts";
+import { mirroredProvider, providerMirror } from "../../support/terraform.ts";
 import { Driver, errorReport, failureOf, temporaryFolder, unpacked } from "../../support/terraform-driver.ts";
 import { schemaBytes } from "../../support/terraform-schema.ts";
 
@@ -274,6 +274,25 @@ describe.skipIf(!mirror)("a call that is under way", () => {
     const asking = setInterval(() => time.provider.cancel(), 20);
     const { diagnostics } = await failure.finally(() => clearInterval(asking));
     expect(JSON.stringify(diagnostics)).toContain("context canceled");
+  });
+});
+
+describe.skipIf(!mirror)("a crash", () => {
+  it("shows the runtime's report without secrets, and none of the provider's log", async () => {
+    const directory = temporaryFolder();
+    const executable = join(directory, "provider");
+    const script = [
+      "#!/bin/sh",
+      `"${mirroredProvider(mirror, "random").executable}" & echo $! > pid; wait`,
+      'echo "response body" >&2; echo "panic: cannot use hunter2" >&2; exit 2',
+    ];
+    writeFileSync(executable, script.join("\n"), { mode: 0o755 });
+    const random = await Driver.configured(mirror, "random", {}, { directory, executable });
+    process.kill(Number(readFileSync(join(directory, "pid"), "utf8")), "SIGKILL");
+    const { diagnostics } = await failureOf(random.plan(ID, { byteLength: 1, prefix: secretOf("hunter2") }));
+    expect(diagnostics).toMatchObject([
+      { message: expect.stringContaining("crashed: it exited with code 2"), detail: "panic: cannot use [secret]" },
+    ]);
   });
 });
 

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, PlinthError } from "../../../model/diagnostic.ts";
 import { UncertainFailure } from "../../../model/provider-error.ts";
 import * as calls from "./gen/calls.ts";
-import { describeExit, type LaunchOptions, launch, type Protocol, type RunningPlugin } from "./launch.ts";
+import { type LaunchOptions, launch, type Protocol, type RunningPlugin } from "./launch.ts";
 
 interface Method<Request, Response> {
   readonly names: Readonly<Record<Protocol, string>>;
@@ -89,6 +89,6 @@ export async function startClient(options: LaunchOptions): Promise<Client> {
 }
 
 /** How the process ended, if it does so soon. */
-function endOf({ process }: RunningPlugin): Promise<string | undefined> {
-  return Promise.race([process.exited.then(describeExit), sleep(EXIT_WAIT_MS, undefined, { ref: false })]);
+function endOf({ ended }: RunningPlugin): Promise<string | undefined> {
+  return Promise.race([ended, sleep(EXIT_WAIT_MS, undefined, { ref: false })]);
 }

@@ -21,6 +21,8 @@ export interface RunningPlugin {
   readonly protocol: Protocol;
   readonly channel: Channel;
   readonly process: OwnedProcess;
+  /** How the process ended, once all its log has been read. */
+  readonly ended: Promise<string>;
   /** The Go runtime's report of a crash, if there was one. The rest of a provider's log may hold secrets. */
   crashReport(): string | undefined;
 }
@@ -52,14 +54,17 @@ export async function launch(options: LaunchOptions): Promise<RunningPlugin> {
     },
   });
   const log = watchLog(process);
+  const ended = new Promise((closed) => process.child.once("close", closed))
+    .then(() => process.exited)
+    .then(describeExit);
   try {
     // TLS and HTTP/2 load while the provider starts.
-    const [line, { Channel }] = await Promise.all([firstLine(process), import("./channel.ts")]);
+    const [line, { Channel }] = await Promise.all([firstLine(process, ended), import("./channel.ts")]);
     const { protocol, endpoint } = parseHandshake(line);
     const channel = await Channel.open({ ...endpoint, ...credentials });
     // What a provider prints goes to this stream, and it blocks once too much lies unread.
     channel.drain("/plugin.GRPCStdio/StreamStdio");
-    return { protocol, channel, process, crashReport: log.crash };
+    return { protocol, channel, process, ended, crashReport: log.crash };
   } catch (error) {
     await process.stop(0);
     throw new PlinthError(`the provider ${options.address} did not start: ${messageOf(error)}`, {
@@ -73,7 +78,7 @@ export async function launch(options: LaunchOptions): Promise<RunningPlugin> {
   }
 }
 
-export function describeExit({ code, signal, error }: Exit): string {
+function describeExit({ code, signal, error }: Exit): string {
   return error?.message ?? (signal ? `it was ended by ${signal}` : `it exited with code ${code}`);
 }
 
@@ -102,7 +107,7 @@ function watchLog({ child }: OwnedProcess): { tail(): string; crash(): string | 
   return { tail: () => tail, crash: () => crash };
 }
 
-function firstLine({ child, exited }: OwnedProcess): Promise<string> {
+function firstLine({ child }: OwnedProcess, ended: Promise<string>): Promise<string> {
   let timer: NodeJS.Timeout;
   return new Promise<string>((resolve, reject) => {
     let text = "";
@@ -113,8 +118,7 @@ function firstLine({ child, exited }: OwnedProcess): Promise<string> {
       resolve(text.split("\n", 1)[0] ?? "");
     };
     child.stdout?.setEncoding("utf8").on("data", collect);
-    // Unlike `exited`, this waits for the last of its log.
-    child.once("close", () => void exited.then((exit) => reject(new Error(describeExit(exit)))));
+    void ended.then((how) => reject(new Error(how)));
     timer = setTimeout(() => reject(new Error(`it said nothing for ${START_TIMEOUT_MS / 1000} s`)), START_TIMEOUT_MS);
   }).finally(() => clearTimeout(timer));
 }

@@ -13,6 +13,8 @@ import type { ResourceExchange, Snapshot } from "./snapshot.ts";
 /** How much of an attribute is written out: `trimmed` is without the blank values inside it. */
 type Extent = "trimmed" | "whole";
 
+const DERIVED = new Set(["tags_all", "region", "etag"]);
+
 /**
  * Inputs that describe an object, as a person would write them. A state also holds defaults, and attributes that exclude
  * each other, and its schema tells neither. So the provider is asked until it accepts them and plans no change.
@@ -23,7 +25,7 @@ export async function inferInputs(exchange: ResourceExchange, snapshot: Snapshot
   const settable = type.fields.filter((field) => !field.readOnly && field.name !== "id" && attribute(field) !== null);
   const chosen = new Map<Field, Extent>();
   for (const field of settable) {
-    if (field.required || !(isBlank(attribute(field)) || isDerived(exchange, field))) chosen.set(field, "trimmed");
+    if (field.required || !(isBlank(attribute(field)) || isNoise(exchange, field))) chosen.set(field, "trimmed");
   }
   const refused = new Set<Field>();
 
@@ -48,11 +50,9 @@ export async function inferInputs(exchange: ResourceExchange, snapshot: Snapshot
   }
 }
 
-/** What the provider works out from its own settings or from other attributes. */
-function isDerived({ session }: ResourceExchange, { key, name, computed, deprecated }: Field): boolean {
-  return (
-    computed === true && (deprecated === true || key === "tags_all" || key === "region" || name in session.settings)
-  );
+/** Left out unless the plan needs it: what is deprecated, or follows from settings or other attributes. */
+function isNoise({ session }: ResourceExchange, { key, name, computed, deprecated }: Field): boolean {
+  return deprecated === true || (computed === true && (DERIVED.has(key) || Object.hasOwn(session.settings, name)));
 }
 
 function write(chosen: ReadonlyMap<Field, Extent>, attribute: (field: Field) => Value): ValueMap {

@@ -1,0 +1,199 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { CustomResource, ProviderResource, runtime } from "plinth";
+import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { testProject } from "../../support/cli.ts";
+import { installMoto, startMoto } from "../../support/moto.ts";
+import { awsMirror, openTofu } from "../../support/terraform.ts";
+import { failureOf, temporaryFolder } from "../../support/terraform-driver.ts";
+import { actionsOf, declare, PlinthTwin, type Resources, TofuTwin } from "../../support/terraform-twins.ts";
+
+const [mirror, installed, tofu] = [(await awsMirror())!, (await installMoto())!, (await openTofu())!];
+const providers = { aws: { region: "us-east-1", s3_use_path_style: true } };
+const TRUST = {
+  Version: "2012-10-17",
+  Statement: [{ Effect: "Allow", Principal: { Service: "ec2.amazonaws.com" }, Action: "sts:AssumeRole" }],
+};
+
+const network = (prefix: string, { description = "one", port = 80, cidr = "10.0.0.0/16" } = {}): Resources => ({
+  "aws_iam_role.role": { name: `${prefix}-role`, description, assume_role_policy: JSON.stringify(TRUST) },
+  "aws_iam_role_policy_attachment.attachment": {
+    role: "${aws_iam_role.role.name}",
+    policy_arn: "arn:aws:iam::aws:policy/ReadOnlyAccess",
+  },
+  "aws_vpc.vpc": { cidr_block: cidr, tags: { purpose: description } },
+  "aws_security_group.group": {
+    name: `${prefix}-group`,
+    vpc_id: "${aws_vpc.vpc.id}",
+  },
+  "aws_security_group_rule.rule": {
+    security_group_id: "${aws_security_group.group.id}",
+    type: "ingress",
+    protocol: "tcp",
+    from_port: port,
+    to_port: port,
+    cidr_blocks: ["10.1.0.0/16"],
+  },
+  "aws_vpc_security_group_egress_rule.egress": {
+    security_group_id: "${aws_security_group.group.id}",
+    ip_protocol: "tcp",
+    from_port: port,
+    to_port: port,
+    cidr_ipv4: "10.2.0.0/16",
+  },
+  "aws_s3_bucket.bucket": { bucket: `${prefix}-bucket`, force_destroy: true },
+  "aws_s3_object.object": { bucket: "${aws_s3_bucket.bucket.id}", key: "note", content: description },
+});
+
+describe.skipIf(!mirror || !installed || !tofu)("the AWS provider, on an emulator", () => {
+  let moto: Awaited<ReturnType<typeof startMoto>>;
+  // One home for all, so that the provider is checked and its schema fetched once.
+  const home = mkdtempSync(join(tmpdir(), "plinth-aws-"));
+  beforeAll(async () => {
+    moto = await startMoto(installed);
+  });
+  afterAll(async () => {
+    await moto.stop();
+    rmSync(home, { recursive: true, force: true });
+  });
+
+  const open = (stack?: string) => {
+    const environment = { ...moto.environment, PLINTH_HOME: home };
+    return PlinthTwin.open({ mirror, providers, directory: temporaryFolder(), environment }, stack);
+  };
+  /** Asks the emulator itself. It checks no signature, and takes the service and region from it. */
+  const ask = async (service: "iam" | "ec2", query: Record<string, string>, region = "us-east-1") => {
+    const authorization = `AWS4-HMAC-SHA256 Credential=test/20200101/${region}/${service}/aws4_request`;
+    const body = new URLSearchParams({ Version: service === "iam" ? "2010-05-08" : "2016-11-15", ...query });
+    return (await fetch(moto.url, { method: "POST", headers: { authorization }, body })).text();
+  };
+
+  it("takes IAM, a VPC, security group rules and S3 through their lifecycle, as OpenTofu does", async () => {
+    const ours = await open();
+    const theirs = new TofuTwin(tofu, {
+      mirror,
+      providers,
+      directory: temporaryFolder(),
+      environment: moto.environment,
+    });
+    const both = async (changes: Parameters<typeof network>[1], refresh = false) => {
+      const [actual, expected] = await Promise.all([
+        ours.up(network("ours", changes), { refresh }),
+        theirs.apply(network("theirs", changes), { refresh }),
+      ]);
+      expect(actual).toEqual(expected);
+      return actual;
+    };
+
+    expect(Object.values(await both({}))).toEqual(Array(8).fill("create"));
+    expect(await ours.up(network("ours"))).toEqual({});
+    const changed = { description: "two", port: 443 };
+    expect(await both(changed)).toEqual({
+      role: "update",
+      vpc: "update",
+      rule: "replace",
+      egress: "update",
+      object: "update",
+    });
+
+    for (const name of ["ours", "theirs"]) {
+      await ask("iam", { Action: "UpdateRoleDescription", RoleName: `${name}-role`, Description: "drifted" });
+    }
+    expect(await both(changed, true)).toEqual({ role: "update" });
+    expect(await ask("iam", { Action: "GetRole", RoleName: "ours-role" })).toContain("<Description>two<");
+
+    const moved = { ...changed, cidr: "10.9.0.0/16" };
+    expect(await both(moved)).toEqual({ vpc: "replace", group: "replace", rule: "replace", egress: "replace" });
+
+    const other = await open("other");
+    const { "aws_iam_role.role": role, "aws_vpc.vpc": vpc } = network("ours", moved);
+    const imports = { role: { import: "ours-role" }, vpc: { import: (await ours.resource("vpc")).id } };
+    other.program = () => declare({ "aws_iam_role.role": role!, "aws_vpc.vpc": vpc! }, imports);
+    expect(actionsOf(await other.stack.up())).toEqual({ role: "import", vpc: "import" });
+
+    await ours.stack.destroy();
+    expect(await ours.names()).toEqual([]);
+    expect(await ask("iam", { Action: "ListRoles" })).not.toContain("ours-role");
+    expect(await ask("ec2", { Action: "DescribeVpcs" })).not.toContain(imports.vpc.import);
+  });
+
+  it("serves two regions, data sources, functions and Pulumi's tokens in one program", async () => {
+    const twin = await open();
+    const tags = { cost_center: "1", camelKey: "2" };
+    twin.program = async () => {
+      const provider = new ProviderResource("aws", "west", { region: "us-west-2", skipRegionValidation: "true" });
+      const vpc = new CustomResource("aws:ec2/vpc:Vpc", "vpc", { cidrBlock: "10.7.0.0/16", tags }, { provider });
+      const ingress = [{ protocol: "tcp", fromPort: 1, toPort: 2, cidrBlocks: ["10.1.0.0/16"] }];
+      new CustomResource("aws:ec2/securityGroup:SecurityGroup", "group", { vpcId: vpc.id, ingress }, { provider });
+      const role = new CustomResource("aws:iam/role:Role", "web", { assumeRolePolicy: TRUST });
+      const statements = [{ actions: ["s3:GetObject"], resources: ["*"] }];
+      return {
+        tags: vpc.outputs.tags,
+        role: role.outputs.name,
+        east: await runtime.invoke("aws:index:getRegion", {}),
+        west: await runtime.invoke("aws:index/getRegion:getRegion", {}, { provider }),
+        policy: await runtime.invoke("aws:iam/getPolicyDocument:getPolicyDocument", { statements }),
+        arn: await runtime.invoke("aws:functions:arnParse", { arn: "arn:aws:iam::1:role/a" }),
+      };
+    };
+    await twin.stack.up();
+    expect(await twin.stack.outputs()).toMatchObject({
+      tags,
+      role: expect.stringMatching(/^web-[0-9a-f]{7}$/),
+      east: { region: "us-east-1" },
+      west: { region: "us-west-2" },
+      policy: { json: expect.stringContaining("s3:GetObject") },
+      arn: { result: { accountId: "1", resource: "role/a" } },
+    });
+    expect(await ask("ec2", { Action: "DescribeVpcs" }, "us-west-2")).toContain("10.7.0.0/16");
+    expect(await ask("ec2", { Action: "DescribeVpcs" })).not.toContain("10.7.0.0/16");
+    expect(actionsOf(await twin.stack.preview({ refresh: true }))).not.toMatchObject({ group: "update" });
+    expect(actionsOf(await twin.stack.preview())).toEqual({});
+    await twin.stack.destroy();
+  });
+
+  it("replaces nothing for new credentials, destroys nothing in a mistyped account, and strands nothing in an old region", async () => {
+    const twin = await open();
+    const resources = network("moving");
+    await twin.up(resources);
+    const rotated = { "aws:accessKey": "rotated", "aws:secretKey": "rotated" };
+    expect(await twin.up(resources, { config: rotated })).toEqual({});
+
+    const elsewhere = { "aws:assumeRole": { roleArn: "arn:aws:iam::999999999999:role/admin" } };
+    expect((await failureOf(twin.up(resources, { config: elsewhere }))).message).toContain("`assumeRoles`");
+
+    const regional = Object.fromEntries(Object.entries(resources).slice(0, 3));
+    await twin.up(regional, { config: rotated });
+    const { id } = await twin.resource("vpc");
+    const config = { ...rotated, "aws:region": "eu-west-1" };
+    expect((await failureOf(twin.up(regional, { config }))).message).toContain("`region` changed");
+    expect(await twin.up(regional, { config, providerChange: "replace" })).toEqual({ vpc: "replace" });
+    expect(await ask("ec2", { Action: "DescribeVpcs" })).not.toContain(id);
+    expect(await ask("ec2", { Action: "DescribeVpcs" }, "eu-west-1")).toContain((await twin.resource("vpc")).id);
+    await twin.stack.destroy({ config });
+  });
+
+  it("imports a state that OpenTofu made, and previews it clean", async () => {
+    const environment = { ...moto.environment, PLINTH_HOME: home, PLINTH_PROVIDER_MIRROR: mirror };
+    const project = testProject({ "plinth.yaml": "name: app\n" }, environment);
+    const resources = {
+      ...network("imported"),
+      "aws_subnet.subnet": { vpc_id: "${aws_vpc.vpc.id}", cidr_block: "10.0.1.0/24" },
+      "aws_iam_policy.policy": {
+        name_prefix: "imported",
+        policy: JSON.stringify({ ...TRUST, Statement: [{ Effect: "Allow", Action: "s3:*", Resource: "*" }] }),
+      },
+    };
+    await new TofuTwin(tofu, { mirror, providers, directory: project.dir, environment: moto.environment }).apply(
+      resources,
+    );
+    await project.ok(["config", "set", "aws:region", "us-east-1"]);
+    await project.ok(["config", "set", "aws:s3UsePathStyle", "true"]);
+    const { stderr } = await project.ok(["stack", "import", "--from-terraform", "terraform.tfstate"]);
+    expect(stderr).not.toContain("warning");
+    expect(project.read("index.ts")).toContain("vpcId: vpcVpc.id");
+    expect(project.read("index.ts")).not.toMatch(/tagsAll|namePrefix|grants/);
+    await project.ok(["preview", "--expect-no-changes"]);
+  });
+});
