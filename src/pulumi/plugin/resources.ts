@@ -65,7 +65,8 @@ async function diff(
   inputs: ValueMap,
   context: CallContext,
 ): Promise<DiffResponse> {
-  const message = changeOf(session, request, prior, inputs);
+  // Both sides lose their contents, or an asset that has not changed would look as if it had.
+  const message = changeOf(session, request, prior, withoutContents(inputs));
   const reply = await session.sendAbout(request.urn, `compare a ${request.type}`, context, (rpc, signal) =>
     rpc.diff(message, signal).catch(unlessImplemented),
   );

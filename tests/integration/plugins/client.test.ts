@@ -117,6 +117,9 @@ describe("a current plugin", () => {
     const stored = { file: new AssetValue({ path: "gone.txt" }, "c0ffee") };
     const state = await plugin.read({ ...box, prior: { id: "1", inputs: stored, outputs: stored } }, context());
     expect(state?.outputs).toEqual({ ...stored, seen: true });
+    await plugin.plan(request(stored, state), context());
+    const { olds, news } = calls("diff").at(-1);
+    expect(news.file).toEqual(olds.file);
     await plugin.delete({ ...box, prior: state! }, context());
     expect(JSON.stringify(calls("delete"))).toMatch(/^(?!.*gone\.txt).*c0ffee/);
   });

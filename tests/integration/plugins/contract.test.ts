@@ -1,8 +1,10 @@
 // The client and the server, back to back. The server runs here; the "plugin" only says where.
+import { createHash } from "node:crypto";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll } from "vitest";
+import { AssetValue } from "../../../src/model/value.ts";
 import { localPackage } from "../../../src/providers/local/package.ts";
 import { PluginProvider } from "../../../src/pulumi/plugin/client.ts";
 import { type PluginServer, servePlugin } from "../../../src/pulumi/plugin/server/serve.ts";
@@ -30,12 +32,22 @@ class Served extends PluginProvider {
   }
 }
 
+const open = () => ({
+  identity: { name: "local", implementation: "pulumi" },
+  shareable: false,
+  instantiate: (log) => new Served(log),
+});
+const asset = (text: string) => new AssetValue({ text }, createHash("sha256").update(text).digest("hex"));
+
+providerContract("a served resource with an asset", {
+  open,
+  type: "local:index:File",
+  inputs: { path: "asset.txt", source: asset("first") },
+  update: { source: asset("second") },
+});
+
 providerContract("a package served over Pulumi's protocol", {
-  open: () => ({
-    identity: { name: "local", implementation: "pulumi" },
-    shareable: false,
-    instantiate: (log) => new Served(log),
-  }),
+  open,
   config: { root: "out" },
   type: "local:index:File",
   inputs: { path: "note.txt", content: "a distinctive text" },

@@ -4,10 +4,13 @@ import { formatPath } from "../../../model/property-path.ts";
 import type { CallContext, Plan, PlanRequest, PriorState, Subject } from "../../../model/provider.ts";
 import { isPartialFailure } from "../../../model/provider-error.ts";
 import { parseUrn } from "../../../model/urn.ts";
+import { isArchive, isAsset, type ValueMap } from "../../../model/value.ts";
+import { someValue } from "../../../model/value-walk.ts";
 import { decodeProperties, decodeUrn } from "../../decode.ts";
 import { type DiffRequest, type DiffResponse, ErrorResourceInitFailed, type PropertyDiff } from "../../gen/provider.ts";
 import { type Draft, RpcCode, RpcError, serialize } from "../../rpc.ts";
 import { DETAILS } from "../failures.ts";
+import { withContents } from "../stored-assets.ts";
 import { textOf } from "./errors.ts";
 import { isPacked, packState, unpackState } from "./notes.ts";
 import { markSecretInputs } from "./secret-inputs.ts";
@@ -17,6 +20,8 @@ export function resourceHandlers(served: Served): ProviderHandlers {
   const { provider } = served;
   /** Only Check is given a seed, and only the calls after it can plan. */
   const seeds = new Map<string, string>();
+  /** Diff is given only the hashes of assets, whose contents Check has just seen. */
+  const checked = new Map<string, ValueMap>();
   /** The IDs of the resources that Diff has asked to replace, for the Create that follows. */
   const replaced = new Map<string, string>();
   const creation = (urn: string, inputs: Uint8Array | undefined): PlanRequest => ({
@@ -34,12 +39,15 @@ export function resourceHandlers(served: Served): ProviderHandlers {
   return {
     async check({ urn, news, randomSeed }) {
       if (randomSeed.length > 0) seeds.set(urn, createHash("sha256").update(randomSeed).digest("hex"));
-      return { inputs: encode(markSecretInputs(decodeProperties(news), subjectOf(urn).type, await provider.schema())) };
+      const inputs = decodeProperties(news);
+      if (someValue(inputs, (value) => isAsset(value) || isArchive(value))) checked.set(urn, inputs);
+      return { inputs: encode(markSecretInputs(inputs, subjectOf(urn).type, await provider.schema())) };
     },
 
     async diff(request, call) {
       const proposed = change(request);
-      const plan = await provider.plan(proposed, contextOf(served, call, request));
+      const inputs = withContents(proposed.inputs, [checked.get(request.urn) ?? {}]);
+      const plan = await provider.plan({ ...proposed, inputs }, contextOf(served, call, request));
       if (plan.action === "replace") replaced.set(request.urn, proposed.prior.id);
       return describePlan(plan, proposed.prior);
     },
