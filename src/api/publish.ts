@@ -47,11 +47,13 @@ export async function servePackage(options: ServeOptions): Promise<ServedPackage
 }
 
 async function load({ module, name, cwd = ".", environment = process.env }: ModuleOptions): Promise<ProviderPackage> {
-  const { definedPackageNames, loadModulePackage } = await import("../providers/module/load.ts");
+  const { loadPackages } = await import("../providers/module/load.ts");
+  const { packageFromDefinition } = await import("../providers/module/package.ts");
   const host = { directory: resolve(cwd), environment };
-  const [chosen, ...others] = name === undefined ? new Set(await definedPackageNames(module, host)) : [name];
-  if (chosen !== undefined && others.length === 0) return loadModulePackage(chosen, module, host);
-  throw new PlinthError(`${module} exports ${chosen === undefined ? "no package" : "several packages"}`, {
-    hint: chosen === undefined ? "Write: export default definePackage({ ... })" : "Choose one with --name.",
+  const exported = [...new Set(await loadPackages(module, host, `The path is taken from ${host.directory}.`))];
+  const [chosen, ...others] = exported.filter((each) => name === undefined || each.name === name);
+  if (chosen && others.length === 0) return packageFromDefinition(chosen, host);
+  throw new PlinthError(`${module} exports ${chosen ? "several packages" : `no package called ${name}`}`, {
+    hint: `Choose one with --name: ${exported.map((each) => each.name).join(", ")}.`,
   });
 }

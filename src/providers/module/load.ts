@@ -28,13 +28,17 @@ export async function definedPackageNames(source: string, host: PackageHost): Pr
   return [...new Set((await loadPackages(source, host)).map(({ name }) => name))];
 }
 
-async function loadPackages(source: string, { directory, environment }: PackageHost): Promise<Package[]> {
+const LISTED_PATH_HINT =
+  "Correct its path under `packages:` in the project file. If it has resources, it is needed to delete them too.";
+
+/** The packages that a module exports: at least one, and perhaps the same one twice. */
+export async function loadPackages(
+  source: string,
+  { directory, environment }: PackageHost,
+  hintIfMissing = LISTED_PATH_HINT,
+): Promise<Package[]> {
   const file = findModule(resolve(directory, source));
-  if (!file) {
-    throw new PlinthError(`there is no package module at ${source}`, {
-      hint: "Correct its path under `packages:` in the project file. If it has resources, it is needed to delete them too.",
-    });
-  }
+  if (!file) throw new PlinthError(`there is no package module at ${source}`, { hint: hintIfMissing });
   const exported = await importModule(file, { environment }).catch((error: unknown) => {
     const diagnostics = describeFailure(error, { source: { file } });
     throw new PlinthError(

@@ -16,7 +16,8 @@ test("`package schema` prints nothing but the schema", async () => {
     resources: { "shelf:index:Jar": { requiredInputs: ["content"] } },
     types: { "shelf:index:JarRecipeHeat": { enum: [{ value: "mild" }, { value: "hot" }] } },
   });
-  expect(stderr).toContain("loading the shelf");
+  expect(stderr).toBe("loading the shelf\n");
+  expect((await project.run(["package", "schema", "shelf.ts", "--name", "jar"])).stderr).toContain("--name: shelf");
   expect(await project.run(["package", "schema", "empty.ts"])).toMatchObject({
     code: 1,
     stderr: expect.stringContaining("empty.ts exports no package"),
