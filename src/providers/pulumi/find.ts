@@ -91,6 +91,8 @@ async function download(
 ): Promise<CachedPlugin> {
   const { name, version } = wanted;
   const allowed = !isOn(search.environment[NO_DOWNLOADS]);
+  // A download without a version has just failed, and finding the latest is the likeliest part to have.
+  const release = version ? `@${version}` : allowed ? "@VERSION" : "";
   const missing = (reason: string, detail?: string): PlinthError => {
     const others = [...(search.knownPackages ?? []), ...cached.map((plugin) => plugin.name)];
     const hints = [
@@ -98,7 +100,7 @@ async function download(
         name,
         others.filter((other) => other !== name),
       ),
-      `To install it, run: ${allowed ? "" : `${NO_DOWNLOADS}=false `}plinth add pulumi:${name}@${version ?? "VERSION"}`,
+      `To install it, run: ${allowed ? "" : `${NO_DOWNLOADS}=false `}plinth add pulumi:${name}${release}`,
       `Or put ${executableName(name)} on PATH, or say under \`packages:\` in the project file what serves ${name}.`,
     ];
     const what = version ? `${name} ${version}` : name;

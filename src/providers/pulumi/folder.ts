@@ -1,8 +1,10 @@
 import { stat } from "node:fs/promises";
 import { join } from "node:path";
 import { isExecutable } from "../../host/executable.ts";
-import { readTextIfPresent, unlessMissing } from "../../host/files.ts";
-import { messageOf, PlinthError } from "../../model/diagnostic.ts";
+import { unlessMissing } from "../../host/files.ts";
+import { readYamlFile, yamlValue } from "../../host/yaml-file.ts";
+import { PlinthError } from "../../model/diagnostic.ts";
+import { isMap } from "../../model/value.ts";
 
 /** A plugin that a language's runtime runs, as its PulumiPlugin.yaml describes it. */
 export interface SourcePlugin {
@@ -35,29 +37,18 @@ export async function programIn(directory: string, plugin: string, label = direc
 }
 
 export async function sourcePluginIn(directory: string): Promise<SourcePlugin | undefined> {
-  const file = join(directory, "PulumiPlugin.yaml");
-  const text = await readTextIfPresent(file);
-  if (text === undefined) return undefined;
-
-  const { parse, YAMLParseError } = await import("yaml");
-  let runtime: unknown;
-  try {
-    runtime = parse(text, { logLevel: "error" })?.runtime;
-  } catch (error) {
-    const line = error instanceof YAMLParseError ? error.linePos?.[0].line : undefined;
-    const reason = messageOf(error).replace(/( at line \d+.*)?(\n.*)*$/, "");
-    throw new PlinthError(`PulumiPlugin.yaml is not valid YAML: ${reason}`, { source: { file, line } });
-  }
-  const { name, options } = (typeof runtime === "string" ? { name: runtime } : (runtime ?? {})) as Record<
-    string,
-    unknown
-  >;
-  if (typeof name !== "string" || name === "" || typeof (options ?? {}) !== "object" || Array.isArray(options)) {
+  const file = await readYamlFile(join(directory, "PulumiPlugin.yaml"));
+  if (!file) return undefined;
+  const node = file.root.kind === "map" ? file.root.entries.get("runtime")?.value : undefined;
+  const runtime = node && yamlValue(node);
+  const [name, options] = isMap(runtime) ? [runtime.name, runtime.options ?? {}] : [runtime, {}];
+  if (typeof name !== "string" || name === "" || !isMap(options)) {
     throw new PlinthError("PulumiPlugin.yaml does not say which runtime runs the plugin", {
-      source: { file },
+      source: node?.source ?? { file: file.path },
       hint: "Write it like `runtime: nodejs`, or `runtime: { name: python, options: { virtualenv: venv } }`.",
     });
   }
-  const defaults = name === "python" && (await isExecutable(join(directory, "venv", "bin", "python")));
-  return { directory, runtime: name, options: { ...(defaults && { virtualenv: "venv" }), ...(options as object) } };
+  // That is where the libraries of a downloaded plugin go.
+  const hasVenv = name === "python" && (await isExecutable(join(directory, "venv", "bin", "python")));
+  return { directory, runtime: name, options: { ...(hasVenv && { virtualenv: "venv" }), ...options } };
 }

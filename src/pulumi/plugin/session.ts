@@ -51,6 +51,7 @@ export class Session {
   readonly options: PluginOptions;
   #features: Features | undefined;
   #exit: Exit | undefined;
+  #tailShown = false;
   readonly #process: PluginProcess;
   readonly #rpc: RpcClient<typeof ResourceProviderDefinition>;
   readonly #calls: Map<Urn, CallContext>;
@@ -126,8 +127,11 @@ export class Session {
       if (!isConnectionLoss(error)) throw explainRefusal(error, this.name, action);
       const exit = await Promise.race([this.#process.ended, sleep(EXIT_NOTICE_MS, undefined, { ref: false })]);
       const what = exit ? describeExit(exit) : `stopped answering (${error.message})`;
+      // A crash fails every call under way, and its last words are worth reading once.
+      const detail = this.#tailShown ? undefined : this.#process.tail;
+      this.#tailShown = true;
       throw new UncertainFailure(`the plugin ${this.name} ${what} when asked to ${action}`, {
-        detail: this.#process.tail,
+        detail,
       });
     }
   }
