@@ -4,8 +4,8 @@
 import { cpSync, existsSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { isUnknown, Project } from "plinth/api";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { UNKNOWN_SENTINEL } from "../../src/model/value-json.ts";
 import { repository, TestProject } from "./cli.ts";
 import { goBuild, linkNodeSdk, pulumiGo, pulumiPython } from "./pulumi.ts";
 
@@ -107,10 +107,10 @@ export function unknownProviderScenario(runtime: Runtime, kits: string[]) {
   describe(`a ${runtime} program whose providers' settings are unknown in preview`, () => {
     let project: TestProject;
     const preview = async (env = {}) => {
-      const { steps, diagnostics = [] } = await project.json(["preview"], { env });
+      const opened = await Project.open({ cwd: project.dir, environment: { ...project.env, ...env } });
+      const { steps, diagnostics, outputs } = await (await opened.stack()).preview().finally(() => opened.close());
       const seen = diagnostics.flatMap(({ message }) => /saw (\S+)/.exec(message)?.[1] ?? []);
-      const stack = steps.find(({ urn }) => urn.includes("pulumi:pulumi:Stack"));
-      return { steps, seen: seen.sort(), results: stack.newState.outputs.results };
+      return { steps, seen: seen.sort(), results: outputs.results };
     };
     beforeAll(async () => {
       project = await componentProject(runtime, kits, "unknown");
@@ -120,14 +120,10 @@ export function unknownProviderScenario(runtime: Runtime, kits: string[]) {
     test("sees no input as an output, runs no callback, and still lists the components' children", async () => {
       const { steps, seen, results } = await preview();
       expect(seen).toEqual([]);
-      for (const name of ["direct", ...kits, ...kits.map((kit) => `${kit}-unready`)]) {
-        if (name.startsWith("kitts-")) continue;
-        expect(results[name], name).toBe(UNKNOWN_SENTINEL);
-      }
-      for (const kit of kits) {
-        const { newState } = steps.find(({ urn }) => urn.endsWith(`::${kit}-shelf-box`));
-        expect(newState.provider).toContain("::later::");
-      }
+      const names = ["direct", ...kits, ...kits.map((kit) => `${kit}-unready`)];
+      expect(results).toEqual(Object.fromEntries(names.map((name) => [name, expect.toSatisfy(isUnknown)])));
+      for (const kit of kits)
+        expect(steps.find(({ name }) => name === `${kit}-shelf-box`)?.provider).toMatch(/::later$/);
     });
 
     test("gets the inputs as outputs with the legacy switch", async () => {
