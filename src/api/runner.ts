@@ -3,6 +3,7 @@ import { runEngine } from "../engine/run.ts";
 import type { RunOptions as EngineOptions, RunResult as EngineResult, Task } from "../engine/run-options.ts";
 import { PlinthError } from "../model/diagnostic.ts";
 import type { EngineEvent } from "../model/events.ts";
+import type { RunInfo } from "../model/monitor.ts";
 import type { MissingSetting } from "../model/provider-error.ts";
 import { isDefaultProvider, packageOf, parseUrn, type Urn } from "../model/urn.ts";
 import { own, secretOf, type Value, type ValueMap } from "../model/value.ts";
@@ -10,6 +11,7 @@ import { configProblems } from "../project/config-schema.ts";
 import { ORGANIZATION } from "../project/names.ts";
 import { wantsLegacyPreview } from "./context.ts";
 import type { DestroyOptions, UpOptions } from "./options.ts";
+import { programFolder } from "./program-folder.ts";
 import { RunError, type RunResult } from "./results.ts";
 import { writeValue } from "./stack-config.ts";
 import type { StackSite } from "./stack-site.ts";
@@ -26,7 +28,7 @@ export class Runner {
   readonly #shared: Omit<EngineOptions, "records">;
   #listenerFault: { readonly error: unknown } | undefined;
 
-  private constructor(site: StackSite, task: Task, config: ReadonlyMap<string, Value>, options: AnyOptions) {
+  private constructor(site: StackSite, task: Task, given: Pick<RunInfo, "config" | "directory">, options: AnyOptions) {
     const { project, environment } = site.workspace.context;
     const { target, targetDependents, exclude, excludeDependents, replace } = options;
     const { continueOnError, providerChange, retryPending, showSecrets, signal, forceSignal } = options;
@@ -40,9 +42,8 @@ export class Runner {
         organization: ORGANIZATION,
         project: project.name,
         stack: site.name,
-        directory: project.directory,
         parallel: options.parallel ?? DEFAULT_PARALLEL,
-        config,
+        ...given,
         legacyPreview: wantsLegacyPreview(environment),
       },
       providers: new ProviderPool(site.workspace.packages(this.stopSignal)),
@@ -61,7 +62,7 @@ export class Runner {
     const config = await site.config(() => true, options.config);
     const problems = task.program ? configProblems(config, site.project.config, site.project.name) : [];
     if (problems.length > 0) throw new PlinthError(problems);
-    const runner = new Runner(site, task, config, options);
+    const runner = new Runner(site, task, { config, directory: await programFolder(site.project) }, options);
     try {
       return await use(runner);
     } finally {

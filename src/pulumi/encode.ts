@@ -2,7 +2,17 @@
 import { PlinthError } from "../model/diagnostic.ts";
 import type { OutputPosition } from "../model/goal.ts";
 import type { Urn } from "../model/urn.ts";
-import { isList, isMap, isResourceRef, isSecret, isUnknown, type Value, type ValueMap } from "../model/value.ts";
+import {
+  isArchive,
+  isAsset,
+  isList,
+  isMap,
+  isResourceRef,
+  isSecret,
+  isUnknown,
+  type Value,
+  type ValueMap,
+} from "../model/value.ts";
 import { encodeValue, type Json, type JsonObject, SIGNATURE_KEY, SIGNATURES, TRANSIT } from "../model/value-json.ts";
 import { writeStruct, writeValue } from "./struct.ts";
 
@@ -69,6 +79,10 @@ function lower(value: Value, accepts: Accepts, positions?: PositionTree): Json {
   if (isSecret(value)) {
     const content = lower(value.value, accepts, positions);
     return accepts.secrets ? { [SIGNATURE_KEY]: SIGNATURES.secret, value: content } : content;
+  }
+  if ((isAsset(value) || isArchive(value)) && "path" in value.source && value.source.path === "") {
+    // Its content was left out, and the hash stands for it.
+    return { [SIGNATURE_KEY]: isAsset(value) ? SIGNATURES.asset : SIGNATURES.archive, hash: value.hash ?? "" };
   }
   return encodeValue(isResourceRef(value) && !accepts.resources ? (value.id ?? value.urn) : value, LEAF);
 }

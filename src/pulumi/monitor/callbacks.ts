@@ -11,9 +11,8 @@ import { type Callback, CallbacksDefinition } from "../gen/callback.ts";
 import * as wire from "../gen/monitor.ts";
 import { serialize } from "../rpc.ts";
 import { connect, type RpcClient } from "../rpc-client.ts";
-import { decodeTransformOptions, encodeTransformOptions, withoutEmpty } from "./options.ts";
+import { decodeChecksums, decodeTransformOptions, encodeTransformOptions, withoutEmpty } from "./options.ts";
 import { decodeProviderReference, encodeProviderReference } from "./provider-reference.ts";
-import { refuseUnsupported } from "./unsupported.ts";
 
 export class Callbacks {
   readonly #monitor: Monitor;
@@ -80,12 +79,12 @@ export class Callbacks {
       args: keepUnchanged(invocation.args, decodeProperties(sent), decodeProperties(args)),
     };
     if (!options) return changed;
-    refuseUnsupported(options);
     return {
       ...changed,
       provider: options.provider ? decodeProviderReference(options.provider) : undefined,
       version: options.version || undefined,
       pluginDownloadURL: options.pluginDownloadUrl || undefined,
+      pluginChecksums: decodeChecksums(options.pluginChecksums) ?? invocation.pluginChecksums,
     };
   }
 
@@ -123,6 +122,8 @@ function mergeOptions(original: GoalOptions, returned: GoalOptions): GoalOptions
     protect: flag("protect"),
     retainOnDelete: flag("retainOnDelete"),
     deleteBeforeReplace: flag("deleteBeforeReplace"),
+    // The SDKs drop these two.
+    pluginChecksums: returned.pluginChecksums ?? original.pluginChecksums,
     parameterization: original.parameterization,
   });
 }

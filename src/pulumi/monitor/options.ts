@@ -19,7 +19,7 @@ export async function encodeTransformOptions(
   resources: ResourceSource,
   options: GoalOptions,
 ): Promise<Draft<TransformOptions>> {
-  const { provider, providers = [], aliases = [], replacementTrigger } = options;
+  const { provider, providers = [], aliases = [], pluginChecksums = {}, replacementTrigger } = options;
   return {
     dependsOn: options.dependsOn,
     provider: provider && (await encodeProviderReference(resources, provider)),
@@ -38,6 +38,9 @@ export async function encodeTransformOptions(
     replacementTrigger: replacementTrigger === undefined ? undefined : encodeProperty(replacementTrigger, ACCEPTS_ALL),
     version: options.version,
     pluginDownloadUrl: options.pluginDownloadURL,
+    pluginChecksums: new Map(
+      Object.entries(pluginChecksums).map(([platform, hex]) => [platform, Buffer.from(hex, "hex")]),
+    ),
   };
 }
 
@@ -62,12 +65,18 @@ export function decodeTransformOptions(wire: TransformOptions): GoalOptions {
     replacementTrigger: (wire.replacementTrigger && decodeProperty(wire.replacementTrigger)) ?? undefined,
     version: wire.version || undefined,
     pluginDownloadURL: wire.pluginDownloadUrl || undefined,
+    pluginChecksums: decodeChecksums(wire.pluginChecksums),
   });
 }
 
 function decodeTimeouts(wire: CustomTimeouts | undefined): Timeouts<string> | undefined {
   const set = (["create", "update", "delete"] as const).filter((operation) => wire?.[operation]);
   return set.length > 0 ? Object.fromEntries(set.map((operation) => [operation, wire?.[operation]])) : undefined;
+}
+
+export function decodeChecksums(wire: ReadonlyMap<string, Uint8Array>): GoalOptions["pluginChecksums"] {
+  if (wire.size === 0) return undefined;
+  return Object.fromEntries([...wire].map(([platform, bytes]) => [platform, Buffer.from(bytes).toString("hex")]));
 }
 
 export function withoutEmpty<T extends object>(fields: T): T {

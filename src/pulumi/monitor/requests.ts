@@ -12,13 +12,14 @@ import { decodeTransformOptions, withoutEmpty } from "./options.ts";
 import { packageChoiceOf } from "./packages.ts";
 import { decodeProviderReference } from "./provider-reference.ts";
 import { sourceOf } from "./source.ts";
-import { refuseUnsupported } from "./unsupported.ts";
+import { unsupported } from "./unsupported.ts";
 
 const optionalUrn = (text: string): Urn | undefined => (text ? decodeUrn(text) : undefined);
 const optionalProvider = (text: string): Urn | undefined => (text ? decodeProviderReference(text) : undefined);
 
 /** Without its transforms, which need a connection back to the SDK. */
 export function goalOfRegistration(request: wire.RegisterResourceRequest, userAgent: string): Goal {
+  if (request.type === "pulumi:index:Stash") throw unsupported("Stash");
   const { values, outputs } = decodeWithOutputs(request.object);
   const earlyNode = !request.aliasSpecs && userAgent.startsWith("grpc-node-js/");
   const options = decodeTransformOptions({
@@ -45,7 +46,6 @@ export function goalOfRegistration(request: wire.RegisterResourceRequest, userAg
 }
 
 export function goalOfRead(request: wire.ReadResourceRequest): Goal {
-  refuseUnsupported(request);
   return {
     kind: "custom",
     type: request.type,
@@ -64,7 +64,6 @@ export function goalOfRead(request: wire.ReadResourceRequest): Goal {
 }
 
 export function invocationOf(request: wire.ResourceInvokeRequest): Invocation {
-  refuseUnsupported(request);
   return {
     token: request.token,
     args: decodeProperties(request.args),
@@ -77,7 +76,6 @@ export function invocationOf(request: wire.ResourceInvokeRequest): Invocation {
 }
 
 export function methodCallOf(request: wire.ResourceCallRequest): MethodCall {
-  refuseUnsupported(request);
   const { values, outputs } = decodeWithOutputs(request.args);
   return {
     token: request.token,

@@ -8,6 +8,9 @@ import { type Accepts, encodeProperties } from "../encode.ts";
 import type { RegisterResourceRequest, RegisterResourceResponse } from "../gen/monitor.ts";
 import type { Draft } from "../rpc.ts";
 
+/** Marks outputs of which some are unknown outside a preview. The SDKs pass over it; run_program.py looks for it. */
+const INCOMPLETE = "__incomplete";
+
 const RESULTS = { ok: "SUCCESS", failed: "FAIL", skipped: "SKIP" } as const;
 
 export const acceptedBy = (request: { acceptSecrets?: boolean; acceptResources: boolean }): Accepts => ({
@@ -42,5 +45,5 @@ export function visibleOutputs(goal: Goal, registration: Registration, preview: 
   if (goal.kind === "component") return {};
   // In a preview the SDKs take a missing output as unknown. Outside one they put the input in its place.
   if (preview || (registration.complete && registration.outcome === "ok")) return registration.outputs;
-  return { ...mapValues(goal.inputs, () => UNKNOWN), ...registration.outputs };
+  return { ...mapValues(goal.inputs, () => UNKNOWN), ...registration.outputs, [INCOMPLETE]: true };
 }

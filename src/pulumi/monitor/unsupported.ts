@@ -6,7 +6,7 @@ const WAYS_OUT = {
   hooks: "Run the step as a resource of its own that depends on this one, such as a command.",
   hideDiffs: "Remove it. To keep a value out of diffs, make it a secret.",
   envVarMappings: "Give the provider its settings as arguments.",
-  pluginChecksums: "Install the plugin yourself, or pin it with `plinth add`.",
+  Stash: "Keep the value in the stack's config, or in a resource with `ignoreChanges`.",
   "customTimeouts.read": "Remove it. Timeouts for create, update and delete work.",
   stateMigrations: "Move the state with aliases or the `plinth state` commands.",
   snippetId: "Declare the resource in the program.",
@@ -22,7 +22,6 @@ export interface RefusableFields {
   readonly hooks?: HookBindings;
   readonly hideDiffs?: readonly string[];
   readonly envVarMappings?: ReadonlyMap<string, string>;
-  readonly pluginChecksums?: ReadonlyMap<string, Uint8Array>;
   readonly customTimeouts?: CustomTimeouts;
   readonly stateMigrations?: readonly unknown[];
   readonly snippetId?: string;
@@ -32,7 +31,6 @@ export function refuseUnsupported(fields: RefusableFields): void {
   if (Object.values(fields.hooks ?? {}).some((names) => names?.length > 0)) throw unsupported("hooks");
   if (fields.hideDiffs?.length) throw unsupported("hideDiffs");
   if (fields.envVarMappings?.size) throw unsupported("envVarMappings");
-  if (fields.pluginChecksums?.size) throw unsupported("pluginChecksums");
   if (fields.customTimeouts?.read) throw unsupported("customTimeouts.read");
   if (fields.stateMigrations?.length) throw unsupported("stateMigrations");
   if (fields.snippetId) throw unsupported("snippetId");

@@ -22,7 +22,7 @@ export function describeCrash({ severity, message, detail = "" }: Diagnostic): r
   // What is thrown once the main code is through comes with no heading.
   if (lines.some((line) => NODE_FRAME.test(line))) return [nodeCrash([stripVTControlCharacters(message), ...lines])];
   if (PYTHON_HEADING.test(message)) return [pythonCrash(lines)];
-  return GO_HEADING.test(message) ? [crash(lines[0], lines.slice(1))] : undefined;
+  return GO_HEADING.test(message) ? [goCrash(lines)] : undefined;
 }
 
 function crash(summary: string | undefined, lines: readonly string[], source?: SourcePosition): Diagnostic {
@@ -50,6 +50,12 @@ function pythonCrash(lines: readonly string[]): Diagnostic {
     lines.map((text) => PYTHON_FRAME.exec(text)).findLast((frame) => frame && isOwn(frame[0])) ?? [];
   const source = file?.startsWith("/") ? { file, line: Number(line) } : undefined;
   return crash(lines[summary], lines.toSpliced(summary, 1), source);
+}
+
+/** The SDK makes a list of the errors, even of one. */
+function goCrash(lines: readonly string[]): Diagnostic {
+  const [summary, ...rest] = lines[0]?.trim() === "1 error occurred:" ? lines.slice(1) : lines;
+  return crash(summary?.replace(/^\s*\* /, ""), rest);
 }
 
 const isRuntimeFrame = (line: string): boolean =>

@@ -37,6 +37,21 @@ def configure_sdk() -> None:
     pulumi.runtime.config.get_config_env = lambda: HANDOVER["config"]
 
 
+def keep_missing_outputs_unknown() -> None:
+    """The SDK gives a failed or skipped resource's outputs as None. A resource that takes one would then lose both that
+    input and its dependency, and be deployed without them."""
+    resolve_outputs = pulumi.runtime.rpc.resolve_outputs
+
+    def resolve(resource: Any, inputs: Any, outputs: Any, dependencies: Any, resolvers: Any, *more: Any, **named: Any) -> None:
+        if "__incomplete" not in outputs:
+            return resolve_outputs(resource, inputs, outputs, dependencies, resolvers, *more, **named)
+        for resolver in resolvers.values():
+            is_known = is_secret = False
+            resolver(None, is_known, is_secret, None, None)
+
+    pulumi.runtime.rpc.resolve_outputs = resolve
+
+
 def format_failure(error: BaseException) -> str:
     """The traceback without the frames that are not the program's concern."""
     plumbing = (__file__, "<frozen ", runpy.__file__, *asyncio.__path__, *pulumi.__path__)
@@ -59,6 +74,7 @@ def main() -> int:
     # Each call to the engine holds a thread until it is answered.
     loop.set_default_executor(ThreadPoolExecutor(max_workers=4 * HANDOVER["settings"]["parallel"]))
     configure_sdk()
+    keep_missing_outputs_unknown()
 
     def run_program() -> None:
         runpy.run_path(program, run_name="__main__")

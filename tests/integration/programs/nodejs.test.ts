@@ -66,6 +66,24 @@ describe.skipIf(!packages)("a program on Pulumi's Node SDK", () => {
     });
   });
 
+  test("replaces a resource when its trigger changes, and another along with it", async () => {
+    const project = nodeProject({
+      "index.js": `
+        const pulumi = require("@pulumi/pulumi");
+        class Id extends pulumi.CustomResource {
+          constructor(name, opts) { super("local:index:RandomId", name, { byteLength: 8, hex: undefined }, opts); }
+        }
+        const first = new Id("first", { replacementTrigger: process.env.TRIGGER });
+        module.exports = { first: first.hex, second: new Id("second", { replaceWith: [first] }).hex, third: new Id("third").hex };`,
+    });
+    const deploy = async (TRIGGER: string) => {
+      await project.ok(UP, { env: { TRIGGER } });
+      return project.json(["stack", "output"]);
+    };
+    const [before, after] = [await deploy("1"), await deploy("2")];
+    expect(Object.keys(before).filter((name) => before[name] !== after[name])).toEqual(["first", "second"]);
+  });
+
   test("creates, updates and deletes a dynamic resource, the last with no program", async () => {
     const program = (text: string) => `
       import * as fs from "fs";

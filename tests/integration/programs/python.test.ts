@@ -31,6 +31,16 @@ describe.skipIf(!python)("a program on Pulumi's Python SDK", () => {
     expect(project.filesContaining("canary-4711")).toEqual(["app/note.txt"]);
   });
 
+  test("may lie in a folder of its own, where its assets are then looked for", async () => {
+    const project = pythonProject({
+      "my café/page.txt": "hello",
+      "my café/start.py": `\uFEFFimport pulumi\r\npulumi.CustomResource("local:index:File", "a", {"path": "a.txt", "source": pulumi.FileAsset("page.txt")})\r\n`,
+    });
+    project.write({ "plinth.yaml": `${project.read("plinth.yaml")}main: my café/start.py\n` });
+    await project.ok(UP);
+    expect(project.read("a.txt")).toBe("hello");
+  });
+
   test("reads another stack's outputs, and a secret among them stays one", async () => {
     const project = pythonProject({
       "__main__.py": `

@@ -17,9 +17,11 @@ packages:
 `;
 
 const program = (words: number) => `
+import * as pulumi from "@pulumi/pulumi";
 import * as random from "@pulumi/random";
 import * as tls from "@pulumi/tls";
 
+pulumi.runtime.registerInvokeTransform(({ args, opts }) => ({ args: { privateKeyPem: atob(args.privateKeyPem) }, opts }));
 const pet = new random.RandomPet("pet", { length: ${words} });
 const key = new tls.PrivateKey("key", { algorithm: "ECDSA", ecdsaCurve: "P256" }, { provider: new tls.Provider("own") });
 const certificate = new tls.SelfSignedCert("certificate", {
@@ -33,7 +35,7 @@ export const name = pet.id;
 export const password = new random.RandomPassword("password", { length: 20, special: false }).result;
 export const keyPem = key.privateKeyPem;
 export const certificatePem = certificate.certPem;
-export const curve = tls.getPublicKeyOutput({ privateKeyPem: key.privateKeyPem }).algorithm;
+export const curve = tls.getPublicKeyOutput({ privateKeyPem: key.privateKeyPem.apply(btoa) }).algorithm;
 `;
 
 describe.skipIf(!mirror || !sdks)("a program on @pulumi/tls and @pulumi/random", () => {

@@ -73,6 +73,7 @@ describe("the monitor service", () => {
       .setReplaceWithList([urn("d")])
       .setReplacementTrigger(Value.fromJavaScript(0))
       .setSourceposition(new SourcePosition().setUri("file:///my%20app/index.ts").setLine(3));
+    request.getPluginchecksumsMap().set("linux-amd64", new Uint8Array([171]));
     request.getProvidersMap().set("test", `${provider}::${UNKNOWN_SENTINEL}`);
     const dependencies = new pb.RegisterResourceRequest.PropertyDependencies().setUrnsList([urn("b")]);
     request.getPropertydependenciesMap().set("size", dependencies);
@@ -100,6 +101,7 @@ describe("the monitor service", () => {
         customTimeouts: { delete: "5m" },
         replaceOnChanges: ["size"],
         pluginDownloadURL: "http://127.0.0.1/plugins",
+        pluginChecksums: { "linux-amd64": "ab" },
         retainOnDelete: true,
         deletedWith: urn("c"),
         replaceWith: [urn("d")],
@@ -127,7 +129,7 @@ describe("the monitor service", () => {
     ["hooks", (request) => request.setHooks(new ResourceHooksBinding().setAfterDeleteList(["hook"]))],
     ["hideDiffs", (request) => request.setHidediffsList(["size"])],
     ["envVarMappings", (request) => request.getEnvvarmappingsMap().set("A", "B")],
-    ["pluginChecksums", (request) => request.getPluginchecksumsMap().set("linux-amd64", new Uint8Array(1))],
+    ["Stash", (request) => request.setType("pulumi:index:Stash")],
     ["customTimeouts.read", (request) => request.setCustomtimeouts(new CustomTimeouts().setRead("1m"))],
   ])("%s is refused by name, and nothing is registered", async (option, set) => {
     const { call, monitor } = await start();
@@ -135,7 +137,9 @@ describe("the monitor service", () => {
     set(request);
     const message = `Plinth does not support \`${option}\``;
     await expect(call("registerResource", request)).rejects.toThrow(message);
-    expect(monitor.log).toHaveBeenCalledWith(expect.objectContaining({ severity: "error", message, urn: urn("a") }));
+    expect(monitor.log).toHaveBeenCalledWith(
+      expect.objectContaining({ severity: "error", message, urn: urn("a", request.getType()) }),
+    );
     expect(monitor.register).not.toHaveBeenCalled();
   });
 
@@ -158,7 +162,7 @@ describe("the monitor service", () => {
         .setSupportspartialvalues(true);
     const response = await call("registerResource", request().setSupportsresultreporting(true));
     expect([response.getResult(), response.getId()]).toEqual([pb.Result.FAIL, ""]);
-    expect(response.getObject().toJavaScript()).toEqual({ size: UNKNOWN_SENTINEL });
+    expect(response.getObject().toJavaScript()).toEqual({ size: UNKNOWN_SENTINEL, __incomplete: true });
     await expect(call("registerResource", request())).rejects.toThrow('test:index:Thing "a" failed');
   });
 
