@@ -2,6 +2,7 @@ import type { PackageChoice } from "../../model/goal.ts";
 import type { PackageIdentity, ProviderPackage } from "../../model/provider.ts";
 import type { PackageEntry } from "../../project/package-entry.ts";
 import type { ProjectContext } from "../context.ts";
+import { programFolder } from "../program-folder.ts";
 
 /** Finds the packages of one kind, installing them if need be. */
 export interface PackageKind<Entry extends PackageEntry> {
@@ -22,6 +23,9 @@ export const PACKAGE_KINDS: PackageKinds = {
 };
 
 export const BUILT_IN_PACKAGES: Readonly<Record<string, (context: ProjectContext) => Promise<ProviderPackage>>> = {
-  local: async ({ project: { directory }, environment }) =>
-    (await import("../../providers/local/package.ts")).localPackage({ directory, environment }),
+  local: async ({ project, environment }) =>
+    (await import("../../providers/local/package.ts")).localPackage({
+      directory: await programFolder(project),
+      environment,
+    }),
 };

@@ -38,7 +38,7 @@ describe.skipIf(!python)("a program on Pulumi's Python SDK", () => {
     });
     project.write({ "plinth.yaml": `${project.read("plinth.yaml")}main: my café/start.py\n` });
     await project.ok(UP);
-    expect(project.read("a.txt")).toBe("hello");
+    expect(project.read("my café/a.txt")).toBe("hello");
   });
 
   test("reads another stack's outputs, and a secret among them stays one", async () => {
