@@ -10,8 +10,16 @@ import type { ProjectContext } from "./context.ts";
 /** The project's own folder for what is not kept in version control. */
 export const localFolder = ({ project }: ProjectContext): string => join(project.directory, ".plinth");
 
+type Opener = (url: string, context: ProjectContext) => Promise<Backend>;
+
+const postgres: Opener = async (url, { environment }) =>
+  (await import("../state/backends/postgres/index.ts")).postgresBackend(url, environment);
+
 /** By the scheme of the URL. */
-const BACKENDS: Readonly<Record<string, (url: string, context: ProjectContext) => Promise<Backend>>> = {
+const BACKENDS: Readonly<Record<string, Opener>> = {
+  s3: async (url, { environment }) => (await import("../state/backends/s3/index.ts")).s3Backend(url, environment),
+  postgres,
+  postgresql: postgres,
   async file(url, { project, environment }) {
     // As in Pulumi, what follows the slashes is a path, which may be relative or start with `~`.
     const path = decodePercents(url.slice("file://".length));
@@ -30,6 +38,6 @@ export async function openBackend(chosen: string | undefined, context: ProjectCo
   // The URL is not quoted, since it may hold a password.
   const schemes = Object.keys(BACKENDS).map((name) => `${name}://`);
   throw new PlinthError(scheme ? `${scheme}:// backends are not supported` : "the backend URL has no scheme", {
-    hint: `Set PLINTH_BACKEND_URL, or \`backend.url\` in the project file, to a URL that starts with ${schemes.join(" or ")}.`,
+    hint: `Set PLINTH_BACKEND_URL, or \`backend.url\` in the project file, to a URL that starts with one of ${schemes.join(", ")}.`,
   });
 }

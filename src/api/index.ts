@@ -24,5 +24,11 @@ export { type ModuleOptions, packageSchema, type ServedPackage, type ServeOption
 export { type ImportResult, RunError, type RunFailure, type RunResult, type StoredResource } from "./results.ts";
 export { Stack } from "./stack.ts";
 export type { StackConfig } from "./stack-config.ts";
-export type { DeleteFromStateOptions, ProviderChange, Settlement, StateEditor } from "./state-editor.ts";
+export type {
+  DeleteFromStateOptions,
+  ProviderChange,
+  RecoverOptions,
+  Settlement,
+  StateEditor,
+} from "./state-editor.ts";
 export { importTerraformState, type TerraformImport, type TerraformImportOptions } from "./terraform-import.ts";

@@ -151,3 +151,6 @@ export interface SetConfigOptions extends ConfigKeyOptions {
   /** Inside a structure, text like `3` or `true` becomes a number or a boolean unless this is set. */
   readonly type?: "string";
 }
+
+/** A new passphrase, or a KMS key as `awskms://KEY?region=REGION`. */
+export type SecretsProvider = { readonly passphrase: string } | { readonly kmsUrl: string };

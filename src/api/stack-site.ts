@@ -1,9 +1,12 @@
-import { basename } from "node:path";
+import { createHash } from "node:crypto";
+import { basename, join } from "node:path";
 import { PlinthError } from "../model/diagnostic.ts";
 import type { Value } from "../model/value.ts";
 import { withFallbacks } from "../project/config-schema.ts";
 import type { ProjectSettings } from "../project/project-file.ts";
 import { StackFile } from "../project/stack-file.ts";
+import type { Backend } from "../state/backends/backend.ts";
+import { MEMORY_URL } from "../state/backends/memory.ts";
 import { describeHolder } from "../state/locking.ts";
 import type { Keyring, SecretsSettings } from "../state/secrets/keyring.ts";
 import { StackState, type WriteOptions } from "../state/stack-state.ts";
@@ -38,7 +41,12 @@ export class StackSite {
     name: string,
     { makeOnFirstUse = false, keyring = workspace.keyring(name) }: { makeOnFirstUse?: boolean; keyring?: Keyring } = {},
   ): Promise<StackSite> {
-    const state = new StackState((await workspace.backend()).stack(workspace.context.project.name, name), keyring);
+    const { project, home } = workspace.context;
+    const backend = await workspace.backend();
+    const place = createHash("sha256").update(backend.url).digest("hex").slice(0, 12);
+    const recoveryFile =
+      backend.url === MEMORY_URL ? undefined : join(home, "recovery", `${project.name}.${name}.${place}.json`);
+    const state = new StackState(backend.stack(project.name, name), keyring, recoveryFile);
     return new StackSite(workspace, name, state, keyring, makeOnFirstUse);
   }
 
@@ -58,7 +66,17 @@ export class StackSite {
   /** Runs `work` as the stack's only writer. */
   async write<T>(operation: string, request: WriteRequest, work: (writer: StateWriter) => Promise<T>): Promise<T> {
     await this.#makeIfNew();
-    const options: WriteOptions = {
+    return this.state.write(await this.writeOptions(operation, request), async (writer) => {
+      try {
+        return await work(writer);
+      } finally {
+        await this.warnOfLocalKey(writer.state.secrets);
+      }
+    });
+  }
+
+  async writeOptions(operation: string, request: WriteRequest): Promise<WriteOptions> {
+    return {
       operation,
       signal: request.signal,
       replaceDamaged: request.replaceDamaged,
@@ -66,7 +84,16 @@ export class StackSite {
       secrets: await this.configKeySettings(),
       onWait: (holder) => this.#tell(`waiting for the stack's lock, which is held by ${describeHolder(holder)}`),
     };
-    return this.state.write(options, work);
+  }
+
+  /** Nobody else could deploy a shared stack whose key is on this machine alone. */
+  async warnOfLocalKey(settings: SecretsSettings | undefined, backend?: Backend): Promise<void> {
+    if (settings?.type !== "keyfile" || !(backend ?? (await this.workspace.backend())).shared) return;
+    this.workspace.context.notify({
+      severity: "warning",
+      message: `the stack ${this.name} is in a shared backend, but the key to its secrets is on this machine alone`,
+      hint: "Move it to a key that others can use with: plinth stack change-secrets-provider passphrase (or awskms://KEY)",
+    });
   }
 
   /** As it is on disk now. An inline project has none. */

@@ -12,11 +12,13 @@ import type {
   DestroyOptions,
   ImportOptions,
   InlineOptions,
+  LockOptions,
   PreviewOptions,
   ProjectOptions,
   RefreshOptions,
   RevealOptions,
   RunOptions,
+  SecretsProvider,
   UpOptions,
 } from "./options.ts";
 import { Project } from "./project.ts";
@@ -151,6 +153,18 @@ export class Stack {
     if (!(await store.lockHolder())) return false;
     await store.breakLock();
     return true;
+  }
+
+  /** Moves the state and its history to the backend at `url`, and gives that backend's URL without its password. */
+  async migrate(url: string, options: LockOptions = {}): Promise<string> {
+    checkOptions(options, ["lockTimeoutMs"]);
+    return (await import("./stack-migration.ts")).migrateStack(this.#site, url, options);
+  }
+
+  /** Encrypts the secrets in the state and the config file anew. */
+  async changeSecretsProvider(provider: SecretsProvider, options: LockOptions = {}): Promise<void> {
+    checkOptions(options, ["lockTimeoutMs"]);
+    await (await import("./key-change.ts")).changeKey(this.#site, provider, options);
   }
 
   #program({ signal }: RunOptions): Promise<Program> {

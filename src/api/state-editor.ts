@@ -28,6 +28,12 @@ export interface DeleteFromStateOptions extends LockOptions {
   readonly confirm?: (urns: readonly Urn[]) => boolean | Promise<boolean>;
 }
 
+export interface RecoverOptions extends LockOptions {
+  readonly file?: string;
+  /** Even if the stack has been written to since the file was made. */
+  readonly force?: boolean;
+}
+
 /** Tie the selected resources to another `provider`, or change these settings of the selected provider. */
 export type ProviderChange = { readonly provider: string } | { readonly config: ConfigInputs };
 
@@ -97,6 +103,13 @@ export class StateEditor {
     const task = { operation: "import", program: await this.#site.workspace.program(), resources } as const;
     await operate(this.#site, task, { skipPreview: true, lockTimeoutMs: settlement.lockTimeoutMs });
     return [urn];
+  }
+
+  /** Stores the results that a run had to leave in a recovery file: by default, this machine's file for the stack. */
+  async recover(options: RecoverOptions = {}): Promise<void> {
+    checkOptions(options, ["file", "force", "lockTimeoutMs"]);
+    const { file, force } = options;
+    await this.#site.state.recover({ ...(await this.#site.writeOptions("state recover", options)), file, force });
   }
 
   #edit(

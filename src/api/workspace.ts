@@ -67,11 +67,12 @@ export class Workspace {
   }
 
   /** Each stack has its own, so that no two share a salt. */
-  keyring(stack: string): Keyring {
+  keyring(stack: string, newPassphrase?: string): Keyring {
     const { environment, notify } = this.context;
     const ask = this.#host.askPassphrase;
     return (
-      this.substitutes.keyring ?? new Keyring({ environment, notify, askPassphrase: ask && (() => ask({ stack })) })
+      this.substitutes.keyring ??
+      new Keyring({ environment, notify, newPassphrase, askPassphrase: ask && (() => ask({ stack })) })
     );
   }
 

@@ -16,6 +16,7 @@ import { editYaml, saveYaml, type YamlEdit } from "./yaml-edit.ts";
 export interface KeyEntries {
   readonly encryptionsalt?: string;
   readonly secretsprovider?: string;
+  readonly encryptedkey?: string;
 }
 
 export interface StackFileEntry {
@@ -49,6 +50,7 @@ export class StackFile {
       const keyEntries = {
         encryptionsalt: root.get("encryptionsalt").text(),
         secretsprovider: root.get("secretsprovider").text(),
+        encryptedkey: root.get("encryptedkey").text(),
       };
       return [keyEntries, readEntries(root.get("config"), project)] as const;
     });
@@ -85,8 +87,12 @@ export class StackFile {
     ]);
   }
 
+  /** An entry that is `undefined` is removed. */
   withKeyEntries(entries: KeyEntries): StackFile {
-    return this.#edit(Object.entries(entries).map(([name, value]) => ({ path: [name], value })));
+    const changed = Object.entries(entries).filter(
+      ([name, value]) => value !== this.keyEntries[name as keyof KeyEntries],
+    );
+    return this.#edit(changed.map(([name, value]) => ({ path: [name], value })));
   }
 
   async save(): Promise<void> {

@@ -44,6 +44,8 @@ export function formatSnapshot({ version, secrets, records }: Snapshot): string 
   return header.slice(0, -1) + RECORDS_START + body;
 }
 
+export const EMPTY_SNAPSHOT: string = formatSnapshot({ version: 0, records: [] });
+
 export function parseSnapshot(text: string): Snapshot & { readonly checksum: string } {
   const snapshot = tryParse<Snapshot & { format: number; checksum: string }>(text);
   if (!snapshot) throw new Unreadable("snapshot", "it is not complete JSON");

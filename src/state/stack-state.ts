@@ -1,12 +1,13 @@
+import { existsSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { PlinthError } from "../model/diagnostic.ts";
 import type { StackStore } from "./backends/backend.ts";
-import { formatSnapshot } from "./format.ts";
+import { EMPTY_SNAPSHOT } from "./format.ts";
 import { DamagedState, loadState, type State } from "./load.ts";
 import { acquireLock, type LockOptions } from "./locking.ts";
+import { readRecoveryFile } from "./recovery-file.ts";
 import type { Keyring, SecretsSettings } from "./secrets/keyring.ts";
 import { StateWriter } from "./state-writer.ts";
-
-const EMPTY = formatSnapshot({ version: 0, records: [] });
 
 export interface ReadOptions {
   /** `sealed` needs no key, and leaves each secret marked and empty. */
@@ -25,20 +26,23 @@ export class StackState {
   /** For what needs no decoding: existence, history and the lock. */
   readonly store: StackStore;
   readonly #keyring: Keyring;
+  readonly #recoveryFile: string | undefined;
 
-  constructor(store: StackStore, keyring: Keyring) {
+  /** What cannot be written to the store goes to `recoveryFile`. */
+  constructor(store: StackStore, keyring: Keyring, recoveryFile?: string) {
+    this.#recoveryFile = recoveryFile;
     this.store = store;
     this.#keyring = keyring;
   }
 
   /** `false` if the stack exists already. */
   create(): Promise<boolean> {
-    return this.store.create(EMPTY);
+    return this.store.create(EMPTY_SNAPSHOT);
   }
 
   /** Takes no lock and writes nothing. A stack that does not exist reads as empty. */
   async read({ secrets }: ReadOptions): Promise<State> {
-    const text = (await this.store.read()) ?? { snapshot: EMPTY, journal: "" };
+    const text = (await this.store.read()) ?? { snapshot: EMPTY_SNAPSHOT, journal: "" };
     return loadState(text, this.store.locations, secrets === "open" ? this.#keyring : undefined);
   }
 
@@ -56,6 +60,43 @@ export class StackState {
 
   /** Runs `work` as the stack's only writer. */
   async write<T>(options: WriteOptions, work: (writer: StateWriter) => Promise<T>): Promise<T> {
+    if (this.#recoveryFile !== undefined && existsSync(this.#recoveryFile)) {
+      throw new PlinthError(`an earlier run could not store its last results, which are in ${this.#recoveryFile}`, {
+        hint: "Store them with `plinth state recover`, or delete that file to go on without them.",
+      });
+    }
+    return this.#write(options, work);
+  }
+
+  /** Stores what a recovery file holds, and removes the file. Unless forced, only if no run has written since. */
+  async recover(options: WriteOptions & { readonly file?: string; readonly force?: boolean }): Promise<void> {
+    const file = options.file ?? this.#recoveryFile;
+    if (file === undefined) throw new PlinthError("this stack has no recovery file");
+    const { base, snapshot } = await readRecoveryFile(file);
+    const unsaved = await loadState({ snapshot, journal: "" }, { snapshot: file, journal: file }, this.#keyring);
+    await this.#write(options, async (writer) => {
+      // The write may have got through after all.
+      if (writer.state.fingerprint === unsaved.fingerprint) return;
+      const [last] = await this.store.history();
+      const onlyFolded = writer.state.version === base + 1 && last?.kind === "recovery";
+      const stackOf = ({ records }: State): string | undefined => records[0]?.urn.split("::", 2).join();
+      const sameStack = (stackOf(writer.state) ?? stackOf(unsaved)) === (stackOf(unsaved) ?? stackOf(writer.state));
+      if (!sameStack) throw new PlinthError(`${file} is from another stack`);
+      if (writer.state.version !== base && !onlyFolded && !options.force) {
+        throw new PlinthError(`the stack has been written to since ${file} was made`, {
+          hint: "Nothing was changed. See `plinth stack history`. To replace the state with the file's all the same, add --force.",
+        });
+      }
+      await writer.commit(
+        unsaved.records,
+        { kind: "edit", result: "succeeded", message: "state recover" },
+        unsaved.secrets,
+      );
+    });
+    await rm(file);
+  }
+
+  async #write<T>(options: WriteOptions, work: (writer: StateWriter) => Promise<T>): Promise<T> {
     const missing = new PlinthError("the stack does not exist", { hint: "Create it with: plinth stack init" });
     if (!(await this.store.exists())) throw missing;
     const lease = await acquireLock(this.store, options);
@@ -67,7 +108,10 @@ export class StackState {
         await lease.setAside();
         return { version: (await this.store.history())[0]?.version ?? 0, records: [], fingerprint: "" };
       });
-      const writer = new StateWriter(state, lease, this.#keyring, options.secrets);
+      const writer = new StateWriter(state, lease, this.#keyring, {
+        secrets: options.secrets,
+        recoveryFile: this.#recoveryFile,
+      });
       // A crash may have torn the journal's last line, and nothing may be appended after that.
       if (text.journal !== "" && state.fingerprint !== "")
         await writer.commit(state.records, { kind: "recovery", result: "failed" });

@@ -1,4 +1,4 @@
-import { isPlinthError, messageOf, PlinthError } from "../model/diagnostic.ts";
+import { diagnosticsOf, messageOf, PlinthError } from "../model/diagnostic.ts";
 import type { Lease, RunNote } from "./backends/backend.ts";
 import { formatJournalLine, formatJournalStart, formatSnapshot, snapshotChecksum } from "./format.ts";
 import { integrityProblems } from "./integrity.ts";
@@ -8,6 +8,7 @@ import type { State } from "./load.ts";
 import { dependencyOrder } from "./order.ts";
 import type { ResourceRecord } from "./record.ts";
 import { encodeRecord } from "./record-json.ts";
+import { writeRecoveryFile } from "./recovery-file.ts";
 import type { Cipher } from "./secrets/cipher.ts";
 import type { Keyring, SecretsSettings } from "./secrets/keyring.ts";
 import { sealed } from "./secrets/sealing.ts";
@@ -16,18 +17,25 @@ import { sealed } from "./secrets/sealing.ts";
 export class StateWriter implements Journal {
   readonly #lease: Lease;
   readonly #keyring: Keyring;
-  readonly #journal = new JournalWriter((entries) => saving(this.#writeEntries(entries)));
+  readonly #journal = new JournalWriter((entries) => this.#writeEntries(entries));
+  readonly #recoveryFile: string | undefined;
   #state: State;
   #secrets: SecretsSettings | undefined;
   /** What the stored journal says so far; `undefined` while it is empty. */
   #journalled: { secrets: SecretsSettings | undefined } | undefined;
   #startTime = new Date().toISOString();
 
-  constructor(state: State, lease: Lease, keyring: Keyring, fallbackSecrets: SecretsSettings | undefined) {
+  constructor(
+    state: State,
+    lease: Lease,
+    keyring: Keyring,
+    options: { readonly secrets?: SecretsSettings; readonly recoveryFile?: string },
+  ) {
+    this.#recoveryFile = options.recoveryFile;
     this.#state = state;
     this.#lease = lease;
     this.#keyring = keyring;
-    this.#secrets = state.secrets ?? fallbackSecrets;
+    this.#secrets = state.secrets ?? options.secrets;
   }
 
   /** As of the last commit. */
@@ -53,7 +61,10 @@ export class StateWriter implements Journal {
    */
   async commit(records: readonly ResourceRecord[], note: RunNote, secrets?: SecretsSettings): Promise<void> {
     // If the journal could not be written, the snapshot is the last chance to keep what it would have held.
-    await this.flush().catch(() => {});
+    const journalWhole = await this.flush().then(
+      () => true,
+      () => false,
+    );
     const ordered = dependencyOrder(records);
     const [problem] = integrityProblems(ordered);
     if (problem) throw new PlinthError(`the new state was not saved, because it is not valid: ${problem}`);
@@ -63,7 +74,11 @@ export class StateWriter implements Journal {
     const version = this.#state.version + 1;
     const snapshot = formatSnapshot({ version, secrets: this.#secrets, records: stored });
     const times = { startTime: this.#startTime, endTime: new Date().toISOString() };
-    await saving(this.#lease.commit(snapshot, { ...note, ...times, version, resources: ordered.length }));
+    try {
+      await this.#lease.commit(snapshot, { ...note, ...times, version, resources: ordered.length });
+    } catch (error) {
+      throw journalWhole ? unwritable(error) : await this.#keepLocally(snapshot, error);
+    }
     this.#state = { version, records: ordered, secrets: this.#secrets, fingerprint: snapshotChecksum(snapshot) };
     this.#journalled = undefined;
     this.#startTime = times.endTime;
@@ -71,6 +86,19 @@ export class StateWriter implements Journal {
 
   removeStack(): Promise<void> {
     return this.#lease.removeStack();
+  }
+
+  async #keepLocally(snapshot: string, cause: unknown): Promise<PlinthError> {
+    const file = this.#recoveryFile;
+    if (file === undefined) return unwritable(cause);
+    try {
+      await writeRecoveryFile(file, { base: this.#state.version, snapshot });
+    } catch (error) {
+      return unwritable(new Error(`${messageOf(cause)}; nor could a recovery file: ${messageOf(error)}`));
+    }
+    return new PlinthError(`the last results of this run could not be stored, and are kept in ${file}`, {
+      hint: "Once the state can be written again, run: plinth state recover",
+    });
   }
 
   readonly #unlock = async (): Promise<Cipher> => {
@@ -89,17 +117,15 @@ export class StateWriter implements Journal {
     if (secrets !== (this.#journalled ?? this.#state).secrets) lines.unshift(formatJournalLine({ secrets }));
     if (!this.#journalled) lines.unshift(formatJournalStart(this.#state.version));
     this.#journalled = { secrets };
-    await this.#lease.append(lines.join(""));
+    await this.#lease.append(lines.join("")).catch((error: unknown) => Promise.reject(unwritable(error)));
   }
 }
 
-async function saving(write: Promise<void>): Promise<void> {
-  try {
-    await write;
-  } catch (error) {
-    if (isPlinthError(error)) throw error;
-    throw new PlinthError(`the stack's state could not be written: ${messageOf(error)}`, {
-      hint: "What was stored before is intact, and names every operation that had started.",
-    });
-  }
+function unwritable(cause: unknown): PlinthError {
+  const reason = diagnosticsOf(cause)
+    .map(({ message }) => message)
+    .join("; ");
+  return new PlinthError(`the stack's state could not be written: ${reason}`, {
+    hint: "What was stored before is intact, and names every operation that had started.",
+  });
 }

@@ -52,8 +52,8 @@ export function backendContract(title: string, open: () => Promise<Backend>) {
     it("keeps a bounded history, newest first", async () => {
       const { store, lock } = await created();
       const lease = await lock();
-      for (let version = 1; version <= HISTORY_LIMIT + 1; version++)
-        await lease.commit(`state ${version}`, run(version));
+      for (let version = 1; version < HISTORY_LIMIT; version++) await lease.remember(`state ${version}`, run(version));
+      for (const version of [HISTORY_LIMIT, HISTORY_LIMIT + 1]) await lease.commit(`state ${version}`, run(version));
       await lease.release();
       const history = await store.history();
       expect([history.length, history[0]]).toEqual([HISTORY_LIMIT, run(HISTORY_LIMIT + 1)]);
@@ -83,6 +83,18 @@ export function backendContract(title: string, open: () => Promise<Backend>) {
       await next.append("mine\n");
       await next.release();
       expect(await store.read()).toEqual({ snapshot: "first", journal: "mine\n" });
+    });
+
+    it("remembers an earlier state without touching the current one", async () => {
+      const { store, lock } = await created();
+      const lease = await lock();
+      for (const version of [2, 1]) await lease.remember(`state ${version}`, run(version));
+      await lease.release();
+      expect([await store.history(), await store.readVersion(1), (await store.read())?.snapshot]).toEqual([
+        [run(2), run(1)],
+        "state 1",
+        "first",
+      ]);
     });
 
     it("removes a stack with its journal and history", async () => {

@@ -8,6 +8,7 @@ import { formatNumber } from "../display/text.ts";
 import type { Session } from "../session.ts";
 import { defineHistory } from "./stack-history.ts";
 import { defineOutput } from "./stack-output.ts";
+import { defineChangeSecretsProvider, defineMigrate } from "./stack-sharing.ts";
 import { defineShow } from "./stack-show.ts";
 import { defineExport, defineImport } from "./stack-transfer.ts";
 
@@ -22,6 +23,8 @@ export function define(stack: Command, session: Session): void {
   defineHistory(stack, session);
   defineExport(stack, session);
   defineImport(stack, session);
+  defineMigrate(stack, session);
+  defineChangeSecretsProvider(stack, session);
 }
 
 /** A stack may be named by the argument or by `--stack`. */

@@ -22,6 +22,7 @@ import { mapLines } from "../display/stored.ts";
 import { indent, printable } from "../display/text.ts";
 import { readValue } from "../input.ts";
 import type { Session } from "../session.ts";
+import { defineRecover } from "./state-recover.ts";
 
 interface Flags extends StackFlag {
   readonly yes?: boolean;
@@ -38,6 +39,7 @@ export function define(state: Command, session: Session): void {
   defineProtection(state, session, "unprotect");
   defineSetProvider(state, session);
   definePending(state, session);
+  defineRecover(state, session);
 }
 
 /** Only `delete` loses something, so only it asks. The others take `--yes`, as Pulumi's do. */

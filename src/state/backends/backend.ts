@@ -4,6 +4,8 @@ import type { Operation, RunSummary, StepCounts } from "../../model/events.ts";
 export interface Backend {
   /** Safe to print. */
   readonly url: string;
+  /** It is meant to be used from several machines. */
+  readonly shared: boolean;
   listStacks(project: string): Promise<string[]>;
   stack(project: string, stack: string): StackStore;
   close(): Promise<void>;
@@ -34,6 +36,8 @@ export interface Lease {
   append(lines: string): Promise<void>;
   /** Replaces the snapshot atomically, then empties the journal and adds to the history. */
   commit(snapshot: string, entry: HistoryEntry): Promise<void>;
+  /** Adds an earlier state to the history alone, for a stack that is being moved here. */
+  remember(snapshot: string, entry: HistoryEntry): Promise<void>;
   /** Keeps a copy of an unreadable snapshot and journal that are about to be replaced. */
   setAside(): Promise<void>;
   /** Deletes the stack with its history. */
@@ -68,6 +72,9 @@ export interface RunNote {
   readonly message?: string;
   readonly counts?: StepCounts;
 }
+
+/** Names become parts of paths and keys, so they must not be able to lead anywhere else. */
+export const toPathSegment = (name: string): string => encodeURIComponent(name).replace(/^\./, "%2E");
 
 export function lostLock(): Error {
   return new Error("this run no longer holds the stack's lock");

@@ -1,15 +1,9 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { mkdir, readdir, rm } from "node:fs/promises";
-import { hostname } from "node:os";
 import { join } from "node:path";
 import { createExclusively, readTextIfPresent, unlessMissing } from "../../host/files.ts";
-import { codeOf } from "../../model/diagnostic.ts";
 import type { LockHolder } from "./backend.ts";
-
-interface Claim extends LockHolder {
-  /** Tells the holder from a later process with the same ID, where the system says. */
-  readonly started?: string;
-}
+import { type Claim, claimFor, hasEnded } from "./liveness.ts";
 
 /**
  * A lock that frees itself when its holder dies. Node has no `flock`, and deleting a dead holder's file would race with
@@ -25,7 +19,7 @@ export class FolderLock {
 
   async tryAcquire(holder: LockHolder): Promise<{ readonly turn: number } | { readonly heldBy: LockHolder }> {
     await mkdir(this.#folder, { recursive: true });
-    const claim: Claim = { ...holder, started: processStatus(holder.pid)?.started };
+    const claim = claimFor(holder);
     for (;;) {
       const latest = await this.#latest();
       if (latest.holder) return { heldBy: latest.holder };
@@ -61,7 +55,7 @@ export class FolderLock {
   async #latest(): Promise<{ turn: number; holder?: LockHolder }> {
     const turn = Math.max(0, ...(await this.#turns()));
     const claim = parseClaim(await readTextIfPresent(this.#path(turn)));
-    return { turn, holder: claim && isAlive(claim) ? claim : undefined };
+    return { turn, holder: claim && !hasEnded(claim, true) ? claim : undefined };
   }
 
   async #turns(): Promise<number[]> {
@@ -82,29 +76,6 @@ export class FolderLock {
 function parseClaim(text: string | undefined): Claim | undefined {
   try {
     return text ? (JSON.parse(text) as Claim) : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
-function isAlive(claim: Claim): boolean {
-  if (claim.host !== hostname()) return true;
-  try {
-    process.kill(claim.pid, 0);
-  } catch (error) {
-    if (codeOf(error) === "ESRCH") return false;
-  }
-  const status = processStatus(claim.pid);
-  return !status || (!status.zombie && (claim.started === undefined || status.started === claim.started));
-}
-
-/** Linux only. */
-function processStatus(pid: number): { zombie: boolean; started: string | undefined } | undefined {
-  try {
-    const stat = readFileSync(`/proc/${pid}/stat`, "utf8");
-    // The command name, in brackets, may hold anything. After it come fields 3 (state) to 22 (start time) and more.
-    const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
-    return { zombie: fields[0] === "Z", started: fields[19] };
   } catch {
     return undefined;
   }

@@ -17,25 +17,24 @@ import {
   type LockHolder,
   lostLock,
   type StackStore,
+  toPathSegment,
 } from "./backend.ts";
 import { FolderLock } from "./folder-lock.ts";
 
 const PRIVATE = 0o600;
 
-/** Names are folder names, so they must not be able to lead anywhere else. */
-const toFolderName = (name: string): string => encodeURIComponent(name).replace(/^\./, "%2E");
-
 /** State in `ROOT/stacks/PROJECT/STACK/`. Nothing is written until a stack is created. */
 export function folderBackend(root: string): Backend {
-  const projectFolder = (project: string): string => join(root, "stacks", toFolderName(project));
+  const projectFolder = (project: string): string => join(root, "stacks", toPathSegment(project));
   return {
     url: pathToFileURL(root).href,
+    shared: false,
     async listStacks(project) {
       const names = (await unlessMissing(readdir(projectFolder(project)))) ?? [];
       const stacks = names.filter((name) => existsSync(join(projectFolder(project), name, "state.json")));
       return stacks.map((name) => decodeURIComponent(name)).sort();
     },
-    stack: (project, stack) => new FolderStore(root, join(projectFolder(project), toFolderName(stack))),
+    stack: (project, stack) => new FolderStore(root, join(projectFolder(project), toPathSegment(stack))),
     async close() {},
   };
 }
@@ -130,6 +129,7 @@ class FolderStore implements StackStore {
         await rm(this.locations.journal, { force: true });
         await this.#addToHistory(snapshot, entry);
       },
+      remember: (snapshot, entry) => this.#addToHistory(snapshot, entry),
       setAside: async () => {
         for (const file of Object.values(this.locations))
           await unlessMissing(copyFile(file, `${file}.damaged-${Date.now()}`));

@@ -7,11 +7,14 @@ import {
   type StackStore,
 } from "./backend.ts";
 
+export const MEMORY_URL = "memory:";
+
 /** State that lasts as long as the object does, for unit tests of programs. */
 export function memoryBackend(): Backend {
   const projects = new Map<string, Map<string, MemoryStore>>();
   return {
-    url: "memory:",
+    url: MEMORY_URL,
+    shared: false,
     async listStacks(project) {
       return [...(projects.get(project) ?? [])].flatMap(([name, store]) => (store.created ? [name] : [])).sort();
     },
@@ -74,6 +77,10 @@ class MemoryStore implements StackStore {
           }),
         commit: (snapshot, entry) =>
           fenced(() => this.#reset(snapshot, [{ entry, snapshot }, ...this.#history].slice(0, HISTORY_LIMIT))),
+        remember: (snapshot, entry) =>
+          fenced(() => {
+            this.#history = [...this.#history, { entry, snapshot }].sort((a, b) => b.entry.version - a.entry.version);
+          }),
         setAside: async () => {},
         removeStack: () => fenced(() => this.#reset(undefined, [])),
         release: async () => {

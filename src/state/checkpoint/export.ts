@@ -64,6 +64,8 @@ function exportOrder(ledger: Ledger): ResourceRecord[] {
 
 function toSecretsProvider(settings: SecretsSettings | undefined): Deployment["deployment"]["secrets_providers"] {
   if (settings?.type === "passphrase") return { type: "passphrase", state: { salt: settings.salt } };
+  if (settings?.type === "awskms")
+    return { type: "cloud", state: { url: settings.url, encryptedkey: settings.encryptedKey } };
   return settings && { type: KEY_FILE_PROVIDER, state: { keyId: settings.keyId } };
 }
 

@@ -31,6 +31,9 @@ export async function importDeployment(text: string, keyring: Keyring): Promise<
   let secrets: SecretsSettings | undefined;
   if (type === "passphrase" && state?.salt) secrets = { type: "passphrase", salt: state.salt };
   if (type === KEY_FILE_PROVIDER && state?.keyId) secrets = { type: "keyfile", keyId: state.keyId };
+  if (type === "cloud" && state?.url?.startsWith("awskms://") && state.encryptedkey) {
+    secrets = { type: "awskms", url: state.url, encryptedKey: state.encryptedkey };
+  }
   const encrypted = mentionsSecret(text);
   if (encrypted && !secrets) {
     throw new PlinthError(

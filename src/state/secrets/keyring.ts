@@ -8,7 +8,10 @@ import { createPassphraseKey, openPassphraseKey, passphraseFrom } from "./passph
 /** Says which key some secrets were encrypted with. It is stored beside them and is not secret itself. */
 export type SecretsSettings =
   /** `salt` is the `encryptionsalt` of a Pulumi stack config file. */
-  { readonly type: "passphrase"; readonly salt: string } | { readonly type: "keyfile"; readonly keyId: string };
+  | { readonly type: "passphrase"; readonly salt: string }
+  | { readonly type: "keyfile"; readonly keyId: string }
+  /** `encryptedKey` is base64. */
+  | { readonly type: "awskms"; readonly url: string; readonly encryptedKey: string };
 
 export interface Key {
   readonly settings: SecretsSettings;
@@ -19,6 +22,8 @@ export interface KeyringOptions {
   readonly environment: Environment;
   /** Asked when a passphrase is needed and the environment has none. */
   readonly askPassphrase?: () => Promise<string>;
+  /** Tried second. An interrupted change of passphrase leaves the state under the new one and the config under the old. */
+  readonly newPassphrase?: string;
   /** Told when a key file is made. */
   readonly notify?: (notice: Diagnostic) => void;
 }
@@ -44,6 +49,17 @@ export class Keyring {
     return opened;
   }
 
+  /** A new key under a passphrase or an `awskms://` URL, for a stack that is to be encrypted anew. */
+  async newKey(provider: { readonly passphrase: string } | { readonly kmsUrl: string }): Promise<Key> {
+    if ("passphrase" in provider) return this.#remember(await createPassphraseKey(provider.passphrase));
+    return this.#remember(await (await import("./kms.ts")).createKmsKey(provider.kmsUrl, this.#options.environment));
+  }
+
+  #remember(key: Key): Key {
+    this.#opened.set(nameOf(key.settings), Promise.resolve(key));
+    return key;
+  }
+
   async hasPassphrase(): Promise<boolean> {
     return (await passphraseFrom(this.#options.environment)) !== undefined;
   }
@@ -51,22 +67,32 @@ export class Keyring {
   async #create(): Promise<Key> {
     const { environment, notify } = this.#options;
     const passphrase = await passphraseFrom(environment);
-    const key = await (passphrase === undefined ? machineKey(environment, notify) : createPassphraseKey(passphrase));
-    this.#opened.set(nameOf(key.settings), Promise.resolve(key));
-    return key;
+    return this.#remember(
+      await (passphrase === undefined ? machineKey(environment, notify) : createPassphraseKey(passphrase)),
+    );
   }
 
   async #open(settings: SecretsSettings): Promise<Key> {
-    const { environment, askPassphrase } = this.#options;
+    const { environment, askPassphrase, newPassphrase } = this.#options;
     if (settings.type === "keyfile") return { settings, cipher: await openKeyFile(settings.keyId, environment) };
+    if (settings.type === "awskms") {
+      return {
+        settings,
+        cipher: await (await import("./kms.ts")).openKmsKey(settings.url, settings.encryptedKey, environment),
+      };
+    }
     const passphrase = (await passphraseFrom(environment)) ?? (await askPassphrase?.());
     if (passphrase === undefined) {
       throw new PlinthError("this stack's secrets are encrypted with a passphrase, and none is set", {
         hint: "Set PLINTH_CONFIG_PASSPHRASE, or PLINTH_CONFIG_PASSPHRASE_FILE to a file that holds it.",
       });
     }
-    return { settings, cipher: await openPassphraseKey(passphrase, settings.salt) };
+    const cipher = await openPassphraseKey(passphrase, settings.salt).catch((error: unknown) => {
+      if (newPassphrase === undefined) throw error;
+      return openPassphraseKey(newPassphrase, settings.salt);
+    });
+    return { settings, cipher };
   }
 }
 
-const nameOf = (settings: SecretsSettings): string => (settings.type === "keyfile" ? settings.keyId : settings.salt);
+const nameOf = (settings: SecretsSettings): string => Object.values(settings).sort().join();

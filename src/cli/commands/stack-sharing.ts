@@ -1,0 +1,58 @@
+import type { Command } from "commander";
+import { passphraseFrom } from "../../api/key-change.ts";
+import { PlinthError } from "../../model/diagnostic.ts";
+import { action, lockTimeoutOption, type StackFlag, subcommand } from "../define.ts";
+import { readInput } from "../input.ts";
+import type { Session } from "../session.ts";
+
+interface Flags extends StackFlag {
+  readonly lockTimeout?: number;
+}
+
+export function defineMigrate(stack: Command, session: Session): void {
+  const command = subcommand(stack, "migrate", "move the state and its history to another backend", [
+    "plinth stack migrate --to s3://my-bucket/plinth",
+  ])
+    .requiredOption("--to <url>", "an s3://, postgres:// or file:// URL")
+    .addOption(lockTimeoutOption());
+
+  action<Flags & { to: string }>(command, async ({ stack: name, to, lockTimeout }) => {
+    const moving = await session.openStack(name);
+    session.say(`Moved stack ${moving.name} to ${await moving.migrate(to, { lockTimeoutMs: lockTimeout })}.`);
+    session.say("To use it there, set PLINTH_BACKEND_URL, or `backend.url` in the project file.");
+  });
+}
+
+export function defineChangeSecretsProvider(stack: Command, session: Session): void {
+  const command = subcommand(
+    stack,
+    "change-secrets-provider <provider>",
+    "encrypt the state's and the config's secrets anew",
+    [
+      "plinth stack change-secrets-provider passphrase",
+      "plinth stack change-secrets-provider 'awskms://alias/plinth?region=eu-west-1'",
+    ],
+  ).addOption(lockTimeoutOption());
+
+  action<Flags, [string]>(command, async ({ stack: name, lockTimeout }, provider) => {
+    const changing = await session.openStack(name);
+    const chosen = provider === "passphrase" ? { passphrase: await newPassphrase(session) } : { kmsUrl: provider };
+    await changing.changeSecretsProvider(chosen, { lockTimeoutMs: lockTimeout });
+    session.say(
+      `Encrypted the secrets of stack ${changing.name} anew. Earlier states in its history keep their old key.`,
+    );
+  });
+}
+
+/** From the terminal or standard input. PLINTH_CONFIG_PASSPHRASE will do where neither gives one. */
+async function newPassphrase(session: Session): Promise<string> {
+  if (session.interactive) {
+    const passphrase = await session.require({ text: "New passphrase:", hidden: true });
+    if (passphrase === (await session.require({ text: "New passphrase again:", hidden: true }))) return passphrase;
+    throw new PlinthError("the two passphrases differ", { hint: "Nothing was changed." });
+  }
+  const piped = session.stdin.isTTY ? "" : (await readInput(session)).replace(/\r?\n$/, "");
+  const passphrase = piped || (await passphraseFrom(session.environment));
+  if (passphrase !== undefined) return passphrase;
+  throw new PlinthError("no new passphrase was given", { hint: "Pipe it in, or set PLINTH_CONFIG_PASSPHRASE." });
+}

@@ -1,0 +1,113 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import pg from "pg";
+import type { Environment } from "../../../host/installation.ts";
+import { codeOf, isPlinthError, messageOf, PlinthError } from "../../../model/diagnostic.ts";
+
+/** A server that has answered before gets time to restart or fail over. One that never has is more likely mistyped. */
+const PATIENCE_MS = { known: 15_000, unknown: 1000 };
+
+/** SQLSTATE classes and codes of faults that pass: connection, rollback, too many connections, shutdown and start-up. */
+const PASSING = /^(08|40|53300|57P0[1-3])/;
+
+export type Query = <Row extends pg.QueryResultRow>(text: string, values?: unknown[]) => Promise<pg.QueryResult<Row>>;
+
+export interface Server {
+  /** Without password or parameters. */
+  readonly url: string;
+  readonly config: pg.ClientConfig;
+  answered: boolean;
+}
+
+export function describeServer(url: string, environment: Environment): Server {
+  const parsed = URL.canParse(url) ? new URL(url) : undefined;
+  // An unescaped `/`, `?` or `#` in a password makes the rest of it look like something that is safe to print.
+  if (
+    !parsed ||
+    `${parsed.pathname}${parsed.hash}`.includes("@") ||
+    (parsed.search.includes("@") && parsed.pathname === "")
+  ) {
+    throw new PlinthError("the backend URL is not of the form postgres://USER:PASSWORD@HOST:PORT/DATABASE", {
+      hint: "Percent-encode special characters in the password, or put it in PGPASSWORD.",
+    });
+  }
+  const safe = `postgres://${parsed.username && `${parsed.username}@`}${parsed.host}${parsed.pathname}`;
+  if (!parsed.password && !parsed.searchParams.has("password") && environment.PGPASSWORD)
+    parsed.searchParams.set("password", environment.PGPASSWORD);
+  const config = {
+    connectionString: parsed.href,
+    application_name: "plinth",
+    connectionTimeoutMillis: 10_000,
+    query_timeout: 120_000,
+    keepAlive: true,
+  };
+  return { url: safe, config, answered: false };
+}
+
+/** One session, made on first use and made again after a fault. It keeps the process alive only while it is in use. */
+export class Connection {
+  readonly #server: Server;
+  readonly #prepare: (query: Query) => Promise<void>;
+  #client: (pg.Client & { ref(): void; unref(): void }) | undefined;
+  #queue: Promise<unknown> = Promise.resolve();
+  #closed = false;
+
+  /** `prepare` runs at the start of every session. */
+  constructor(server: Server, prepare: (query: Query) => Promise<void>) {
+    this.#server = server;
+    this.#prepare = prepare;
+  }
+
+  /** Runs `work` alone on the session. It may run again after a fault, even if it had taken effect. */
+  use<T>(work: (query: Query) => Promise<T>): Promise<T> {
+    const turn = this.#queue.then(() => this.#retrying(work));
+    this.#queue = turn.catch(() => {});
+    return turn;
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    await this.#queue;
+    this.#client?.ref();
+    await this.#drop();
+  }
+
+  async #retrying<T>(work: (query: Query) => Promise<T>): Promise<T> {
+    const started = Date.now();
+    for (let wait = 50; ; wait = Math.min(wait * 2, 1000)) {
+      try {
+        return await work(await this.#session());
+      } catch (error) {
+        if (isPlinthError(error)) throw error;
+        // Ending the session also rolls back whatever was under way.
+        void this.#drop();
+        const passing = !(error instanceof pg.DatabaseError) || PASSING.test(error.code ?? "");
+        const patience = this.#server.answered ? PATIENCE_MS.known : PATIENCE_MS.unknown;
+        if (passing && !this.#closed && Date.now() - started < patience) await sleep(wait);
+        else throw new PlinthError(`${this.#server.url} cannot be used: ${messageOf(error) || codeOf(error)}`);
+      } finally {
+        this.#client?.unref();
+      }
+    }
+  }
+
+  async #session(): Promise<Query> {
+    const fresh = !this.#client;
+    const client = this.#client ?? (new pg.Client(this.#server.config) as pg.Client & { ref(): void; unref(): void });
+    const query: Query = (text, values) => client.query(text, values);
+    this.#client = client;
+    if (fresh) {
+      // An idle session that breaks fails its next query, which is where that is dealt with.
+      await client.on("error", () => {}).connect();
+      this.#server.answered = true;
+      await this.#prepare(query);
+    }
+    client.ref();
+    return query;
+  }
+
+  async #drop(): Promise<void> {
+    const client = this.#client;
+    this.#client = undefined;
+    await client?.end().catch(() => {});
+  }
+}

@@ -1,0 +1,20 @@
+import type { HistoryEntry } from "../backend.ts";
+import type { Bucket } from "./bucket.ts";
+
+export interface HistoryObject {
+  readonly entry: HistoryEntry;
+  /** The key of the snapshot that the run left. */
+  readonly snapshot: string;
+}
+
+export const historyKey = (folder: string, version: number): string => `${folder}/history/${version}.json`;
+
+/** Newest first. */
+export async function listVersions(bucket: Bucket, folder: string): Promise<number[]> {
+  return (await bucket.list(`${folder}/history`)).map((name) => Number.parseInt(name, 10)).sort((a, b) => b - a);
+}
+
+export async function readHistory(bucket: Bucket, folder: string, version: number): Promise<HistoryObject | undefined> {
+  const object = await bucket.get(historyKey(folder, version));
+  return object && (JSON.parse(object.text) as HistoryObject);
+}

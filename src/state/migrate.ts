@@ -1,0 +1,35 @@
+import { PlinthError } from "../model/diagnostic.ts";
+import type { StackStore } from "./backends/backend.ts";
+import { EMPTY_SNAPSHOT, parseSnapshot } from "./format.ts";
+import { acquireLock } from "./locking.ts";
+
+/**
+ * Copies a stack with its history, and reads it back. The caller holds the source's lock and has folded its journal.
+ * The target has the current state from its first moment, so it is never an empty stack that someone could deploy from.
+ */
+export async function copyStack(source: StackStore, target: StackStore): Promise<void> {
+  const { snapshot } = (await source.read()) ?? { snapshot: EMPTY_SNAPSHOT };
+  const current = parseSnapshot(snapshot).version;
+  // An earlier attempt may have got this far.
+  if (!(await target.create(snapshot)) && (await target.read())?.snapshot !== snapshot) {
+    throw new PlinthError("the other backend already has a different stack of this name", {
+      hint: "Nothing was changed.",
+    });
+  }
+  const lease = await acquireLock(target, { operation: "stack migrate" });
+  try {
+    for (const entry of await source.history()) {
+      const earlier = entry.version === current ? snapshot : await source.readVersion(entry.version);
+      if (earlier !== undefined && (await target.readVersion(entry.version)) === undefined)
+        await lease.remember(earlier, entry);
+    }
+    const copy = await target.read();
+    if (copy?.snapshot !== snapshot || copy.journal !== "") {
+      throw new PlinthError("the copy in the other backend does not match", {
+        hint: "The stack was left where it is.",
+      });
+    }
+  } finally {
+    await lease.release();
+  }
+}

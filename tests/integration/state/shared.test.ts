@@ -1,0 +1,145 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
+import { postgresBackend } from "../../../src/state/backends/postgres/index.ts";
+import { s3Backend } from "../../../src/state/backends/s3/index.ts";
+import { acquireLock } from "../../../src/state/locking.ts";
+import { backendContract } from "../../support/backend-contract.ts";
+import { testProject } from "../../support/cli.ts";
+import { SHARED_STORES, type Store } from "../../support/shared-backends.ts";
+import { startRelay } from "../../support/tcp-relay.ts";
+
+const SITE = {
+  "plinth.yaml": "name: site\n",
+  "index.ts": `
+    import { Config } from "plinth";
+    import * as local from "plinth/local";
+    new local.File("page", { path: "page.txt", content: "hello" });
+    export const token = new Config().requireSecret("token");`,
+};
+
+for (const { name, start } of SHARED_STORES) {
+  describe.skipIf(!start)(name, () => {
+    let store: Store;
+    beforeAll(async () => {
+      store = await start!();
+    });
+    afterAll(() => store?.stop());
+
+    function open(url: string) {
+      const backend = (name === "S3" ? s3Backend : postgresBackend)(url, store.environment);
+      onTestFinished(() => backend.close());
+      return backend;
+    }
+    backendContract("as a backend", async () => open((await store.newBackend())()));
+
+    it("writes a batch once when the answer to it is lost", async () => {
+      const relay = await startRelay(store.port);
+      const stack = open((await store.newBackend())(relay.port)).stack("demo", "dev");
+      await stack.create("first");
+      const lease = await acquireLock(stack, { operation: "update" });
+      for (const line of ["one\n", "two\n"]) {
+        relay.loseNextAnswers(2);
+        await lease.append(line);
+      }
+      relay.loseNextAnswers(0);
+      expect([(await stack.read())?.journal, await stack.lockHolder()]).toMatchObject([
+        "one\ntwo\n",
+        { operation: "update" },
+      ]);
+      await lease.release();
+      await relay.stop();
+    });
+
+    it("takes a stack whole, with a warning about its key and a way out, and serves references to it", async () => {
+      const url = (await store.newBackend())();
+      const site = testProject(SITE, store.environment);
+      await site.ok(["config", "set", "--secret", "token", "canary-token"]);
+      await site.ok(["up", "--yes"]);
+      const moved = await site.ok(["stack", "migrate", "--to", url]);
+      expect(moved.output).toContain("plinth stack change-secrets-provider");
+      expect(moved.output).not.toContain("url-password");
+      expect((await site.run(["up", "--yes"])).stderr).toContain("would duplicate live infrastructure");
+
+      site.env.PLINTH_BACKEND_URL = url;
+      await site.ok(["stack", "change-secrets-provider", "passphrase"], { input: "shared\n" });
+      const team = { ...store.environment, PLINTH_BACKEND_URL: url, PLINTH_CONFIG_PASSPHRASE: "shared" };
+      const elsewhere = { env: { ...team, PLINTH_HOME: site.path("other home") } };
+      expect((await site.ok(["up", "--yes", "--expect-no-changes"], elsewhere)).output).not.toContain("warning");
+      expect((await site.json(["stack", "history"])).map(({ version }: { version: number }) => version)).toEqual([
+        3, 2, 1,
+      ]);
+      expect((await site.ok(["stack", "export", "--version", "1"])).stdout).toContain("page.txt");
+
+      const program = `import { StackReference } from "plinth"; export const seen = new StackReference("site/dev").getOutput("token");`;
+      const other = testProject({ "plinth.yaml": "name: other\n", "index.ts": program }, team);
+      await other.ok(["up", "--yes"]);
+      expect(await other.json(["stack", "output", "--show-secrets"])).toEqual({ seen: "canary-token" });
+      expect(await store.dump()).toSatisfy(
+        (text: string) => text.includes("page.txt") && !text.includes("canary-token"),
+      );
+    });
+
+    it.runIf(name === "S3")("keeps a stack's key under KMS, and changes a passphrase", async () => {
+      const { KMS } = await import("@aws-sdk/client-kms");
+      const kms = new KMS({
+        endpoint: store.environment.AWS_ENDPOINT_URL,
+        region: "eu-west-1",
+        credentials: { accessKeyId: "test", secretAccessKey: "test" },
+      });
+      const arn = (await kms.createKey({})).KeyMetadata?.Arn;
+      const site = testProject(SITE, store.environment);
+      const [before, after] = [{ PLINTH_CONFIG_PASSPHRASE: "before" }, { PLINTH_CONFIG_PASSPHRASE: "after" }];
+      await site.ok(["config", "set", "--secret", "token", "canary-token"], { env: before });
+      await site.ok(["up", "--yes"], { env: before });
+
+      // As if it had stopped between the state and the config file.
+      const config = site.read("plinth.dev.yaml");
+      await site.ok(["stack", "change-secrets-provider", "passphrase"], { env: before, input: "after" });
+      site.write({ "plinth.dev.yaml": config });
+      await site.ok(["stack", "change-secrets-provider", "passphrase"], { env: before, input: "after" });
+
+      const missing = await site.run(["stack", "change-secrets-provider", "awskms://alias/none?region=eu-west-1"], {
+        env: after,
+      });
+      expect(missing.stderr).toContain('the KMS key "alias/none" cannot be used');
+      await site.ok(["stack", "change-secrets-provider", `awskms:///${arn}`], { env: after });
+      expect(site.read("plinth.dev.yaml")).toSatisfy(
+        (text: string) => text.includes("encryptedkey") && !text.includes("encryptionsalt"),
+      );
+      await site.ok(["stack", "import"], { input: (await site.ok(["stack", "export"])).stdout });
+      await site.ok(["up", "--yes", "--expect-no-changes"]);
+      expect(await site.json(["stack", "output", "--show-secrets"])).toEqual({ token: "canary-token" });
+      expect(site.filesContaining("canary-token")).toEqual([]);
+    });
+  });
+}
+
+it.each([200, 501])("refuses an S3 store that answers %i to a write whose condition is false", async (status) => {
+  const server = createServer((request, response) => {
+    request.resume().on("end", () => response.writeHead(status, { ETag: '"1"' }).end());
+  }).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const endpoint = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  const backend = s3Backend(`s3://state?endpoint=${endpoint}`, {
+    AWS_ACCESS_KEY_ID: "test",
+    AWS_SECRET_ACCESS_KEY: "test",
+  });
+  await expect(backend.stack("demo", "dev").create("first")).rejects.toThrow("does not enforce conditional writes");
+  await backend.close();
+  server.close();
+});
+
+it.each([
+  "postgres://user:hunter2@127.0.0.1:1/db",
+  "postgres://user@127.0.0.1:1/db?password=hunter2",
+  "postgres://user:hunter2/x@127.0.0.1:1/db",
+  "postgres://user:12/hunter2@127.0.0.1:1/db",
+  "postgres://user:12?hunter2@127.0.0.1:1/db",
+  "s3://user:hunter2@bucket",
+])("never prints the password in %s", async (url) => {
+  const site = testProject(SITE, { PLINTH_BACKEND_URL: url });
+  const { code, output } = await site.run(["stack", "ls", "--verbose"]);
+  expect([code, output.includes("hunter2"), site.filesContaining("hunter2")]).toEqual([1, false, []]);
+});

@@ -1,0 +1,68 @@
+// The stores that teams share, each able to give any number of empty backends.
+import { randomBytes } from "node:crypto";
+import { installMoto, startMoto } from "./moto.ts";
+import { installPostgres, startPostgres } from "./postgres.ts";
+
+export interface Store {
+  port: number;
+  environment: Record<string, string>;
+  /** Gives the URL of a new, empty backend, for the port by which the store is reached. */
+  newBackend(): Promise<(port?: number) => string>;
+  /** All the text that the store holds. */
+  dump(): Promise<string>;
+  stop(): Promise<unknown>;
+}
+
+const unique = () => `t${randomBytes(6).toString("hex")}`;
+
+async function startS3(folder: string): Promise<Store> {
+  const { url, port, environment, stop } = await startMoto(folder);
+  const { S3 } = await import("@aws-sdk/client-s3");
+  const s3 = new S3({
+    endpoint: url,
+    region: "us-east-1",
+    forcePathStyle: true,
+    credentials: { accessKeyId: "test", secretAccessKey: "test" },
+  });
+  await s3.createBucket({ Bucket: "state" });
+  return {
+    port,
+    environment,
+    async newBackend() {
+      const prefix = unique();
+      return (via = port) => `s3://state/${prefix}?endpoint=http://127.0.0.1:${via}`;
+    },
+    async dump() {
+      const { Contents = [] } = await s3.listObjectsV2({ Bucket: "state" });
+      const objects = await Promise.all(Contents.map(({ Key }) => s3.getObject({ Bucket: "state", Key })));
+      return (await Promise.all(objects.map(({ Body }) => Body?.transformToString()))).join("\n");
+    },
+    stop: () => Promise.all([s3.destroy(), stop()]),
+  };
+}
+
+async function startDatabase(folder: string): Promise<Store> {
+  const { port, sql, stop } = await startPostgres(folder);
+  const schemas: string[] = [];
+  return {
+    port,
+    environment: {},
+    async newBackend() {
+      const schema = unique();
+      await sql(`CREATE SCHEMA ${schema}`);
+      schemas.push(schema);
+      return (via = port) =>
+        `postgres://postgres:url-password@127.0.0.1:${via}/postgres?options=-csearch_path%3D${schema}`;
+    },
+    dump: () => sql(schemas.map((schema) => `SELECT schema_to_xml('${schema}', true, false, '')`).join(" UNION ALL ")),
+    stop,
+  };
+}
+
+const [moto, postgres] = await Promise.all([installMoto(), installPostgres()]);
+
+/** A store that cannot be installed has no `start`. */
+export const SHARED_STORES = [
+  { name: "S3", start: moto && (() => startS3(moto)) },
+  { name: "PostgreSQL", start: postgres && (() => startDatabase(postgres)) },
+] as { name: string; start?: () => Promise<Store> }[];
