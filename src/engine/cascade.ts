@@ -144,6 +144,12 @@ function obstacleTo(deployment: Deployment, member: ResourceRecord): { message: 
       `To allow it, remove \`protect\`, or run: plinth state unprotect ${parseUrn(member.urn).name}`,
     );
   }
+  if (member.importId !== undefined && !member.superseded) {
+    return refuse(
+      "could not be made again, since `import` says which object it is",
+      "Deploy it without `import` first.",
+    );
+  }
   if (member.pending === "create")
     return refuse("was being created when a run was interrupted", "Settle that first: plinth state pending");
   if (!deployment.selection.includesRecord(member))

@@ -14,6 +14,9 @@ export interface ChangePlan {
 
 export interface PlannedResource {
   readonly op: StepOp;
+  readonly provider?: Urn;
+  /** The object that it imports or reads. */
+  readonly id?: string;
   /** May be partly unknown. */
   readonly inputs: ValueMap;
 }

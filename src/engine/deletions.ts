@@ -51,7 +51,7 @@ export async function deleteUnwanted(
   await new Teardown(run, {
     doomed,
     describe: describer(run),
-    spare: adoptedElsewhere(run, doomed),
+    spare: knownByAnotherName(run, doomed),
     forget: (keys) => ledger.remove(keys),
   }).run();
 }
@@ -84,18 +84,24 @@ function describer({ initial }: Run): TeardownOptions["describe"] {
   };
 }
 
-/** Importing an object under a new name, and removing the old name, must not destroy the object. */
-function adoptedElsewhere({ ledger }: Run, doomed: readonly ResourceRecord[]): TeardownOptions["spare"] {
+/** Importing or reading an object under one name, and removing its other name, must not destroy the object. */
+function knownByAnotherName({ ledger }: Run, doomed: readonly ResourceRecord[]): TeardownOptions["spare"] {
   const going = new Set(doomed.map(({ key }) => key));
+  const ids = new Set(doomed.filter(holdsObject).map(({ id }) => id));
+  // Some providers give many objects one ID, so an equal ID counts only where a user has named an object by it.
+  const named = (record: ResourceRecord): boolean => record.adopted === true || record.kind === "external";
+  const namedIds = new Set(ledger.all().flatMap((record) => (named(record) && ids.has(record.id) ? [record.id] : [])));
   const identity = ({ type, id, provider }: ResourceRecord): string =>
     JSON.stringify([type, id, digestOf(ledger.get(provider).inputs)]);
-  const adopted = ledger
+  const staying = ledger
     .all()
-    .filter((record) => !going.has(record.key) && holdsObject(record) && record.importId !== undefined);
-  const owners = new Map(adopted.map((record) => [identity(record), record]));
+    .filter(
+      ({ key, id, provider, vacant }) => namedIds.has(id) && provider !== undefined && !vacant && !going.has(key),
+    );
+  const others = new Map(staying.map((record) => [identity(record), record]));
   return (record) => {
-    const owner = owners.size > 0 ? owners.get(identity(record)) : undefined;
-    return owner && `${describeUrn(owner.urn)} has imported the same object`;
+    const other = namedIds.has(record.id) ? others.get(identity(record)) : undefined;
+    return other && `${describeUrn(other.urn)} stands for the same object`;
   };
 }
 

@@ -44,14 +44,21 @@ export class Guard {
   }
 
   /** Call it before a resource's step, with its inputs as the program gave them. */
-  checkStep(urn: Urn, op: StepOp, inputs: ValueMap): void {
-    this.resources.set(urn, { op, inputs });
+  checkStep(urn: Urn, step: PlannedResource): void {
+    const { op, provider, id, inputs } = step;
+    this.resources.set(urn, step);
     if (this.#approval?.binds !== "everything") return;
     const planned = this.#approval.plan.resources.get(urn);
     if (!planned && op === "same") return;
     if (!planned || !(op === planned.op || ALLOWED[planned.op]?.includes(op))) {
       const shown = planned ? `the plan shows "${planned.op}"` : "it is not in the plan";
       throw new PlinthError(`its step is "${op}", but ${shown}`, { urn, hint: WAY_OUT });
+    }
+    if (provider !== planned.provider || id !== (planned.id ?? id)) {
+      throw new PlinthError(`its ${provider === planned.provider ? "ID" : "provider"} is not what the plan shows`, {
+        urn,
+        hint: WAY_OUT,
+      });
     }
     const path = departure(planned.inputs, inputs, []);
     if (path) throw new PlinthError(`\`${formatPath(path)}\` is not what the plan shows`, { urn, path, hint: WAY_OUT });

@@ -8,7 +8,8 @@ const MIN_LENGTH = 4;
 /** Keeps the secrets that a run has met out of free text: a provider's errors, a program's output. */
 export class Redactor {
   readonly #seen = new Set<string>();
-  #longestFirst: string[] | undefined;
+  /** For the first characters of secrets, their lengths, longest first. A search then costs the same however many there are. */
+  readonly #lengths = new Map<string, number[]>();
 
   /** Notes the secrets in some values, and says whether there were any. */
   learn(...values: readonly (Value | undefined)[]): boolean {
@@ -27,8 +28,17 @@ export class Redactor {
   }
 
   text(text: string): string {
-    this.#longestFirst ??= [...this.#seen].sort((a, b) => b.length - a.length);
-    return this.#longestFirst.reduce((rest, secret) => rest.replaceAll(secret, SECRET_TEXT), text);
+    let [result, copied] = ["", 0];
+    for (let at = 0; this.#seen.size > 0 && at < text.length; at++) {
+      const length = this.#lengths
+        .get(text.slice(at, at + MIN_LENGTH))
+        ?.find((each) => at + each <= text.length && this.#seen.has(text.slice(at, at + each)));
+      if (length === undefined) continue;
+      // Secrets that overlap are hidden as one.
+      if (at >= copied) result += text.slice(copied, at) + SECRET_TEXT;
+      copied = Math.max(copied, at + length);
+    }
+    return result + text.slice(copied);
   }
 
   diagnostic(diagnostic: Diagnostic): Diagnostic {
@@ -51,7 +61,15 @@ export class Redactor {
       JSON.stringify(secret).slice(1, -1),
       ...lines.filter((line) => line.length >= 2 * MIN_LENGTH),
     ];
-    for (const form of forms) this.#seen.add(form);
-    this.#longestFirst = undefined;
+    for (const form of forms) {
+      const start = form.slice(0, MIN_LENGTH);
+      const lengths = this.#lengths.get(start) ?? [];
+      if (!lengths.includes(form.length))
+        this.#lengths.set(
+          start,
+          [...lengths, form.length].sort((a, b) => b - a),
+        );
+      this.#seen.add(form);
+    }
   }
 }

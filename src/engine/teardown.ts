@@ -41,9 +41,11 @@ export class Teardown {
         holdsObject(record) && record.deletedWith !== undefined ? doomed.get(record.deletedWith) : undefined;
       const rides = carrier !== undefined && (holdsObject(carrier) || carrier.kind === "component");
       if (rides) this.#addRider(record.key, carrier.key);
-      const kept = holdsObject(record) ? this.#whyKept(record) : undefined;
+      const leftWithCarrier =
+        rides && this.#step(carrier.key).view.retained ? "it stays with what it is `deletedWith`" : undefined;
+      const kept = rides ? leftWithCarrier : holdsObject(record) ? this.#whyKept(record) : undefined;
       const facts = options.describe(record);
-      const reason = rides ? `it goes with ${describeUrn(carrier.urn)}` : (kept ?? facts.reason);
+      const reason = kept ?? (rides ? `it goes with ${describeUrn(carrier.urn)}` : facts.reason);
       this.#steps.set(
         record.key,
         run.report.step({ ...facts, prior: record, reason, retained: kept !== undefined || undefined }),

@@ -39,7 +39,10 @@ export interface ResourceRecord extends Edges {
   readonly replacementTrigger?: Value;
   /** In milliseconds. */
   readonly timeouts?: Timeouts<number>;
+  /** The `import` option, for as long as the program gives it. */
   readonly importId?: string;
+  /** The object was imported, so another record may stand for it too. */
+  readonly adopted?: true;
   readonly insideApply?: true;
   /** ISO 8601. */
   readonly created?: string;

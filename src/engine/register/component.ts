@@ -4,10 +4,11 @@ import { containsUnknown, rewriteMap } from "../../model/value-walk.ts";
 import { hashAssets } from "../assets.ts";
 import type { Settlement } from "../declaration.ts";
 import type { Deployment } from "../deployment.ts";
-import { done, inPlaceOf, putIfChanged, type Request } from "./request.ts";
+import { checkStep, done, inPlaceOf, putIfChanged, type Request } from "./request.ts";
 
 /** A component is a record and nothing else. It keeps its old outputs until the program sets the new. */
-export async function settleComponent({ deployment, run, declaration, desired, prior }: Request): Promise<Settlement> {
+export async function settleComponent(request: Request): Promise<Settlement> {
+  const { deployment, run, declaration, desired, prior } = request;
   const { urn, goal } = declaration;
   if (containsUnknown(desired.inputs)) {
     deployment.gaps.push({
@@ -23,7 +24,7 @@ export async function settleComponent({ deployment, run, declaration, desired, p
     : { ...desired, key: run.ledger.newKey() };
   const record = { ...base, inputs, replacementTrigger: undefined };
   const op = prior ? "same" : "create";
-  run.guard.checkStep(urn, op, {});
+  checkStep(request, op, {});
   putIfChanged(run, record);
   run.report.step({ op, record, prior, source: goal.source }).finish();
   return done({ ...record, outputs: {} });

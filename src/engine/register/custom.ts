@@ -16,6 +16,7 @@ import { placement } from "./placement.ts";
 import {
   callOptions,
   checkReplaceable,
+  checkStep,
   done,
   inPlaceOf,
   instanceFor,
@@ -45,13 +46,13 @@ async function create(request: Request, instance: ProviderInstance): Promise<Set
     reason: deployment.vacated.get(vacant.key) ?? "an earlier run deleted it and did not get to make it again",
     deleteBeforeReplace: true,
   };
-  run.guard.checkStep(record.urn, change.facts.op, plannedInputs(desired.inputs, change.plan.inputs));
+  checkStep(request, change.facts.op, plannedInputs(desired.inputs, change.plan.inputs));
   return make(request, { ...change, facts: facts ?? change.facts }, vacant ? "replaced" : "created");
 }
 
 async function reconcile(request: Request, instance: ProviderInstance, prior: ResourceRecord): Promise<Settlement> {
   const { run, declaration, desired } = request;
-  const { urn, goal } = declaration;
+  const { goal } = declaration;
   const place = await placement(request, instance, prior);
   const ignoreChanges = desired.ignoreChanges ?? [];
   const inputs = applyIgnoreChanges(prior.inputs, desired.inputs, ignoreChanges);
@@ -64,7 +65,7 @@ async function reconcile(request: Request, instance: ProviderInstance, prior: Re
 
   const kept = inPlaceOf(prior, desired);
   const { source } = goal;
-  run.guard.checkStep(urn, decision.op, plannedInputs(inputs, decision.plan.inputs));
+  checkStep(request, decision.op, plannedInputs(inputs, decision.plan.inputs));
   if (decision.op === "update") {
     const facts = { ...decision, record: withValues(kept, decision.plan), prior, source };
     return make(request, { instance, request: asked, plan: decision.plan, facts });
@@ -84,7 +85,7 @@ async function replace(
 ): Promise<Settlement> {
   const { deployment, run, desired } = request;
   const { reason, deleteFirst } = decision;
-  checkReplaceable(request, prior, reason);
+  checkReplaceable(request, reason);
   if (desired.importId !== undefined) {
     throw new PlinthError(`it would be replaced because ${reason}, but \`import\` says which object it is`, {
       hint: "It was left as it is. To allow it, remove the `import` option.",
@@ -95,11 +96,15 @@ async function replace(
   const changes = decision.changes.length > 0 ? decision.changes : diffProperties(prior.inputs, change.plan.inputs);
   const facts = { ...change.facts, changes, reason, deleteBeforeReplace: deleteFirst };
   const inputs = applyIgnoreChanges(prior.inputs, desired.inputs, desired.ignoreChanges);
-  run.guard.checkStep(desired.urn, "replace", plannedInputs(inputs, change.plan.inputs));
+  checkStep(request, "replace", plannedInputs(inputs, change.plan.inputs));
+
+  // It is about to apply to the old copy, so it cannot wait for the new record.
+  if (desired.retainOnDelete && !prior.retainOnDelete)
+    run.ledger.put({ ...run.ledger.get(prior.key), retainOnDelete: true });
 
   if (!deleteFirst) {
     await run.guard.checkDestruction([{ key: prior.key, step: run.report.step(facts).view }]);
-    return make(request, { ...change, facts }, "replaced");
+    return make(request, { ...change, facts: { ...facts, prior: run.ledger.get(prior.key) } }, "replaced");
   }
   await takeDown(deployment, run.ledger.get(prior.key), reason);
   return make(
@@ -148,6 +153,13 @@ async function make({ run }: Request, change: Change, made?: Settlement["made"])
 
 function whyForced({ deployment, run, declaration, needs }: Request, prior: ResourceRecord): string | undefined {
   if (deployment.selection.forcesReplacement(declaration)) return "--replace names it";
+  const carrier = run.ledger.tryGet(prior.deletedWith);
+  // If it takes an input from the other, its provider has said what a new one means for it.
+  const follows = needs.properties.some(([, sources]) => needs.deletedWith && sources.includes(needs.deletedWith));
+  const sameCarrier = carrier && [needs.deletedWith?.urn, needs.deletedWith?.prior?.urn].includes(carrier.urn);
+  if (sameCarrier && carrier.superseded && holdsObject(carrier) && !carrier.retainOnDelete && !follows) {
+    return `it would go with the old copy of ${describeUrn(carrier.urn)}`;
+  }
   // The old edge tells of a replacement by an earlier run that stopped before it came here.
   const earlier = new Set(
     prior.replaceWith?.map((key) => run.ledger.get(key)).flatMap((old) => (old.superseded ? [old.urn] : [])),

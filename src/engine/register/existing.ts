@@ -14,6 +14,7 @@ import type { StepFacts } from "../reporter.ts";
 import {
   callOptions,
   checkReplaceable,
+  checkStep,
   done,
   instanceFor,
   planRequest,
@@ -27,17 +28,18 @@ export async function settleRead(request: Request): Promise<Settlement> {
   const { id } = declaration.goal.options;
   const { source } = declaration.goal;
   const instance = await instanceFor(request);
-  if (typeof id !== "string" || !instance.known || containsUnknown(desired.inputs)) {
+  const tooEarly = run.preview && request.needs.dependencies.some(({ settlement }) => settlement?.made);
+  if (typeof id !== "string" || !instance.known || tooEarly || containsUnknown(desired.inputs)) {
     const record = { ...desired, key: prior?.key ?? run.ledger.newKey(), id: typeof id === "string" ? id : undefined };
     const op = prior && holdsObject(prior) ? "undecided" : "read";
-    run.guard.checkStep(desired.urn, op, {});
+    checkStep(request, op, {});
     run.ledger.put(record);
-    run.report.step({ op, record, prior, reason: "what it reads is unknown", source }).finish();
+    run.report.step({ op, record, prior, reason: "it cannot be read yet", source }).finish();
     return done(record, false, "created");
   }
 
   const state = await find(request, instance, id, "read");
-  run.guard.checkStep(desired.urn, "read", {});
+  checkStep(request, "read", {});
   // Reading the object that it used to manage hands that object over, and deletes nothing.
   const handedOver = prior?.id === state.id || prior?.id === id;
   return takeOver(request, state, { op: "read", displaces: !handedOver });
@@ -72,7 +74,7 @@ export async function adopt(request: Request, instance: ProviderInstance): Promi
       throw mismatch(request, state, certain);
     state = { ...state, ...plan.upgraded, inputs: plan.inputs };
   }
-  run.guard.checkStep(desired.urn, "import", plannedInputs(desired.inputs, state.inputs));
+  checkStep(request, "import", plannedInputs(desired.inputs, state.inputs));
   const settlement = await takeOver(request, state, { op: "import", displaces: prior?.id !== state.id });
   const interrupted = deployment.claims.interrupted(request.declaration);
   if (interrupted && interrupted.key !== settlement.key) run.ledger.remove([interrupted.key]);
@@ -114,12 +116,16 @@ async function takeOver(
   const { run, declaration, desired, prior } = request;
   const displaced = prior && holdsObject(prior) && how.displaces ? prior : undefined;
   const key = prior && !displaced ? prior.key : run.ledger.newKey();
-  const record: ResourceRecord = { ...withValues({ ...desired, key }, state), id: state.id };
+  const record: ResourceRecord = {
+    ...withValues({ ...desired, key }, state),
+    id: state.id,
+    adopted: how.op === "import" || undefined,
+  };
   const reason = displaced && `\`${how.op === "read" ? "id" : "import"}\` names another object`;
   const step = run.report.step({ op: how.op, record, prior, reason, source: declaration.goal.source });
   await run.admit(record.inputs, record.outputs, record.private);
   if (displaced && reason) {
-    checkReplaceable(request, displaced, reason);
+    checkReplaceable(request, reason);
     await run.guard.checkDestruction([{ key: displaced.key, step: step.view }]);
     run.ledger.put(record, supersede(displaced));
   } else {

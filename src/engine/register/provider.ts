@@ -8,7 +8,7 @@ import { supersede } from "../execute.ts";
 import { plannedInputs } from "../guard.ts";
 import { applyIgnoreChanges } from "../ignore-changes.ts";
 import { ProviderInstance } from "../provider-instance.ts";
-import { done, inPlaceOf, putIfChanged, type Request } from "./request.ts";
+import { checkStep, done, inPlaceOf, putIfChanged, type Request } from "./request.ts";
 
 /**
  * Config that reaches the same place changes the provider's record. Any other config gets a record of its own, and the
@@ -42,7 +42,7 @@ export async function settleProvider(request: Request): Promise<Settlement> {
   const changed = changes.length > 0 || move !== "same" || prior?.package?.version !== found.identity.version;
   const op = !prior ? "create" : move === "different" ? "replace" : changed ? "update" : "same";
 
-  run.guard.checkStep(urn, op, plannedInputs(config, instance.config));
+  checkStep(request, op, plannedInputs(config, instance.config));
   if (prior && prior.key !== record.key) run.ledger.put(record, supersede(prior));
   else putIfChanged(run, record);
   run.providers.declare(instance, record.key, prior?.urn ?? urn);

@@ -1,4 +1,5 @@
 import { PlinthError } from "../../model/diagnostic.ts";
+import type { StepOp } from "../../model/events.ts";
 import type { PlanRequest } from "../../model/provider.ts";
 import { UNKNOWN, type Value, type ValueMap } from "../../model/value.ts";
 import { identical } from "../../model/value-walk.ts";
@@ -40,8 +41,8 @@ export function planRequest({ run, declaration, desired }: Request, rest: Partia
 
 /** The desired record in the place of the prior one, with what the program has no say in carried over. */
 export function inPlaceOf(prior: ResourceRecord, desired: DesiredRecord): ResourceRecord {
-  const { key, id, created, modified } = prior;
-  return { ...desired, key, id, created, modified };
+  const { key, id, adopted, created, modified } = prior;
+  return { ...desired, key, id, adopted, created, modified };
 }
 
 export function done(record: ResourceRecord, complete = true, made?: Settlement["made"]): Settlement {
@@ -65,10 +66,21 @@ export function instanceFor({ run, desired }: Request): Promise<ProviderInstance
   return run.providers.of(run.ledger.get(desired.provider).key);
 }
 
-/** Taking `protect` away and replacing the resource can be done in one run. */
-export function checkReplaceable({ desired }: Request, prior: ResourceRecord, reason: string): void {
-  if (!prior.protect || !desired.protect) return;
+/** The program's word counts, not the state's: people add `protect` on seeing a replacement, and take it away for one. */
+export function checkReplaceable({ desired }: Request, reason: string): void {
+  if (!desired.protect) return;
   throw new PlinthError(`it is protected, and would be replaced because ${reason}`, {
     hint: "It was left as it is. To allow it, remove `protect`, or set it to false where it is inherited.",
+  });
+}
+
+/** Notes the step for the plan, or holds it to the plan that was approved. */
+export function checkStep({ run, declaration, needs }: Request, op: StepOp, inputs: ValueMap): void {
+  const { id, import: importId } = declaration.goal.options;
+  run.guard.checkStep(declaration.urn, {
+    op,
+    inputs,
+    provider: needs.provider?.urn,
+    id: typeof id === "string" ? id : importId,
   });
 }

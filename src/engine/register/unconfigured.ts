@@ -5,7 +5,7 @@ import type { Settlement } from "../declaration.ts";
 import { withValues } from "../execute.ts";
 import { applyIgnoreChanges } from "../ignore-changes.ts";
 import type { ProviderInstance } from "../provider-instance.ts";
-import { callOptions, done, planRequest, type Request } from "./request.ts";
+import { callOptions, checkStep, done, planRequest, type Request } from "./request.ts";
 
 /**
  * The preview of a resource whose provider's config is unknown. A new one will be created whatever the config is. Of
@@ -28,7 +28,7 @@ export async function foresee(request: Request, instance: ProviderInstance): Pro
   const op = exists ? "undecided" : prior?.vacant ? "replace" : desired.importId === undefined ? "create" : "import";
   const unknownConfig = `the config of its provider, ${describeUrn(needs.provider?.urn ?? desired.urn)}, is unknown`;
   const reason = exists ? unknownConfig : prior && deployment.vacated.get(prior.key);
-  run.guard.checkStep(desired.urn, op, inputs);
+  checkStep(request, op, inputs);
   run.ledger.put(record);
   run.report.step({ op, record, prior, reason, source: declaration.goal.source }).finish();
   return done(record, false, prior?.vacant ? "replaced" : "created");

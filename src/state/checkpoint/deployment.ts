@@ -48,6 +48,7 @@ export interface DeploymentResource {
     readonly package?: PackageIdentity;
     readonly private?: JsonObject;
     readonly unfinished?: "create" | "update";
+    readonly adopted?: true;
     readonly insideApply?: true;
   };
 }

@@ -79,6 +79,7 @@ function toResource(record: ResourceRecord, ledger: Ledger, encoding: JsonEncodi
     package: record.package,
     private: record.private && encodeMap(record.private, encoding),
     unfinished: record.unfinished?.operation,
+    adopted: record.adopted,
     insideApply: record.insideApply,
   };
   return {

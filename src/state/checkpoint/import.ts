@@ -147,6 +147,7 @@ class ResourceReader {
       replacementTrigger: trigger === undefined || trigger === null ? undefined : decodeValue(trigger, this.#open),
       timeouts: scaleTimeouts(resource.customTimeouts, 1000),
       importId: resource.importID || undefined,
+      adopted: plinth?.adopted ?? (resource.importID ? true : undefined),
       insideApply: plinth?.insideApply,
       created: resource.created,
       modified: resource.modified,

@@ -98,6 +98,7 @@ export class Scenario {
     const preview = await this.#stack.run(task, true, options);
     this.log.push(`  preview: ${stepsOf(preview).join(", ")} ${errorsOf(preview)}`);
     expect(this.#cloud.takeChanges()).toEqual([]);
+    for (const { op } of preview.steps) this.seen.add(`step ${op}`);
     if (preview.summary.status !== "succeeded") return this.#checkErrors(preview);
 
     const asked: Urn[] = [];
@@ -237,6 +238,8 @@ export class Scenario {
     const stack = this.#stack;
     this.#cloud.recovers = true;
     if (stack.records.length > 0) stack.records = setProtection(stack.records, ["**"], false).records;
+    // Like `protect`, an `import` option that has been deployed stops a delete-first cascade until the user takes it away.
+    stack.records = stack.records.map((record) => ({ ...record, importId: undefined }));
     const unprotected = this.#placed.map((node) => ({ ...node, options: { ...node.options, protect: undefined } }));
     const task = {
       operation: "update",

@@ -1,0 +1,88 @@
+import { expect, it } from "vitest";
+import { type Declarer, errorsOf, from, stepsOf, TestStack, THING } from "../../support/engine.ts";
+
+it("takes down no dependent that `import` ties to its object", async () => {
+  const stack = new TestStack();
+  const root = (p: Declarer, fixed: number) => p.thing("root", { fixed, exclusive: true });
+  await stack.given((p) => root(p, 1));
+  const { id } = stack.cloud.add("home", THING, "db", { fixedRoot: stack.record("root").id! });
+  const program = (fixed: number) => async (p: Declarer) =>
+    p.thing("db", { fixedRoot: from(await root(p, fixed)) }, { import: id });
+  await stack.given(program(1));
+  const preview = await stack.preview(program(2));
+  await stack.tryUp(program(2), { approval: { plan: preview.plan, binds: "destruction" } });
+  expect([errorsOf(preview), stepsOf(preview), stack.cloud.takeChanges()]).toEqual([[expect.any(String)], [], []]);
+});
+
+it("keeps an imported object when its old name goes in the run that drops the `import` option", async () => {
+  const stack = await new TestStack().given((p) => p.thing("old"));
+  const id = stack.record("old").id!;
+  // As `plinth import` leaves it. The code that it prints has no `import`.
+  await stack.up((p) => Promise.all([p.thing("old"), p.thing("new", {}, { import: id })]));
+  await stack.up((p) => p.thing("new"));
+  expect(stack.cloud.objects.has(id)).toBe(true);
+});
+
+it("holds a create in a saved plan to the provider that the plan shows", async () => {
+  const program = (chosen: number) => async (p: Declarer) => {
+    const providers = [await p.provider("test", { region: "test" }), await p.provider("prod", { region: "prod" })];
+    await p.thing("db", {}, { provider: providers[chosen]!.urn });
+  };
+  const stack = new TestStack();
+  const { plan } = await stack.preview(program(0));
+  await stack.tryUp(program(1), { approval: { plan, binds: "everything" } });
+  expect(stack.regionsOf("db")).toEqual([]);
+});
+
+it("holds an import in a saved plan to the object that the plan shows", async () => {
+  const stack = new TestStack();
+  const [a, b] = ["a", "b"].map((name) => stack.cloud.add("home", THING, name, {}).id);
+  const { plan } = await stack.preview((p) => p.thing("db", {}, { import: a }));
+  await stack.tryUp((p) => p.thing("db", {}, { import: b }), { approval: { plan, binds: "everything" } });
+  expect(stack.record("db")?.id).toBeUndefined();
+});
+
+it("says that a resource stays when the one that it is `deletedWith` is retained", async () => {
+  const stack = await new TestStack().given(async (p) => {
+    const { urn } = await p.thing("server", {}, { retainOnDelete: true });
+    await p.thing("user", {}, { deletedWith: urn });
+  });
+  const { steps } = await stack.destroy();
+  expect([stack.cloud.takeChanges(), steps.find(({ name }) => name === "user")?.retained]).toEqual([[], true]);
+});
+
+it("makes a resource again when the one that it is `deletedWith` is replaced create-first", async () => {
+  const program = (fixed: number) => async (p: Declarer) => {
+    const { urn } = await p.thing("server", { fixed });
+    await p.thing("user", {}, { deletedWith: urn });
+  };
+  const stack = await new TestStack().given(program(1));
+  expect(stepsOf(await stack.preview(program(2)))).toContain("replace user");
+});
+
+it("retains the old copy when `retainOnDelete` comes in the run that replaces it", async () => {
+  const stack = await new TestStack().given((p) => p.thing("db", { fixed: 1 }));
+  await stack.up((p) => p.thing("db", { fixed: 2 }, { retainOnDelete: true }));
+  expect(stack.cloud.takeChanges()).toEqual(["create db"]);
+});
+
+it("refuses a replacement when `protect` comes in the same run", async () => {
+  const stack = await new TestStack().given((p) => p.thing("db", { fixed: 1 }));
+  await stack.tryUp((p) => p.thing("db", { fixed: 2 }, { protect: true }));
+  expect(stack.cloud.takeChanges()).toEqual([]);
+});
+
+it("does not read in a preview what waits for something still to be created", async () => {
+  const preview = await new TestStack().preview(async (p) => {
+    const { urn } = await p.thing("maker");
+    await p.thing("made", {}, { id: "maker-1", dependsOn: [urn] });
+  });
+  expect(errorsOf(preview)).toEqual([]);
+});
+
+it("does not delete an object that the program goes on reading under another name", async () => {
+  const stack = await new TestStack().given((p) => p.thing("db"));
+  const id = stack.record("db").id!;
+  await stack.tryUp((p) => p.thing("shared-db", {}, { id }));
+  expect(stack.cloud.objects.has(id)).toBe(true);
+});
