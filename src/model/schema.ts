@@ -33,6 +33,10 @@ export interface FunctionSchema {
   readonly deprecated?: string;
   readonly inputs: PropertySchemas;
   readonly outputs: PropertySchemas;
+  /** It also takes inputs that are not listed. */
+  readonly otherInputs?: boolean;
+  /** It also gives outputs that are not listed. */
+  readonly otherOutputs?: boolean;
 }
 
 export interface ResourceSchema extends FunctionSchema {

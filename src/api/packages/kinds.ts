@@ -20,6 +20,7 @@ export const PACKAGE_KINDS: PackageKinds = {
   module: async () => (await import("./module.ts")).modulePackages,
   pulumi: async () => (await import("./pulumi.ts")).pulumiPackages,
   terraform: async () => (await import("./terraform.ts")).terraformPackages,
+  yaml: async () => (await import("./yaml.ts")).yamlPackages,
 };
 
 export const BUILT_IN_PACKAGES: Readonly<Record<string, (context: ProjectContext) => Promise<ProviderPackage>>> = {

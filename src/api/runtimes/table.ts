@@ -10,6 +10,7 @@ export type Runtime = (context: ProjectContext) => Program | Promise<Program>;
 /** Each is loaded on first use. `*` takes every other name. */
 const RUNTIMES: Readonly<Record<string, () => Promise<Runtime>>> = {
   plinth: async () => (await import("./plinth.ts")).plinthRuntime,
+  yaml: async () => (await import("./yaml.ts")).yamlRuntime,
   "*": async () => (await import("./pulumi.ts")).pulumiRuntime,
 };
 

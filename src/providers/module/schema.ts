@@ -20,7 +20,7 @@ export function schemaOf(catalog: Catalog): PackageSchema {
   };
 }
 
-// A schema cannot say "and any other property", so tokens that only the fallback serves are left to `open`.
+// Tokens that only the fallback serves are left to `open`.
 function resourceSchema(catalog: Catalog, token: string): ResourceSchema | undefined {
   const component = catalog.components.get(token);
   if (component) {
@@ -53,6 +53,8 @@ function signature(token: string, member: Shaped & Described): FunctionSchema {
     deprecated,
     inputs: propertySchemas(inputs, "input"),
     outputs: propertySchemas(outputs, "output"),
+    ...(inputs[REST] && { otherInputs: true }),
+    ...(outputs[REST] && { otherOutputs: true }),
   };
 }
 

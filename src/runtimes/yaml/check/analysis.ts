@@ -1,0 +1,102 @@
+import type { PackageChoice } from "../../../model/goal.ts";
+import type { Monitor } from "../../../model/monitor.ts";
+import { isProviderType, packageOf } from "../../../model/urn.ts";
+import type { Problems } from "../problems.ts";
+import {
+  type Body,
+  type Expr,
+  expressionsOf,
+  type Invoke,
+  literalText,
+  type Options,
+  type Resource,
+  walk,
+} from "../syntax/tree.ts";
+import { buildGraph, defaultProvidersOf, type Graph } from "./graph.ts";
+import { type Member, Members } from "./members.ts";
+import { TypeChecker } from "./types.ts";
+
+/** All that is known about some bodies, and those that they call, before anything is evaluated. */
+export interface Analysis {
+  readonly graphs: ReadonlyMap<Body, Graph>;
+  readonly members: ReadonlyMap<Resource | Invoke, Member>;
+  /** The numbers and booleans that stand where text is expected, and so count as typed. */
+  readonly spelled: ReadonlySet<Expr>;
+}
+
+export interface AnalysisContext {
+  readonly monitor: Monitor;
+  readonly problems: Problems;
+  /** The config values that a program can read without declaring them. */
+  readonly config: ReadonlySet<string>;
+}
+
+export async function analyse(
+  roots: Iterable<Body>,
+  { monitor, problems, config }: AnalysisContext,
+): Promise<Analysis> {
+  const bodies = new Set<Body>();
+  const calleesFirst = (body: Body): void => {
+    if (bodies.has(body)) return;
+    for (const each of body.declarations.values()) if (each.kind === "call" && each.body) calleesFirst(each.body);
+    bodies.add(body);
+  };
+  for (const root of roots) calleesFirst(root);
+
+  const [graphs, members, spelled] = [new Map<Body, Graph>(), new Map<Resource | Invoke, Member>(), new Set<Expr>()];
+  const finder = new Members(monitor);
+  const defaults = new Map([...bodies].map((body) => [body, defaultProvidersOf(body, problems)]));
+  const lookUps = [...defaults].flatMap(([body, providers]) =>
+    usersOf(body).map(async (user) => {
+      const [kind, token, source] =
+        user.kind === "invoke"
+          ? (["function", user.token, user.source] as const)
+          : (["resource", user.type, user.typeSource] as const);
+      const byDefault = isProviderType(token) ? undefined : providers.get(packageOf(token));
+      try {
+        members.set(user, await finder.find(kind, token, choiceFor(user.options, body, byDefault, problems)));
+      } catch (error) {
+        problems.absorb(error, source);
+      }
+    }),
+  );
+  await Promise.all(lookUps);
+
+  for (const [body, providers] of defaults) {
+    const graph = buildGraph(body, providers, {
+      problems,
+      config: body.kind === "program" ? config : new Set(),
+      isComponent: (resource) => members.get(resource)?.component ?? false,
+      packagesOf: (callee) => graphs.get(callee)?.packages ?? new Set(),
+    });
+    graphs.set(body, graph);
+    const checker = new TypeChecker({ problems, members, spelled });
+    for (const { declaration } of graph.steps) checker.declare(declaration);
+    for (const output of body.outputs.values()) checker.infer(output);
+  }
+  return { graphs, members, spelled };
+}
+
+/** What names a member of a package. */
+function usersOf({ declarations, outputs }: Body): (Resource | Invoke)[] {
+  const all = [...declarations.values()];
+  const users: (Resource | Invoke)[] = all.filter((each): each is Resource => each.kind === "resource" && !!each.type);
+  for (const root of [...all.flatMap(expressionsOf), ...outputs.values()])
+    walk(root, (expr) => expr.kind === "invoke" && users.push(expr));
+  return users;
+}
+
+/** The build of the package that will serve it, as far as the file says. */
+function choiceFor(options: Options, body: Body, byDefault: Resource | undefined, problems: Problems): PackageChoice {
+  const chosen = options.get("provider");
+  const named = chosen?.kind === "reference" ? body.declarations.get(chosen.root) : undefined;
+  const provider = chosen ? named : byDefault;
+  const setting = (name: string): string | undefined => {
+    const given = options.get(name);
+    const providers = provider?.kind === "resource" ? literalText(provider.options.get(name)) : undefined;
+    if (given && !chosen && byDefault && literalText(given) !== providers)
+      problems.add(given.source, `\`${name}\` differs from that of the default provider "${byDefault.key}"`);
+    return literalText(given) ?? providers;
+  };
+  return { version: setting("version"), pluginDownloadURL: setting("pluginDownloadURL") };
+}

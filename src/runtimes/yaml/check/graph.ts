@@ -1,0 +1,152 @@
+import { didYouMean } from "../../../model/suggest.ts";
+import { isProviderType, packageOf } from "../../../model/urn.ts";
+import type { Problems } from "../problems.ts";
+import {
+  type Body,
+  type Declaration,
+  type Expr,
+  expressionsOf,
+  isInstantiable,
+  type Reference,
+  type Resource,
+  walk,
+} from "../syntax/tree.ts";
+
+/** Suggestions cost a pass over all names, so a file that is wrong throughout gets only so many. */
+const MAX_SUGGESTIONS = 100;
+
+/** A declaration, and what has to be evaluated before it. */
+export interface Step {
+  readonly declaration: Declaration;
+  readonly needs: Set<Step>;
+  /** The default providers that it is given. */
+  readonly providers: Resource[];
+}
+
+export interface Graph {
+  /** Each comes after all that it needs. */
+  readonly steps: readonly Step[];
+  /** By package. */
+  readonly defaultProviders: ReadonlyMap<string, Resource>;
+  /** The packages whose providers it expects from its caller. */
+  readonly packages: ReadonlySet<string>;
+}
+
+export interface GraphContext {
+  readonly problems: Problems;
+  /** The names of config values that can be read without being declared. */
+  readonly config: ReadonlySet<string>;
+  isComponent(resource: Resource): boolean;
+  packagesOf(callee: Body): ReadonlySet<string>;
+}
+
+/** The `defaultProvider` resources of a body, by package. */
+export function defaultProvidersOf(body: Body, problems: Problems): Map<string, Resource> {
+  const providers = new Map<string, Resource>();
+  for (const each of body.declarations.values()) {
+    if (each.kind !== "resource" || !each.defaultProvider) continue;
+    const first = providers.get(packageOf(each.type));
+    if (first) problems.add(each.source, `"${first.key}" is the default provider of ${packageOf(each.type)} already`);
+    else providers.set(packageOf(each.type), each);
+  }
+  return providers;
+}
+
+/** Checks every name, and puts a body's declarations in order. */
+export function buildGraph(body: Body, defaultProviders: Graph["defaultProviders"], context: GraphContext): Graph {
+  const steps = new Map<string, Step>();
+  for (const [key, declaration] of body.declarations) steps.set(key, { declaration, needs: new Set(), providers: [] });
+  const packages = new Set<string>();
+
+  const usePackage = (name: string, step: Step | undefined): Resource | undefined => {
+    const provider = defaultProviders.get(name);
+    if (provider) step?.needs.add(steps.get(provider.key) as Step);
+    if (!provider || provider.when) packages.add(name);
+    return provider;
+  };
+  const link = (root: Expr, step: Step | undefined, hasEach: boolean): void =>
+    walk(root, (expr) => {
+      if (expr.kind === "invoke" && !expr.options.has("provider")) usePackage(packageOf(expr.token), step);
+      if (expr.kind !== "reference" || expr.root === "pulumi" || (hasEach && expr.root === "each")) return;
+      const named = steps.get(expr.root);
+      if (named) step?.needs.add(named);
+      else if (!context.config.has(expr.root)) reportUnknownName(expr, body, context);
+    });
+
+  for (const step of steps.values()) {
+    const { declaration } = step;
+    const forEach = isInstantiable(declaration) ? declaration.forEach : undefined;
+    for (const expr of expressionsOf(declaration)) link(expr, step, forEach !== undefined && expr !== forEach);
+    step.providers.push(...packagesUsed(declaration, context).flatMap((name) => usePackage(name, step) ?? []));
+  }
+  for (const expr of body.outputs.values()) link(expr, undefined, false);
+  handDownDefaults(steps, defaultProviders, context);
+  return { steps: inOrder(steps.values(), context.problems), defaultProviders, packages };
+}
+
+/** The packages for which a declaration chooses no provider itself. */
+function packagesUsed(declaration: Declaration, { packagesOf }: GraphContext): string[] {
+  if (declaration.kind === "call" && declaration.body)
+    return [...packagesOf(declaration.body)].filter((name) => !declaration.providers.has(name));
+  if (declaration.kind !== "resource" || isProviderType(declaration.type) || declaration.options.has("provider"))
+    return [];
+  return [packageOf(declaration.type)];
+}
+
+/** A component may make resources of any package, so it gets every default provider that is not built on it. */
+function handDownDefaults(
+  steps: ReadonlyMap<string, Step>,
+  defaultProviders: Graph["defaultProviders"],
+  { isComponent }: GraphContext,
+): void {
+  for (const [name, provider] of [...defaultProviders].sort(([a], [b]) => (a < b ? -1 : 1))) {
+    const providerStep = steps.get(provider.key) as Step;
+    const before = new Set([providerStep]);
+    for (const step of before) for (const need of step.needs) before.add(need);
+    for (const step of steps.values()) {
+      const { declaration: each } = step;
+      const takesIt = each.kind === "call" ? !each.providers.has(name) : each.kind === "resource" && isComponent(each);
+      if (!takesIt || before.has(step) || step.providers.includes(provider)) continue;
+      step.needs.add(providerStep);
+      step.providers.push(provider);
+    }
+  }
+}
+
+function reportUnknownName({ root, source }: Reference, body: Body, { problems, config }: GraphContext): void {
+  const names = (): string[] => [...body.declarations.keys(), ...config, "pulumi"];
+  const suggestion = problems.count < MAX_SUGGESTIONS ? didYouMean(root, names()) : undefined;
+  const outside = body.kind === "program" ? "" : `A ${body.kind} sees only its own names: pass others as inputs. `;
+  const hint =
+    root === "each"
+      ? "`each` exists only in a resource or module that has `forEach`."
+      : (suggestion ?? `${outside}For the characters \${ themselves, write $\${.`);
+  problems.add(source, `nothing is named "${root}"`, hint);
+}
+
+/** Depth first, on a stack of its own, since a chain may be as long as the program. */
+function inOrder(steps: Iterable<Step>, problems: Problems): Step[] {
+  const sorted = new Set<Step>();
+  for (const start of steps) {
+    const path = [{ step: start, rest: start.needs.values() }];
+    const onPath = new Map([[start, 0]]);
+    for (let top = path.at(-1); top; top = path.at(-1)) {
+      const need: Step | undefined = sorted.has(top.step) ? undefined : top.rest.next().value;
+      if (!need) {
+        sorted.add(top.step);
+        onPath.delete(top.step);
+        path.pop();
+      } else if (!onPath.has(need)) {
+        onPath.set(need, path.length);
+        path.push({ step: need, rest: need.needs.values() });
+      } else if (problems.count < MAX_SUGGESTIONS) {
+        const circle = [...path.slice(onPath.get(need)).map(({ step }) => step), need];
+        const names = circle.map(({ declaration }) => declaration.key).join(" -> ");
+        const viaDefault = circle.some(({ declaration: each }) => each.kind === "resource" && each.defaultProvider);
+        const hint = viaDefault ? "What a default provider is built on needs a `provider` of its own." : undefined;
+        problems.add(need.declaration.source, `these depend on each other in a circle: ${names}`, hint);
+      }
+    }
+  }
+  return [...sorted];
+}

@@ -1,0 +1,125 @@
+import { PlinthError } from "../../../model/diagnostic.ts";
+import type { MethodResult } from "../../../model/monitor.ts";
+import { parseUrn, providerType, type Urn } from "../../../model/urn.ts";
+import { isUnknown, ResourceRef, UNKNOWN, type Unknown, type Value } from "../../../model/value.ts";
+import type { Graph, Step } from "../check/graph.ts";
+import { type Body, type Call, type Input, slotPackage } from "../syntax/tree.ts";
+import { Evaluation } from "./evaluation.ts";
+import { bindInputs, typedInput } from "./inputs.ts";
+import { type Instance, instantiate, Undecided } from "./instances.ts";
+import { oneResource } from "./resource-values.ts";
+import { declareResource, defaultProviders, readProperties } from "./resources.ts";
+import { Abandoned, type Scope, type Tracked, untracked } from "./scope.ts";
+
+export interface BodyResult extends Required<MethodResult> {
+  /** If not, its failures have been reported. */
+  readonly ok: boolean;
+}
+
+/** Evaluates one instance of a body, and registers its outputs. Each step starts once those that it needs are over. */
+export async function runBody(given: Omit<Scope, "graph">): Promise<BodyResult> {
+  const { session, body, values, parent } = given;
+  const scope = { ...given, graph: session.analysis.graphs.get(body) as Graph };
+  const { organization, project, stack } = session.monitor.run;
+  values.set(
+    "pulumi",
+    untracked({ organization, project, stack, rootDirectory: session.rootDirectory, cwd: body.directory }),
+  );
+  let ok = true;
+  const attempt = (work: Promise<Tracked>, { source }: Pick<Body, "source">): Promise<Tracked | undefined> =>
+    work.catch((error: unknown) => {
+      session.report(error, source);
+      ok = false;
+      return undefined;
+    });
+
+  const running = new Map<Step, Promise<void>>();
+  for (const step of scope.graph.steps) {
+    const run = async (): Promise<Tracked> => {
+      await Promise.all([...step.needs].map((need) => running.get(need)));
+      const blocked = [...step.needs].some(({ declaration }) => !values.has(declaration.key));
+      if (blocked || session.signal.aborted) throw new Abandoned();
+      return runStep(scope, step);
+    };
+    const keep = (result: Tracked | undefined): void => void (result && values.set(step.declaration.key, result));
+    running.set(step, attempt(run(), step.declaration).then(keep));
+  }
+  await Promise.all(running.values());
+
+  const results = await Promise.all(
+    [...body.outputs].map(async ([name, expr]) => {
+      const result = await attempt(Evaluation.track(scope, expr), expr);
+      return [name, result ?? untracked(UNKNOWN)] as const;
+    }),
+  );
+  const outputs = Object.fromEntries(results.map(([name, { value }]) => [name, value]));
+  await session.monitor.registerOutputs(parent, outputs);
+  return { ok, outputs, outputDependencies: new Map(results.map(([name, { uses }]) => [name, [...uses]])) };
+}
+
+async function runStep(scope: Scope, step: Step): Promise<Tracked> {
+  const { declaration } = step;
+  switch (declaration.kind) {
+    case "input":
+      return scope.values.get(declaration.key) ?? defaultOf(scope, declaration);
+    case "variable":
+      return Evaluation.track(scope, declaration.value);
+    case "resource":
+      return declareResource(scope, declaration, step);
+    case "call": {
+      const declare = (instance: Instance): Promise<Value> => runCall(scope, declaration, step, instance);
+      return instantiate({ scope, declaration, type: declaration.type, declare });
+    }
+  }
+}
+
+async function defaultOf(scope: Scope, input: Input): Promise<Tracked> {
+  const { value, uses } = input.default ? await Evaluation.track(scope, input.default) : untracked(null);
+  const refuse = (problem: string): never => {
+    throw new PlinthError(`the default of "${input.key}" ${problem}`);
+  };
+  return { value: typedInput(input, value, refuse), uses };
+}
+
+/** An instance is a component. The engine hands its `providers` down, and only the named slots travel with the scope. */
+async function runCall(scope: Scope, call: Call, step: Step, { name, each, options }: Instance): Promise<Value> {
+  const { session } = scope;
+  const { type, source } = call;
+  const body = call.body as Body;
+  const values = bindInputs(body, await readProperties(scope, call.properties, each), { name: call.key, source });
+  const providers = [...defaultProviders(scope, step), ...(options.providers ?? [])];
+  const slots = new Map<string, Urn>();
+  for (const [slot, expr] of call.providers) {
+    const provider = await new Evaluation(scope, each).read(expr, (value) => providerFor(slot, value));
+    if (isUnknown(provider)) throw new Undecided(`the provider "${slot}"`);
+    if (slot.includes(".")) slots.set(slot, provider);
+    else providers.push(provider);
+  }
+
+  // Inputs stay out of the goal: given an unknown one, the engine would doubt children that are in fact all declared.
+  const { parent = scope.parent, ...chosen } = options;
+  const goal = {
+    kind: "component",
+    type,
+    name,
+    parent,
+    inputs: {},
+    options: { ...chosen, providers },
+    source,
+  } as const;
+  const registration = await session.monitor.register(goal);
+  const { urn } = registration;
+  if (registration.outcome === "failed") throw new Abandoned();
+  const waitsFor = [...scope.waitsFor, ...(chosen.dependsOn ?? [])];
+  const { ok, ...result } = await runBody({ session, body, parent: urn, prefix: `${name}-`, slots, waitsFor, values });
+  if (!ok) throw new Abandoned();
+  session.remember({ ...registration, ...result, complete: true });
+  return new ResourceRef(urn);
+}
+
+export function providerFor(slot: string, value: Value): Urn | Unknown {
+  const provider = oneResource(value, slot);
+  const type = isUnknown(provider) ? undefined : parseUrn(provider).type;
+  if (type === undefined || type === providerType(slotPackage(slot))) return provider;
+  throw new PlinthError(`"${slot}" needs a provider of the package "${slotPackage(slot)}", not a ${type}`);
+}

@@ -1,0 +1,78 @@
+import { type Diagnostic, PlinthError, type SourcePosition } from "../../../model/diagnostic.ts";
+import type { RunInfo } from "../../../model/monitor.ts";
+import { didYouMean } from "../../../model/suggest.ts";
+import { secretOf, unwrapSecret, type Value } from "../../../model/value.ts";
+import { conform } from "../conform.ts";
+import type { Problems } from "../problems.ts";
+import { type Body, type Input, inputsOf } from "../syntax/tree.ts";
+import { outermost } from "./builtins.ts";
+import { type Tracked, untracked } from "./scope.ts";
+
+/** A value as its input declares it. A type that is only inferred converts what loses nothing by it. */
+export function typedInput(input: Input, given: Value, onMismatch: (problem: string) => void): Value {
+  const converted = conform(given, input.type, { onMismatch: input.inferred ? undefined : onMismatch });
+  const [before, after] = [unwrapSecret(given), unwrapSecret(converted)];
+  const loses = input.inferred && typeof before === "string" && String(after) !== before;
+  const value = loses ? given : converted;
+  return input.secret && value !== null ? secretOf(value) : value;
+}
+
+/** Checks what a call gives a module. An input that is left out, or null, is not in the result. */
+export function bindInputs(
+  body: Body,
+  given: ReadonlyMap<string, Tracked>,
+  call: { readonly name: string; readonly source?: SourcePosition },
+): Map<string, Tracked> {
+  const problems: Diagnostic[] = [];
+  const refuse = (problem: string, hint?: string): void =>
+    void problems.push({ severity: "error", message: `"${call.name}" ${problem}`, hint, source: call.source });
+  const inputs = inputsOf(body);
+  const names = inputs.map(({ key }) => key);
+  for (const name of given.keys())
+    if (body.declarations.get(name)?.kind !== "input") refuse(`has no input "${name}"`, didYouMean(name, names));
+
+  const values = new Map<string, Tracked>();
+  for (const input of inputs) {
+    const tracked = given.get(input.key);
+    if (tracked && unwrapSecret(tracked.value) !== null) {
+      const value = typedInput(input, tracked.value, (problem) =>
+        refuse(`has an input "${input.key}" that ${problem}`),
+      );
+      values.set(input.key, { ...tracked, value });
+    } else if (!input.default) refuse(`needs the input "${input.key}"`, input.description);
+  }
+  if (problems.length > 0) throw new PlinthError(problems);
+  return values;
+}
+
+/** The stack's config by every name that a program can use for it, typed where the program declares it. */
+export function bindConfig(body: Body, { config, project }: RunInfo, problems: Problems): Map<string, Tracked> {
+  const prefix = `${project}:`;
+  const spellings = (key: string): string[] => (key.startsWith(prefix) ? [key, key.slice(prefix.length)] : [key]);
+  const typed = new Map(config);
+  for (const input of inputsOf(body)) {
+    const key = input.key.includes(":") ? input.key : prefix + input.key;
+    const hint = `Set it with: plinth config set ${input.secret ? "--secret " : ""}${input.key} VALUE`;
+    const refuse = (problem: string): void =>
+      problems.add(input.source, `the config value "${input.key}" ${problem}`, hint);
+    const given = config.get(key);
+    const isStructure = input.type.kind === "list" || input.type.kind === "map";
+    if (given !== undefined)
+      typed.set(key, typedInput(input, isStructure ? outermost(given, fromJson) : given, refuse));
+    else if (!input.default) refuse("is required, and this stack does not set it");
+  }
+  const isFree = (name: string): boolean => (body.declarations.get(name)?.kind ?? "input") === "input";
+  return new Map(
+    [...typed].flatMap(([key, value]) =>
+      spellings(key).flatMap((name) => (isFree(name) ? [[name, untracked(value)]] : [])),
+    ),
+  );
+}
+
+function fromJson(value: Value): Value {
+  try {
+    return typeof value === "string" ? (JSON.parse(value) as Value) : value;
+  } catch {
+    return value;
+  }
+}
