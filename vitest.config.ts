@@ -18,6 +18,8 @@ export default defineConfig({
   },
   test: {
     maxWorkers: 2,
+    // So that a package which a test does not provide is an error, and never a download.
+    env: { PLINTH_PROVIDER_REGISTRY: "off", PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION: "true" },
     projects: [suite("unit", 60_000), suite("integration", 180_000), suite("heavy", 900_000)],
   },
 });

@@ -24,6 +24,7 @@ export class ProviderInstance {
   readonly #run: Run;
   readonly #spec: InstanceSpec;
   readonly #slot: Slot;
+  #ready: Promise<void> | undefined;
 
   /** For config that has been checked: by `check`, or before it was stored. */
   constructor(run: Run, spec: InstanceSpec, slot: Slot = run.options.providers.slot(spec.package, spec.config)) {
@@ -45,16 +46,28 @@ export class ProviderInstance {
     const { providers: pool, askSettings } = run.options;
     const { urn } = spec;
     const config = { ...spec.config, ...pool.answers.get(urn) };
+    const canAsk = mayAsk && askSettings !== undefined && !pool.answers.has(urn);
     run.redactor.learn(config);
     const slot = pool.slot(spec.package, config);
     try {
       slot.checked ??= run.calls.make({ urn }, (context) => slot.provider.checkConfig({ urn, config, prior }, context));
       const checked = await slot.checked;
       run.redactor.learn(checked);
-      return new ProviderInstance(run, { ...spec, config: checked }, pool.settle(slot, spec.package, checked));
+      const instance = new ProviderInstance(
+        run,
+        { ...spec, config: checked },
+        pool.settle(slot, spec.package, checked),
+      );
+      // A Pulumi plugin says what it lacks only when it is configured, and the answers have to come before any comparison.
+      if (canAsk && instance.known && spec.package.identity.implementation === "pulumi") {
+        await instance
+          .#configure()
+          .catch((error: unknown) => (isMissingSettings(error) ? Promise.reject(error) : undefined));
+      }
+      return instance;
     } catch (error) {
       if (!isMissingSettings(error)) throw error;
-      if (!mayAsk || !askSettings || pool.answers.has(urn)) throw explainMissing(spec, error.settings);
+      if (!canAsk) throw explainMissing(spec, error.settings);
       pool.answers.set(urn, await run.oneQuestionAtATime.run(() => askSettings(urn, error.settings)));
       return ProviderInstance.check(run, spec, prior, false);
     }
@@ -80,14 +93,19 @@ export class ProviderInstance {
   async ready(): Promise<void> {
     const { urn } = this.#spec;
     if (!this.known) throw new PlinthError("its provider's config is not known yet");
-    this.#slot.configured ??= this.ask({ urn }, (provider, context) => provider.configure(this.config, context)).catch(
-      (error: unknown) => {
-        throw isMissingSettings(error)
-          ? explainMissing(this.#spec, error.settings)
-          : new PlinthError(diagnosticsOf(error, { urn }));
-      },
+    this.#ready ??= this.#configure().catch((error: unknown) => {
+      throw isMissingSettings(error)
+        ? explainMissing(this.#spec, error.settings)
+        : new PlinthError(diagnosticsOf(error, { urn }));
+    });
+    await this.#ready;
+  }
+
+  #configure(): Promise<void> {
+    this.#slot.configured ??= this.ask({ urn: this.#spec.urn }, (provider, context) =>
+      provider.configure(this.config, context),
     );
-    await this.#slot.configured;
+    return this.#slot.configured;
   }
 }
 

@@ -57,7 +57,7 @@ async function compare(run: Run, prior: ResourceRecord, step: Step | undefined):
     diffProperties(prior[part], record[part]).filter(
       ({ path }) => !ignored.some((pattern) => pattern.length <= path.length && overlaps(pattern, path)),
     );
-  const inOutputs = drift("outputs");
+  const inOutputs = state.driftIn === "inputs" ? [] : drift("outputs");
   const changes = inOutputs.length > 0 ? inOutputs : drift("inputs");
   return { op: changes.length > 0 ? "update" : "same", record, prior, changes };
 }

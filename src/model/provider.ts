@@ -86,6 +86,8 @@ export interface ResourceState {
   readonly outputs: ValueMap;
   /** The provider's own notes: stored, handed back, and never shown. Secrets in them are encrypted like any other. */
   readonly private?: ValueMap;
+  /** From `read`: its outputs change by themselves, so only a difference in its inputs is drift. */
+  readonly driftIn?: "inputs";
 }
 
 export interface PriorState extends ResourceState {

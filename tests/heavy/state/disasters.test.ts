@@ -67,7 +67,7 @@ for (const { name, start } of [folder, ...SHARED_STORES]) {
         // The user's part: look for what each interrupted create made, and clear it away.
         for (const object of objectsOf(project))
           if (!resources.some(({ id }) => id === object)) rmSync(project.path(`objects/${object}`));
-        await project.ok([...command, "--retry-pending"], settings);
+        await project.ok(command === UP ? [...UP, "--retry-pending"] : command, settings);
         if (command === UP) await expectWhole(project);
         else expect([objectsOf(project), await resourcesOf(project)]).toEqual([[], []]);
       }

@@ -1,4 +1,5 @@
 import { expect, it } from "vitest";
+import { MissingSettings } from "../../../src/model/provider-error.ts";
 import { type Declarer, errorsOf, from, stepsOf, TestStack, THING } from "../../support/engine.ts";
 
 it("takes down no dependent that `import` ties to its object", async () => {
@@ -85,4 +86,24 @@ it("does not delete an object that the program goes on reading under another nam
   const id = stack.record("db").id!;
   await stack.tryUp((p) => p.thing("shared-db", {}, { id }));
   expect(stack.cloud.objects.has(id)).toBe(true);
+});
+
+it("asks for a setting that a plugin misses only when it is configured, before it compares configs", async () => {
+  const stack = new TestStack();
+  stack.cloud.source.resolve = async (name) => ({
+    identity: { name, implementation: "pulumi" },
+    shareable: false,
+    instantiate(log) {
+      const provider = stack.cloud.package(name).instantiate(log);
+      const missing = new MissingSettings([{ name: "region" }]);
+      return {
+        ...provider,
+        configure: (config, context) => (config.region ? provider.configure(config, context) : Promise.reject(missing)),
+      };
+    },
+  });
+  const program = (p: Declarer) => p.thing("a");
+  expect((await stack.preview(program)).diagnostics[0]?.hint).toContain("plinth config set cloud:region");
+  for (let run = 0; run < 2; run++) await stack.up(program, { askSettings: async () => ({ region: "east" }) });
+  expect([stack.cloud.takeChanges(), stack.regionsOf("a")]).toEqual([["create a"], ["east"]]);
 });
