@@ -5,6 +5,8 @@ import { fromWirePath, toPropertyPath } from "./values/paths.ts";
 
 const WARNING = 2;
 
+export const PROVIDER_FAULT = "This is a fault in the provider. Report it to its maintainers.";
+
 export const isError = (report: Report): boolean => report.severity !== WARNING;
 
 /** A provider's report in Plinth's manner, with its attribute named as the program names it. */

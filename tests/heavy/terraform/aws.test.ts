@@ -148,8 +148,8 @@ describe.skipIf(!mirror || !installed || !tofu)("the AWS provider, on an emulato
     });
     expect(await ask("ec2", { Action: "DescribeVpcs" }, "us-west-2")).toContain("10.7.0.0/16");
     expect(await ask("ec2", { Action: "DescribeVpcs" })).not.toContain("10.7.0.0/16");
-    expect(actionsOf(await twin.stack.preview({ refresh: true }))).not.toMatchObject({ group: "update" });
-    expect(actionsOf(await twin.stack.preview())).toEqual({});
+    expect(actionsOf(await twin.stack.preview({ refresh: true }))).toEqual({});
+    await twin.stack.refresh({ previewOnly: true, expectNoChanges: true });
     await twin.stack.destroy();
   });
 

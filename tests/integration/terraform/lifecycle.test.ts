@@ -1,7 +1,7 @@
 import { X509Certificate } from "node:crypto";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { CustomResource } from "plinth";
+import { CustomResource, ProviderResource } from "plinth";
 import { isSecret, reveal } from "plinth/api";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { installPostgres, startPostgres } from "../../support/postgres.ts";
@@ -189,6 +189,26 @@ describe.skipIf(!mirror)("a replacement", () => {
     }
     expect(server.requests.map((request) => request.split(" ")[0]).filter((verb) => verb !== "GET")).toEqual(order);
     expect([...server.objects.keys()]).toEqual(["/things/2"]);
+  });
+});
+
+describe.skipIf(!mirror)("a preview with a provider whose config is unknown", () => {
+  it("shows an input that is certain to be an output, and leaves the rest unknown", async () => {
+    const { twin } = await open({ random: {}, restapi: {} });
+    twin.program = () => {
+      const provider = new ProviderResource("restapi", "api", {
+        uri: new CustomResource("random:index:Pet", "host", {}).id,
+      });
+      const { outputs } = new CustomResource(
+        "restapi:index:Object",
+        "thing",
+        { path: "/things", data: "{}" },
+        { provider },
+      );
+      return { path: outputs.path, response: outputs.apiResponse };
+    };
+    const { outputs } = await twin.stack.preview();
+    expect(JSON.parse(JSON.stringify(outputs))).toEqual({ path: "/things", response: "[unknown]" });
   });
 });
 

@@ -87,7 +87,9 @@ describe.skipIf(!mirror)("the rules of Terraform's protocol", () => {
     const { bcryptHash, numeric, ...outputs } = made.outputs;
     const old = { ...made, outputs, private: { schemaVersion: 0, writer: "random_password@3.1.0" } };
 
+    random.takeCalls();
     const plan = await random.plan(type, { length: 8 }, old);
+    expect(random.calls.map(({ name }) => name)).toEqual(["validate", "upgrade", "read", "plan"]);
     expect(random.sent("upgrade").version).toBe(0);
     expect(JSON.parse(textOf(random.sent("upgrade").state.json))).toMatchObject({ min_lower: 0, length: 8 });
     expect(plan.action).toBe("none");

@@ -24,7 +24,7 @@ export class Channel {
 
   static async open(options: ConnectionOptions): Promise<Channel> {
     const session = connect("https://localhost", {
-      createConnection: () => connectSecurely({ ...options, servername: "localhost", ALPNProtocols: ["h2"] }),
+      createConnection: () => connectSecurely({ ...options, ALPNProtocols: ["h2"] }),
       settings: { initialWindowSize: WINDOW_BYTES },
       // In megabytes. Past it Node refuses new calls, and one property may be larger than the default.
       maxSessionMemory: 4096,

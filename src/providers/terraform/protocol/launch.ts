@@ -135,5 +135,5 @@ function parseHandshake(line: string): { protocol: Protocol; endpoint: Connectio
   if (network === "unix") return { protocol, endpoint: { ca, path: address } };
   const port = /^127\.0\.0\.1:(\d+)$/.exec(address)?.[1];
   if (!port) throw new Error(`it listens on ${address}, which is not the loopback address`);
-  return { protocol, endpoint: { ca, host: "127.0.0.1", port: Number(port) } };
+  return { protocol, endpoint: { ca, host: "127.0.0.1", port: Number(port), servername: "localhost" } };
 }

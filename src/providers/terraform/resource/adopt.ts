@@ -5,8 +5,7 @@ import { mapValues } from "../../../model/value-walk.ts";
 import type { StoredObject } from "../state-file.ts";
 import { storable } from "../values/properties.ts";
 import { inferInputs } from "./infer-inputs.ts";
-import { readSnapshot } from "./read.ts";
-import { type ResourceExchange, type Snapshot, toRecord, upgrade } from "./snapshot.ts";
+import { type ResourceExchange, readSnapshot, type Snapshot, toRecord, upgrade } from "./snapshot.ts";
 
 export interface Adopted {
   readonly type: string;

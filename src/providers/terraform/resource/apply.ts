@@ -4,12 +4,12 @@ import { PartialFailure, UncertainFailure } from "../../../model/provider-error.
 import { isUnknown, type ValueMap } from "../../../model/value.ts";
 import { containsUnknown, rewriteMap } from "../../../model/value-walk.ts";
 import { NO_BYTES } from "../protocol/client.ts";
+import { PROVIDER_FAULT } from "../reports.ts";
 import { findDeparture } from "../values/consistency.ts";
 import { orderSets } from "../values/equality.ts";
 import { toPropertyPath } from "../values/paths.ts";
-import { askForPlan, type Change, PROVIDER_FAULT } from "./plan.ts";
-import { readSnapshot } from "./read.ts";
-import { type ResourceExchange, type Snapshot, toRecord, toSnapshot } from "./snapshot.ts";
+import { askForPlan, type Change } from "./plan.ts";
+import { type ResourceExchange, readSnapshot, type Snapshot, toRecord, toSnapshot } from "./snapshot.ts";
 import { extendPrivate, extendState } from "./timeouts.ts";
 
 /** A provider that runs out of time says what it has made so far. That is worth a short wait. */

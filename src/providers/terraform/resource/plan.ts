@@ -5,6 +5,7 @@ import { own, type ValueMap } from "../../../model/value.ts";
 import { equivalent, identical } from "../../../model/value-walk.ts";
 import { CAPABILITIES, NO_BYTES } from "../protocol/client.ts";
 import type { PlanResponse } from "../protocol/gen/calls.ts";
+import { PROVIDER_FAULT } from "../reports.ts";
 import type { ObjectType } from "../schema/type.ts";
 import { listChanges } from "../values/changes.ts";
 import { toConfig } from "../values/config.ts";
@@ -16,7 +17,7 @@ import { propose } from "../values/proposed.ts";
 import { markedOutputs } from "../values/secrets.ts";
 import { keepIgnored } from "./ignored.ts";
 import { deletesFirst, withName } from "./naming.ts";
-import { isWrittenBy, type ResourceExchange, type Snapshot, toRecord, toSnapshot } from "./snapshot.ts";
+import { isWrittenBy, type ResourceExchange, readSnapshot, type Snapshot, toRecord, toSnapshot } from "./snapshot.ts";
 
 /** A plan in Terraform's shape: the `memo` that `apply` gets back. */
 export interface Change {
@@ -28,8 +29,6 @@ export interface Change {
   readonly replacePaths: readonly AttributePath[];
 }
 
-export const PROVIDER_FAULT = "This is a fault in the provider. Report it to its maintainers.";
-
 export async function planResource(exchange: ResourceExchange, request: PlanRequest): Promise<Plan> {
   const { type, bridged } = exchange.subject;
   const given = withName(exchange.subject, request);
@@ -40,7 +39,7 @@ export async function planResource(exchange: ResourceExchange, request: PlanRequ
   const isFamiliar = record !== undefined && isWrittenBy(exchange, record) && equivalent(given, record.inputs);
   if (!isFamiliar) await validate(exchange, config);
 
-  const prior = record && (await toSnapshot(exchange, record));
+  const prior = record && (await priorOf(exchange, record));
   const wanted = prior ? keepIgnored(type, config, prior.state, request.ignoreChanges) : config;
   const change = await planChange(exchange, prior, wanted);
   const outputsOf = (state: ValueMap): ValueMap => markedOutputs(type, state, inputs, record?.outputs);
@@ -69,6 +68,15 @@ export async function planResource(exchange: ResourceExchange, request: PlanRequ
     replacePaths: change.replacePaths.map((path) => toPropertyPath(type, path)),
   });
   return { ...common, action: replaces ? "replace" : "update", outputs, changes, deleteBeforeReplace };
+}
+
+/**
+ * Terraform always reads before it plans, so a provider's upgrade leaves new attributes for the read to fill in. Without
+ * one they would look like changes, and could force a replacement.
+ */
+async function priorOf(exchange: ResourceExchange, record: ResourceState): Promise<Snapshot> {
+  const stored = await toSnapshot(exchange, record);
+  return isWrittenBy(exchange, record) ? stored : ((await readSnapshot(exchange, stored)) ?? stored);
 }
 
 const isStored = (current: ResourceState, record: ResourceState): boolean =>

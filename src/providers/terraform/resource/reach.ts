@@ -4,8 +4,7 @@ import { reveal } from "../../../model/secrecy.ts";
 import { own, type ValueMap } from "../../../model/value.ts";
 import { equivalent, someValue } from "../../../model/value-walk.ts";
 import { isBlank } from "../values/equality.ts";
-import { readSnapshot } from "./read.ts";
-import { type ResourceExchange, type Snapshot, toSnapshot } from "./snapshot.ts";
+import { type ResourceExchange, readSnapshot, type Snapshot, toSnapshot } from "./snapshot.ts";
 
 /** Attributes that a service assigns, and that a namesake somewhere else would not share. */
 const IDENTIFYING =

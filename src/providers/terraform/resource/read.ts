@@ -2,26 +2,12 @@ import { PlinthError } from "../../../model/diagnostic.ts";
 import type { ImportRequest, PriorState, ResourceState } from "../../../model/provider.ts";
 import { remark } from "../../../model/secrecy.ts";
 import { isList, isMap, own, type Value, type ValueMap } from "../../../model/value.ts";
-import { containsUnknown, mapValues } from "../../../model/value-walk.ts";
+import { mapValues } from "../../../model/value-walk.ts";
 import { isCollection, looksLegacy, type ObjectType, type Type } from "../schema/type.ts";
-import { isBlank, memberType, orderSets, same } from "../values/equality.ts";
+import { isBlank, memberType, same } from "../values/equality.ts";
 import { storable, toProperties, toProperty } from "../values/properties.ts";
 import { inferInputs } from "./infer-inputs.ts";
-import { PROVIDER_FAULT } from "./plan.ts";
-import { type ResourceExchange, type Snapshot, toRecord, toSnapshot } from "./snapshot.ts";
-
-/** `undefined` if the object is gone. */
-export async function readSnapshot(exchange: ResourceExchange, prior: Snapshot): Promise<Snapshot | undefined> {
-  const { name, type } = exchange.subject;
-  const request = { ...prior, type: name, state: exchange.pack(prior.state) };
-  const response = exchange.check(await exchange.call("read", request));
-  // Null says that it is gone. No answer at all says nothing.
-  if (!response.state) throw new PlinthError("the provider returned no state", { hint: PROVIDER_FAULT });
-  const state = exchange.unpack(response.state);
-  if (!state) return undefined;
-  if (containsUnknown(state)) throw new PlinthError("the provider read an unknown value", { hint: PROVIDER_FAULT });
-  return { state: orderSets(type, state, prior.state), private: response.private, identity: response.identity };
-}
+import { type ResourceExchange, readSnapshot, toRecord, toSnapshot } from "./snapshot.ts";
 
 export async function readResource(exchange: ResourceExchange, record: PriorState): Promise<ResourceState | undefined> {
   const prior = await toSnapshot(exchange, record);

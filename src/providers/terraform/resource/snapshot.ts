@@ -2,9 +2,10 @@ import { PlinthError } from "../../../model/diagnostic.ts";
 import type { ResourceState } from "../../../model/provider.ts";
 import { reveal } from "../../../model/secrecy.ts";
 import { isSecret, own, secretOf, type Value, type ValueMap } from "../../../model/value.ts";
-import { containsSecret, identical } from "../../../model/value-walk.ts";
+import { containsSecret, containsUnknown, identical } from "../../../model/value-walk.ts";
 import type { Exchange } from "../exchange.ts";
 import { NO_BYTES } from "../protocol/client.ts";
+import { PROVIDER_FAULT } from "../reports.ts";
 import type { Member } from "../schema/catalog.ts";
 import type { Field } from "../schema/type.ts";
 import { orderSets } from "../values/equality.ts";
@@ -138,4 +139,17 @@ export async function upgrade(exchange: ResourceExchange, raw: RawSnapshot): Pro
   const state = exchange.unpack(response.state);
   if (!state) throw new PlinthError("the provider returned nothing when asked to upgrade the stored state");
   return { state: orderSets(type, state, raw.state), private: raw.private, identity: NO_BYTES };
+}
+
+/** `undefined` if the object is gone. */
+export async function readSnapshot(exchange: ResourceExchange, prior: Snapshot): Promise<Snapshot | undefined> {
+  const { name, type } = exchange.subject;
+  const request = { ...prior, type: name, state: exchange.pack(prior.state) };
+  const response = exchange.check(await exchange.call("read", request));
+  // Null says that it is gone. No answer at all says nothing.
+  if (!response.state) throw new PlinthError("the provider returned no state", { hint: PROVIDER_FAULT });
+  const state = exchange.unpack(response.state);
+  if (!state) return undefined;
+  if (containsUnknown(state)) throw new PlinthError("the provider read an unknown value", { hint: PROVIDER_FAULT });
+  return { state: orderSets(type, state, prior.state), private: response.private, identity: response.identity };
 }

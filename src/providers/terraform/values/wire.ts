@@ -3,6 +3,7 @@ import { messageOf, PlinthError } from "../../../model/diagnostic.ts";
 import { isList, isMap, isUnknown, own, UNKNOWN, type Value, type ValueMap } from "../../../model/value.ts";
 import { NO_BYTES } from "../protocol/client.ts";
 import type { Packed } from "../protocol/gen/calls.ts";
+import { PROVIDER_FAULT } from "../reports.ts";
 import { jsonOf, parseType } from "../schema/parse.ts";
 import { absentValue, type Dynamic, type ObjectType, type Type } from "../schema/type.ts";
 import { toNumber } from "./numbers.ts";
@@ -62,7 +63,7 @@ export function unpack(type: Type, packed: Packed | undefined): Value {
     return value;
   } catch (error) {
     throw new PlinthError(`the provider returned a value that does not fit its own schema: ${messageOf(error)}`, {
-      hint: "This is a fault in the provider. Report it to its maintainers.",
+      hint: PROVIDER_FAULT,
     });
   }
 }
