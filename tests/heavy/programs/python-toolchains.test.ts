@@ -15,8 +15,7 @@ const sitePackages = (venv: string) => join(venv, "lib", readdirSync(join(venv, 
 function toolchainProject() {
   const project = testProject({
     "plinth.yaml": "name: app\nruntime: python\n",
-    "pyproject.toml":
-      '[project]\nname = "app"\nversion = "1"\nrequires-python = ">=3.9"\n[tool.poetry]\npackage-mode = false\n',
+    "pyproject.toml": '[project]\nname = "app"\nversion = "1"\nrequires-python = ">=3.9"\n',
     "__main__.py": 'import pulumi, sys\npulumi.export("prefix", sys.prefix)\n',
   });
   const PATH = [process.env.PATH, join(tools!, "bin")].join(delimiter);
@@ -45,13 +44,13 @@ async function deployIn(project: TestProject, venv: string) {
 describe.skipIf(!python || !tools)("a Python program runs in the environment of", () => {
   test("uv, found by its lock file", async () => {
     const project = toolchainProject();
-    await tool(project, "uv", "sync", "--no-install-project", "--python", "python3");
+    await tool(project, "uv", "sync", "--python", "python3");
     expect(await deployIn(project, project.path(".venv"))).toBe(project.path(".venv"));
   });
 
   test("Poetry, found by its lock file", async () => {
     const project = toolchainProject();
-    await tool(project, "poetry", "install");
+    await tool(project, "poetry", "install", "--no-root");
     const venv = await tool(project, "poetry", "env", "info", "--path");
     expect(await deployIn(project, venv)).toBe(venv);
   });
