@@ -133,6 +133,7 @@ export class Reporter {
       priorInputs: prior && asNow(prior.inputs),
       priorOutputs: prior && asNow(prior.outputs),
       inputs: record && this.show(record.inputs),
+      outputs: undefined,
       changes: (facts.changes ?? []).map((change) => this.#showChange(change, [record, prior])),
       reason,
       deleteBeforeReplace,

@@ -19,10 +19,17 @@ const URN_PREFIX = "urn:pulumi:";
 
 export function tryParseUrn(text: string): UrnParts | undefined {
   if (!text.startsWith(URN_PREFIX)) return undefined;
-  const [stack, project, qualifiedType, ...name] = text.slice(URN_PREFIX.length).split("::");
-  if (!stack || !project || !qualifiedType || name.length === 0) return undefined;
+  // It runs many times for each resource, so it cuts out the parts and no more. Only the name may hold `::`.
+  const afterStack = text.indexOf("::", URN_PREFIX.length);
+  const afterProject = afterStack < 0 ? -1 : text.indexOf("::", afterStack + 2);
+  const afterTypes = afterProject < 0 ? -1 : text.indexOf("::", afterProject + 2);
+  if (afterTypes < 0) return undefined;
+  const stack = text.slice(URN_PREFIX.length, afterStack);
+  const project = text.slice(afterStack + 2, afterProject);
+  const qualifiedType = text.slice(afterProject + 2, afterTypes);
+  if (!stack || !project || !qualifiedType) return undefined;
   const type = qualifiedType.slice(qualifiedType.lastIndexOf("$") + 1);
-  return { stack, project, qualifiedType, type, name: name.join("::") };
+  return { stack, project, qualifiedType, type, name: text.slice(afterTypes + 2) };
 }
 
 export function parseUrn(text: string): UrnParts {
@@ -44,7 +51,8 @@ export function formatUrn({ stack, project, qualifiedType, name }: Omit<UrnParts
 /** The URN of a resource under `parent`. The stack's own type is not part of its children's URNs. */
 export function makeUrn(parts: { stack: string; project: string; type: string; name: string; parent?: Urn }): Urn {
   const above = parts.parent === undefined ? STACK_TYPE : parseUrn(parts.parent).qualifiedType;
-  return formatUrn({ ...parts, qualifiedType: above === STACK_TYPE ? parts.type : `${above}$${parts.type}` });
+  const { stack, project, type, name } = parts;
+  return formatUrn({ stack, project, name, qualifiedType: above === STACK_TYPE ? type : `${above}$${type}` });
 }
 
 export function stackUrn(stack: string, project: string): Urn {

@@ -60,12 +60,15 @@ export interface Edges {
 
 /** Everything that must exist for as long as this record does. It may hold repeats. */
 export function edgesOf(edges: Edges): RecordKey[] {
-  const single = [edges.parent, edges.provider, edges.deletedWith].filter((key) => key !== undefined);
-  return single.concat(
+  const keys: RecordKey[] = [];
+  for (const key of [edges.parent, edges.provider, edges.deletedWith]) if (key !== undefined) keys.push(key);
+  if (!edges.dependencies && !edges.replaceWith && !edges.propertyDependencies) return keys;
+  return [
+    keys,
     edges.dependencies ?? [],
     edges.replaceWith ?? [],
     ...Object.values(edges.propertyDependencies ?? {}),
-  );
+  ].flat();
 }
 
 /** The same edges, each replaced by what `move` gives for it, or dropped where that is `undefined`. */

@@ -50,7 +50,16 @@ export function desiredRecord({ urn, goal, inherited }: Declaration, needs: Need
   const keys = (declarations: readonly Declaration[]): RecordKey[] => [
     ...new Set(declarations.flatMap(({ settlement }) => settlement?.key ?? [])),
   ];
-  return {
+  const record: ResourceRecord = {
+    // The fields that come later are all here from the start: a copy that adds none is several times faster to make.
+    key: 0,
+    id: undefined,
+    private: undefined,
+    vacant: undefined,
+    pending: undefined,
+    adopted: undefined,
+    created: undefined,
+    modified: undefined,
     urn,
     type: goal.type,
     kind: kindOf(goal),
@@ -73,4 +82,5 @@ export function desiredRecord({ urn, goal, inherited }: Declaration, needs: Need
     importId: options.import,
     insideApply: inherited.insideApply || undefined,
   };
+  return record;
 }

@@ -1,7 +1,7 @@
 import { PlinthError } from "../../model/diagnostic.ts";
 import type { StepOp } from "../../model/events.ts";
 import type { PlanRequest } from "../../model/provider.ts";
-import { UNKNOWN, type Value, type ValueMap } from "../../model/value.ts";
+import { isMap, UNKNOWN, type Value, type ValueMap } from "../../model/value.ts";
 import { identical } from "../../model/value-walk.ts";
 import type { ResourceRecord } from "../../state/record.ts";
 import type { Declaration, Settlement } from "../declaration.ts";
@@ -52,14 +52,19 @@ export function done(record: ResourceRecord, complete = true, made?: Settlement[
 
 /** Stores a record unless the ledger has it already, so that a run which changes nothing journals nothing. */
 export function putIfChanged({ ledger }: Run, record: ResourceRecord): void {
-  // A record is plain data, and so a value too, apart from its unset fields.
-  const fields = (of: ResourceRecord | undefined): Value =>
-    withoutUnset({ ...of, package: of?.package && withoutUnset(of.package) });
-  if (!identical(fields(ledger.tryGet(record.key)), fields(record))) ledger.put(record);
+  const stored = ledger.tryGet(record.key);
+  if (!stored || !hasFieldsOf(stored, record) || !hasFieldsOf(record, stored)) ledger.put(record);
 }
 
-function withoutUnset(fields: object): ValueMap {
-  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));
+/** A record is plain data, and so each field is a value too, or unset. */
+function hasFieldsOf(one: object, other: object): boolean {
+  const [mine, theirs] = [one as Record<string, Value | undefined>, other as Record<string, Value | undefined>];
+  for (const name in theirs) {
+    const [a, b] = [mine[name], theirs[name]];
+    if (b === undefined || a === b) continue;
+    if (name === "package" && isMap(a) && isMap(b) ? !hasFieldsOf(a, b) : !identical(a, b)) return false;
+  }
+  return true;
 }
 
 export function instanceFor({ run, desired }: Request): Promise<ProviderInstance> {
