@@ -8,6 +8,9 @@ import { fileURLToPath } from "node:url";
 const PLINTH = fileURLToPath(new URL("../dist/bin/plinth.js", import.meta.url));
 const GNU_TIME = "/usr/bin/time";
 
+// Node 20 parses these at every start, which is a cost of the machine's set-up and of no contender.
+delete process.env.NODE_EXTRA_CA_CERTS;
+
 /** BENCH_SCALE=0.1 shrinks every case, to try one out. */
 export const scaled = (count) => Math.max(1, Math.round(count * Number(process.env.BENCH_SCALE ?? 1)));
 export const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 3);

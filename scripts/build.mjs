@@ -1,7 +1,7 @@
 // Bundles src/ into dist/. A few chunks load much faster than hundreds of modules, and each `import()` in the source
 // stays a chunk of its own, so heavy code is still loaded on first use only.
 import { execFileSync } from "node:child_process";
-import { existsSync, readdirSync, rmSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
@@ -31,9 +31,13 @@ for (const template of readdirSync("src", { recursive: true }).filter((name) => 
   execFileSync("node_modules/.bin/buf", args, { stdio: "inherit" });
 }
 
+// A library in `dependencies` is loaded from node_modules. The small ones on every command's way are in
+// `devDependencies` instead, and so are bundled: as dozens of files each, they took longer to load than to use.
+const external = Object.keys(JSON.parse(readFileSync("package.json", "utf8")).dependencies);
+
 rmSync("dist", { recursive: true, force: true });
-await build({
-  entryPoints: Object.fromEntries(Object.entries(entries).filter(([, source]) => existsSync(source))),
+const { metafile } = await build({
+  entryPoints: entries,
   outdir: "dist",
   chunkNames: "chunks/[name]-[hash]",
   bundle: true,
@@ -41,8 +45,21 @@ await build({
   format: "esm",
   platform: "node",
   target: "node20.20",
-  packages: "external",
+  external,
+  mainFields: ["module", "main"],
+  // Bundled CommonJS code requires Node's own modules.
+  banner: { js: "const require = (name) => process.getBuiltinModule(name);" },
+  metafile: true,
   logLevel: "warning",
 });
+
+const bundled = Object.keys(metafile.inputs).flatMap((file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? []);
+const notices = [...new Set(bundled)].sort().map((folder) => {
+  const { name, version, license } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+  const file = readdirSync(folder).find((each) => /^licen[cs]e/i.test(each));
+  if (!file) throw new Error(`${name} would be bundled without its licence text: move it to "dependencies"`);
+  return `${name} ${version} (${license})\n\n${readFileSync(join(folder, file), "utf8")}`;
+});
+writeFileSync("dist/BUNDLED-LICENSES.txt", notices.join(`\n${"-".repeat(80)}\n`));
 
 if (process.argv.includes("--types")) execFileSync("node_modules/.bin/tsc", { stdio: "inherit" });

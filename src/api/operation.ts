@@ -18,6 +18,13 @@ export interface Outcome {
 /** Previews, asks, and makes the changes, all under one lock. With `previewOnly` it takes none, and only previews. */
 export async function operate(site: StackSite, task: Task, options: AnyOptions): Promise<Outcome> {
   refuseConflicts(options);
+  const over = new AbortController();
+  // Starting Node is the slowest part of a small run, so it overlaps with reading the state, and with the preview.
+  task.program?.warmUp?.(options.previewOnly || options.skipPreview ? 1 : 2, over.signal);
+  return previewAndApply(site, task, options).finally(() => over.abort());
+}
+
+function previewAndApply(site: StackSite, task: Task, options: AnyOptions): Promise<Outcome> {
   return Runner.with(site, task, options, async (runner) => {
     if (options.previewOnly) {
       const state = await site.state.read({ secrets: "open" });

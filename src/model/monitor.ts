@@ -106,4 +106,8 @@ export type Gap =
  * A program, in whatever language. It resolves once it has ended and all its calls are answered, and rejects with a
  * `PlinthError` if it failed. When `signal` fires it must stop and leave no process behind. It may be run many times.
  */
-export type Program = (monitor: Monitor, signal: AbortSignal) => Promise<void>;
+export interface Program {
+  (monitor: Monitor, signal: AbortSignal): Promise<void>;
+  /** Gets ready for so many runs, without running any of the user's code. What is unused at `until` is ended. */
+  warmUp?(runs: number, until: AbortSignal): void;
+}

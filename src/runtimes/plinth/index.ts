@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import type { Duplex, Readable } from "node:stream";
 import { setTimeout as delay } from "node:timers/promises";
 import { builtEntry, type Environment } from "../../host/installation.ts";
-import { type Exit, spawnOwned } from "../../host/owned-process.ts";
+import { type Exit, type OwnedProcess, spawnOwned } from "../../host/owned-process.ts";
 import { findFile } from "../../host/typescript/resolve.ts";
 import { type Diagnostic, diagnosticsOf, PlinthError } from "../../model/diagnostic.ts";
 import type { Monitor, Program } from "../../model/monitor.ts";
@@ -24,14 +24,25 @@ const OUTPUT_GRACE_MS = 2000;
 
 /** A program written with Plinth's SDK. Each run has a process of its own. */
 export function plinthProgram({ directory, main, environment }: PlinthProgramOptions): Program {
-  return async (monitor, signal) => {
-    const entry = findMain(directory, main);
-    if (signal.aborted) throw stopped();
-    const { child, exited, stop } = spawnOwned(process.execPath, [builtEntry("program-host")], {
+  const spawnHost = (): OwnedProcess =>
+    spawnOwned(process.execPath, [builtEntry("program-host")], {
       cwd: directory,
       env: environment,
       stdio: ["ignore", "pipe", "pipe", "pipe"],
     });
+  const waiting: OwnedProcess[] = [];
+  const warmUp: Program["warmUp"] = (runs, until) => {
+    waiting.push(...Array.from({ length: runs }, spawnHost));
+    until.addEventListener("abort", () => {
+      for (const host of waiting.splice(0)) void host.stop(0);
+    });
+  };
+  const run: Program = async (monitor, signal) => {
+    const entry = findMain(directory, main);
+    if (signal.aborted) throw stopped();
+    const ready = waiting.shift();
+    const { child, exited, stop } =
+      ready?.child.exitCode === null && ready.child.signalCode === null ? ready : spawnHost();
     if (child.pid === undefined) throw describeExit(await exited);
     const abort = (): void => void stop();
     signal.addEventListener("abort", abort);
@@ -61,6 +72,7 @@ export function plinthProgram({ directory, main, environment }: PlinthProgramOpt
     if (failures?.length) throw new PlinthError(failures);
     if (!failures || exit.code !== 0) throw describeExit(exit);
   };
+  return Object.assign(run, { warmUp });
 }
 
 function findMain(directory: string, main: string | undefined): string {

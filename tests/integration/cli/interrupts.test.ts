@@ -76,6 +76,6 @@ test("--lock-timeout waits for the lock, and cancel breaks it", async () => {
   project.write({ go: "" });
   expect(await running.done).toMatchObject({ code: 1, stderr: expect.stringContaining("lock") });
   expect(project.exists("after.txt")).toBe(false);
-  await project.ok(["state", "pending", "slow", "--dismiss"]);
+  await project.ok(["state", "recover", "--force"]);
   expect(await project.json(["state", "pending"])).toEqual([]);
 });
