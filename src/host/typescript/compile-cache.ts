@@ -5,7 +5,7 @@ import { plinthVersion } from "../installation.ts";
 import { type Compiled, type CompilerOptions, compile } from "./compile.ts";
 
 /** Raise it with any change to what `compile` gives. */
-const FORMAT = 2;
+const FORMAT = 3;
 
 let toolchain: string | undefined;
 

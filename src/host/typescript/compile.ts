@@ -25,6 +25,8 @@ export interface Link {
   /** `default`: the variable is an object with a `default`, whichever kind of module that is. */
   readonly use: "names" | "namespace" | "default" | "reexport";
   readonly variable: string;
+  /** The imported names that the code reads. One that is only exported again is left out, since it may be a type. */
+  readonly reads?: readonly string[];
 }
 
 /** `load` is as long as `import`, so that putting it there moves no column. */
@@ -104,8 +106,17 @@ function toFunctionBody(stripped: TransformResult, hasExports: boolean): Compile
     mappings,
     esm,
     hasExports,
-    links,
+    links: withReads(links, result.code),
   };
+}
+
+const READ = /([\w$]+\$\d+\$)\.([\p{ID_Continue}$]+)/gu;
+
+function withReads(links: readonly Link[], code: string): Link[] {
+  const reads = new Map(links.map(({ variable }) => [variable, new Set<string>()]));
+  const [body = ""] = code.split(`function ${NAMES.exports}()`);
+  for (const [, variable = "", name = ""] of body.matchAll(READ)) reads.get(variable)?.add(name);
+  return links.map((link) => (link.use === "names" ? { ...link, reads: [...(reads.get(link.variable) ?? [])] } : link));
 }
 
 const NAME = String.raw`("(?:[^"\\]|\\.)*"|[^\s,{}"]+)`;

@@ -1,10 +1,11 @@
 import { readFileSync } from "node:fs";
-import { createRequire } from "node:module";
+import { createRequire, isBuiltin } from "node:module";
 import { dirname } from "node:path";
 import { pathToFileURL } from "node:url";
 import { types } from "node:util";
 import { compileFunction } from "node:vm";
 import { messageOf, PlinthError } from "../../model/diagnostic.ts";
+import { checkImportedNames } from "./check-names.ts";
 import { type Compiled, type Link, NAMES } from "./compile.ts";
 import { compileCached } from "./compile-cache.ts";
 import { commonJsBehind, importNative, requireNative } from "./native.ts";
@@ -31,6 +32,8 @@ type Getters = readonly (readonly [name: string, get: () => unknown])[];
 export class Loader {
   readonly #cacheFolder: string;
   readonly #modules = new Map<string, SourceModule>();
+  /** The exports of files that have not run to their end, as in a circle of imports. */
+  readonly #incomplete = new Set<unknown>();
   readonly #settingsIn: SettingsFinder;
   readonly #isEsmPackage = nearest("package.json", (path) => readJson(path)?.type === "module", false);
 
@@ -68,6 +71,7 @@ export class Loader {
       // Starting on a fresh stack keeps a long chain of imports from overflowing it.
       if (!existing) module.evaluation = Promise.resolve().then(() => this.#evaluate(module, "async"));
       await module.evaluation;
+      if (!existing) this.#incomplete.delete(module.exports);
       return module.exports;
     } finally {
       if (importer) importer.waitsFor = undefined;
@@ -82,6 +86,7 @@ export class Loader {
     const module = this.#add(found.file);
     try {
       this.#evaluate(module, "sync");
+      this.#incomplete.delete(module.exports);
     } catch (error) {
       this.#modules.delete(found.file);
       throw error;
@@ -92,6 +97,7 @@ export class Loader {
   #add(filename: string): SourceModule {
     const module = { filename, exports: {} };
     this.#modules.set(filename, module);
+    this.#incomplete.add(module.exports);
     return module;
   }
 
@@ -102,11 +108,18 @@ export class Loader {
       return undefined;
     }
     const { compilerOptions } = this.#settingsIn(dirname(filename));
-    const compiled = compileCached(this.#cacheFolder, filename, readSource(filename), compilerOptions);
+    const source = readSource(filename);
+    const compiled = compileCached(this.#cacheFolder, filename, source, compilerOptions);
     const link = (index: number): unknown => {
       const wanted = compiled.links[index] as Link;
       const { specifier } = wanted;
-      const adapt = (exports: unknown): unknown => linked(wanted, exports, module);
+      const adapt = (exports: unknown): unknown => {
+        const variable = linked(wanted, exports, module);
+        // Plain CommonJS may add an export at any time.
+        const settled = isBuiltin(specifier) || (isEsModule(variable) && !this.#incomplete.has(variable));
+        if (settled) checkImportedNames(wanted, variable as object, { file: filename, text: source });
+        return variable;
+      };
       return mode === "sync"
         ? adapt(this.#require(specifier, module))
         : this.#import(specifier, module, true).then(adapt);

@@ -166,3 +166,33 @@ export { y };
     expect(diagnostic!.source!.file).toBe(join(directory, file));
   });
 });
+
+describe("an imported name that is not exported", () => {
+  const lib = "export const protect = true; export interface Shape {}";
+
+  it.each([
+    ["a file", '\nimport { protekt } from "./lib"; export const a = [protekt];', "protekt", "protect"],
+    ["a built-in module", '\nimport { readFil as read } from "node:fs"; read;', "readFil", "readFile"],
+    ["a package", '\nimport { Fille } from "plinth/local"; new Fille();', "Fille", "File"],
+  ])("by %s is an error with its line", async (_, source, wrong, right) => {
+    expect(await failure(project({ "index.ts": source, "lib.ts": lib }))).toMatchObject([
+      {
+        message: expect.stringContaining(`has no export \`${wrong}\``),
+        hint: `Did you mean "${right}"?`,
+        source: { line: 2 },
+      },
+    ]);
+  });
+
+  it("is allowed for a type that is passed on, in a circle, and from plain CommonJS", async () => {
+    const directory = project({
+      "index.ts": `export * from "./early"; export * from "./lib"; export { Shape } from "./lib";
+        import { later, set } from "./legacy.cjs"; set(); export const value = later;`,
+      "early.ts": 'import { protect } from "./index"; export const read = () => protect;',
+      "legacy.cjs": "exports.set = () => { exports.later = 1; };",
+      "lib.ts": lib,
+    });
+    const { read, value } = await load(directory);
+    expect([(read as () => unknown)(), value]).toEqual([true, 1]);
+  });
+});
