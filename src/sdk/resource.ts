@@ -112,8 +112,7 @@ function declaredTooLate(subject: string): PlinthError {
   });
 }
 
-/** A resource that a provider manages. `Outputs` is the type of {@link CustomResource.outputs}. */
-export class CustomResource<Outputs = Record<string, unknown>> extends Resource {
+class ManagedResource<Outputs = Record<string, unknown>> extends Resource {
   declare readonly id: Output<ID>;
   /** Any output by name, as in `bucket.outputs.arn`. A property that is itself called `outputs` takes its place. */
   declare readonly outputs: Output<Outputs>;
@@ -127,6 +126,12 @@ export class CustomResource<Outputs = Record<string, unknown>> extends Resource 
   }
 }
 
+/** A resource that a provider manages. Its type argument is the type of `outputs`. */
+export const CustomResource: typeof ManagedResource = ManagedResource;
+/** Apart from the class, so that with no argument the type fits every custom resource while `new` allows every output. */
+export type CustomResource<Outputs = unknown> = ManagedResource<Outputs>;
+
+Object.defineProperty(CustomResource, "name", { value: "CustomResource" });
 // Not a getter in the class, which would forbid subclasses a field of that name.
 Object.defineProperty(CustomResource.prototype, "outputs", {
   get(this: Resource): unknown {
