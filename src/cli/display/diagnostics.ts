@@ -42,6 +42,8 @@ function subjectOf({ urn, path, message }: Diagnostic): string {
   const parts = urn && tryParseUrn(urn);
   const resource = urn && parts && parts.type !== STACK_TYPE ? describeUrn(urn) : undefined;
   const property = path?.length ? `\`${formatPath(path)}\`` : undefined;
-  const subject = [resource, property].filter((part) => part && !message.includes(part));
+  // A message about "it" may name another resource of the same type and name.
+  const named = (part: string): boolean => message.includes(part) && !(part === resource && /^its? /.test(message));
+  const subject = [resource, property].filter((part) => part && !named(part));
   return subject.length > 0 ? `${printable(subject.join(", "))}: ` : "";
 }
