@@ -26,16 +26,19 @@ export async function runUnderMonitor<T>(
   options.signal?.addEventListener("abort", stop);
   watchProcess(session);
   try {
-    let result: Promise<T | undefined> | undefined;
+    let result: T | undefined;
     const start = (): void => {
-      result = session.track({ label: "the program's own code" }, session.awaitForeign((async () => body())()));
+      const work = options.subject ?? { label: "the program's own code" };
+      void session.track(work, session.awaitForeign((async () => body())())).then((value) => {
+        result = value;
+      });
     };
     if (options.signal?.aborted) stop();
     // Async context slows every promise down, so a process of its own does without until a callback needs it.
     else if (options.ownsProcess) start();
     else inScope(scope, start);
     await session.ended;
-    return await result;
+    return result;
   } finally {
     options.signal?.removeEventListener("abort", stop);
     unwatchProcess(session);

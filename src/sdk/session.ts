@@ -1,5 +1,5 @@
 import { relative } from "node:path";
-import { setImmediate } from "node:timers";
+import { setImmediate, setTimeout } from "node:timers";
 import { type Diagnostic, PlinthError, type SourcePosition } from "../model/diagnostic.ts";
 import type { Monitor } from "../model/monitor.ts";
 import type { Urn } from "../model/urn.ts";
@@ -20,6 +20,10 @@ export interface SessionOptions {
   readonly ownsProcess?: boolean;
   /** Told when the program starts and stops waiting for the engine. */
   readonly onBusy?: (busy: boolean) => void;
+  /** Names the code that runs, where it is not the program. */
+  readonly subject?: Work;
+  /** How long it may stand still before the user is told what it waits for. */
+  readonly patienceMs?: number;
 }
 
 interface OptionalWait {
@@ -29,6 +33,7 @@ interface OptionalWait {
 }
 
 const MAX_WAITS_LISTED = 10;
+const PATIENCE_MS = 30_000;
 
 /** One run of a program or of a component's constructor: its unfinished work, its failures, and when it is over. */
 export class Session {
@@ -51,14 +56,18 @@ export class Session {
   #foreignWaits = 0;
   #reviewScheduled = false;
   #over = false;
+  /** Runs out when nothing has moved for a while. It keeps no process alive. */
+  #patience: NodeJS.Timeout | undefined;
   #end: () => void = () => {};
 
   constructor(monitor: Monitor, options: SessionOptions = {}) {
     this.monitor = monitor;
     this.#options = options;
+    this.#patience = setTimeout(() => this.#explainStandstill(), options.patienceMs ?? PATIENCE_MS).unref();
     this.ended = new Promise((resolve, reject) => {
       this.#end = () => {
         this.#over = true;
+        clearTimeout(this.#patience);
         if (this.#failures.length > 0) reject(new PlinthError(this.#failures));
         else resolve();
       };
@@ -163,6 +172,7 @@ export class Session {
   #scheduleReview(): void {
     if (this.#reviewScheduled || this.#over || this.#calls > 0) return;
     this.#reviewScheduled = true;
+    this.#patience?.refresh();
     // By then every promise that could settle has, and has started whatever follows from it.
     setImmediate(() => {
       this.#reviewScheduled = false;
@@ -184,24 +194,60 @@ export class Session {
     if (cheapest) {
       this.#optionalWaits.delete(cheapest);
       cheapest.giveUp();
+    } else if (this.monitor.run.preview && this.#skippedApplies.size > 0 && this.#foreignWaits > 0) {
+      this.#cutShort();
     } else {
-      this.#failures.push(this.#describeDeadlock());
+      this.#failures.push({
+        severity: "error",
+        message: "the program can never finish: these are waiting, and nothing is left that could let them go on",
+        hint: "Look for a resource whose inputs need its own outputs, and for a promise that is never resolved.",
+        ...this.#listWaiting(),
+      });
     }
     this.#scheduleReview();
   }
 
-  #describeDeadlock(): Diagnostic {
+  /** As after `await new Promise((resolve) => output.apply(resolve))`, which only the update can get past. */
+  #cutShort(): void {
+    const reason = "the program waits for a promise, which an `apply` callback that was skipped may resolve";
+    const [source] = this.#skippedApplies;
+    const { monitor } = this;
+    monitor.markUndecided({ kind: "children", parent: monitor.run.stackUrn, reason, source });
+    monitor.log({
+      severity: "warning",
+      message: `the preview is not complete: ${reason}`,
+      detail: this.#listWaiting().detail,
+      hint: "To see all of it, pass the output on as it is, and do not turn it into a promise.",
+      source,
+    });
+    this.#end();
+  }
+
+  /** While the process has other things to do, a slow promise cannot be told from one that will never settle. */
+  #explainStandstill(): void {
+    if (this.#calls > 0) return;
+    this.#patience = undefined;
+    const subject = this.#options.subject?.label ?? "the program";
+    const about =
+      this.#work.size > 0
+        ? {
+            message: `${subject} is still waiting, and not for a provider`,
+            hint: "If that is a promise which nothing resolves, the run will not end until it is stopped.",
+            ...this.#listWaiting(),
+          }
+        : {
+            message: `${subject} has done its work, but something keeps it running`,
+            hint: "Close each connection, server and interval that it opens.",
+          };
+    this.monitor.log({ severity: "info", ...about });
+  }
+
+  #listWaiting(): Pick<Diagnostic, "detail" | "source"> {
     const waiting = [...this.#work];
     const lines = waiting.slice(0, MAX_WAITS_LISTED).map(({ label, source }) => {
       return source ? `${label} at ${relative(this.monitor.run.directory, source.file)}:${source.line}` : label;
     });
     if (waiting.length > lines.length) lines.push(`and ${waiting.length - lines.length} more`);
-    return {
-      severity: "error",
-      message: "the program can never finish: these are waiting, and nothing is left that could let them go on",
-      detail: lines.join("\n"),
-      hint: "Look for a resource whose inputs need its own outputs, and for a promise that is never resolved.",
-      source: waiting.find(({ source }) => source)?.source,
-    };
+    return { detail: lines.join("\n"), source: waiting.find(({ source }) => source)?.source };
   }
 }

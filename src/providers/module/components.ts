@@ -70,8 +70,9 @@ export async function constructComponent(
     return collect(component, returned, `the outputs of ${type}`);
   };
 
+  const subject = { label: `the \`construct\` of ${type} ${JSON.stringify(name)}`, source: goal.source };
   const result = await call.run(() =>
-    runUnderMonitor(monitor, body, { signal: call.signal, insideApply: goal.insideApply }),
+    runUnderMonitor(monitor, body, { signal: call.signal, insideApply: goal.insideApply, subject }),
   );
   if (!urn)
     throw new PlinthError("the component awaited a value that is not known yet before it was registered", {
@@ -115,7 +116,8 @@ export async function callMethod(
     const returned = await method.call(lift(inputs, method.inputs, request.argDependencies), handlerContext as never);
     return collect(method, returned, `the result of ${request.token}`);
   };
-  const result = await call.run(() => runUnderMonitor(monitor, body, { signal: call.signal }));
+  const subject = { label: `the method ${request.token}`, source: request.source };
+  const result = await call.run(() => runUnderMonitor(monitor, body, { signal: call.signal, subject }));
   return result ?? { outputs: unknownOutputs(method) };
 }
 

@@ -106,3 +106,24 @@ describe("a program in its own process", () => {
     for (const pid of run.logs[0]!.message.split(" ")) await until(() => !isAlive(Number(pid)));
   });
 });
+
+describe("a program that makes a promise of an output", () => {
+  const files = {
+    "index.ts": `${HEAD}
+      const a = new plinth.CustomResource(T, "a");
+      await new Promise((resolve) => a.outputs.later.apply(resolve));
+      new plinth.CustomResource(T, "b");`,
+  };
+  const answer = () => ({ complete: false });
+
+  it("is previewed up to there, and the rest is undecided", async () => {
+    const run = start(files, { preview: true, answer });
+    expect(await run.failures).toEqual([]);
+    expect(run.gaps).toContainEqual(expect.objectContaining({ kind: "children", parent: STACK }));
+    expect(run.logs).toMatchObject([{ severity: "warning", source: { line: 4 } }]);
+  });
+
+  it("fails an update in which the output stays unknown", async () => {
+    expect(await start(files, { answer }).failures).toMatchObject([{ message: expect.stringMatching(/never finish/) }]);
+  });
+});
