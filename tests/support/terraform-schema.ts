@@ -40,7 +40,7 @@ function blockOf(members: Members): wire.Block {
 
 export const schemaBytes = (members: Members) => wire.Schema.encode({ version: 0, block: blockOf(members) }).finish();
 
-export const objectOf = (members: Members) => parseBlockSchema(schemaBytes(members), 6, {}).type;
+export const objectOf = (members: Members) => parseBlockSchema(schemaBytes(members), 6).type;
 
 export function catalogOf(
   name: string,
@@ -48,6 +48,7 @@ export function catalogOf(
     resources?: Record<string, Members>;
     dataSources?: Record<string, Members>;
     tokens?: Record<string, string>;
+    version?: string;
   },
 ) {
   const entries = (types: Record<string, Members> = {}) =>
@@ -58,5 +59,8 @@ export function catalogOf(
     dataSources: entries(offer.dataSources),
   }).finish();
   const address = `registry.opentofu.org/hashicorp/${name}`;
-  return new Catalog({ protocol: 6, response }, { name, address, version: "1.0.0", tokens: offer.tokens });
+  return new Catalog(
+    { protocol: 6, response },
+    { name, address, version: offer.version ?? "1.0.0", tokens: offer.tokens },
+  );
 }

@@ -19,7 +19,8 @@ export function withName(member: Member, { inputs, prior, name, seed }: PlanRequ
   return { ...inputs, [field.name]: kept === undefined ? generate(naming, name, seed) : kept };
 }
 
-function generate({ maxLength, separator, lowerCase }: Naming, name: string, seed: string): string {
+function generate({ maxLength, separator, lowerCase, exact }: Naming, name: string, seed: string): string {
+  if (exact) return name;
   const suffix = separator + seed.slice(0, SUFFIX_LENGTH);
   const generated = name.slice(0, maxLength - suffix.length) + suffix;
   return lowerCase ? generated.toLowerCase() : generated;
@@ -27,5 +28,6 @@ function generate({ maxLength, separator, lowerCase }: Naming, name: string, see
 
 /** Terraform deletes before it creates. Pulumi creates first, unless both objects would have the same name. */
 export function deletesFirst(member: Member, inputs: ValueMap): boolean {
-  return !member.bridged || (member.naming !== undefined && isSet(member, inputs, member.naming.key));
+  const { bridged, naming } = member;
+  return !bridged || (naming !== undefined && (naming.exact === true || isSet(member, inputs, naming.key)));
 }

@@ -3,8 +3,14 @@ import { didYouMean } from "../../../model/suggest.ts";
 import { own } from "../../../model/value.ts";
 import { type CachedSchema, type SchemaEntry, SchemaResponse } from "../protocol/gen/schema.ts";
 import type { Protocol } from "../protocol/launch.ts";
-import { camelCase, objectType, type PropertyExceptions } from "./names.ts";
-import { type BlockSchema, type FunctionSignature, parseBlockSchema, parseSignature } from "./parse.ts";
+import { camelCase, objectType, parseExceptions } from "./names.ts";
+import {
+  type BlockSchema,
+  type Conventions,
+  type FunctionSignature,
+  parseBlockSchema,
+  parseSignature,
+} from "./parse.ts";
 import { type Naming, type Quirks, quirksOf } from "./quirks.ts";
 import { type Resolved, TokenTable, withoutProvider } from "./tokens.ts";
 import type { ObjectType } from "./type.ts";
@@ -71,9 +77,9 @@ export class Catalog {
     const { provider, resources, dataSources, functions, capabilities } = SchemaResponse.decode(cached.response);
     this.options = options;
     this.#protocol = cached.protocol === 5 ? 5 : 6;
-    this.#quirks = quirksOf(options.address);
+    this.#quirks = quirksOf(options.address, options.version);
     this.#functions = new Map(functions.map((entry) => [`${options.name}:functions:${camelCase(entry.name)}`, entry]));
-    this.settings = parseBlockSchema(provider, this.#protocol, this.#exceptions("provider", false)).type;
+    this.settings = parseBlockSchema(provider, this.#protocol, this.#conventions("provider")).type;
     this.resources = this.#members("resource", resources);
     this.dataSources = this.#members("data source", dataSources);
     this.plansDeletes = capabilities?.plansDeletes ?? false;
@@ -103,20 +109,21 @@ export class Catalog {
     const tokens = new TokenTable(schemas.keys(), { packageName, kind, overrides, quirks: this.#quirks });
     return new Members(tokens, (resolved) => {
       const short = withoutProvider(resolved.name);
-      const exceptions = this.#exceptions(kind === "resource" ? short : `data.${short}`, resolved.bridged);
-      const schema = parseBlockSchema(schemas.get(resolved.name) ?? new Uint8Array(), this.#protocol, exceptions);
+      const conventions = this.#conventions(kind === "resource" ? short : `data.${short}`, resolved);
+      const schema = parseBlockSchema(schemas.get(resolved.name) ?? new Uint8Array(), this.#protocol, conventions);
       if (kind !== "resource") return { ...resolved, ...schema };
       const naming = resolved.bridged ? this.#naming(short, schema.type) : undefined;
       return { ...resolved, ...schema, type: withoutReservedNames(schema.type), naming };
     });
   }
 
-  #exceptions(type: string, bridged: boolean): PropertyExceptions {
-    const singles = own(this.#quirks.singles ?? {}, type) ?? [];
-    return {
-      ...Object.fromEntries(singles.map((path) => [path, { single: true }])),
-      ...(bridged && own(this.#quirks.properties ?? {}, type)),
-    };
+  #conventions(type: string, resolved?: Resolved): Conventions {
+    const { singles = {}, properties = {}, singleBlocks } = this.#quirks;
+    const always = own(singles, type) ?? "";
+    if (!resolved?.bridged) return { exceptions: parseExceptions(always) };
+    const className = resolved.token.slice(resolved.token.lastIndexOf(":") + 1);
+    const listed = own(properties, className) ?? own(properties, type) ?? "";
+    return { exceptions: parseExceptions(`${always} ${listed}`), singleBlocks };
   }
 
   #naming(short: string, type: ObjectType): Naming | undefined {

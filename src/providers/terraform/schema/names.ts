@@ -6,8 +6,19 @@ export interface PropertyException {
   readonly single?: boolean;
 }
 
-/** Exceptions for one resource, by the path of Terraform's names: `rule.filter`. */
+/**
+ * Exceptions for one resource, by the end of a path of Terraform's names. `filter` holds at any depth, `rule.filter`
+ * inside any `rule`, and `.filter` only at the top. The longest that matches is used.
+ */
 export type PropertyExceptions = { readonly [path: string]: PropertyException };
+
+/** Reads words: `a` or `a[0]` is a list shown as its one item, `a[]` is shown as a list, and `a=b` is named b. */
+export function parseExceptions(text: string): PropertyExceptions {
+  const words = [...text.matchAll(/([\w.]+)(\[0?\])?(?:=(\w+))?/g)];
+  return Object.fromEntries(
+    words.map(([, path, shape, name]) => [path, { name, single: name && !shape ? undefined : shape !== "[]" }]),
+  );
+}
 
 export function camelCase(key: string): string {
   return key.replace(/(?<=[^_])_+([^_])/g, (_, letter: string) => letter.toUpperCase());
@@ -45,13 +56,13 @@ export type UnnamedField = Omit<Field, "name" | "single">;
 /** Names an object's fields: camelCase, a list in the plural, and a list of at most one item as that item. */
 export function objectType(
   unnamed: readonly UnnamedField[],
-  exceptionFor: (key: string) => PropertyException | undefined = () => undefined,
+  exceptionFor: (key: string, field: UnnamedField) => PropertyException | undefined = () => undefined,
 ): ObjectType {
   const keys = new Set(unnamed.map(({ key }) => key));
   const byName = new Map<string, Field>();
   const otherNames: [string, Field][] = [];
   for (const field of unnamed) {
-    const exception = exceptionFor(field.key);
+    const exception = exceptionFor(field.key, field);
     const isList = field.type.kind === "list" || field.type.kind === "set";
     const single = isList && (exception?.single ?? field.maxItems === 1);
     const one = camelCase(field.key);

@@ -3,7 +3,7 @@ import { own, type Value } from "../../../model/value.ts";
 import * as wire from "../protocol/gen/schema.ts";
 import type { Protocol } from "../protocol/launch.ts";
 import { objectType, type PropertyExceptions, type UnnamedField } from "./names.ts";
-import { type ObjectType, type Type, unreadableSchema } from "./type.ts";
+import { looksLegacy, type ObjectType, type Type, unreadableSchema } from "./type.ts";
 
 /** The schema of a resource, a data source or the provider's settings. */
 export interface BlockSchema {
@@ -23,9 +23,14 @@ export interface FunctionSignature {
   readonly deprecation?: string;
 }
 
-interface Position {
+export interface Conventions {
   readonly exceptions: PropertyExceptions;
-  /** Terraform's names down to here, each followed by a dot. */
+  /** A list of blocks with no stated limit holds one, unless the type is built on the legacy SDK, which states limits. */
+  readonly singleBlocks?: boolean;
+}
+
+interface Position extends Conventions {
+  /** The end of the path of Terraform's names down to here, as far as an exception depends on it. */
   readonly path: string;
 }
 
@@ -39,13 +44,40 @@ interface Reading {
 type ParsedBlock = Omit<BlockSchema, "version">;
 
 const TOP: Position = { exceptions: {}, path: "" };
-const inside = (at: Position, key: string): Position => ({ ...at, path: `${at.path}${key}.` });
-const objectAt = (at: Position, fields: readonly UnnamedField[]): ObjectType =>
-  objectType(fields, (key) => own(at.exceptions, at.path + key));
 
-export function parseBlockSchema(bytes: Uint8Array, protocol: Protocol, exceptions: PropertyExceptions): BlockSchema {
+/** Longest first: `.a.b`, `a.b`, `b`. */
+const endsOf = (path: string): string[] => path.split(".").map((_, index, keys) => keys.slice(index).join("."));
+
+function inside(at: Position, key: string): Position {
+  const patterns = Object.keys(at.exceptions);
+  const ends = endsOf(`${at.path}${key}.`);
+  return { ...at, path: ends.find((end) => patterns.some((pattern) => pattern.startsWith(end))) ?? "" };
+}
+
+function objectAt({ exceptions, singleBlocks, path }: Position, fields: readonly UnnamedField[]): ObjectType {
+  const ends = endsOf(path);
+  return objectType(fields, (key, { neverNull, type, maxItems }) => {
+    const exception = ends.map((end) => own(exceptions, end + key)).find(Boolean);
+    const isSingle = singleBlocks && neverNull && type.kind === "list" && !maxItems;
+    return isSingle ? { ...exception, single: exception?.single ?? true } : exception;
+  });
+}
+
+export function parseBlockSchema(
+  bytes: Uint8Array,
+  protocol: Protocol,
+  conventions: Conventions = { exceptions: {} },
+): BlockSchema {
   const { version, block = wire.Block.decode(new Uint8Array()) } = wire.Schema.decode(bytes);
-  return { version, ...parseBlock(block, { protocol, blocks: new Map() }, { exceptions, path: "" }) };
+  const singleBlocks = conventions.singleBlocks && !isLegacy(block, protocol);
+  return {
+    version,
+    ...parseBlock(block, { protocol, blocks: new Map() }, { ...conventions, singleBlocks, path: "." }),
+  };
+}
+
+function isLegacy({ attributes }: wire.Block, protocol: Protocol): boolean {
+  return looksLegacy(objectType(attributes.map((bytes) => parseAttribute(bytes, protocol, TOP))));
 }
 
 function parseBlock(block: wire.Block, reading: Reading, at: Position): ParsedBlock {
@@ -68,8 +100,7 @@ function parseBlock(block: wire.Block, reading: Reading, at: Position): ParsedBl
 }
 
 function parseNestedBlock(bytes: Uint8Array, reading: Reading, at: Position): ParsedBlock {
-  const isSpecial = Object.keys(at.exceptions).some((path) => path.startsWith(at.path));
-  const key = isSpecial ? at.path : createHash("sha256").update(bytes).digest("base64");
+  const key = at.path + createHash("sha256").update(bytes).digest("base64");
   const parsed = reading.blocks.get(key) ?? parseBlock(wire.Block.decode(bytes), reading, at);
   reading.blocks.set(key, parsed);
   return parsed;

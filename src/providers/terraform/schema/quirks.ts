@@ -1,5 +1,7 @@
 import { own } from "../../../model/value.ts";
-import type { PropertyExceptions } from "./names.ts";
+import { NAMING } from "./aws/naming.ts";
+import { PROPERTIES, PROPERTIES_OF_5 } from "./aws/properties.ts";
+import { MODULES, TOKENS } from "./aws/tokens.ts";
 
 /**
  * What a provider's schema does not say, and the general rules cannot derive. Types are written without the
@@ -7,14 +9,19 @@ import type { PropertyExceptions } from "./names.ts";
  */
 export interface Quirks {
   /** Blocks that the provider limits to one item without saying so in its schema. For all tokens. */
-  readonly singles?: ByType<readonly string[]>;
+  readonly singles?: ByType<string>;
 
   // The rest is for the tokens of Pulumi's SDKs only.
   /** What a module's name stands for at the start of a type, if not just itself. */
   readonly modules?: { readonly [module: string]: readonly string[] };
-  /** By `module:Name`. */
-  readonly tokens?: { readonly [member: string]: string };
-  readonly properties?: ByType<PropertyExceptions>;
+  /** Modules in which a class was issued again with `V2` after its name, for the same type. */
+  readonly reissued?: readonly string[];
+  /** A function whose name does not start with `get` is written `Name()`. */
+  readonly tokens?: { readonly [module: string]: { readonly [member: string]: string } };
+  /** See `Conventions`. Terraform's plugin framework keeps its limits out of the schema, and most are one. */
+  readonly singleBlocks?: boolean;
+  /** For `parseExceptions`. By the name of a class instead, where two classes show one type differently. */
+  readonly properties?: ByType<string>;
   readonly naming?: ByType<Partial<Naming>>;
 }
 
@@ -26,71 +33,35 @@ export interface Naming {
   readonly maxLength: number;
   readonly separator: string;
   readonly lowerCase: boolean;
+  /** The resource's own name is used as it is, as for the key of an object in a bucket. */
+  readonly exact?: boolean;
 }
 
 type ByType<T> = { readonly [type: string]: T };
 
-const ONE = { single: true } as const;
 const FILE = { key: "filename", generated: false } as const;
-const DATABASE = { maxLength: 63, separator: "", lowerCase: true } as const;
 
 const AWS: Quirks = {
-  modules: {
-    cfg: ["config"],
-    directconnect: ["dx"],
-    ec2: ["ec2", ""],
-    ec2clientvpn: ["ec2_client_vpn"],
-    ec2transitgateway: ["ec2_transit_gateway", "ec2"],
-    elb: ["elb", ""],
-    rds: ["rds", "db"],
-  },
-  tokens: {
-    "alb:LoadBalancer": "alb",
-    "elb:LoadBalancer": "elb",
-    "lb:LoadBalancer": "lb",
-    "lb:getLoadBalancer": "lb",
-    "s3:BucketObjectv2": "s3_object",
-  },
-  properties: {
-    default_security_group: { ingress: { name: "ingress" }, egress: { name: "egress" } },
-    eks_cluster: { certificate_authority: ONE },
-    security_group: { ingress: { name: "ingress" }, egress: { name: "egress" } },
-  },
-  naming: {
-    alb: { maxLength: 32 },
-    alb_target_group: { maxLength: 32 },
-    cloudwatch_event_rule: { maxLength: 64 },
-    db_instance: { ...DATABASE, key: "identifier" },
-    db_parameter_group: { lowerCase: true },
-    db_subnet_group: { lowerCase: true },
-    ecr_repository: { lowerCase: true },
-    eks_cluster: { maxLength: 100 },
-    eks_node_group: { key: "node_group_name", maxLength: 63 },
-    elb: { maxLength: 32 },
-    iam_group: { maxLength: 128 },
-    iam_instance_profile: { maxLength: 128 },
-    iam_policy: { maxLength: 128 },
-    iam_role: { maxLength: 64 },
-    iam_role_policy: { maxLength: 128 },
-    iam_user: { maxLength: 64 },
-    key_pair: { key: "key_name" },
-    kms_alias: { generated: false },
-    lambda_function: { key: "function_name", maxLength: 64 },
-    launch_template: { maxLength: 125 },
-    lb: { maxLength: 32 },
-    lb_target_group: { maxLength: 32 },
-    route53_record: { generated: false },
-    s3_bucket: { key: "bucket", maxLength: 63, lowerCase: true },
-    sqs_queue: { maxLength: 80 },
-  },
+  modules: MODULES,
+  reissued: ["s3"],
+  tokens: TOKENS,
+  singleBlocks: true,
+  properties: PROPERTIES,
+  naming: NAMING,
 };
 
 const QUIRKS: { readonly [provider: string]: Quirks } = {
   aws: AWS,
   local: { naming: { file: FILE, sensitive_file: FILE } },
-  tls: { singles: { provider: ["proxy"], cert_request: ["subject"], self_signed_cert: ["subject"] } },
+  tls: { singles: { provider: "proxy", cert_request: "subject", self_signed_cert: "subject" } },
 };
 
-export function quirksOf(address: string): Quirks {
-  return own(QUIRKS, address.slice(address.lastIndexOf("/") + 1)) ?? {};
+export function quirksOf(address: string, version: string): Quirks {
+  const quirks = own(QUIRKS, address.slice(address.lastIndexOf("/") + 1)) ?? {};
+  if (quirks !== AWS || Number.parseInt(version, 10) > 5) return quirks;
+  const amended = Object.entries(PROPERTIES_OF_5).map(([type, words]) => [
+    type,
+    `${own(PROPERTIES, type) ?? ""} ${words}`,
+  ]);
+  return { ...AWS, properties: { ...PROPERTIES, ...Object.fromEntries(amended) } };
 }

@@ -33,6 +33,7 @@ export class TokenTable {
   readonly #options: TokenOptions;
   readonly #types = new Map<string, string>();
   readonly #tokens = new Map<string, string>();
+  #bySquashed: Map<string, string[]> | undefined;
 
   constructor(types: Iterable<string>, options: TokenOptions) {
     this.#options = options;
@@ -97,19 +98,32 @@ export class TokenTable {
   #matches(token: string): string[] {
     const { packageName, quirks, kind } = this.#options;
     const [, module, , name = ""] = TOKEN.exec(token) ?? [];
-    if (!module || !token.startsWith(`${packageName}:`) || /^get[A-Z]/.test(name) === (kind === "resource")) return [];
-    const exception = own(quirks.tokens ?? {}, `${module}:${name}`);
-    if (exception) return this.#typesWhere((type) => type === squash(exception));
+    if (!module || !token.startsWith(`${packageName}:`)) return [];
+    const fitsKind = /^get[A-Z]/.test(name) === (kind === "data source");
+    const exception = own(own(quirks.tokens ?? {}, module) ?? {}, fitsKind ? name : `${name}()`);
+    if (exception) return this.#named(squash(exception));
+    if (!fitsKind) return [];
 
     const prefixes = module === "index" ? [""] : (own(quirks.modules ?? {}, module) ?? [module]).map(squash);
     const member = this.#memberOf(token);
-    // Pulumi repeats the package in `RandomId`, and adds `V2` where an older class had taken the name.
-    for (const stem of [member, member.replace(/v2$/, "")]) {
-      const wanted = new Set(prefixes.map((prefix) => prefix + stem));
-      const found = this.#typesWhere((type, whole) => wanted.has(type) || (module === "index" && whole === stem));
-      if (found.length > 0) return found;
+    const found = prefixes.flatMap((prefix) => this.#named(prefix + member));
+    if (found.length > 0) return found.sort();
+    // Elsewhere `V2` is part of the type's own name, and a provider that lacks that type has no stand-in for it.
+    if (quirks.reissued?.includes(module) && name.endsWith("V2")) return this.#named(module + member.slice(0, -2));
+    // A name may repeat its module, as `ebs:getEbsVolumes` does, or its package, as `RandomId` does.
+    if (module === "index") return this.#typesWhere((_, whole) => whole === member);
+    return member.startsWith(module) ? this.#named(member) : [];
+  }
+
+  #named(squashed: string): string[] {
+    if (!this.#bySquashed) {
+      this.#bySquashed = new Map();
+      for (const type of this.#tokens.keys()) {
+        const key = squash(withoutProvider(type));
+        this.#bySquashed.set(key, [...(this.#bySquashed.get(key) ?? []), type]);
+      }
     }
-    return [];
+    return this.#bySquashed.get(squashed) ?? [];
   }
 
   #memberOf(token: string): string {

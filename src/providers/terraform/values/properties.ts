@@ -28,7 +28,9 @@ export function toProperties(type: ObjectType, state: ValueMap, view: "outputs" 
 
 export function toProperty(field: Field, value: Value, view: "outputs" | "inputs"): Value {
   if (view === "inputs" && (field.readOnly || (field.neverNull && isBlank(value)))) return null;
-  return show(shownType(field), field.single && isList(value) ? (value[0] ?? null) : value, view);
+  // A limit of one that the schema does not state may have been lifted since, and no item may be lost.
+  const isItem = field.single && isList(value) && value.length <= 1;
+  return isItem ? show(shownType(field), value[0] ?? null, view) : show(field.type, value, view);
 }
 
 /** A value whose type is the user's own, so that no name in it changes. */
@@ -62,6 +64,7 @@ export function storable(type: ObjectType, properties: ValueMap, writeOnly: "dro
 
 function storableValue(type: Type, value: Value, writeOnly: "drop" | "mark"): Value {
   if (isSecret(value)) return secretOf(storableValue(type, value.value, writeOnly));
+  if (type.kind === "object" && isList(value)) return value.map((item) => storableValue(type, item, writeOnly));
   if (type.kind === "object") return isMap(value) ? storable(type, value, writeOnly) : value;
   if (!isCollection(type)) return value;
   if (isList(value)) return value.map((item) => storableValue(type.element, item, writeOnly));
