@@ -24,7 +24,7 @@ export class Deployment {
   /** The components whose outputs the program has set. */
   readonly withOutputs = new Set<Urn>();
   /** Stored once the program has succeeded: Pulumi's SDKs send what they have even when it throws. */
-  stackOutputs: ValueMap = {};
+  stackOutputs: ValueMap | undefined;
   /** Why each record that this run made vacant had to go. */
   readonly vacated = new Map<RecordKey, string>();
   readonly usedChoices = new Set<ProviderChoice>();

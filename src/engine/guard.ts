@@ -6,13 +6,15 @@ import {
   isList,
   isMap,
   isResourceRef,
+  isSecret,
   isUnknown,
   own,
+  secretOf,
   unwrapSecret,
   type Value,
   type ValueMap,
 } from "../model/value.ts";
-import { equivalent } from "../model/value-walk.ts";
+import { containsSecret, equivalent } from "../model/value-walk.ts";
 import type { RecordKey } from "../state/record.ts";
 import type { PlannedResource } from "./change-plan.ts";
 import type { Limiter } from "./limiter.ts";
@@ -123,7 +125,9 @@ function departure(
  */
 export function plannedInputs(given: ValueMap, kept: ValueMap): ValueMap {
   const restrict = (value: Value, model: Value | undefined): Value => {
+    if (isSecret(model) || isSecret(value)) return secretOf(restrict(unwrapSecret(value), unwrapSecret(model)));
     if (isMap(value) && isMap(model)) return plannedInputs(value, model);
+    if (isList(value) !== isList(model) && containsSecret(model ?? null)) return secretOf(value);
     return isList(value) && isList(model) ? value.map((item, index) => restrict(item, model[index])) : value;
   };
   if (given === kept) return given;

@@ -12,6 +12,8 @@ export type Move = Place | "swapped";
 
 /** The providers of one run, and the question of which config reaches which record. */
 export class ProviderAccess {
+  /** Something was read or deleted through the stored config of a provider that a program declares. */
+  usedStoredConfig = false;
   readonly #run: Run;
   readonly #declared = new Map<RecordKey, ProviderInstance>();
   readonly #stored = new Map<RecordKey, Promise<ProviderInstance>>();
@@ -44,6 +46,7 @@ export class ProviderAccess {
       const move = await this.compare(home, newest).catch(() => "different");
       if (move === "same" || (move === "unsure" && (await this.#trusts(newest, record)))) return newest;
     }
+    this.usedStoredConfig ||= !isDefaultProviderRecord(home);
     // In a preview the record may hold unknown config by now, so the stored one has to do.
     return this.#restore(this.#run.initial.get(home.key) ?? home);
   }

@@ -30,6 +30,10 @@ export async function runEngine(options: RunOptions): Promise<RunResult> {
   const stopListening = listenForStop(run);
   const deployments: Deployment[] = [];
   await perform(run, deployments).catch((error: unknown) => run.fail(error));
+  if (report.hasErrors && run.providers.usedStoredConfig && !options.task.program) {
+    const hint = "If their credentials have changed since, add --run-program.";
+    report.log({ severity: "info", message: "providers were used with the config of their last update", hint });
+  }
   // `flush` has reported a failure.
   await run.flush().catch(() => {});
   const cancelled = options.signal?.aborted || options.forceSignal?.aborted;

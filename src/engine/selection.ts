@@ -11,7 +11,8 @@ export interface Selection {
   /** Asked once for each declaration, after all that it `needs` have been asked about. */
   includes(declaration: Declaration, needs: readonly Declaration[]): boolean;
   includesRecord(record: ResourceRecord): boolean;
-  forcesReplacement(declaration: Declaration): boolean;
+  /** `by name` if no glob is needed to mean it. */
+  forcesReplacement(declaration: Declaration): "by name" | "by glob" | undefined;
 }
 
 /** The resources that one flag names, in the state and in the program. */
@@ -42,6 +43,10 @@ class Marked {
 
   hasRecord({ key }: ResourceRecord): boolean {
     return this.#keys.has(key);
+  }
+
+  names(urn: Urn): boolean {
+    return this.#selectors.some((selector) => !selector.isGlob && selector.matches(urn));
   }
 
   has(declaration: Declaration, needs: readonly Declaration[]): boolean {
@@ -98,8 +103,9 @@ export class TargetSelection implements Selection {
     return this.#target.hasRecord(record) && !isDefaultProviderRecord(record);
   }
 
-  forcesReplacement(declaration: Declaration): boolean {
-    return this.#replace.has(declaration, []);
+  forcesReplacement(declaration: Declaration): "by name" | "by glob" | undefined {
+    if (!this.#replace.has(declaration, [])) return undefined;
+    return this.#replace.names(declaration.urn) ? "by name" : "by glob";
   }
 
   checkAllMatched(urns: () => Urn[], report: Reporter): void {
@@ -112,6 +118,6 @@ export function selectOnly(includes: Selection["includes"]): Selection {
   return {
     includes: (declaration, needs) => declaration.parent === undefined || includes(declaration, needs),
     includesRecord: () => false,
-    forcesReplacement: () => false,
+    forcesReplacement: () => undefined,
   };
 }

@@ -1,4 +1,6 @@
 import type { Program } from "../model/monitor.ts";
+import { UNKNOWN, type ValueMap } from "../model/value.ts";
+import { mapValues } from "../model/value-walk.ts";
 import { isCurrent, isDefaultProviderRecord, type ResourceRecord } from "../state/record.ts";
 import { suggestAliases, warnOfUnusedProviders } from "./advice.ts";
 import { deleteUnwanted } from "./deletions.ts";
@@ -14,7 +16,7 @@ export async function update(deployment: Deployment, selection: TargetSelection,
   const { run, registry } = deployment;
   const ended = await runProgram(deployment, program);
   if (run.halted) return;
-  if (ended) await setOutputs(deployment, run.info.stackUrn, deployment.stackOutputs);
+  if (ended) await setOutputs(deployment, run.info.stackUrn, deployment.stackOutputs ?? unsetStackOutputs(deployment));
   // A program that failed may not have declared everything, so only old copies are certainly unwanted.
   if (run.report.hasErrors) return run.preview ? undefined : deleteUnwanted(run, selection, oldCopies(deployment));
 
@@ -41,6 +43,13 @@ export async function update(deployment: Deployment, selection: TargetSelection,
       hint: "See: plinth state pending",
     });
   }
+}
+
+/** A program that was cut short by an unknown has not dropped its outputs: it did not get to them. */
+function unsetStackOutputs({ run, gaps }: Deployment): ValueMap {
+  const { stackUrn } = run.info;
+  const cutShort = gaps.some((gap) => gap.kind === "children" && gap.parent === stackUrn && !gap.matches);
+  return cutShort ? mapValues(run.ledger.current(stackUrn)?.outputs ?? {}, () => UNKNOWN) : {};
 }
 
 function oldCopies({ run }: Deployment): ResourceRecord[] {

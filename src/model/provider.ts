@@ -20,8 +20,8 @@ export interface Provider {
 
   /** Validates inputs, which may be partly unknown, and says what applying them would do. Changes nothing. */
   plan(request: PlanRequest, context: CallContext): Promise<Plan>;
-  /** Stands in for `plan` while the config is unknown: returns only outputs that are certain to repeat an input. */
-  planUnconfigured?(request: PlanRequest, context: CallContext): Promise<ValueMap>;
+  /** Stands in for `plan` while the config is unknown. Its outputs are only those that are certain to repeat an input. */
+  planUnconfigured?(request: PlanRequest, context: CallContext): Promise<Pick<Plan, "inputs" | "outputs">>;
   /** Creates the resource, or updates it if the request has a prior state. */
   apply(request: PlanRequest, plan: Plan, context: CallContext): Promise<ResourceState>;
   /** The resource as it is now, or `undefined` if it is certainly gone. */

@@ -123,7 +123,10 @@ export class ModelCloud {
         const outputs = { ...inputs, ref: prior?.id ?? UNKNOWN, region: region() };
         return { action, inputs, outputs, complete: true, changes, deleteBeforeReplace: inputs.exclusive === true };
       },
-      planUnconfigured: async ({ inputs }) => (inputs.label === undefined ? {} : { label: inputs.label }),
+      planUnconfigured: async ({ inputs }) => ({
+        inputs,
+        outputs: inputs.label === undefined ? {} : { label: inputs.label },
+      }),
       apply: async ({ name, type, prior }, { inputs }, context) => {
         if (context.preview || containsUnknown(inputs))
           this.violations.push(`${name} applied in a preview, or with unknowns`);

@@ -12,6 +12,10 @@ export function checkGoal(goal: Goal): void {
   const given = (option: "id" | "import"): boolean => options[option] !== undefined;
   const rules: [broken: boolean, problem: string][] = [
     [goal.type === "" || goal.name === "", "a resource needs a type and a name"],
+    [
+      goal.kind !== "component" && !goal.type.includes(":"),
+      "its type names no package: types look like PACKAGE:MODULE:Name",
+    ],
     [goal.type.includes("::") || goal.type.includes("$"), 'a type cannot hold "::" or "$"'],
     [
       kind === "component" && (given("id") || given("import")),

@@ -1,6 +1,7 @@
 import { PlinthError } from "../../model/diagnostic.ts";
 import { diffProperties } from "../../model/diff.ts";
 import type { Plan, PlanRequest } from "../../model/provider.ts";
+import { didYouMean } from "../../model/suggest.ts";
 import { describeUrn } from "../../model/urn.ts";
 import { holdsObject, type ResourceRecord } from "../../state/record.ts";
 import { takeDown } from "../cascade.ts";
@@ -31,7 +32,26 @@ export async function settleCustom(request: Request): Promise<Settlement> {
   const instance = await instanceFor(request);
   if (!instance.known) return foresee(request, instance);
   if (needsAdopting(request)) return adopt(request, instance);
-  return prior && holdsObject(prior) ? reconcile(request, instance, prior) : create(request, instance);
+  const settlement = await (prior && holdsObject(prior)
+    ? reconcile(request, instance, prior)
+    : create(request, instance));
+  warnOfMisspeltSecrets(request, settlement);
+  return settlement;
+}
+
+/** An output may just be unset, so only a name that is close to another's is taken for a mistake. */
+function warnOfMisspeltSecrets({ run, declaration, desired }: Request, { result }: Settlement): void {
+  for (const name of desired.additionalSecretOutputs ?? []) {
+    const known = Object.keys({ ...desired.inputs, ...result.outputs });
+    const hint = known.includes(name) ? undefined : didYouMean(name, known);
+    const { urn, goal } = declaration;
+    if (hint)
+      run.report.warn(`\`additionalSecretOutputs\` names "${name}", which it does not have`, {
+        urn,
+        source: goal.source,
+        hint,
+      });
+  }
 }
 
 /** There is no object of ours: the resource is new, was only read until now, or has been deleted ahead of this step. */

@@ -45,7 +45,13 @@ async function settleWhenReady(deployment: Deployment, declaration: Declaration)
   let needs = findNeeds(deployment, declaration);
   if (await wentWrong(allNeeds(needs))) return unsettled("skipped", goal);
   if (run.halted) throw new Halted();
-  if (!selection.includes(declaration, allNeeds(needs))) return leave(deployment, declaration);
+  const selected = selection.includes(declaration, allNeeds(needs));
+  if ((!selected || kind !== "custom") && selection.forcesReplacement(declaration) === "by name") {
+    throw new PlinthError(
+      `--replace names it, but it ${selected ? "has no object of its own to replace" : "is not targeted"}`,
+    );
+  }
+  if (!selected) return leave(deployment, declaration);
   if (deployment.claims.interrupted(declaration) && !deployment.adoptAsFound.has(urn)) {
     deployment.waiting.push(declaration);
     return unsettled("skipped", goal);

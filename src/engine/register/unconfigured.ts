@@ -3,6 +3,7 @@ import { describeUrn } from "../../model/urn.ts";
 import { holdsObject } from "../../state/record.ts";
 import type { Settlement } from "../declaration.ts";
 import { withValues } from "../execute.ts";
+import { plannedInputs } from "../guard.ts";
 import { applyIgnoreChanges } from "../ignore-changes.ts";
 import type { ProviderInstance } from "../provider-instance.ts";
 import { callOptions, checkStep, done, planRequest, type Request } from "./request.ts";
@@ -21,14 +22,16 @@ export async function foresee(request: Request, instance: ProviderInstance): Pro
   );
   // An ignored input keeps its old value in an update and takes the new in a replacement.
   const ambiguous = new Set(diffProperties(inputs, desired.inputs).map(({ path }) => path[0]));
-  const verbatim = Object.fromEntries(Object.entries(certain ?? {}).filter(([name]) => !ambiguous.has(name)));
-  const outputs = run.info.legacyPreview ? inputs : verbatim;
+  const verbatim = Object.fromEntries(Object.entries(certain?.outputs ?? {}).filter(([name]) => !ambiguous.has(name)));
+  // The provider's own version has its sensitive inputs marked, and none that are write-only.
+  const kept = certain?.inputs ?? inputs;
+  const outputs = run.info.legacyPreview ? kept : verbatim;
 
-  const record = withValues({ ...desired, key: prior?.key ?? run.ledger.newKey() }, { inputs, outputs });
+  const record = withValues({ ...desired, key: prior?.key ?? run.ledger.newKey() }, { inputs: kept, outputs });
   const op = exists ? "undecided" : prior?.vacant ? "replace" : desired.importId === undefined ? "create" : "import";
   const unknownConfig = `the config of its provider, ${describeUrn(needs.provider?.urn ?? desired.urn)}, is unknown`;
   const reason = exists ? unknownConfig : prior && deployment.vacated.get(prior.key);
-  checkStep(request, op, inputs);
+  checkStep(request, op, plannedInputs(inputs, kept));
   run.ledger.put(record);
   run.report.step({ op, record, prior, reason, source: declaration.goal.source }).finish();
   return done(record, false, prior?.vacant ? "replaced" : "created");

@@ -71,8 +71,13 @@ export async function planResource(
 }
 
 /** Generated inputs are left out: without the provider's settings it is not known whether they will be kept. */
-export function planVerbatim(resource: ErasedResource, request: PlanRequest, context: CallContext): ValueMap {
-  return repeatedInputs(resource, checkedInputs(resource, request.inputs, context));
+export function planVerbatim(
+  resource: ErasedResource,
+  request: PlanRequest,
+  context: CallContext,
+): Pick<Plan, "inputs" | "outputs"> {
+  const inputs = checkedInputs(resource, request.inputs, context);
+  return { inputs: storedInputs(resource, inputs), outputs: repeatedInputs(resource, inputs) };
 }
 
 function checkedInputs(resource: ErasedResource, inputs: ValueMap, context: CallContext): ValueMap {

@@ -73,7 +73,7 @@ export class ModuleProvider implements Provider {
     return planResource(this.#catalog.resource(request.type), request, this.#session, context);
   }
 
-  async planUnconfigured(request: PlanRequest, context: CallContext): Promise<ValueMap> {
+  async planUnconfigured(request: PlanRequest, context: CallContext): Promise<Pick<Plan, "inputs" | "outputs">> {
     return planVerbatim(this.#catalog.resource(request.type), request, context);
   }
 

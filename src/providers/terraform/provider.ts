@@ -64,7 +64,7 @@ export class TerraformProvider implements Provider {
     );
   }
 
-  async planUnconfigured(request: PlanRequest, context: CallContext): Promise<ValueMap> {
+  async planUnconfigured(request: PlanRequest, context: CallContext): Promise<Pick<Plan, "inputs" | "outputs">> {
     const exchange = await this.#about(request, context);
     return echoedInputs(exchange, request, () => {
       const answer = this.#legacyTypes.get(request.type) ?? usesLegacySdk(exchange);

@@ -232,7 +232,7 @@ describe.skipIf(!mirror)("a provider whose config is unknown", () => {
   it("keeps known what is neither computed nor from the legacy SDK, and is not configured", async () => {
     const restapi = new Driver(mirror, "restapi");
     const inputs = { path: "/things", data: "{}", debug: true, queryString: UNKNOWN };
-    const outputs = await restapi.provider.planUnconfigured(
+    const { outputs } = await restapi.provider.planUnconfigured(
       restapi.request("restapi:index:Object", inputs),
       restapi.context,
     );
@@ -241,8 +241,9 @@ describe.skipIf(!mirror)("a provider whose config is unknown", () => {
     expect(restapi.takeCalls()).not.toContain("configure");
 
     const postgresql = new Driver(mirror, "postgresql");
-    const role = postgresql.request("postgresql:index:Role", { name: "app" });
-    expect(await postgresql.provider.planUnconfigured(role, postgresql.context)).toEqual({});
+    const role = postgresql.request("postgresql:index:Role", { name: "app", password: "sensitive" });
+    const plan = await postgresql.provider.planUnconfigured(role, postgresql.context);
+    expect(JSON.parse(JSON.stringify(plan))).toEqual({ inputs: { name: "app", password: "[secret]" }, outputs: {} });
   });
 });
 

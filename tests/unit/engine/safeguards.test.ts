@@ -1,5 +1,7 @@
 import { expect, it } from "vitest";
+import { plannedInputs } from "../../../src/engine/guard.ts";
 import { MissingSettings } from "../../../src/model/provider-error.ts";
+import { secretOf, UNKNOWN } from "../../../src/model/value.ts";
 import { type Declarer, errorsOf, from, stepsOf, TestStack, THING } from "../../support/engine.ts";
 
 it("takes down no dependent that `import` ties to its object", async () => {
@@ -106,4 +108,32 @@ it("asks for a setting that a plugin misses only when it is configured, before i
   expect((await stack.preview(program)).diagnostics[0]?.hint).toContain("plinth config set cloud:region");
   for (let run = 0; run < 2; run++) await stack.up(program, { askSettings: async () => ({ region: "east" }) });
   expect([stack.cloud.takeChanges(), stack.regionsOf("a")]).toEqual([["create a"], ["east"]]);
+});
+
+it("keeps the outputs of a program that was cut short by an unknown", async () => {
+  const stack = await new TestStack().given((p) => p.monitor.registerOutputs(p.monitor.run.stackUrn, { url: "kept" }));
+  const cutShort = async ({ monitor }: Declarer) =>
+    monitor.markUndecided({ kind: "children", parent: monitor.run.stackUrn, reason: "" });
+  expect((await stack.preview(cutShort)).summary.outputs).toEqual({ url: UNKNOWN });
+  expect((await stack.up(cutShort)).summary.outputs).toEqual({ url: "kept" });
+});
+
+it("ignores neither a --replace that cannot apply, a misspelt secret output, nor a type without a package", async () => {
+  const program = async (p: Declarer) => [
+    await p.group("g"),
+    await p.thing("a", {}, { additionalSecretOutputs: ["reff"] }),
+  ];
+  const stack = await new TestStack().given(program);
+  expect(
+    (await stack.preview(program, { replace: ["g"] })).diagnostics.map(({ message, hint }) => hint ?? message),
+  ).toEqual(["--replace names it, but it has no object of its own to replace", 'Did you mean "ref"?']);
+  expect(errorsOf(await stack.preview((p) => p.thing("b", {}, { type: "Bucket" })))[0]).toContain("names no package");
+});
+
+it("keeps in a plan what a provider keeps, as secret as the provider has it", () => {
+  const planned = plannedInputs(
+    { password: "p", writeOnly: "w", nested: [{ key: "k" }] },
+    { password: secretOf("p"), nested: [{ key: secretOf("k") }] },
+  );
+  expect(JSON.stringify(planned)).toBe('{"password":"[secret]","nested":[{"key":"[secret]"}]}');
 });

@@ -99,7 +99,7 @@ describe("planning", () => {
     const driver = unconfigured(acme);
     const plan = (inputs: ValueMap) =>
       driver.provider.planUnconfigured!(driver.resource(THING).request(inputs), driver.context());
-    expect(await plan({ label: "a" })).toEqual({ size: 1 });
+    expect((await plan({ label: "a" })).outputs).toEqual({ size: 1 });
     await expect(plan({ lable: "a" })).rejects.toThrow('Did you mean "label"?');
   });
 

@@ -1,5 +1,4 @@
-import type { PlanRequest } from "../../../model/provider.ts";
-import type { ValueMap } from "../../../model/value.ts";
+import type { Plan, PlanRequest } from "../../../model/provider.ts";
 import { NO_BYTES } from "../protocol/client.ts";
 import { hasComputed, hasWriteOnly, looksLegacy } from "../schema/type.ts";
 import { toConfig } from "../values/config.ts";
@@ -14,19 +13,21 @@ export async function echoedInputs(
   exchange: ResourceExchange,
   request: PlanRequest,
   isLegacy: () => Promise<boolean>,
-): Promise<ValueMap> {
+): Promise<Pick<Plan, "inputs" | "outputs">> {
   const { type, bridged } = exchange.subject;
   const given = withName(exchange.subject, request);
   const config = toConfig(type, given, { bridged });
-  if (await isLegacy()) return {};
-  const outputs = markedOutputs(type, config, storable(type, given));
+  const inputs = storable(type, given);
+  if (await isLegacy()) return { inputs, outputs: {} };
+  const outputs = markedOutputs(type, config, inputs);
   const echoed = type.fields.filter(
     (field) =>
       !field.computed && !hasComputed(field.type) && !hasWriteOnly(field.type) && field.type.kind !== "dynamic",
   );
-  return Object.fromEntries(
-    echoed.flatMap(({ name }) => (Object.hasOwn(outputs, name) ? [[name, outputs[name] ?? null]] : [])),
+  const certain = echoed.flatMap(({ name }) =>
+    Object.hasOwn(outputs, name) ? [[name, outputs[name] ?? null] as const] : [],
   );
+  return { inputs, outputs: Object.fromEntries(certain) };
 }
 
 /**

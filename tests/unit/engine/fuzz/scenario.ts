@@ -13,7 +13,7 @@ import { Random } from "./random.ts";
 
 /** What a run may refuse although no provider failed. Anything else is a fault of the engine. */
 const REFUSALS =
-  /is protected|not targeted|does not show the same object|interrupted|`import` says|could not be made again|no resource matches/;
+  /is protected|not targeted|does not show the same object|interrupted|`import` says|could not be made again|no resource matches|--replace names/;
 
 /** What an update may do where its preview showed each step. */
 const NO_MORE_THAN: Partial<Record<StepOp, StepOp[]>> = {
@@ -80,7 +80,8 @@ export class Scenario {
       targetDependents: random.chance(0.5),
       exclude: some(0.1),
       excludeDependents: random.chance(0.5),
-      replace: task.operation === "update" ? some(0.1) : undefined,
+      replace:
+        task.operation === "update" ? some(0.1)?.map((urn) => (random.chance(0.8) ? `${urn}*` : urn)) : undefined,
       continueOnError: random.chance(0.3),
       providerChange: random.maybe(0.5, ["replace" as const]),
       parallel: random.pick([1, 2, 16]),
