@@ -1,4 +1,5 @@
 import { diagnosticsOf, PlinthError } from "../model/diagnostic.ts";
+import type { Goal } from "../model/goal.ts";
 import type { CallContext, PackageIdentity, Provider, ProviderPackage } from "../model/provider.ts";
 import { isMissingSettings, type MissingSetting } from "../model/provider-error.ts";
 import { packageOf, parseUrn, type Urn } from "../model/urn.ts";
@@ -81,6 +82,11 @@ export class ProviderInstance {
   /** A call that needs no config. */
   ask<T>(options: CallOptions, call: (provider: Provider, context: CallContext) => Promise<T>): Promise<T> {
     return this.#run.calls.make(options, (context) => call(this.#slot.provider, context));
+  }
+
+  /** A goal's inputs as they may be shown and stored without a plan. */
+  markSecrets(urn: Urn, { type, inputs }: Pick<Goal, "type" | "inputs">): Promise<ValueMap> {
+    return this.ask({ urn }, async (provider) => provider.markSecrets?.(type, inputs) ?? inputs);
   }
 
   /** A call to the configured provider. */

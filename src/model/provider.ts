@@ -22,6 +22,8 @@ export interface Provider {
   plan(request: PlanRequest, context: CallContext): Promise<Plan>;
   /** Stands in for `plan` while the config is unknown. Its outputs are only those that are certain to repeat an input. */
   planUnconfigured?(request: PlanRequest, context: CallContext): Promise<Pick<Plan, "inputs" | "outputs">>;
+  /** Marks what is secret by its nature, in inputs that no `plan` sees: a component's, or any under unknown config. */
+  markSecrets?(type: string, inputs: ValueMap): Promise<ValueMap>;
   /** Creates the resource, or updates it if the request has a prior state. */
   apply(request: PlanRequest, plan: Plan, context: CallContext): Promise<ResourceState>;
   /** The resource as it is now, or `undefined` if it is certainly gone. */

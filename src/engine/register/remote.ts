@@ -33,6 +33,7 @@ export async function constructRemote(
       if (instance.known) await instance.ready();
       const inputs = await hashAssets(goal.inputs, run.info.directory);
       run.redactor.learn(inputs);
+      constructing.set(urn, { ...transformed, goal: { ...goal, inputs: await instance.markSecrets(urn, goal) } });
       const request = {
         goal: { ...goal, parent: parent.urn, inputs, options: handedDown(goal, inherited) },
         monitor,

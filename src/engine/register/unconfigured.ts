@@ -15,7 +15,8 @@ import { callOptions, checkStep, done, planRequest, type Request } from "./reque
 export async function foresee(request: Request, instance: ProviderInstance): Promise<Settlement> {
   const { deployment, run, declaration, needs, desired, prior } = request;
   const exists = prior !== undefined && holdsObject(prior);
-  const inputs = exists ? applyIgnoreChanges(prior.inputs, desired.inputs, desired.ignoreChanges) : desired.inputs;
+  const given = await instance.markSecrets(desired.urn, desired);
+  const inputs = exists ? applyIgnoreChanges(prior.inputs, given, desired.ignoreChanges) : given;
   const asked = planRequest(request, { inputs });
   const certain = await instance.ask(callOptions(request), async (provider, context) =>
     provider.planUnconfigured?.(asked, context),
