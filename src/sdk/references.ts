@@ -21,7 +21,7 @@ const holder = globalThis as { [KEY]?: Map<string, ResourceModule["construct"][]
 holder[KEY] ??= new Map();
 const constructors = holder[KEY];
 
-/** Lets references to the types `PACKAGE:MODULE:*` arrive as instances of their own classes. */
+/** Lets references to the types `PACKAGE:MODULE:*` arrive as instances of their own classes. `*` is any module. */
 export function registerResourceModule(packageName: string, moduleName: string, module: ResourceModule): void {
   const key = `${packageName}:${moduleName}`;
   constructors.set(key, [module.construct.bind(module), ...(constructors.get(key) ?? [])]);
@@ -54,7 +54,8 @@ export function resourceFor(urn: Urn, id?: Registration["id"]): Resource {
 function construct(urn: Urn, custom: boolean): Resource {
   const { type, name } = parseUrn(urn);
   const key = isProviderType(type) ? packageOf(type) : type.slice(0, type.lastIndexOf(":"));
-  for (const make of constructors.get(key) ?? []) {
+  const anyModule = isProviderType(type) ? undefined : constructors.get(`${packageOf(type)}:*`);
+  for (const make of [...(constructors.get(key) ?? []), ...(anyModule ?? [])]) {
     const resource = make(name, type, urn);
     if (resource) return resource;
   }

@@ -67,7 +67,7 @@ export async function readResource(
   if (seen === undefined) return undefined;
   const state = observed(resource, call, seen, { inputs: prior.inputs, prior, defaultId: request.urn });
   // What was secret stays so, even if it has drifted to a text that is no known secret.
-  return { ...state, outputs: remark(state.outputs, prior.outputs) };
+  return { ...state, outputs: remark(state.outputs, prior.outputs), driftIn: resource.driftIn };
 }
 
 export async function importResource(

@@ -16,14 +16,15 @@ import type {
   Subject,
 } from "../../model/provider.ts";
 import type { PackageSchema } from "../../model/schema.ts";
-import { reveal } from "../../model/secrecy.ts";
+import { remark, reveal } from "../../model/secrecy.ts";
 import type { Urn } from "../../model/urn.ts";
-import type { ValueMap } from "../../model/value.ts";
+import { secretOf, type ValueMap } from "../../model/value.ts";
 import type { PackageHost } from "../../sdk/package/context.ts";
 import { NO_PROPERTIES } from "../../sdk/package/erased.ts";
 import { Call, type Session, validate, warnIfDeprecated } from "./call.ts";
 import type { Catalog } from "./catalog.ts";
 import { callMethod, constructComponent } from "./components.ts";
+import { conform } from "./conform.ts";
 import {
   applyResource,
   deleteResource,
@@ -75,6 +76,13 @@ export class ModuleProvider implements Provider {
 
   async planUnconfigured(request: PlanRequest, context: CallContext): Promise<Pick<Plan, "inputs" | "outputs">> {
     return planVerbatim(this.#catalog.resource(request.type), request, context);
+  }
+
+  async markSecrets(type: string, inputs: ValueMap): Promise<ValueMap> {
+    const component = this.#catalog.components.get(type);
+    const { inputs: shape = NO_PROPERTIES } = component ?? this.#catalog.resource(type);
+    const declared = remark(inputs, conform(inputs, shape, { noun: "input" }).values);
+    return component?.markSecrets?.(declared, secretOf) ?? declared;
   }
 
   async apply(request: PlanRequest, plan: Plan, context: CallContext): Promise<ResourceState> {

@@ -16,10 +16,10 @@ const MEMBER_KEYS = ["description", "deprecated", "inputs", "outputs"];
 const MEMBERS: Record<Kind, { readonly handlers: readonly [string, ...string[]]; readonly keys: readonly string[] }> = {
   resource: {
     handlers: ["create", "check", "plan", "update", "read", "import", "delete", "recover", "reaches"],
-    keys: ["token", "deleteBeforeReplace"],
+    keys: ["token", "deleteBeforeReplace", "driftIn"],
   },
   function: { handlers: ["invoke"], keys: ["token"] },
-  component: { handlers: ["construct"], keys: ["token", "methods"] },
+  component: { handlers: ["construct", "markSecrets"], keys: ["token", "methods"] },
   method: { handlers: ["call"], keys: [] },
 };
 

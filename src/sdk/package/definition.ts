@@ -2,6 +2,7 @@
 import type { PropertyChange } from "../../model/diff.ts";
 import type { PropertyPath } from "../../model/property-path.ts";
 import type { Place } from "../../model/provider.ts";
+import type { Value, ValueMap } from "../../model/value.ts";
 import type {
   ApplyContext,
   ComponentContext,
@@ -100,6 +101,8 @@ export type Report = (property: string | PropertyPath, message: string, hint?: s
 export interface ResourceHandlers<I, O, Client> extends Member {
   /** The old and the new object cannot exist at once. */
   readonly deleteBeforeReplace?: boolean;
+  /** Its outputs change by themselves, so a refresh stores them and shows only changed inputs as drift. */
+  readonly driftIn?: "inputs";
   /** Rules that span several inputs. It runs once they are all known. */
   check?(inputs: Values<I>, report: Report): void;
   /** Amends what the declared types would do. It may ask a server, and must change nothing. */
@@ -141,6 +144,8 @@ export interface MethodHandlers<I, O, Client, Config, Self> extends Described {
 export type Given<O> = Record<never, never> extends Args<O> ? OrNothing<Args<O>> : Args<O>;
 
 export interface ComponentHandlers<I, O, Client, Config> extends Member {
+  /** Returns the inputs as they are to be stored and shown, with `secret` around what is secret by its nature. */
+  markSecrets?(inputs: ValueMap, secret: (value: Value) => Value): Awaitable<ValueMap>;
   /** Declares the children. It returns the outputs, or a `ComponentResource` that has them as properties. */
   construct(inputs: Lifted<I>, context: ComponentContext<Client, Lifted<Config>>): Awaitable<Given<O>>;
 }
