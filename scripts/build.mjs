@@ -14,6 +14,7 @@ const entries = {
   sdk: "src/sdk/index.ts",
   "program-host": "src/runtimes/plinth/child.ts",
   local: "src/providers/local/index.ts",
+  kubernetes: "src/providers/kubernetes/index.ts",
   api: "src/api/index.ts",
   testing: "src/testing/index.ts",
   "nodejs-program": "src/runtimes/nodejs/child/program.ts",

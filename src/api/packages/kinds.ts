@@ -29,4 +29,9 @@ export const BUILT_IN_PACKAGES: Readonly<Record<string, (context: ProjectContext
       directory: await programFolder(project),
       environment,
     }),
+  kubernetes: async ({ project, environment }) =>
+    (await import("../../providers/kubernetes/package.ts")).kubernetesPackage({
+      directory: await programFolder(project),
+      environment,
+    }),
 };

@@ -1,0 +1,78 @@
+import { resolve } from "node:path";
+import type { Place } from "../../model/provider.ts";
+import type { ValueMap } from "../../model/value.ts";
+import type { PackageHost } from "../../sdk/package/context.ts";
+import type { Cluster } from "./cluster/cluster.ts";
+import type { ClusterFacts } from "./manifests/reader.ts";
+import { type Kind, textAt } from "./object.ts";
+import { knownScope } from "./scope.ts";
+import type { Settings } from "./settings.ts";
+
+/** What one configuration of the provider works with. */
+export class Client {
+  readonly settings: Settings;
+  /** Set if objects go to files, in which case no cluster is ever asked. */
+  readonly renderFolder: string | undefined;
+  /** CustomResourceDefinitions that this run makes or changes, by the kind that each defines. */
+  readonly plannedCrds = new Map<string, ValueMap>();
+  readonly #host: PackageHost;
+  #cluster: Promise<Cluster> | undefined;
+
+  constructor(settings: Settings, { directory, environment }: PackageHost) {
+    this.settings = settings;
+    this.renderFolder = settings.renderYamlToDirectory ? resolve(directory, settings.renderYamlToDirectory) : undefined;
+    this.#host = { directory, environment };
+  }
+
+  cluster(): Promise<Cluster> {
+    this.#cluster ??= import("./cluster/cluster.ts").then(({ Cluster }) => Cluster.open(this.settings, this.#host));
+    return this.#cluster;
+  }
+
+  async defaultNamespace(): Promise<string> {
+    return this.settings.namespace || (!this.renderFolder && (await this.cluster()).namespace) || "default";
+  }
+
+  /** `undefined` for a kind that is neither served nor planned. */
+  async isNamespaced(kind: Kind): Promise<boolean | undefined> {
+    const served = this.renderFolder ? undefined : await (await this.cluster()).tryFind(kind);
+    return served?.namespaced ?? knownScope(kind, this.plannedCrds);
+  }
+
+  async facts(): Promise<ClusterFacts> {
+    const settled = { namespace: await this.defaultNamespace(), quietHooks: this.settings.suppressHelmHookWarnings };
+    if (this.renderFolder) return settled;
+    const cluster = await this.cluster();
+    const [about, versions] = await Promise.all([cluster.connection.request("/version"), cluster.apiVersions()]);
+    // Charts ask for kinds too. An aggregated API that is down has none to offer.
+    const kinds = await Promise.all(versions.map((version) => cluster.kindsIn(version).catch(() => [])));
+    const apiVersions = versions.flatMap((version, index) => [
+      version,
+      ...(kinds[index] ?? []).map((kind) => `${version}/${kind}`),
+    ]);
+    return { ...settled, version: textAt(about, "gitVersion"), apiVersions };
+  }
+
+  async close(): Promise<void> {
+    (await this.#cluster?.catch(() => undefined))?.connection.close();
+  }
+}
+
+/** Credentials say nothing about the place. The address does, and where that differs, the cluster's own identity. */
+export async function comparePlaces(prior: Settings, next: Settings, host: PackageHost): Promise<Place> {
+  const [before, after] = [new Client(prior, host), new Client(next, host)];
+  if (before.renderFolder || after.renderFolder)
+    return before.renderFolder === after.renderFolder ? "same" : "different";
+  if (prior.clusterIdentifier && next.clusterIdentifier)
+    return prior.clusterIdentifier === next.clusterIdentifier ? "same" : "different";
+  try {
+    const now = await after.cluster();
+    const then = await before.cluster().catch(() => undefined);
+    if (then?.connection.server === now.connection.server) return "same";
+    const [old, current] = await Promise.all([then?.uid().catch(() => undefined), now.uid()]);
+    if (!old || !current) return "unsure";
+    return old === current ? "same" : "different";
+  } finally {
+    await Promise.all([before.close(), after.close()]);
+  }
+}

@@ -1,0 +1,41 @@
+import { STATUS_CODES } from "node:http";
+import { PlinthError } from "../../../model/diagnostic.ts";
+import type { ValueMap } from "../../../model/value.ts";
+import { listAt, textAt } from "../object.ts";
+
+export interface Cause {
+  readonly reason: string;
+  readonly message: string;
+  readonly field: string;
+}
+
+/** The server answered, with a refusal. `body` is its Status object, if it sent one. */
+export class ApiError extends PlinthError {
+  readonly status: number;
+  readonly causes: readonly Cause[];
+  readonly body: ValueMap;
+
+  constructor(server: string, status: number, body: ValueMap) {
+    const answer = `${server} answered ${status} ${STATUS_CODES[status] ?? ""}`.trimEnd();
+    if (status === 401) super(answer, { hint: "The kubeconfig's credentials are wrong or have expired." });
+    else super(textAt(body, "message") ? `the cluster refused: ${textAt(body, "message")}` : answer);
+    this.status = status;
+    this.body = body;
+    this.causes = listAt(body, "details.causes").map((cause) => ({
+      reason: textAt(cause, "reason") ?? "",
+      message: textAt(cause, "message") ?? "",
+      field: textAt(cause, "field") ?? "",
+    }));
+  }
+}
+
+export function isRefusal(error: unknown, ...statuses: number[]): error is ApiError {
+  return error instanceof ApiError && statuses.includes(error.status);
+}
+
+/** The request was refused for want of something that the same deployment may be about to make. */
+export function lacksPrerequisite(error: unknown): boolean {
+  if (isRefusal(error, 404)) return true;
+  if (isRefusal(error, 500)) return error.message.includes("failed calling webhook");
+  return isRefusal(error, 403) && /not found|was found|status unknown for quota/.test(error.message);
+}

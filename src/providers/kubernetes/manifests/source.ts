@@ -1,0 +1,39 @@
+// What the four components differ in: where their documents come from.
+import { isList, isSecret, secretOf, unwrapSecret, type Value, type ValueMap } from "../../../model/value.ts";
+import { readManifestFile, readManifestFiles } from "./files.ts";
+import { type Manifest, manifestsOf, NotKnownYet } from "./manifest.ts";
+import { type Document, parseDocuments } from "./parse.ts";
+import { knownInputs, type Reader } from "./reader.ts";
+import { renderChart, renderKustomization } from "./tools.ts";
+
+export type SourceName = "ConfigGroup" | "ConfigFile" | "Directory" | "Chart";
+
+const SOURCES: Record<SourceName, (inputs: ValueMap, reader: Reader) => Promise<Document[]>> = {
+  async ConfigGroup(inputs, reader) {
+    const { files = [], yaml = "" } = knownInputs<{ files?: string[]; yaml?: string }>(inputs, ["files", "yaml"]);
+    const given = listed("objs", inputs.objs);
+    const typed = parseDocuments(yaml, { label: "`yaml`" });
+    const marked = isSecret(inputs.yaml)
+      ? typed.map(({ value, origin }) => ({ value: secretOf(value), origin }))
+      : typed;
+    return [...(await readManifestFiles(files, reader)), ...marked, ...given];
+  },
+  ConfigFile: (inputs, reader) => readManifestFile(knownInputs<{ file: string }>(inputs, ["file"]).file, reader),
+  Directory: renderKustomization,
+  Chart: renderChart,
+};
+
+export function listed(name: string, input: Value | undefined): Document[] {
+  const items = unwrapSecret(input) ?? [];
+  if (!isList(items)) throw new NotKnownYet(`its input \`${name}\` is not known yet`);
+  return items.map((item, index) => ({
+    value: isSecret(input) ? secretOf(item) : item,
+    origin: { label: `\`${name}[${index}]\`` },
+  }));
+}
+
+export async function loadManifests(source: SourceName, inputs: ValueMap, reader: Reader): Promise<Manifest[]> {
+  return manifestsOf(
+    inputs.edited === undefined ? await SOURCES[source](inputs, reader) : listed("edited", inputs.edited),
+  );
+}

@@ -1,0 +1,167 @@
+import { diffProperties, type PropertyChange } from "../../../model/diff.ts";
+import { isUnknown, UNKNOWN, type Value, type ValueMap } from "../../../model/value.ts";
+import { containsUnknown } from "../../../model/value-walk.ts";
+import type { HandlerContext } from "../../../sdk/package/context.ts";
+import type { Client } from "../client.ts";
+import { isRefusal, lacksPrerequisite } from "../cluster/api-error.ts";
+import type { ServedKind } from "../cluster/cluster.ts";
+import { addressOf, at, CRD, groupKind, idOf, type Kind, kindDefinedBy, kindOf } from "../object.ts";
+import { isBuiltIn } from "../scope.ts";
+import { desiredObject } from "./desired.ts";
+import { markByRefusal, markByTable, markRenaming } from "./immutable.ts";
+import { type Context, clusterHolding, foreseenOutputs, managerOf, type Stored } from "./record.ts";
+import { type Application, alreadyExists, apply, applyIfAbsent, keepingIgnored, mayTakeOver } from "./server-side.ts";
+import { attempts } from "./waiting.ts";
+
+export interface Proposal {
+  readonly inputs: ValueMap;
+  readonly prior: Stored | undefined;
+  readonly replacing: string | undefined;
+  readonly ignoreChanges: readonly string[];
+  readonly seed: string;
+}
+
+interface Verdict {
+  readonly action?: "replace";
+  readonly changes?: readonly PropertyChange[];
+  /** The answer to a dry run. */
+  readonly tried?: ValueMap | undefined;
+}
+
+export interface Planned extends Omit<Verdict, "tried"> {
+  readonly inputs: ValueMap;
+  readonly outputs?: ValueMap;
+  readonly deleteBeforeReplace: boolean;
+  /** The paths in `ignoreChanges`. */
+  readonly memo: readonly string[];
+}
+
+/** How long something that an object needs may take to appear, when nothing says that the object depends on it. */
+export const PREREQUISITE_WAIT_MS = 20_000;
+
+export async function planObject(kind: Kind, proposal: Proposal, context: Context): Promise<Planned> {
+  const { inputs, prior, seed, ignoreChanges } = proposal;
+  const { client } = context;
+  if (prior && !client.renderFolder) await clusterHolding(prior, context);
+  const namespace = await namespaceFor(kind, proposal, context);
+  const desired = desiredObject(inputs, { kind, namespace, seed, resourceName: context.name, prior: prior?.inputs });
+  const { tried, ...verdict } = prior
+    ? await planUpdate(desired, prior, ignoreChanges, context)
+    : await planCreation(desired, proposal.replacing, context);
+  if (kindOf(desired) === CRD && verdict.changes?.length !== 0) client.plannedCrds.set(kindDefinedBy(desired), desired);
+  return {
+    ...verdict,
+    inputs: desired,
+    outputs: context.preview ? foreseenOutputs(desired, tried, prior !== undefined) : undefined,
+    deleteBeforeReplace: prior !== undefined && mayKeepName(inputs, desired, prior),
+    memo: ignoreChanges,
+  };
+}
+
+/** Two objects cannot have one name, and a name that is unknown may turn out the same. */
+function mayKeepName(inputs: ValueMap, desired: ValueMap, prior: Stored): boolean {
+  if (isUnknown(inputs.metadata)) return true;
+  const same = (path: string): boolean => isUnknown(at(desired, path)) || at(desired, path) === at(prior.inputs, path);
+  return Boolean(at(inputs, "metadata.name")) && same("metadata.name") && same("metadata.namespace");
+}
+
+async function namespaceFor(kind: Kind, { inputs, prior }: Proposal, context: Context): Promise<Value> {
+  const { client } = context;
+  const asked = context.preview || client.renderFolder ? undefined : await awaitKind(kind, client, context);
+  const namespaced = asked?.namespaced ?? (await client.isNamespaced(kind));
+  if (namespaced !== undefined) return namespaced ? client.defaultNamespace() : null;
+  const stated = at(inputs, "metadata.namespace") ?? (prior && (at(prior.inputs, "metadata.namespace") ?? null));
+  if (stated !== undefined) return stated;
+  return client.renderFolder ? (client.settings.namespace ?? null) : UNKNOWN;
+}
+
+/** Discovery lags behind a definition that was just made. */
+export async function awaitKind(kind: Kind, client: Client, context: HandlerContext): Promise<ServedKind> {
+  const cluster = await client.cluster();
+  for await (const _ of attempts(isBuiltIn(kind) ? 0 : PREREQUISITE_WAIT_MS, context)) {
+    const served = await cluster.tryFind(kind);
+    if (served) return served;
+    context.status(`waiting for the cluster to serve ${kind.kind}`);
+  }
+  throw await cluster.notServed(kind);
+}
+
+/** `undefined` where the server cannot judge the object yet. */
+async function dryRunOf(desired: ValueMap, context: Context, prior?: Stored): Promise<Application | undefined> {
+  const { client, preview } = context;
+  const address = addressOf(desired);
+  if (client.renderFolder || (preview && client.plannedCrds.has(groupKind(address)))) return undefined;
+  const cluster = await client.cluster();
+  const kind = await cluster.tryFind(address);
+  if (!kind) {
+    const problem = await cluster.notServed(address);
+    if (isBuiltIn(address)) throw problem;
+    for (const { message, hint } of problem.diagnostics) context.log.warn(`${message} yet`, hint);
+  }
+  if (!kind || containsUnknown(desired)) return undefined;
+  return { cluster, kind, object: desired, manager: managerOf(desired, context, prior), dryRun: true };
+}
+
+function cannotBeTried(error: unknown): boolean {
+  return lacksPrerequisite(error) || (isRefusal(error, 400) && error.message.includes("does not support dry run"));
+}
+
+async function planCreation(desired: ValueMap, replacing: string | undefined, context: Context): Promise<Verdict> {
+  // Outside a preview the real request follows at once and tells as much, unless something is to be deleted before it.
+  const application = (context.preview || replacing !== undefined) && (await dryRunOf(desired, context));
+  if (!application) return {};
+  const address = addressOf(desired);
+  try {
+    if (mayTakeOver(desired, context) && replacing === undefined) return { tried: await apply(application, context) };
+    const tried = await applyIfAbsent(application, context);
+    if (tried) return { tried };
+    // An ID that holds a secret's text is masked, and cannot be compared.
+    const isOldCopy = replacing === idOf(address) || replacing?.startsWith("secret-");
+    if (isOldCopy) await validateAsNew(application, context);
+    else if (!(await isLeaving(application)) && !mayTakeOver(desired, context)) throw alreadyExists(address);
+  } catch (error) {
+    if (!cannotBeTried(error)) throw error;
+  }
+  return {};
+}
+
+async function isLeaving({ cluster, object }: Application): Promise<boolean> {
+  return at(await cluster.get(addressOf(object)), "metadata.deletionTimestamp") !== undefined;
+}
+
+/** The server validates a new object before it looks for one of the same name. */
+async function validateAsNew({ cluster, kind, object }: Application, { signal }: Context): Promise<void> {
+  const request = {
+    method: "POST",
+    query: { dryRun: "All", fieldValidation: "Strict" },
+    body: object,
+    signal,
+  } as const;
+  await cluster.request(kind, { ...addressOf(object), name: "" }, request).catch((error) => {
+    // Quotas and ports that the old copy holds are about to be free.
+    if (!isRefusal(error, 403, 409) && !(isRefusal(error, 422) && /already allocated/.test(error.message))) throw error;
+  });
+}
+
+async function planUpdate(
+  desired: ValueMap,
+  prior: Stored,
+  ignored: readonly string[],
+  context: Context,
+): Promise<Verdict> {
+  const changes = markRenaming(diffProperties(prior.inputs, desired));
+  const settled = changes.length === 0 && !prior.unfinished;
+  if (settled || changes.some(({ replaces }) => replaces) || context.client.renderFolder) return { changes };
+  const application = await dryRunOf(desired, context, prior);
+  try {
+    if (application) {
+      const object = await keepingIgnored(application.cluster, desired, ignored);
+      return { changes, tried: await apply({ ...application, object }, context) };
+    }
+  } catch (error) {
+    const marked = markByRefusal(changes, prior.inputs, error);
+    if (marked) return { action: "replace", changes: marked };
+    if (!cannotBeTried(error)) throw error;
+  }
+  return { changes: markByTable(changes, prior.inputs) };
+}

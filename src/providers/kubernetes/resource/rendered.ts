@@ -1,0 +1,43 @@
+// With `renderYamlToDirectory`, an object is a file. The layout is that of Pulumi's provider: definitions sort first.
+import { mkdir, rm } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { readTextIfPresent, writeAtomically } from "../../../host/files.ts";
+import type { ValueMap } from "../../../model/value.ts";
+import type { HandlerContext } from "../../../sdk/package/context.ts";
+import { addressOf, CRD, idOf, kindOf } from "../object.ts";
+import type { Stored } from "./record.ts";
+
+function pathOf(folder: string, object: ValueMap): string {
+  const { apiVersion, kind, namespace = "default", name } = addressOf(object);
+  const file = `${apiVersion}-${kind.toLowerCase()}-${namespace}-${name}.yaml`.replace(/[/:]/g, "_");
+  return join(folder, kindOf(object) === CRD ? "0-crd" : "1-manifest", file);
+}
+
+/** In YAML 1.1, so that text such as `yes` is quoted for kubectl. */
+async function textOf(object: ValueMap): Promise<string> {
+  const options = { version: "1.1", sortMapEntries: true, aliasDuplicateObjects: false, lineWidth: 0 } as const;
+  return (await import("yaml")).stringify(object, options);
+}
+
+const stateOf = (object: ValueMap): Omit<Stored, "inputs"> => ({ id: idOf(addressOf(object)), outputs: object });
+
+export async function write(
+  folder: string,
+  object: ValueMap,
+  context: HandlerContext,
+): Promise<Omit<Stored, "inputs">> {
+  const path = pathOf(folder, object);
+  if (context.isSecret()) context.log.warn(`${path} holds secrets in the clear`);
+  await mkdir(dirname(path), { recursive: true });
+  await writeAtomically(path, await textOf(object), { mode: context.isSecret() ? 0o600 : 0o644 });
+  return stateOf(object);
+}
+
+/** A file that was edited no longer holds the object, so the next update writes it again. */
+export async function read(folder: string, object: ValueMap): Promise<Omit<Stored, "inputs"> | undefined> {
+  return (await readTextIfPresent(pathOf(folder, object))) === (await textOf(object)) ? stateOf(object) : undefined;
+}
+
+export function remove(folder: string, object: ValueMap): Promise<void> {
+  return rm(pathOf(folder, object), { force: true });
+}

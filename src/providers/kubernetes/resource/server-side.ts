@@ -1,0 +1,119 @@
+// Server-side apply, real or dry, with the rules on whose objects and fields may be taken.
+import { PlinthError } from "../../../model/diagnostic.ts";
+import { type PathPattern, parsePathPattern, WILDCARD } from "../../../model/property-path.ts";
+import { isList, isMap, own, type Value, type ValueMap } from "../../../model/value.ts";
+import { mapValues } from "../../../model/value-walk.ts";
+import { type ApiError, isRefusal } from "../cluster/api-error.ts";
+import type { Cluster, ServedKind } from "../cluster/cluster.ts";
+import { type Address, addressOf, annotationOf, describeObject, idOf, mapAt } from "../object.ts";
+import { PATCH_FORCE } from "./annotations.ts";
+import type { Context } from "./record.ts";
+
+export interface Application {
+  readonly cluster: Cluster;
+  readonly kind: ServedKind;
+  readonly object: ValueMap;
+  readonly manager: string;
+  readonly dryRun?: boolean;
+  readonly onDoubt?: () => void;
+}
+
+function isForced(object: ValueMap, { client }: Context): boolean {
+  const annotation = annotationOf(object, PATCH_FORCE);
+  return annotation === undefined ? client.settings.enablePatchForce === true : annotation === "true";
+}
+
+export function mayTakeOver(object: ValueMap, context: Context): boolean {
+  return annotationOf(object, PATCH_FORCE) === "true" || context.client.settings.upsertExistingObjects === true;
+}
+
+function send(application: Application, context: Context, force: boolean): Promise<ValueMap> {
+  const { cluster, kind, object, manager, dryRun, onDoubt } = application;
+  const query = {
+    fieldManager: manager,
+    force: String(force),
+    fieldValidation: "Strict",
+    ...(dryRun && { dryRun: "All" }),
+  };
+  const onWarning = (message: string): void => {
+    const muted = context.client.settings.suppressDeprecationWarnings && message.includes("deprecated");
+    if (!muted && (context.preview || !dryRun)) context.log.warn(`the cluster warns: ${message}`);
+  };
+  const request = { method: "PATCH", query, body: object, signal: context.signal, onWarning, onDoubt } as const;
+  return cluster.request(kind, addressOf(object), request);
+}
+
+/**
+ * Applies an object unless one of its name exists, in which case the result is `undefined`. That takes one request and
+ * leaves no gap for a race: the server ignores a resource version when it creates, and no stored object has this one.
+ */
+export async function applyIfAbsent(application: Application, context: Context): Promise<ValueMap | undefined> {
+  const object = {
+    ...application.object,
+    metadata: { ...mapAt(application.object, "metadata"), resourceVersion: "1" },
+  };
+  try {
+    return await send({ ...application, object }, context, true);
+  } catch (error) {
+    if (isRefusal(error, 409)) return undefined;
+    throw error;
+  }
+}
+
+export function alreadyExists(address: Address): PlinthError {
+  return new PlinthError(`${describeObject(address)} exists already, and this resource did not make it`, {
+    hint:
+      `To adopt it, set the option \`import: ${JSON.stringify(idOf(address))}\`; to overwrite it, the annotation ` +
+      `${PATCH_FORCE}: "true". If the resource was only renamed or moved, give it an alias.`,
+  });
+}
+
+/** `kubectl edit`, `scale`, `patch` and the like. Unlike another tool's apply, they are drift, which an update undoes. */
+const BY_HAND = /^conflict with "kubectl[\w-]*".* using /;
+
+export async function apply(application: Application, context: Context): Promise<ValueMap> {
+  try {
+    return await send(application, context, isForced(application.object, context));
+  } catch (error) {
+    const conflicts = isRefusal(error, 409)
+      ? error.causes.filter(({ reason }) => reason === "FieldManagerConflict")
+      : [];
+    if (conflicts.length === 0) throw error;
+    const foreign = conflicts.filter(({ message }) => !BY_HAND.test(message));
+    if (foreign.length > 0) throw conflict(foreign);
+    if (context.preview || !application.dryRun)
+      context.log.warn(`the update overwrites what kubectl set in ${conflicts.map(({ field }) => field).join(", ")}`);
+    return send(application, context, true);
+  }
+}
+
+function conflict(causes: ApiError["causes"]): PlinthError {
+  const managerIn = (message: string): string => /"[^"]*"/.exec(message)?.[0] ?? message;
+  const managers = [...new Set(causes.map(({ message }) => managerIn(message)))];
+  return new PlinthError(`it sets fields that are managed by ${managers.join(" and ")}`, {
+    detail: causes.map(({ field, message }) => `${field}: ${managerIn(message)}`).join("\n"),
+    hint: `To take them over, add the annotation ${PATCH_FORCE}: "true". To leave them, remove them or list them in \`ignoreChanges\`.`,
+  });
+}
+
+/** Ignored fields are applied with the values that they have now, so that an autoscaler's choice is not undone. */
+export async function keepingIgnored(
+  cluster: Cluster,
+  object: ValueMap,
+  ignored: readonly string[],
+): Promise<ValueMap> {
+  const live = ignored.length > 0 ? await cluster.get(addressOf(object)) : undefined;
+  if (!live) return object;
+  return ignored.reduce((kept, path) => overlay(kept, live, parsePathPattern(path)) as ValueMap, object);
+}
+
+function overlay(given: Value, live: Value | undefined, pattern: PathPattern): Value {
+  const [step, ...rest] = pattern;
+  const chosen = (key: string | number): boolean => step === undefined || step === WILDCARD || step === key;
+  // Inside an ignored map, only the keys that the program sets are taken, so that it claims no others.
+  if (isMap(given) && isMap(live))
+    return mapValues(given, (value, key) => (chosen(key) ? overlay(value, own(live, key), rest) : value));
+  if (step === undefined) return live ?? given;
+  if (!isList(given) || !isList(live)) return given;
+  return given.map((item, index) => (chosen(index) ? overlay(item, live[index], rest) : item));
+}

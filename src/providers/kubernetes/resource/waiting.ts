@@ -1,0 +1,109 @@
+// Waits for objects to become ready, and to go.
+import { setTimeout as sleep } from "node:timers/promises";
+import { PlinthError } from "../../../model/diagnostic.ts";
+import { formatDuration } from "../../../model/duration.ts";
+import { isMap, type ValueMap } from "../../../model/value.ts";
+import type { HandlerContext } from "../../../sdk/package/context.ts";
+import type { Cluster } from "../cluster/cluster.ts";
+import { addressOf, annotationOf, at, describeObject, kindOf, listAt, mapAt, textAt } from "../object.ts";
+import { SKIP_AWAIT, TIMEOUT, WAIT_FOR } from "./annotations.ts";
+import { podTrouble, type Readiness, readinessOf } from "./readiness.ts";
+import { parseWaitFor } from "./wait-for.ts";
+
+const DEFAULT_TIMEOUT_MS = 600_000;
+const FIRST_PAUSE_MS = 50;
+const LONGEST_PAUSE_MS = 2000;
+
+/** Yields at once, and then at growing intervals, until the time is up or the call is stopped. */
+export async function* attempts(limitMs: number, context: HandlerContext): AsyncGenerator<void> {
+  const deadline = performance.now() + limitMs;
+  yield;
+  for (let pause = FIRST_PAUSE_MS; performance.now() < deadline; pause = Math.min(pause * 1.5, LONGEST_PAUSE_MS)) {
+    const { signal } = context;
+    await sleep(Math.min(pause, deadline - performance.now()), undefined, { signal }).catch(() => {});
+    if (signal.aborted) return;
+    yield;
+  }
+}
+
+function timeoutOf(object: ValueMap, context: HandlerContext): number {
+  const seconds = annotationOf(object, TIMEOUT);
+  return context.timeoutMs ?? (seconds ? Number(seconds) * 1000 : DEFAULT_TIMEOUT_MS);
+}
+
+/** `onSeen` gets each state of the object that is not ready, so that a failure leaves it on record. */
+export async function awaitReady(
+  cluster: Cluster,
+  applied: ValueMap,
+  context: HandlerContext,
+  onSeen: (live: ValueMap) => void,
+): Promise<ValueMap> {
+  if (/^(true|ready)$/.test(annotationOf(applied, SKIP_AWAIT) ?? "")) return applied;
+  const address = addressOf(applied);
+  const limit = timeoutOf(applied, context);
+  let live: ValueMap | undefined;
+  let reason = "";
+  for await (const _ of attempts(limit, context)) {
+    live = live ? await cluster.get(address) : applied;
+    if (!live) throw new PlinthError(`${describeObject(address)} was deleted before it became ready`);
+    const verdict = judge(live);
+    if (verdict.status === "ready") return live;
+    onSeen(live);
+    if (await waitsForConsumer(cluster, live)) return live;
+    const trouble = live === applied ? undefined : await troubleOfPods(cluster, live);
+    const now = trouble ? `${verdict.reason}; ${trouble}` : verdict.reason;
+    if (verdict.status === "failed") throw new PlinthError(`${describeObject(address)} failed: ${now}`);
+    if (now !== reason) context.status(`waiting: ${now}`);
+    reason = now;
+  }
+  throw new PlinthError(`${describeObject(address)} was not ready ${ending(limit, context)}: ${reason}`, {
+    hint: `It exists, and the next run waits again. \`customTimeouts\` gives it longer; the annotation ${SKIP_AWAIT} skips the wait.`,
+  });
+}
+
+function ending(limit: number, { signal, timeoutMs }: HandlerContext): string {
+  return signal.aborted && timeoutMs === undefined ? "when the run was stopped" : `after ${formatDuration(limit)}`;
+}
+
+function judge(live: ValueMap): Readiness {
+  const waitFor = annotationOf(live, WAIT_FOR);
+  if (waitFor === undefined) return readinessOf(live);
+  const unmet = parseWaitFor(waitFor).find(({ holds }) => !holds(live));
+  return unmet ? { status: "waiting", reason: `${unmet.text} does not hold yet` } : { status: "ready" };
+}
+
+/** Such a claim is bound only once a Pod uses it, and that Pod may be waiting for this step. */
+async function waitsForConsumer(cluster: Cluster, live: ValueMap): Promise<boolean> {
+  const name = kindOf(live) === "PersistentVolumeClaim" && textAt(live, "spec.storageClassName");
+  if (!name || at(live, "status.phase") !== "Pending" || annotationOf(live, WAIT_FOR)) return false;
+  const address = { apiVersion: "storage.k8s.io/v1", kind: "StorageClass", name };
+  return at(await cluster.get(address).catch(() => undefined), "volumeBindingMode") === "WaitForFirstConsumer";
+}
+
+/** A workload's own status only counts Pods. Why they do not run is in theirs, if the user may read that. */
+async function troubleOfPods(cluster: Cluster, workload: ValueMap): Promise<string | undefined> {
+  const labels = Object.entries(mapAt(workload, "spec.selector.matchLabels"));
+  const namespace = textAt(workload, "metadata.namespace");
+  if (labels.length === 0 || !namespace || !at(workload, "spec.template")) return undefined;
+  const query = { labelSelector: labels.map(([key, value]) => `${key}=${value}`).join(","), limit: "50" };
+  const pods = await cluster.connection.request(`/api/v1/namespaces/${namespace}/pods`, { query }).catch(() => ({}));
+  const troubled = listAt(pods, "items").filter(isMap).find(podTrouble);
+  return troubled && `Pod "${textAt(troubled, "metadata.name")}": ${podTrouble(troubled)}`;
+}
+
+export async function awaitGone(cluster: Cluster, object: ValueMap, context: HandlerContext): Promise<void> {
+  const address = addressOf(object);
+  const limit = timeoutOf(object, context);
+  let reason = "";
+  for await (const _ of attempts(limit, context)) {
+    const live = await cluster.get(address);
+    if (!live || at(live, "metadata.uid") !== at(object, "metadata.uid")) return;
+    const finalizers = [...listAt(live, "metadata.finalizers"), ...listAt(live, "spec.finalizers")];
+    const now = finalizers.length > 0 ? `its finalizers remain (${finalizers.join(", ")})` : "it is terminating";
+    if (now !== reason) context.status(`waiting: ${now}`);
+    reason = now;
+  }
+  throw new PlinthError(`${describeObject(address)} was not gone ${ending(limit, context)}: ${reason}`, {
+    hint: "Its deletion goes on in the cluster, and the next run waits again.",
+  });
+}

@@ -1,0 +1,34 @@
+// A Secret's data is secret wherever it stands, also among the stored inputs of the component that deploys it.
+import { reveal } from "../../model/secrecy.ts";
+import { isMap, secretOf, unwrapSecret, type Value, type ValueMap } from "../../model/value.ts";
+import { mapValues, rewrite, someValue } from "../../model/value-walk.ts";
+import { textAt, toJson } from "./object.ts";
+
+const SECRET_DATA = new Set(["data", "stringData"]);
+
+/** In text, this errs on the side of hiding. */
+const mentionsSecret = (value: Value): boolean => typeof value === "string" && /\bSecret(List)?\b/.test(value);
+
+export function markSecrets(inputs: ValueMap): ValueMap {
+  return mapValues(inputs, (value, name) => {
+    if (name === "objs" || name === "edited") return rewrite(value, hideData);
+    if (name === "patches") return rewrite(value, hidePatch);
+    return name === "yaml" && someValue(value, mentionsSecret) ? secretOf(value) : value;
+  });
+}
+
+function hideData(value: Value): Value | undefined {
+  const kind = isMap(value) ? unwrapSecret(value.kind) : undefined;
+  if (kind === "SecretList") return secretOf(value);
+  if (kind !== "Secret" || !isMap(value)) return undefined;
+  return mapValues(value, (part, key) => (SECRET_DATA.has(key) ? secretOf(part) : part));
+}
+
+/** A patch may reach a Secret by its name or labels alone. */
+function hidePatch(value: Value): Value | undefined {
+  if (!isMap(value)) return undefined;
+  const { patch = null } = value;
+  const kind = textAt(value, "target.kind") ?? textAt(patch, "kind") ?? "Secret";
+  const setsData = kind === "Secret" && /\b(data|stringData)\b/.test(toJson(reveal(patch)));
+  return setsData ? { ...value, patch: secretOf(patch) } : value;
+}
