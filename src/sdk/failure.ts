@@ -31,6 +31,8 @@ export class RunError extends Error {
 }
 
 const MAX_CAUSES = 5;
+/** The TypeScript loader reads an imported name from a variable such as `lib$0$`, which Node quotes in its errors. */
+const LOADER_VARIABLE = /(?:\(0 ?, )?\b(\w+)\$\d+\$\.([\w$]+)(?:\)(?= is not))?/g;
 
 /** What to tell the user about something that their code threw: its message, and only their own frames. */
 export function describeFailure(error: unknown, context: DiagnosticContext = {}): Diagnostic[] {
@@ -49,6 +51,9 @@ export function describeFailure(error: unknown, context: DiagnosticContext = {})
   for (let count = 0; cause instanceof Error && count < MAX_CAUSES; count++, cause = cause.cause) {
     lines.push(`caused by ${cause.name}: ${cause.message}`);
   }
-  const message = error.name === "Error" && error.message ? error.message : `${error.name}: ${error.message}`;
+  const text = String(error.message).replace(LOADER_VARIABLE, (_, module: string, name: string) =>
+    name === "default" ? module : name,
+  );
+  const message = error.name === "Error" && text ? text : `${error.name}: ${text}`;
   return [{ severity: "error", message, ...(lines.length > 0 && { detail: lines.join("\n") }), ...located }];
 }

@@ -196,3 +196,14 @@ describe("an imported name that is not exported", () => {
     expect([(read as () => unknown)(), value]).toEqual([true, 1]);
   });
 });
+
+it.each([
+  ["one()", "TypeError: one is not a function"],
+  ["lib.run()", "TypeError: lib.run is not a function"],
+])("an error in %s names what the user wrote", async (call, message) => {
+  const files = {
+    "index.ts": `import lib, { one } from "./lib"; ${call};`,
+    "lib.ts": "export const one = 1; export default {};",
+  };
+  expect(await failure(project(files))).toMatchObject([{ message }]);
+});
