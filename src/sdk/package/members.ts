@@ -5,11 +5,12 @@ import { call, invokeOutput } from "../invoke.ts";
 import type {
   ComponentResourceOptions,
   CustomResourceOptions,
+  ID,
   InvokeOutputOptions,
   ResourceOptions,
 } from "../options.ts";
 import { isOutput, isThenable } from "../output.ts";
-import type { Output } from "../output-types.ts";
+import type { Input, Output } from "../output-types.ts";
 import { registerResourceModule, registerResourcePackage } from "../references.ts";
 import { ComponentResource, CustomResource, ProviderResource, type Resource } from "../resource.ts";
 import { type ErasedComponent, type ErasedDefinition, methodToken, type Shaped, tokenOf } from "./erased.ts";
@@ -20,10 +21,16 @@ import { namedProperties } from "./type.ts";
 type Parameters<I, Options> =
   Record<never, never> extends Args<I> ? [args?: Args<I>, opts?: Options] : [args: Args<I>, opts?: Options];
 
-export type ResourceClass<I, O> = new (
-  name: string,
-  ...rest: Parameters<I, CustomResourceOptions>
-) => CustomResource & OutputProperties<I, O>;
+export interface ResourceClass<I, O> {
+  new (name: string, ...rest: Parameters<I, CustomResourceOptions>): CustomResource & OutputProperties<I, O>;
+  /** Reads an existing object, as the `id` option does. */
+  get(
+    name: string,
+    id: Input<ID>,
+    state?: Partial<Args<I>>,
+    opts?: CustomResourceOptions,
+  ): CustomResource & OutputProperties<I, O>;
+}
 
 export type ProviderClass<Config> = new (
   name: string,
@@ -85,7 +92,13 @@ function serveReferences(
 
 function resourceClass(token: string, resource: Shaped): AnyClass {
   const props = propsFor(resource);
-  return class extends CustomResource {
+  return class Member extends CustomResource {
+    static get(name: string, id: Input<ID>, state?: object, opts?: CustomResourceOptions): Resource {
+      // Without an ID the resource would be created.
+      if (id === undefined || id === null) throw new PlinthError(`\`get\` needs the ID of the ${token} to read`);
+      return new Member(name, state, { ...opts, id });
+    }
+
     constructor(name: string, args?: object, opts?: CustomResourceOptions) {
       super(token, name, props(args), opts);
     }
