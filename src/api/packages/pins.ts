@@ -64,11 +64,19 @@ export function pinFits(entry: TerraformEntry, { source, version }: LockedProvid
 }
 
 function checkRunnable(entry: TerraformEntry, locked: LockedProvider): void {
-  const pin = `${LOCK_FILE} pins ${locked.source} ${locked.version}`;
-  const hint = `Run \`plinth install\`, and commit ${LOCK_FILE}.`;
   if (!pinFits(entry, locked))
-    throw new PlinthError(`${pin}, but the project asks for ${entry.address} ${entry.version ?? ""}`.trim(), { hint });
-  if (!own(locked.hashes, PLATFORM)?.length) throw new PlinthError(`${pin}, but has no hash for ${PLATFORM}`, { hint });
+    throw unusablePin(locked, `the project asks for ${entry.address} ${entry.version ?? ""}`.trim());
+  checkHasHash(locked);
+}
+
+function checkHasHash(locked: LockedProvider): void {
+  if (!own(locked.hashes, PLATFORM)?.length) throw unusablePin(locked, `has no hash for ${PLATFORM}`);
+}
+
+function unusablePin({ source, version }: LockedProvider, problem: string): PlinthError {
+  return new PlinthError(`${LOCK_FILE} pins ${source} ${version}, but ${problem}`, {
+    hint: `Run \`plinth install\`, and commit ${LOCK_FILE}.`,
+  });
 }
 
 /** For a project without files, and so without a lock. What was unpacked before is preferred, to keep off the network. */
@@ -87,7 +95,9 @@ export async function installExact(address: string, version: string, context: In
   const sources = new Sources(parseAddress(address), context);
   const source = formatAddress(sources.address);
   const pins = [...(await readLock(context.directory)).terraform.values()];
-  const pinned = pins.find((each) => each.source === source && each.version === version)?.hashes[PLATFORM];
+  const locked = pins.find((each) => each.source === source && each.version === version);
+  if (locked) checkHasHash(locked);
+  const pinned = locked?.hashes[PLATFORM];
   return { source, version, ...(await installProvider(sources, { version, pinned })) };
 }
 

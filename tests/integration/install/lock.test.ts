@@ -60,9 +60,10 @@ test("a release that was swapped after it was pinned is refused, even by an upgr
 });
 
 test("a platform without hashes does not run until install has added them", async () => {
-  const { install, edit, notices } = await project();
+  const { install, edit, notices, registry, context } = await project();
   await install("install");
   edit(PLATFORM, "aix_ppc");
+  await expect(installExact(registry.source, "1.0.0", context())).rejects.toThrow(`has no hash for ${PLATFORM}`);
   await expect(install("run")).rejects.toThrow(`has no hash for ${PLATFORM}`);
   await install("install");
   expect(notices.at(-1)).toMatch(/so this copy's is added/);
