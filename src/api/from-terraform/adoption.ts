@@ -1,4 +1,5 @@
 import { setMaxListeners } from "node:events";
+import { Scope } from "../../codegen/names.ts";
 import { defaultProviderConfig } from "../../engine/default-providers.ts";
 import { Limiter } from "../../engine/limiter.ts";
 import { type Diagnostic, diagnosticsOf, PlinthError } from "../../model/diagnostic.ts";
@@ -41,13 +42,15 @@ export async function adoptAll(
   setMaxListeners(0, context.signal);
   const groups = new Map<string, StoredObject[]>();
   for (const object of objects) {
-    const key = JSON.stringify(object.provider);
+    // A state may name one provider under both public registries.
+    const key = JSON.stringify([packages.get(object.provider.source)?.identity.name, object.provider.labels]);
     groups
       .set(key, groups.get(key) ?? [])
       .get(key)
       ?.push(object);
   }
 
+  const namespaces = new Scope();
   const adopted = new Map<StoredObject, AdoptedObject>();
   for (const group of groups.values()) {
     const { source = "", labels = [] } = group[0]?.provider ?? {};
@@ -56,7 +59,13 @@ export async function adoptAll(
     if (!found || !(instance instanceof TerraformProvider))
       throw new PlinthError(`no Terraform package serves ${source}`);
     try {
-      const provider = await configure(site, instance, found.identity, labels, force, context);
+      const provider = await configure(
+        site,
+        instance,
+        nameProvider(found.identity, labels, namespaces),
+        force,
+        context,
+      );
       const limiter = new Limiter(AT_ONCE);
       const adopt = async (object: StoredObject): Promise<void> => {
         const result = await limiter.run(() => instance.adopt(object, context)).catch(blame(object.address));
@@ -73,16 +82,23 @@ export async function adoptAll(
   return all;
 }
 
+type NamedProvider = Pick<ImportedProvider, "identity" | "name" | "namespace">;
+
+function nameProvider(identity: PackageIdentity, labels: readonly string[], namespaces: Scope): NamedProvider {
+  if (labels.length === 0) return { identity, name: undefined, namespace: identity.name };
+  const namespace = namespaces.claim([identity.name, ...labels].join("-").replace(/[^\w-]/g, "_"));
+  const name = namespace.slice(identity.name.length + 1);
+  // Names that start so belong to default providers.
+  return { identity, name: name.startsWith("default") ? namespace : name, namespace };
+}
+
 async function configure(
   site: StackSite,
   instance: TerraformProvider,
-  identity: PackageIdentity,
-  labels: readonly string[],
+  { identity, name, namespace }: NamedProvider,
   force: boolean,
   context: CallContext,
 ): Promise<ImportedProvider> {
-  const name = labels.join("-").replace(/[^\w-]/g, "_") || undefined;
-  const namespace = name ? `${identity.name}-${name}` : identity.name;
   const settings = defaultProviderConfig(await site.config((key) => key.startsWith(`${namespace}:`)), namespace);
   const hint = `A state file holds no provider's settings. Give them first: plinth config set ${namespace}:SETTING VALUE`;
   const hasSettings = Object.keys((await instance.schema()).config).length > 0;

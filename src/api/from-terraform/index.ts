@@ -1,6 +1,7 @@
 import { readFile, rename } from "node:fs/promises";
 import { join, relative, resolve } from "node:path";
 import { writeAtomically } from "../../host/files.ts";
+import { decodeText } from "../../host/text.ts";
 import { findFile } from "../../host/typescript/resolve.ts";
 import { messageOf, PlinthError } from "../../model/diagnostic.ts";
 import type { ProjectSettings } from "../../project/project-file.ts";
@@ -21,10 +22,10 @@ export async function importFromTerraform(
   { file, stack, force = false, lockTimeoutMs }: TerraformImportOptions,
 ): Promise<TerraformImport> {
   const { project, notify } = workspace.context;
-  const text = await readFile(file, "utf8").catch((error: unknown) => {
+  const bytes = await readFile(file).catch((error: unknown) => {
     throw new PlinthError(`cannot read the state file: ${messageOf(error)}`);
   });
-  const { objects, outputs } = parseStateFile(text, file);
+  const { objects, outputs } = parseStateFile(decodeText(bytes, file), file);
   if (objects.length === 0) throw new PlinthError("the state holds no resources", { source: { file } });
   const target = await programFile(project, force);
   const site = await findStack(workspace, stack);
@@ -38,9 +39,14 @@ export async function importFromTerraform(
     }
     const packages = await providePackages(workspace, objects, file);
     const imported = link(await adoptAll(site, packages, objects, force), outputs);
-    const program = writeProgram(imported);
+    const prefix = `${project.name}:`;
+    const taken = [...((await site.file())?.entries.keys() ?? [])].filter((key) => key.startsWith(prefix));
+    const program = writeProgram(
+      imported,
+      taken.map((key) => key.slice(prefix.length)),
+    );
     for (const [key, value] of program.secrets) {
-      await site.editFile((config) => writeValue(site, config, { key: `${project.name}:${key}`, path: [] }, value));
+      await site.editFile((config) => writeValue(site, config, { key: prefix + key, path: [] }, value));
     }
     // The program comes first: a state without one would be previewed as all deletes.
     if (target.inUse) {

@@ -17,8 +17,9 @@ const quote = JSON.stringify;
 const IDENTIFIER = /^[A-Za-z_$][\w$]*$/;
 const LONGEST_INLINE = 60;
 
-export function writeProgram(imported: Imported): StartingProgram {
-  const writer = new ProgramWriter(imported);
+/** `configKeys` are the project's keys that stack config has already. */
+export function writeProgram(imported: Imported, configKeys: readonly string[]): StartingProgram {
+  const writer = new ProgramWriter(imported, configKeys);
   return { text: writer.write(), secrets: writer.secrets };
 }
 
@@ -27,10 +28,11 @@ class ProgramWriter {
   readonly #imported: Imported;
   readonly #resources: readonly ImportedResource[];
   readonly #identifiers = new Scope([...RESERVED_WORDS, "config", "Config"]);
-  readonly #configKeys = new Scope();
+  readonly #configKeys: Scope;
   readonly #variables = new Map<string | ImportedProvider | ImportedResource, string>();
 
-  constructor(imported: Imported) {
+  constructor(imported: Imported, configKeys: readonly string[]) {
+    this.#configKeys = new Scope(configKeys);
     this.#imported = imported;
     this.#resources = imported.resources.filter(({ object }) => !object.deposed);
   }
@@ -51,6 +53,8 @@ class ProgramWriter {
     const resources = this.#resources.map((resource) => this.#resource(resource, used.has(resource)));
     const exports = Object.entries(outputs).map(([name, value], index) => {
       const declaration = `const ${exported[index]} = ${this.#literal(value, outputReferences, [name], "")};`;
+      // The members of a default export are outputs themselves.
+      if (name === "default") return `${declaration}\nexport default { default: ${exported[index]} };`;
       return exported[index] === name
         ? `export ${declaration}`
         : `${declaration}\nexport { ${exported[index]} as ${quote(name)} };`;

@@ -5,6 +5,7 @@ import { pathToFileURL } from "node:url";
 import { types } from "node:util";
 import { compileFunction } from "node:vm";
 import { messageOf, PlinthError } from "../../model/diagnostic.ts";
+import { decodeText } from "../text.ts";
 import { checkImportedNames } from "./check-names.ts";
 import { type Compiled, type Link, NAMES } from "./compile.ts";
 import { compileCached } from "./compile-cache.ts";
@@ -238,14 +239,7 @@ function readSource(file: string): string {
   } catch (error) {
     throw new PlinthError(`the file cannot be read: ${messageOf(error)}`, { source: { file } });
   }
-  // Windows PowerShell writes UTF-16, and TypeScript reads it. The decoder drops the byte order mark.
-  const encoding =
-    bytes[0] === 0xff && bytes[1] === 0xfe ? "utf-16le" : bytes[0] === 0xfe && bytes[1] === 0xff ? "utf-16be" : "utf-8";
-  try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
-  } catch {
-    throw new PlinthError("the file is not UTF-8 text", { source: { file }, hint: "Save it as UTF-8." });
-  }
+  return decodeText(bytes, file);
 }
 
 function readJson(file: string): Record<string, unknown> | null {

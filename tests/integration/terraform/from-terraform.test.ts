@@ -111,4 +111,33 @@ describe.skipIf(!mirror || !tofu)("a state that OpenTofu made", () => {
     const { steps } = await project.json(["preview"]);
     expect(steps.map(({ op }: { op: string }) => op)).toEqual(expect.arrayContaining(["replace", "delete-replaced"]));
   });
+
+  it("may be UTF-16 and name its providers in any way, and neither shows a secret nor overwrites config", async () => {
+    const RANDOM = 'provider["registry.opentofu.org/hashicorp/random"]';
+    const resource = (type: string, name: string, provider: string, attributes: object, sensitive: string[] = []) => {
+      const paths = sensitive.map((value) => [{ type: "get_attr", value }]);
+      return { mode: "managed", type, name, provider, instances: [{ attributes, sensitive_attributes: paths }] };
+    };
+    const pet = { id: "one-cat", length: 2, separator: "-" };
+    const id = { id: "AAAA", b64_std: "AAAA", b64_url: "AAAA", byte_length: 3, dec: "0", hex: "canary-hex" };
+    const resources = [
+      resource("random_pet", "a", RANDOM, { ...pet, keepers: { k: "canary-keeper" } }, ["keepers"]),
+      resource("random_pet", "b", RANDOM.replace("opentofu.org", "terraform.io"), pet),
+      resource("random_pet", "c", `${RANDOM}.default`, pet),
+      resource("random_pet", "d", `${RANDOM}.x-y`, pet),
+      resource("random_pet", "e", `module.x.${RANDOM}.y`, pet),
+      resource("random_id", "f", RANDOM, id, ["hex"]),
+    ];
+    const outputs = { default: { type: ["map", "string"], value: { a: "é" } }, other: { type: "number", value: 1 } };
+    const project = projectWith({});
+    project.write({
+      "terraform.tfstate": Buffer.from(`\uFEFF${JSON.stringify({ version: 4, resources, outputs })}\r\n`, "utf16le"),
+    });
+    await project.ok(["config", "set", "aKeepers", "mine"]);
+    await project.ok(IMPORT);
+    expect(project.read("plinth.dev.yaml")).toContain("aKeepers: mine");
+    await project.ok(["up", "--yes", "--expect-no-changes"]);
+    expect(project.filesContaining("canary-")).toEqual([]);
+    expect(await project.json(["stack", "output"])).toEqual({ default: { a: "é" }, other: 1 });
+  });
 });

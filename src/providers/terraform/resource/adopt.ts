@@ -1,9 +1,9 @@
 import { isPlinthError } from "../../../model/diagnostic.ts";
 import type { ResourceState } from "../../../model/provider.ts";
-import { secretOf } from "../../../model/value.ts";
+import { secretOf, type ValueMap } from "../../../model/value.ts";
 import { mapValues } from "../../../model/value-walk.ts";
 import type { StoredObject } from "../state-file.ts";
-import { storable } from "../values/properties.ts";
+import { storable, toProperties } from "../values/properties.ts";
 import { inferInputs } from "./infer-inputs.ts";
 import { type ResourceExchange, readSnapshot, type Snapshot, toRecord, upgrade } from "./snapshot.ts";
 
@@ -21,12 +21,14 @@ export async function adopt(exchange: ResourceExchange, object: StoredObject): P
   const { token, type } = exchange.subject;
   const snapshot = await upgrade(exchange, object);
   const secrets = new Set(object.sensitive.map((key) => type.byKey.get(key)?.name));
-  const marked = mapValues(await inferInputs(exchange, snapshot), (value, name) =>
-    secrets.has(name) ? secretOf(value) : value,
-  );
+  const mark = (properties: ValueMap): ValueMap =>
+    mapValues(properties, (value, name) => (secrets.has(name) ? secretOf(value) : value));
+  const inputs = storable(type, mark(await inferInputs(exchange, snapshot)));
+  // A sensitive attribute may be one that the inputs leave out.
+  const earlier = { id: "", inputs, outputs: mark(toProperties(type, snapshot.state)) };
   return {
     type: token,
-    state: toRecord(exchange, snapshot, storable(type, marked)),
+    state: toRecord(exchange, snapshot, inputs, earlier),
     assigned: type.fields.filter(({ readOnly }) => readOnly).map(({ name }) => name),
     found: await isThere(exchange, snapshot),
   };
