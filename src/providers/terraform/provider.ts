@@ -18,6 +18,7 @@ import { Exchange } from "./exchange.ts";
 import { invoke } from "./invoke.ts";
 import { type Adopted, adopt } from "./resource/adopt.ts";
 import { applyResource, deleteResource } from "./resource/apply.ts";
+import { checkIgnored } from "./resource/misspelt-ignores.ts";
 import { planResource } from "./resource/plan.ts";
 import { PreviewedPlans } from "./resource/previewed-plans.ts";
 import { reaches } from "./resource/reach.ts";
@@ -59,9 +60,12 @@ export class TerraformProvider implements Provider {
   }
 
   plan(request: PlanRequest, context: CallContext): Promise<Plan> {
-    return this.#previewed.plan(request, context, async (inner) =>
-      planResource(await this.#about(request, inner), request),
-    );
+    return this.#previewed.plan(request, context, async (inner) => {
+      const exchange = await this.#about(request, inner);
+      const plan = await planResource(exchange, request);
+      checkIgnored(exchange, request.ignoreChanges, plan);
+      return plan;
+    });
   }
 
   async planUnconfigured(request: PlanRequest, context: CallContext): Promise<Pick<Plan, "inputs" | "outputs">> {

@@ -92,6 +92,28 @@ describe.skipIf(!mirror)("values", () => {
     expect(await action({ a: "2", b: "1" }, ["keepers.a"])).toBe("none");
     expect(await action({ a: "2", b: "2" }, ["keepers.a"])).toBe("replace");
   });
+
+  it("that were meant to be ignored, under a wrong spelling, are not changed", async () => {
+    const random = await Driver.configured(mirror, "random");
+    const prior = await random.apply(ID, { byteLength: 1 });
+    const plan = (byteLength: number, path: string) =>
+      random.plan(ID, { byteLength }, prior, { ignoreChanges: [path] });
+    const hint = 'Did you mean "byteLength"?';
+    for (const path of ["byte_length", "byteLenght"]) {
+      expect((await failureOf(plan(2, path))).diagnostics).toMatchObject([{ hint }]);
+    }
+    expect((await plan(2, "tags")).action).toBe("replace");
+    expect((await plan(1, "keepers.cost_center")).action).toBe("none");
+    expect(random.logged).toEqual([]);
+    expect((await plan(1, "byte_length")).action).toBe("none");
+    expect(random.logged).toMatchObject([{ severity: "warning", hint }]);
+
+    const tls = await Driver.configured(mirror, "tls");
+    const { privateKeyPem } = (await tls.apply("tls:index:PrivateKey", { algorithm: "ED25519" })).outputs;
+    const inputs = { privateKeyPem: privateKeyPem!, subject: { commonName: "a" } };
+    await tls.plan("tls:index:CertRequest", inputs, undefined, { ignoreChanges: ["subject[0].common_name"] });
+    expect(tls.logged).toMatchObject([{ hint: 'Did you mean "subject.commonName"?' }]);
+  });
 });
 
 describe.skipIf(!mirror)("secrets", () => {
@@ -103,6 +125,13 @@ describe.skipIf(!mirror)("secrets", () => {
     expect(pet.id).toBe("[secret]");
     expect(reveal(pet.outputs).id).toMatch(/^canary-bird-/);
     expect((await random.plan("random:index:Pet", inputs, pet)).action).toBe("none");
+  });
+
+  it("stay secret where the provider repeats a number", async () => {
+    const random = await Driver.configured(mirror, "random");
+    const integer = await random.apply("random:index:Integer", { min: secretOf(7654321), max: secretOf(7654321) });
+    expect(JSON.stringify(integer)).not.toContain("7654321");
+    expect(reveal(integer.outputs).result).toBe(7654321);
   });
 
   it("are not shown as they were before they became secret", async () => {

@@ -24,13 +24,17 @@ function textsIn(value: Value, wanted: "secret" | "clear", inSecret = false): st
   return isText && inSecret === (wanted === "secret") ? [String(value)] : [];
 }
 
-/** Tells whether a text gives away a secret of `source`. What the inputs also hold in the clear is no secret. */
-function detector(source: Value, inputs: ValueMap): (text: Value) => boolean {
+/** Tells whether a text or a number gives away a secret of `source`. What the inputs also hold in the clear is no secret. */
+function detector(source: Value, inputs: ValueMap): (value: Value) => boolean {
   const holds = (text: string, secret: string): boolean =>
     secret.length < SHORTEST_EMBEDDED ? text === secret : text.includes(secret);
   const clear = textsIn(inputs, "clear");
   const secrets = textsIn(source, "secret").filter((secret) => !clear.some((text) => holds(text, secret)));
-  return (text) => typeof text === "string" && secrets.some((secret) => holds(text, secret));
+  return (value) => {
+    if (typeof value === "string") return secrets.some((secret) => holds(value, secret));
+    const digits = typeof value === "number" || typeof value === "bigint" ? String(value) : "";
+    return digits.length >= SHORTEST_EMBEDDED && secrets.includes(digits);
+  };
 }
 
 /**
