@@ -52,6 +52,19 @@ def keep_missing_outputs_unknown() -> None:
     pulumi.runtime.rpc.resolve_outputs = resolve
 
 
+def silence_sdk_tracing() -> None:
+    """The SDK logs its own doings several times for each resource, and the program stands still until each line is
+    answered. The program's own debug messages still go through."""
+    debug = pulumi.log.debug
+    sdk_folder = os.path.join(pulumi.__path__[0], "")
+
+    def debug_unless_from_sdk(*arguments: Any, **named: Any) -> None:
+        if not sys._getframe(1).f_code.co_filename.startswith(sdk_folder):
+            debug(*arguments, **named)
+
+    pulumi.log.debug = debug_unless_from_sdk
+
+
 def format_failure(error: BaseException) -> str:
     """The traceback without the frames that are not the program's concern."""
     plumbing = (__file__, "<frozen ", runpy.__file__, *asyncio.__path__, *pulumi.__path__)
@@ -75,6 +88,7 @@ def main() -> int:
     loop.set_default_executor(ThreadPoolExecutor(max_workers=4 * HANDOVER["settings"]["parallel"]))
     configure_sdk()
     keep_missing_outputs_unknown()
+    silence_sdk_tracing()
 
     def run_program() -> None:
         runpy.run_path(program, run_name="__main__")
