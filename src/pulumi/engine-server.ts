@@ -39,8 +39,8 @@ export function engineService(sink: EngineSink): Binding {
     // The root is always the stack.
     setRootResource: () => ({}),
     requirePulumiVersion: async ({ range }) => {
-      const { satisfies } = await import("semver");
-      if (satisfies(PULUMI_VERSION, range)) return {};
+      const { default: semver } = await import("semver");
+      if (semver.satisfies(PULUMI_VERSION, range)) return {};
       throw new PlinthError(`Pulumi ${range} is required, and Plinth speaks the protocol of Pulumi ${PULUMI_VERSION}`);
     },
   });
