@@ -9,7 +9,6 @@ import { validate } from "../module/call.ts";
 import { Client, comparePlaces } from "./client.ts";
 import { chartInputs, configFileInputs, configGroupInputs, directoryInputs } from "./component-inputs.ts";
 import type { KubernetesObject } from "./kubernetes-object.ts";
-import { readerFor } from "./manifests/reader.ts";
 import type { SourceName } from "./manifests/source.ts";
 import { addressOf, mapAt, textAt } from "./object.ts";
 import { objectResource } from "./resource/definition.ts";
@@ -59,6 +58,7 @@ const render = define.function({
   outputs: { objects: t.list(t.any()) },
   async invoke({ source, name, inputs }, context) {
     const { loadManifests } = await import("./manifests/source.ts");
+    const { readerFor } = await import("./manifests/reader.ts");
     const checked = validate(inputs, source === "Chart" ? chartInputs : directoryInputs, { noun: "input" });
     return { objects: (await loadManifests(source, checked, readerFor(name, context))).map(({ object }) => object) };
   },

@@ -16,12 +16,7 @@ import {
 import { changesIn, kubernetesStack } from "../../support/kubernetes-stack.ts";
 import { copyGoModule, goEnvironment } from "../../support/pulumi.ts";
 
-const [tools, node, python, go] = await Promise.all([
-  installKubernetes(),
-  kubernetesNodeSdk(),
-  kubernetesPythonSdk(),
-  kubernetesGoSdk(),
-]);
+const [tools, node, python] = await Promise.all([installKubernetes(), kubernetesNodeSdk(), kubernetesPythonSdk()]);
 let cluster: Cluster;
 
 function project(runtime: string, files: Files, program = "", env = {}) {
@@ -144,7 +139,9 @@ pulumi.export("first", group.resources[0].apply(lambda r: pulumi.Output.concat(r
     expect(await cluster.get("namespace/from-python")).toBeDefined();
   });
 
-  test.skipIf(!go)("a program on Pulumi's Go SDK deploys a group", async () => {
+  test("a program on Pulumi's Go SDK deploys a group", async ({ skip }) => {
+    const go = await kubernetesGoSdk();
+    if (!go) return skip();
     const main = `package main
 import (
   yaml "github.com/pulumi/pulumi-kubernetes/sdk/v4/go/kubernetes/yaml/v2"
@@ -160,7 +157,7 @@ func main() {
   })
 }`;
     const app = project("go", { "main.go": main, ...manifest("go") }, "", await goEnvironment());
-    copyGoModule(go as string, app.dir);
+    copyGoModule(go, app.dir);
     await app.ok(["up", "--yes"]);
     expect(await app.json(["stack", "output"])).toEqual({ first: "default/go" });
     expect(await cluster.get("namespace/from-go")).toBeDefined();

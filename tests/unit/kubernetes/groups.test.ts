@@ -110,7 +110,8 @@ describe("reading manifests", () => {
     expect(existsSync(join(directory, "out"))).toBe(false);
   });
 
-  test("a missing file is an error", async () => {
+  test("a missing file is an error, and an empty one a warning", async () => {
+    expect((await preview({ files: ["m.yaml"] }, { "m.yaml": "" })).warnings).toEqual(["m.yaml holds no objects"]);
     await expect(preview({ files: ["gone.yaml"] })).rejects.toThrow("there is no manifest file gone.yaml");
   });
 });

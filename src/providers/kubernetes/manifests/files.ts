@@ -9,6 +9,13 @@ import type { Reader } from "./reader.ts";
 export const isUrl = (text: string): boolean => /^https?:\/\//i.test(text);
 
 export async function readManifestFile(name: string, reader: Reader): Promise<Document[]> {
+  const documents = await documentsIn(name, reader);
+  // A failed export leaves an empty file, and deploying that deletes what the file used to hold.
+  if (documents.length === 0) reader.warn(`${isUrl(name) ? displayUrl(new URL(name)) : name} holds no objects`);
+  return documents;
+}
+
+async function documentsIn(name: string, reader: Reader): Promise<Document[]> {
   if (isUrl(name)) {
     if (!URL.canParse(name)) throw new PlinthError("a manifest's URL is not valid");
     const origin = { label: displayUrl(new URL(name)) };

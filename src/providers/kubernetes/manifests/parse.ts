@@ -109,7 +109,10 @@ function parseOne(text: string, from: Origin, firstLine: number): unknown[] {
     const { reason, mark } = error as { reason?: string; mark?: { line: number } };
     const origin = { ...from, line: firstLine + (mark?.line ?? 0) };
     if (!reason) throw tooDeep(origin);
-    throw problemAt(origin, `this is not valid YAML: ${reason.replace(/ ?(: |"|!<).*/s, "")}`);
+    const hint = text.includes("\u00A0")
+      ? "It holds a no-break space, which YAML does not take for a space."
+      : undefined;
+    throw problemAt(origin, `this is not valid YAML: ${reason.replace(/ ?(: |"|!<).*/s, "")}`, hint);
   }
 }
 

@@ -79,5 +79,5 @@ function put(
   context: ApplyContext<Client, ValueMap>,
 ): Promise<Omit<Stored, "inputs">> {
   const folder = context.client.renderFolder;
-  return folder ? rendered.write(folder, object, context) : live.put(object, prior, context);
+  return folder ? rendered.write(folder, object, prior, context) : live.put(object, prior, context);
 }

@@ -78,7 +78,9 @@ export async function read(prior: Stored, context: Context): Promise<(State & { 
   const cluster = await clusterHolding(prior, context);
   const live = await cluster.get(addressOf(prior.inputs), context.signal);
   if (!live) return undefined;
-  const inputs = observedInputs(prior.inputs, prior.outputs, live);
+  const found = observedInputs(prior.inputs, prior.outputs, live);
+  // Without the annotation, the next plan would make up a new name and replace the object.
+  const inputs = annotationOf(prior.inputs, AUTONAMED) === "true" ? keepingItsName(found) : found;
   return { ...stateOf(live, inputs, await notesFor(cluster, managerOf(prior.inputs, context, prior))), inputs };
 }
 

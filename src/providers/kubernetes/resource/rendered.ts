@@ -24,12 +24,14 @@ const stateOf = (object: ValueMap): Omit<Stored, "inputs"> => ({ id: idOf(addres
 export async function write(
   folder: string,
   object: ValueMap,
+  prior: Stored | undefined,
   context: HandlerContext,
 ): Promise<Omit<Stored, "inputs">> {
   const path = pathOf(folder, object);
   if (context.isSecret()) context.log.warn(`${path} holds secrets in the clear`);
   await mkdir(dirname(path), { recursive: true });
   await writeAtomically(path, await textOf(object), { mode: context.isSecret() ? 0o600 : 0o644 });
+  if (prior && pathOf(folder, prior.inputs) !== path) await remove(folder, prior.inputs);
   return stateOf(object);
 }
 
