@@ -6,6 +6,9 @@ import { StackTrace, type SourcePosition as WirePosition } from "../gen/monitor.
 
 const OUR_FOLDERS = ["dist", "src"].map((folder) => join(PACKAGE_ROOT, folder, "/"));
 
+/** Generated bindings lie beside the program, and call the SDK from this file. The group is their folder. */
+const PYTHON_BINDINGS = /^(.*\/plinth_\w+\/)_runtime\.py$/;
+
 /** Whether a path, or a stack frame with one, is in a library of Node, Python or Go, or in Plinth. */
 export function isInstalledCode(text: string): boolean {
   return (
@@ -20,10 +23,11 @@ export function sourceOf(request: {
   readonly stackTrace?: Uint8Array;
 }): SourcePosition | undefined {
   const guess = ownPosition(request.sourcePosition);
-  if (guess || !request.stackTrace) return guess;
+  const bindings = guess && PYTHON_BINDINGS.exec(guess.file)?.[1];
+  if ((guess && !bindings) || !request.stackTrace) return guess;
   return StackTrace.decode(request.stackTrace)
     .frames.map(({ position }) => ownPosition(position))
-    .find(Boolean);
+    .find((position) => position && !(bindings && position.file.startsWith(bindings)));
 }
 
 function ownPosition(position: WirePosition | undefined): SourcePosition | undefined {
