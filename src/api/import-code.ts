@@ -1,8 +1,7 @@
-import { stringify } from "yaml";
 import { isDefaultProvider, parseUrn, STACK_TYPE, type Urn } from "../model/urn.ts";
 import { isList, isMap, isSecret, type Value } from "../model/value.ts";
 import { toPlainJson } from "../model/value-json.ts";
-import { rewrite } from "../model/value-walk.ts";
+import { importYaml } from "./import-yaml.ts";
 import type { StoredResource } from "./results.ts";
 
 /** How one language spells things. Code uses each SDK's untyped resource, which works for any package. */
@@ -73,7 +72,7 @@ const LANGUAGES = new Map([
 /** Declarations of imported resources. A runtime whose language is not known gets them as YAML. */
 export function importCode(resources: readonly StoredResource[], runtime: string): string {
   const language = LANGUAGES.get(runtime);
-  if (!language) return yamlCode(resources);
+  if (!language) return importYaml(resources);
   const declarations = resources.map((resource) => {
     const options = relatives(resource).map(([key, urn]): Option => [key, identifier(parseUrn(urn).name)]);
     if (resource.protect) options.push(["protect", language === python ? "True" : "true"]);
@@ -110,19 +109,4 @@ function literal(value: Value, language: Language, path: readonly string[]): str
   const indent = (depth: number): string => language.indent.repeat(depth);
   if (items.length === 0) return open + close;
   return `${open}\n${items.map((item) => `${indent(path.length)}${item},\n`).join("")}${indent(path.length - 1)}${close}`;
-}
-
-function yamlCode(resources: readonly StoredResource[]): string {
-  const escaped = (value: Value): Value =>
-    rewrite(value, (part) => {
-      if (isSecret(part)) return { "fn::secret": "PUT THE SECRET HERE" };
-      return typeof part === "string" ? part.replaceAll("${", () => "$${") : undefined;
-    });
-  const declarations = resources.map((resource) => {
-    const references = relatives(resource).map(([key, urn]) => [key, `\${${parseUrn(urn).name}}`]);
-    const options = Object.fromEntries([...references, ...(resource.protect ? [["protect", true]] : [])]);
-    const properties = Object.entries(resource.inputs).filter(([key]) => !key.startsWith("__"));
-    return [resource.name, { type: resource.type, properties: escaped(Object.fromEntries(properties)), options }];
-  });
-  return stringify({ resources: Object.fromEntries(declarations) }, { lineWidth: 0, aliasDuplicateObjects: false });
 }

@@ -93,6 +93,8 @@ export async function installAll(context: ProjectContext, upgrade: boolean): Pro
   const lock = await readLock(directory);
   const isWanted = (name: string): boolean => hasPackage(project, name);
   const installed: InstalledPackage[] = [];
+  // First, since the bindings of a YAML package are made from its modules.
+  await (await import("./yaml.ts")).installModules(context, upgrade);
   for (const name of inOrder([...project.packages.keys(), ...lock.bindings.keys()].filter(isWanted), project)) {
     // Programs on Pulumi's SDKs mostly use Pulumi's packages, so they get bindings only by asking.
     const languages = project.runtime.name === "plinth" && project.packages.has(name) ? (["typescript"] as const) : [];

@@ -45,6 +45,7 @@ async function find(wanted: WantedPackage, context: ProjectContext): Promise<Pro
     knownPackages: [...project.packages.keys(), ...Object.keys(BUILT_IN_PACKAGES)],
     log: context.notify,
     commandFor: async (plugin, stop) => (await runtimes()).pluginCommand({ ...plugin, environment }, stop),
+    yamlPackage: async (identity, folder) => (await import("./yaml.ts")).yamlPackage(identity, folder, context),
   });
 }
 

@@ -5,7 +5,9 @@ import { tableLines } from "../display/table.ts";
 import type { Session } from "../session.ts";
 
 export function define(command: Command, session: Session): void {
-  command.option("--upgrade", "move each Terraform provider to the newest version allowed").addOption(jsonOption());
+  command
+    .option("--upgrade", "move each Terraform provider and git module to the newest version allowed")
+    .addOption(jsonOption());
   withExamples(command, ["plinth install", "plinth install --upgrade"]);
 
   action<{ upgrade?: boolean; json?: boolean }>(command, async ({ upgrade, json }) => {

@@ -12,6 +12,8 @@ export interface PluginHost extends PluginSearch, Pick<PluginOptions, "legacyPre
   readonly workingDirectory?: string;
   /** How a language's runtime starts a plugin from its source. */
   readonly commandFor: (plugin: SourcePlugin, signal: AbortSignal) => Promise<PluginCommand>;
+  /** Serves a plugin whose components are written in YAML, which needs no process. */
+  readonly yamlPackage?: (identity: PackageIdentity, directory: string) => Promise<ProviderPackage>;
 }
 
 export interface WantedPackage extends WantedPlugin, Pick<PackageChoice, "parameterization"> {
@@ -39,6 +41,8 @@ export async function pulumiPackage(wanted: WantedPackage, host: PluginHost): Pr
     pluginChecksums,
     parameterization,
   };
+  if ("runtime" in program && program.runtime === "yaml" && host.yamlPackage)
+    return host.yamlPackage(identity, program.directory);
   if (parameterization || !parameters) return pluginPackage(identity, start);
 
   const { parameterize } = await import("../../pulumi/plugin/parameters.ts");
