@@ -83,6 +83,20 @@ describe("providers", () => {
     expect(regions()).toEqual({ "cluster-res": "home", name: "home/id-1" });
   });
 
+  test("a default provider reaches a package's component inside a module, and is not pressed on other modules", async () => {
+    const { stack, regions } = yamlStack(
+      `
+      resources: { west: { type: "pulumi:providers:cloud", defaultProvider: true, properties: { region: west } } }
+      modules: { a: { source: ./site }, b: { source: ./names } }`,
+      {
+        "site/module.yaml": 'resources: { site: { type: "kit:Site" } }',
+        "names/module.yaml": 'resources: { name: { type: "dns:Thing" } }',
+      },
+    );
+    expect((await stack.up()).warnings).toEqual([]);
+    expect(regions()).toEqual({ "a-site-index": "west", "b-name": "home" });
+  });
+
   test("a provider that `when` leaves out never falls to the default one", async () => {
     const { refusals, regions } = yamlStack(`
       resources:

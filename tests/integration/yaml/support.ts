@@ -1,5 +1,7 @@
 // YAML projects on the real engine, over the small cloud of the API's tests.
+import { Stack } from "plinth/api";
 import { mockStack } from "plinth/testing";
+import { type Env, testProject } from "../../support/cli.ts";
 import { failureOf, world } from "../api/world.ts";
 
 type Settings = Partial<Pick<Parameters<typeof mockStack>[0], "config" | "mocks">>;
@@ -40,4 +42,13 @@ export function yamlStack(program: string, files: Record<string, string> = {}, s
       return diagnostics.map(({ source, message, hint }) => `${source?.line}: ${message}${hint ? ` ${hint}` : ""}`);
     },
   };
+}
+
+/** A project for the command or the library, with real packages. */
+export function realProject(settings: string, files: Record<string, string>, env: Env = {}) {
+  const project = testProject({ "plinth.yaml": HEAD + dedent(settings) }, env);
+  const write = (more: Record<string, string>) =>
+    project.write(Object.fromEntries(Object.entries(more).map(([name, text]) => [name, dedent(text)])));
+  write(files);
+  return { project, write, open: () => Stack.open({ cwd: project.dir, environment: project.env }) };
 }

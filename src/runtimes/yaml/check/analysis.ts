@@ -67,7 +67,7 @@ export async function analyse(
       problems,
       config: body.kind === "program" ? config : new Set(),
       isComponent: (resource) => members.get(resource)?.component ?? false,
-      packagesOf: (callee) => graphs.get(callee)?.packages ?? new Set(),
+      graphOf: (callee) => graphs.get(callee),
     });
     graphs.set(body, graph);
     const checker = new TypeChecker({ problems, members, spelled });

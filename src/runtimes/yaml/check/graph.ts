@@ -30,6 +30,8 @@ export interface Graph {
   readonly defaultProviders: ReadonlyMap<string, Resource>;
   /** The packages whose providers it expects from its caller. */
   readonly packages: ReadonlySet<string>;
+  /** It holds a package's component, which may use other packages still. */
+  readonly opaque: boolean;
 }
 
 export interface GraphContext {
@@ -37,7 +39,7 @@ export interface GraphContext {
   /** The names of config values that can be read without being declared. */
   readonly config: ReadonlySet<string>;
   isComponent(resource: Resource): boolean;
-  packagesOf(callee: Body): ReadonlySet<string>;
+  graphOf(callee: Body): Graph | undefined;
 }
 
 /** The `defaultProvider` resources of a body, by package. */
@@ -81,23 +83,29 @@ export function buildGraph(body: Body, defaultProviders: Graph["defaultProviders
   }
   for (const expr of body.outputs.values()) link(expr, undefined, false);
   handDownDefaults(steps, defaultProviders, context);
-  return { steps: inOrder(steps.values(), context.problems), defaultProviders, packages };
+  const opaque = [...body.declarations.values()].some((declaration) => isOpaque(declaration, context));
+  return { steps: inOrder(steps.values(), context.problems), defaultProviders, packages, opaque };
 }
 
 /** The packages for which a declaration chooses no provider itself. */
-function packagesUsed(declaration: Declaration, { packagesOf }: GraphContext): string[] {
+function packagesUsed(declaration: Declaration, { graphOf }: GraphContext): string[] {
   if (declaration.kind === "call" && declaration.body)
-    return [...packagesOf(declaration.body)].filter((name) => !declaration.providers.has(name));
+    return [...(graphOf(declaration.body)?.packages ?? [])].filter((name) => !declaration.providers.has(name));
   if (declaration.kind !== "resource" || isProviderType(declaration.type) || declaration.options.has("provider"))
     return [];
   return [packageOf(declaration.type)];
+}
+
+function isOpaque(declaration: Declaration, { isComponent, graphOf }: GraphContext): boolean {
+  if (declaration.kind === "call") return (declaration.body && graphOf(declaration.body)?.opaque) ?? false;
+  return declaration.kind === "resource" && isComponent(declaration);
 }
 
 /** A component may make resources of any package, so it gets every default provider that is not built on it. */
 function handDownDefaults(
   steps: ReadonlyMap<string, Step>,
   defaultProviders: Graph["defaultProviders"],
-  { isComponent }: GraphContext,
+  context: GraphContext,
 ): void {
   for (const [name, provider] of [...defaultProviders].sort(([a], [b]) => (a < b ? -1 : 1))) {
     const providerStep = steps.get(provider.key) as Step;
@@ -105,7 +113,7 @@ function handDownDefaults(
     for (const step of before) for (const need of step.needs) before.add(need);
     for (const step of steps.values()) {
       const { declaration: each } = step;
-      const takesIt = each.kind === "call" ? !each.providers.has(name) : each.kind === "resource" && isComponent(each);
+      const takesIt = isOpaque(each, context) && !(each.kind === "call" && each.providers.has(name));
       if (!takesIt || before.has(step) || step.providers.includes(provider)) continue;
       step.needs.add(providerStep);
       step.providers.push(provider);

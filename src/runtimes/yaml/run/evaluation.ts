@@ -204,6 +204,10 @@ export class Evaluation {
         dependsOn: [...inner.uses, ...waitsFor],
       });
     }
+    // A Pulumi function whose result is no object has no outputs in its schema, and answers with one entry.
+    const isBare = signature && !signature.otherOutputs && Object.keys(signature.outputs).length === 0;
+    const entries = isBare && isMap(result) ? Object.values(result) : [];
+    if (entries.length === 1 && invoke.returns === undefined) result = entries[0] ?? null;
     if (invoke.returns !== undefined) result = await this.#inside(result, invoke.returns);
     return containsSecret(given) ? secretOf(result) : result;
   }

@@ -49,24 +49,26 @@ export function bindInputs(
 export function bindConfig(body: Body, { config, project }: RunInfo, problems: Problems): Map<string, Tracked> {
   const prefix = `${project}:`;
   const spellings = (key: string): string[] => (key.startsWith(prefix) ? [key, key.slice(prefix.length)] : [key]);
-  const typed = new Map(config);
+  const values = new Map<string, Tracked>();
+  const offer = (key: string, value: Value): void => {
+    for (const name of spellings(key)) if (!body.declarations.has(name)) values.set(name, untracked(value));
+  };
+  for (const [key, value] of config) offer(key, value);
+
   for (const input of inputsOf(body)) {
-    const key = input.key.includes(":") ? input.key : prefix + input.key;
-    const hint = `Set it with: plinth config set ${input.secret ? "--secret " : ""}${input.key} VALUE`;
-    const refuse = (problem: string): void =>
-      problems.add(input.source, `the config value "${input.key}" ${problem}`, hint);
+    const { name = input.key, secret, source, type } = input;
+    const key = name.includes(":") ? name : prefix + name;
+    const hint = `Set it with: plinth config set ${secret ? "--secret " : ""}${name} VALUE`;
+    const refuse = (problem: string): void => problems.add(source, `the config value "${name}" ${problem}`, hint);
     const given = config.get(key);
-    const isStructure = input.type.kind === "list" || input.type.kind === "map";
-    if (given !== undefined)
-      typed.set(key, typedInput(input, isStructure ? outermost(given, fromJson) : given, refuse));
-    else if (!input.default) refuse("is required, and this stack does not set it");
+    if (given === undefined && !input.default) refuse("is required, and this stack does not set it");
+    if (given === undefined) continue;
+    const isStructure = type.kind === "list" || type.kind === "map";
+    const value = typedInput(input, isStructure ? outermost(given, fromJson) : given, refuse);
+    values.set(input.key, untracked(value));
+    offer(key, value);
   }
-  const isFree = (name: string): boolean => (body.declarations.get(name)?.kind ?? "input") === "input";
-  return new Map(
-    [...typed].flatMap(([key, value]) =>
-      spellings(key).flatMap((name) => (isFree(name) ? [[name, untracked(value)]] : [])),
-    ),
-  );
+  return values;
 }
 
 function fromJson(value: Value): Value {

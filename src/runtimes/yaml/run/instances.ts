@@ -133,6 +133,5 @@ async function markUndecided(
     parent: parent ?? scope.parent,
     matches: parent && ((child) => child.type === type && isNamed(child.name)),
   });
-  if (scope.session.monitor.run.preview)
-    scope.session.monitor.log({ severity: "warning", message: `${reason}, so what it makes is undecided`, source });
+  if (scope.session.monitor.run.preview) scope.session.warn(`${reason}, so what it makes is undecided`, source);
 }

@@ -89,6 +89,13 @@ export class Session {
     if (this.#instances > MAX_INSTANCES) throw new PlinthError(TOO_MANY_INSTANCES);
   }
 
+  /** Warns once for a place, however many instances it has. */
+  warn(message: string, source: SourcePosition): void {
+    const key = JSON.stringify(source);
+    if (!this.#reported.has(key)) this.monitor.log({ severity: "warning", message, source });
+    this.#reported.add(key);
+  }
+
   /** Reports a failure, once however many instances meet it. */
   report(error: unknown, source: SourcePosition): void {
     for (const diagnostic of diagnosticsOf(error, { source })) {

@@ -71,8 +71,10 @@ export function parseBody(node: YamlNode, { kind, directory, problems, shared }:
   new Fields(fields.node("pulumi"), { what: "`pulumi`", keys: ["requiredVersion"] }, problems);
   // In old Pulumi projects, `config` is the name of a folder.
   if (fields.node("config")?.kind !== "scalar")
-    for (const entry of section("config")) declare(parseInput(entry, problems, shared ? undefined : parser));
-  for (const entry of [...section("configuration"), ...section("inputs")]) declare(parseInput(entry, problems, parser));
+    for (const entry of section("config"))
+      declare(parseInput(entry, "config value", problems, shared ? undefined : parser));
+  for (const entry of section("configuration")) declare(parseInput(entry, "config value", problems, parser));
+  for (const entry of section("inputs")) declare(parseInput(entry, "input", problems, parser));
   for (const { key, value } of section("variables"))
     declare({ kind: "variable", key: key.text, source: key.source, value: parser.parse(value) });
   for (const entry of section("resources")) declare(parseResource(entry, parser, problems));

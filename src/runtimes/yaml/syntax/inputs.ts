@@ -7,8 +7,7 @@ import type { ExpressionParser } from "./expressions.ts";
 import { Fields } from "./fields.ts";
 import type { Expr, Input } from "./tree.ts";
 
-const KEYS = ["type", "items", "default", "value", "secret", "description"] as const;
-type InputFields = Fields<(typeof KEYS)[number]>;
+const KEYS = ["type", "items", "default", "value", "secret", "description"];
 
 const TYPES = new Map<string, TypeSchema>([
   ["string", { kind: "string" }],
@@ -25,8 +24,13 @@ const TYPES = new Map<string, TypeSchema>([
 ]);
 
 /** Without a parser, the default is data, as it is in the project's `config`. */
-export function parseInput({ key, value }: YamlEntry, problems: Problems, parser?: ExpressionParser): Input {
-  const rules = { what: `the input "${key.text}"`, keys: KEYS };
+export function parseInput(
+  { key, value }: YamlEntry,
+  role: "config value" | "input",
+  problems: Problems,
+  parser?: ExpressionParser,
+): Input {
+  const rules = { what: `the ${role} "${key.text}"`, keys: role === "input" ? KEYS : [...KEYS, "name"] };
   const fields = new Fields(value.kind === "map" ? value : undefined, rules, problems);
   const isShort = value.kind !== "map" && !(value.kind === "scalar" && value.value === null);
   const preset = isShort ? value : (fields.entries.get("value") ?? fields.entries.get("default"))?.value;
@@ -35,6 +39,7 @@ export function parseInput({ key, value }: YamlEntry, problems: Problems, parser
   return {
     kind: "input",
     key: key.text,
+    name: fields.text("name"),
     source: key.source,
     type: declared ?? inferredType(preset),
     inferred: !declared,
@@ -44,7 +49,7 @@ export function parseInput({ key, value }: YamlEntry, problems: Problems, parser
   };
 }
 
-function declaredType(fields: InputFields, problems: Problems): TypeSchema | undefined {
+function declaredType(fields: Fields<string>, problems: Problems): TypeSchema | undefined {
   const nested = (node: YamlNode): TypeSchema | undefined =>
     declaredType(new Fields(node, { what: "a type", keys: KEYS }, problems), problems);
   const [node, items] = [fields.node("type"), fields.node("items")];

@@ -70,6 +70,8 @@ interface Keyed extends Placed {
 /** A config value of a program, or an input of a module. */
 export interface Input extends Keyed {
   readonly kind: "input";
+  /** Its key in the stack's config, if that is another. */
+  readonly name?: string;
   readonly type: TypeSchema;
   /** The type is only that of the default, so other values are let through. */
   readonly inferred: boolean;
