@@ -143,6 +143,13 @@ describe("an instance", () => {
     expect(needs("after").sort()).toEqual(["app", "app-a", "app-b"]);
   });
 
+  test("is not taken for a renamed one that had other inputs", async () => {
+    const { change, write, stack } = yamlStack("", { "m/module.yaml": "inputs: { size: 1 }" });
+    await change("modules: { a: { source: ./m, inputs: { size: 2 } } }");
+    write("modules: { b: { source: ./m, inputs: { size: 3 } } }");
+    expect((await stack.preview()).warnings).toEqual([]);
+  });
+
   test("is kept by an alias, on itself or inside it, and is protected as a whole", async () => {
     const { change, write, errors } = yamlStack("");
     await change("modules: { old: { source: ./leaf } }", LEAF);

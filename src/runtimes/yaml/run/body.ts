@@ -2,6 +2,7 @@ import { PlinthError } from "../../../model/diagnostic.ts";
 import type { MethodResult } from "../../../model/monitor.ts";
 import { parseUrn, providerType, type Urn } from "../../../model/urn.ts";
 import { isUnknown, ResourceRef, UNKNOWN, type Unknown, type Value } from "../../../model/value.ts";
+import { containsUnknown } from "../../../model/value-walk.ts";
 import type { Graph, Step } from "../check/graph.ts";
 import { type Body, type Call, type Input, slotPackage } from "../syntax/tree.ts";
 import { Evaluation } from "./evaluation.ts";
@@ -96,14 +97,15 @@ async function runCall(scope: Scope, call: Call, step: Step, { name, each, optio
     else providers.push(provider);
   }
 
-  // Inputs stay out of the goal: given an unknown one, the engine would doubt children that are in fact all declared.
+  // Given an unknown input, the engine would doubt children that are in fact all declared.
+  const known = [...values].flatMap(([key, { value }]) => (containsUnknown(value) ? [] : [[key, value] as const]));
   const { parent = scope.parent, ...chosen } = options;
   const goal = {
     kind: "component",
     type,
     name,
     parent,
-    inputs: {},
+    inputs: Object.fromEntries(known),
     options: { ...chosen, providers },
     source,
   } as const;
