@@ -1,0 +1,9 @@
+name: shop
+runtime:
+  name: python
+  options: { virtualenv: venv }
+packages:
+  aws: { terraform: hashicorp/aws, version: "~> 6.0" }
+  eks: ../component/index.ts
+config:
+  aws:region: us-east-1

@@ -1,0 +1,6 @@
+name: shop
+packages:
+  aws: { terraform: hashicorp/aws, version: "~> 6.0" }
+  eks: ../component/index.ts
+config:
+  aws:region: us-east-1
