@@ -26,3 +26,6 @@ export const eksPython = () =>
     "pulumi-kubernetes==4.34.2",
     "pulumi==3.248.0",
   ]);
+
+/** Its bin/ holds `aws`, whose version the EKS plugin checks. */
+export const awsCli = () => virtualenv("aws-cli", ["awscli==1.46.3"]);
