@@ -118,11 +118,11 @@ export default definePackage({
           nodeRoleName: nodeRole.role.name,
           operatorsSecurityGroupId: groups.operators.id,
           kubeconfig,
-          // Workloads wait for their provider, so they come after the nodes and go before them.
+          // Workloads wait for their provider, so the nodes and the way to the endpoint are there as long as they are.
           kubernetesProvider: new KubernetesProvider(
             `${name}-kubernetes`,
             { kubeconfig },
-            { ...inside, dependsOn: nodes },
+            { ...inside, dependsOn: [nodes, ...groups.httpsRules] },
           ),
         };
       },

@@ -37,18 +37,18 @@ export function securityGroups(
   name: string,
   { subnetIds, ssh, tags }: SecurityGroupsArgs,
   inside: { parent: Resource },
-): { api: SecurityGroup; operators: SecurityGroup } {
+): { api: SecurityGroup; operators: SecurityGroup; httpsRules: Resource[] } {
   const { vpcId } = getSubnetOutput({ id: subnetIds[0] }, inside);
   const api = new SecurityGroup(`${name}-api`, { vpcId, description: "The private endpoint of EKS", tags }, inside);
   const operators = new SecurityGroup(`${name}-operators`, { vpcId, description: "Operators of EKS", tags }, inside);
 
   const tcp = (port: number) => ({ ipProtocol: "tcp", fromPort: port, toPort: port, tags });
-  new VpcSecurityGroupIngressRule(
+  const ingress = new VpcSecurityGroupIngressRule(
     `${name}-api-https`,
     { ...tcp(443), securityGroupId: api.id, referencedSecurityGroupId: operators.id },
     { parent: api },
   );
-  new VpcSecurityGroupEgressRule(
+  const egress = new VpcSecurityGroupEgressRule(
     `${name}-operators-https`,
     { ...tcp(443), securityGroupId: operators.id, referencedSecurityGroupId: api.id },
     { parent: operators },
@@ -60,5 +60,5 @@ export function securityGroups(
       { parent: operators },
     );
   }
-  return { api, operators };
+  return { api, operators, httpsRules: [ingress, egress] };
 }

@@ -153,8 +153,8 @@ describe.skipIf(tools.includes(undefined))("the EKS example", () => {
     const positions = (event: string, test: (step: { type: string }) => boolean) =>
       events.flatMap((each, index) => (each[event] && test(each[event].metadata) ? [index] : []));
     const workloadsGone = positions("resOutputsEvent", isWorkload);
-    const clusterGoing = positions("resourcePreEvent", ({ type }) => type.startsWith("aws:index:Eks"));
-    expect([workloadsGone.length, clusterGoing.length]).toEqual([4, 2]);
+    const clusterGoing = positions("resourcePreEvent", ({ type }) => /^aws:index:(Eks|.*IngressRule)/.test(type));
+    expect([workloadsGone.length, clusterGoing.length]).toEqual([4, 3]);
     expect(Math.max(...workloadsGone)).toBeLessThan(Math.min(...clusterGoing));
     expect(await cluster.get("namespace", "shop")).toBeUndefined();
     expect([await west.clusters(), await west.securityGroups(), await west.roles()]).toEqual([[], [], []]);
