@@ -1,15 +1,9 @@
 // The cost of the engine itself: a provider that does nothing, with durability on.
 import { folder, interleave, plinth, scaled } from "../harness.mjs";
+import { noopProject } from "../noop.mjs";
 
-const project = (count) => ({
-  "plinth.yaml": "name: scaling\npackages:\n  noop: ./noop.ts\n",
-  "noop.ts": `
-    import { definePackage, t } from "plinth";
-    export default definePackage({ name: "noop", resources: { Thing: { inputs: { payload: t.string() }, create() {} } } });`,
-  "index.ts": `
-    import noop from "./noop.ts";
-    for (let i = 0; i < ${count}; i++) new noop.Thing("thing-" + i, { payload: String(i).padEnd(500, "x") });`,
-});
+const project = (count) =>
+  noopProject(`for (let i = 0; i < ${count}; i++) new noop.Thing("t" + i, { payload: String(i).padEnd(500, "x") });`);
 
 export default async function* () {
   const [few, many] = [scaled(1000), scaled(10_000)];
