@@ -119,9 +119,11 @@ function withState(run: Run, base: ResourceRecord, state: ResourceState): Resour
 /** A record with a provider's values in it, marked secret wherever the record's own are or its options say. */
 export function withValues(base: ResourceRecord, values: Omit<ResourceState, "id">): ResourceRecord {
   const named = base.additionalSecretOutputs;
-  const markNamed = (properties: ValueMap): ValueMap =>
-    named ? mapValues(properties, (value, key) => (named.includes(key) ? secretOf(value) : value)) : properties;
-  const inputs = markNamed(remark(values.inputs, base.inputs));
-  const outputs = markNamed(remark(remark(values.outputs, inputs), base.outputs));
+  const inputs = markNamed(remark(values.inputs, base.inputs), named);
+  const outputs = markNamed(remark(remark(values.outputs, inputs), base.outputs), named);
   return { ...base, inputs, outputs, private: values.private };
+}
+
+export function markNamed(properties: ValueMap, names: readonly string[] | undefined): ValueMap {
+  return names ? mapValues(properties, (value, key) => (names.includes(key) ? secretOf(value) : value)) : properties;
 }

@@ -6,6 +6,7 @@ import { renameReferences } from "../../state/rename.ts";
 import { hashAssets } from "../assets.ts";
 import { type Declaration, kindOf, type Settlement, unsettled } from "../declaration.ts";
 import type { Deployment } from "../deployment.ts";
+import { markNamed } from "../execute.ts";
 import { Halted } from "../run-context.ts";
 import { settleComponent } from "./component.ts";
 import { settleCustom } from "./custom.ts";
@@ -64,7 +65,9 @@ async function settleWhenReady(deployment: Deployment, declaration: Declaration)
   }
   checkAllExist(needs);
 
-  const inputs = await hashAssets(goal.inputs, run.info.directory);
+  // Marked before the provider sees them, so that it keeps them out of its ID and its other outputs too.
+  const given = markNamed(goal.inputs, served ? goal.options.additionalSecretOutputs : undefined);
+  const inputs = await hashAssets(given, run.info.directory);
   await run.admit(inputs, goal.options.replacementTrigger);
   if (
     !run.preview &&
