@@ -46,7 +46,7 @@ export interface RunInfo {
   readonly stack: string;
   readonly stackUrn: Urn;
   readonly preview: boolean;
-  /** The project's folder, absolute. */
+  /** The program's working directory, absolute: the project's folder, or for Pulumi's runtimes that of `main`. */
   readonly directory: string;
   readonly parallel: number;
   /** By `NAMESPACE:KEY`. A scalar is the text as typed; lists and maps are structured. Secrets are marked. */
