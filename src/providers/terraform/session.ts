@@ -1,12 +1,13 @@
 import { PlinthError } from "../../model/diagnostic.ts";
 import type { ValueMap } from "../../model/value.ts";
 import type { Client } from "./protocol/client.ts";
+import type { LaunchOptions } from "./protocol/launch.ts";
 import { type CacheOptions, fetchSchema, loadCatalog } from "./schema/cache.ts";
 import { Catalog } from "./schema/catalog.ts";
 
 /** What the instances of one package share. */
 export interface Installation {
-  readonly options: CacheOptions;
+  readonly options: CacheOptions & Pick<LaunchOptions, "directory">;
   start(): Promise<Client>;
   catalog?: Promise<Catalog>;
 }

@@ -8,6 +8,7 @@ import { PROVIDER_FAULT } from "../reports.ts";
 import { findDeparture } from "../values/consistency.ts";
 import { orderSets } from "../values/equality.ts";
 import { toPropertyPath } from "../values/paths.ts";
+import { writeFileOf } from "./files.ts";
 import { askForPlan, type Change } from "./plan.ts";
 import { type ResourceExchange, readSnapshot, type Snapshot, toRecord, toSnapshot } from "./snapshot.ts";
 import { extendPrivate, extendState } from "./timeouts.ts";
@@ -36,6 +37,7 @@ export async function applyResource(
   const { prior, config, planned } = plan.memo as Change;
   const record = (snapshot: Snapshot): ResourceState => toRecord(exchange, snapshot, plan.inputs, request.prior);
   if (prior && plan.action === "none") return record(prior);
+  await writeFileOf(exchange.subject, request.inputs, exchange.session.options.directory);
   const operation = prior ? "update" : "create";
   const { snapshot, errors } = await send(exchange, { operation, prior: prior?.state ?? null, config, planned });
   if (snapshot && errors.length === 0) return record(snapshot);

@@ -15,6 +15,7 @@ import { type AttributePath, attributeAt, fromWirePath, toPropertyPath } from ".
 import { storable } from "../values/properties.ts";
 import { propose } from "../values/proposed.ts";
 import { markedOutputs } from "../values/secrets.ts";
+import { withPath } from "./files.ts";
 import { keepIgnored } from "./ignored.ts";
 import { deletesFirst, withName } from "./naming.ts";
 import { isWrittenBy, type ResourceExchange, readSnapshot, type Snapshot, toRecord, toSnapshot } from "./snapshot.ts";
@@ -32,7 +33,7 @@ export interface Change {
 export async function planResource(exchange: ResourceExchange, request: PlanRequest): Promise<Plan> {
   const { type, bridged } = exchange.subject;
   const given = withName(exchange.subject, request);
-  const config = toConfig(type, given, { bridged });
+  const config = toConfig(type, withPath(exchange.subject, given), { bridged });
   const inputs = storable(type, given);
   const { prior: record } = request;
   // Inputs that this provider has applied, and that change nothing, need no second validation.

@@ -28,6 +28,8 @@ export interface CatalogOptions {
 export interface Member extends Resolved, BlockSchema {
   /** For a bridged resource that has a naming attribute. */
   readonly naming?: Naming;
+  /** For a bridged resource, the name of the input that takes an asset or an archive. */
+  readonly fileInput?: string;
 }
 
 export interface ProviderFunction extends FunctionSignature {
@@ -113,7 +115,8 @@ export class Catalog {
       const schema = parseBlockSchema(schemas.get(resolved.name) ?? new Uint8Array(), this.#protocol, conventions);
       if (kind !== "resource") return { ...resolved, ...schema };
       const naming = resolved.bridged ? this.#naming(short, schema.type) : undefined;
-      return { ...resolved, ...schema, type: withoutReservedNames(schema.type), naming };
+      const fileInput = resolved.bridged ? own(this.#quirks.files ?? {}, short) : undefined;
+      return { ...resolved, ...schema, type: withoutReservedNames(schema.type), naming, fileInput };
     });
   }
 

@@ -22,6 +22,8 @@ export interface Quirks {
   readonly singleBlocks?: boolean;
   /** For `parseExceptions`. By the name of a class instead, where two classes show one type differently. */
   readonly properties?: ByType<string>;
+  /** The input that takes an asset or an archive, where the provider wants a path. */
+  readonly files?: ByType<string>;
   readonly naming?: ByType<Partial<Naming>>;
 }
 
@@ -47,6 +49,7 @@ const AWS: Quirks = {
   tokens: TOKENS,
   singleBlocks: true,
   properties: PROPERTIES,
+  files: { lambda_function: "code", lambda_layer_version: "code", s3_bucket_object: "source", s3_object: "source" },
   naming: NAMING,
 };
 

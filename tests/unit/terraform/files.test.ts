@@ -1,0 +1,52 @@
+import { existsSync, mkdirSync, readFileSync, utimesSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { buffer } from "node:stream/consumers";
+import { describe, expect, it } from "vitest";
+import { fromBufferPromise } from "yauzl";
+import { hashAssets } from "../../../src/engine/assets.ts";
+import { ArchiveValue, AssetValue, secretOf, type Value } from "../../../src/model/value.ts";
+import { withPath, writeFileOf } from "../../../src/providers/terraform/resource/files.ts";
+import { temporaryFolder } from "../../support/terraform-driver.ts";
+import { catalogOf } from "../../support/terraform-schema.ts";
+
+const { resources } = catalogOf("aws", { resources: { aws_lambda_function: { filename: { type: "string" } } } });
+const lambda = resources.find("aws:lambda/function:Function");
+
+async function written(code: Value, directory: string) {
+  const inputs = await hashAssets({ code }, directory);
+  const path = join(directory, String(withPath(lambda, inputs).code));
+  expect(existsSync(path)).toBe(false);
+  await writeFileOf(lambda, inputs, directory);
+  return path;
+}
+
+describe("an asset where the provider wants a path", () => {
+  it("becomes a zip of its texts and folders, written only when it is applied", async () => {
+    const directory = temporaryFolder();
+    mkdirSync(join(directory, "src", "a é"), { recursive: true });
+    writeFileSync(join(directory, "src", "a é", "b.js"), "b");
+    const assets = { "main.js": new AssetValue({ text: "main" }), ".": new ArchiveValue({ path: "src" }) };
+    const zip = await fromBufferPromise(readFileSync(await written(new ArchiveValue({ assets }), directory)));
+    const files: Record<string, string> = {};
+    for await (const entry of zip.eachEntry()) {
+      files[entry.fileName] = String(await buffer(await zip.openReadStreamPromise(entry)));
+    }
+    expect(files).toEqual({ "a é/b.js": "b", "main.js": "main" });
+  });
+
+  it("is copied if it is a zip already, and is cleared away after a day", async () => {
+    const directory = temporaryFolder();
+    writeFileSync(join(directory, "code.zip"), "packed");
+    const old = await written(new ArchiveValue({ path: "code.zip" }), directory);
+    expect(readFileSync(old, "utf8")).toBe("packed");
+    utimesSync(old, 0, 0);
+    await written(new AssetValue({ text: "new" }), directory);
+    expect(existsSync(old)).toBe(false);
+  });
+
+  it("is refused if it is secret, remote or a tar file", () => {
+    expect(() => withPath(lambda, { code: secretOf(new AssetValue({ text: "a" }, "00")) })).toThrow("code is secret");
+    expect(() => withPath(lambda, { code: new ArchiveValue({ uri: "s3://a/b" }) })).toThrow("not supported");
+    expect(() => withPath(lambda, { code: new ArchiveValue({ path: "a.tgz" }, "00") })).toThrow("not supported");
+  });
+});
