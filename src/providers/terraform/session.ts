@@ -26,7 +26,7 @@ export class Session {
     this.#installation = installation;
   }
 
-  get options(): CacheOptions {
+  get options(): Installation["options"] {
     return this.#installation.options;
   }
 

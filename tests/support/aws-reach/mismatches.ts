@@ -6,9 +6,6 @@ export interface Mismatch {
   /** The SDK's names down to it. */
   path: string;
   problem: string;
-  /** Terraform's names down to the object that should hold it, and that object. */
-  keys: string[];
-  parent: ObjectType;
 }
 
 type Direction = "input" | "output";
@@ -21,33 +18,33 @@ export function mismatchesOf({ objects }: Declarations, type: ObjectType, declar
   const found: Mismatch[] = [];
   const seen = new Map<ObjectType, Set<Properties>>();
 
-  function compareObject(parent: ObjectType, properties: Properties, names: string[], keys: string[]) {
+  function compareObject(parent: ObjectType, properties: Properties, names: string[]) {
     // Firewall rules nest the same objects thousands of times.
     if (seen.get(parent)?.has(properties)) return;
     seen.set(parent, (seen.get(parent) ?? new Set<Properties>()).add(properties));
     for (const [name, shape] of Object.entries(properties)) {
       const field = parent.byName.get(name);
-      const report = (problem: string) => found.push({ path: [...names, name].join("."), problem, keys, parent });
+      const report = (problem: string) => found.push({ path: [...names, name].join("."), problem });
       if (!field) report("no such attribute");
       else if (field.name !== name) report(`named ${field.name}`);
       else if (direction === "input" && names.length === 0 && field.readOnly) report("cannot be set");
-      else if (!fits(shownType(field), shape, [...names, name], [...keys, field.key])) {
+      else if (!fits(shownType(field), shape, [...names, name])) {
         report(`declared as ${typeof shape === "string" ? shape : Object.keys(shape)}, is ${shownType(field).kind}`);
       }
     }
   }
 
-  function fits(type: Type, shape: Shape, names: string[], keys: string[]): boolean {
+  function fits(type: Type, shape: Shape, names: string[]): boolean {
     if (shape === "any" || type.kind === "dynamic") return true;
+    // Where an asset is taken, what comes back is the path of its copy.
     if (shape === "file") return false;
     if (shape === "scalar") return type.kind === "string" || type.kind === "number" || type.kind === "bool";
-    if ("list" in shape)
-      return (type.kind === "list" || type.kind === "set") && fits(type.element, shape.list, names, keys);
-    if ("map" in shape) return type.kind === "map" && fits(type.element, shape.map, names, keys);
-    if (type.kind === "object") compareObject(type, objects[shape.object] ?? {}, names, keys);
+    if ("list" in shape) return (type.kind === "list" || type.kind === "set") && fits(type.element, shape.list, names);
+    if ("map" in shape) return type.kind === "map" && fits(type.element, shape.map, names);
+    if (type.kind === "object") compareObject(type, objects[shape.object] ?? {}, names);
     return type.kind === "object";
   }
 
-  compareObject(type, declared, [], []);
+  compareObject(type, declared, []);
   return found;
 }
