@@ -15,7 +15,10 @@ export function findUndecided(deployment: Deployment, absent: readonly ResourceR
   const skippedApply = gaps.find(({ kind }) => kind === "apply");
   const byParent = new Map<Urn, ChildrenGap[]>();
   for (const gap of gaps) {
-    if (gap.kind === "children") byParent.set(gap.parent, [...(byParent.get(gap.parent) ?? []), gap]);
+    if (gap.kind !== "children") continue;
+    const siblings = byParent.get(gap.parent) ?? [];
+    siblings.push(gap);
+    byParent.set(gap.parent, siblings);
   }
 
   /** A gap for all of a component's children also covers what is missing further down. */
