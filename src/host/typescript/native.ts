@@ -65,7 +65,7 @@ function explain(error: unknown, specifier: string, importer: string): unknown {
   const hint = /^[./]/.test(specifier)
     ? "Check the path."
     : specifier.startsWith("#")
-      ? "If it is a package's bindings, run: plinth install"
+      ? "If it is a package's bindings, run `plinth install` in the project that holds this file."
       : "Check the name, and install the project's dependencies, as with: npm install";
   const source = { file: importer, ...(index >= 0 && { line: index + 1 }) };
   // Code that tries for an optional package looks at `code`.
