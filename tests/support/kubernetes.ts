@@ -1,12 +1,12 @@
 // A real Kubernetes control plane on loopback: etcd, the API server and the controller manager. It has no nodes.
 import { generateKeyPairSync, randomBytes } from "node:crypto";
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { spawnOwned } from "../../src/host/owned-process.ts";
 import { freePort, startServer } from "./servers.ts";
-import { conda, exec, installed, npmPackages, virtualenv } from "./tools.ts";
+import { conda, exec, npmPackages, virtualenv } from "./tools.ts";
 
 /** The folder that {@link startCluster} takes. Its bin/ also holds `kubectl`, `helm` and `kustomize`. */
 export const installKubernetes = () =>
@@ -89,7 +89,10 @@ export async function startCluster(folder: string, { controllers = true } = {}) 
   const succeeds = (...args: string[]) =>
     kubectl(...args).then(
       () => true,
-      () => false,
+      (error) => {
+        if (/connection.*refused/.test(error.stderr)) throw new Error("the API server ended before it was ready");
+        return false;
+      },
     );
   while (!(await succeeds("get", "--raw", "/readyz"))) await sleep(300);
   while (!(await succeeds("get", "--raw", "/api/v1/namespaces/default"))) await sleep(300);
@@ -136,20 +139,3 @@ export const kubernetesNodeSdk = () =>
 /** A virtualenv with Pulumi's Kubernetes SDK. */
 export const kubernetesPythonSdk = () =>
   virtualenv("pulumi-kubernetes-python", ["pulumi==3.248.0", `pulumi-kubernetes==${SDK_VERSION}`]);
-
-/** A Go module named `program`, with a Kubernetes SDK that takes the Pulumi SDK which other suites compile anyway. */
-export const kubernetesGoSdk = () =>
-  installed("pulumi-kubernetes-go", ["4.31.0", "3.248.0"], async (folder) => {
-    const sdk = "github.com/pulumi/pulumi-kubernetes/sdk/v4";
-    mkdirSync(folder);
-    writeFileSync(
-      join(folder, "go.mod"),
-      `module program\n\nrequire ${sdk} v4.31.0\nrequire github.com/pulumi/pulumi/sdk/v3 v3.248.0\n`,
-    );
-    writeFileSync(
-      join(folder, "main.go"),
-      `package main\n\nimport _ "${sdk}/go/kubernetes/yaml/v2"\n\nfunc main() {}\n`,
-    );
-    await exec("go", ["mod", "tidy"], { cwd: folder });
-    await exec("go", ["build", "-o", "/dev/null", "."], { cwd: folder });
-  });
