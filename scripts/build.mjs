@@ -63,4 +63,14 @@ const notices = [...new Set(bundled)].sort().map((folder) => {
 });
 writeFileSync("dist/BUNDLED-LICENSES.txt", notices.join(`\n${"-".repeat(80)}\n`));
 
+// What `preview --html` puts inside its page.
+await build({
+  entryPoints: ["src/cli/report/page/page.ts", "src/cli/report/page/page.css"],
+  outdir: "dist/report",
+  bundle: true,
+  minify: true,
+  target: "es2022",
+  logLevel: "warning",
+});
+
 if (process.argv.includes("--types")) execFileSync("node_modules/.bin/tsc", { stdio: "inherit" });

@@ -35,16 +35,21 @@ export function runOptions(session: Session, flags: RunFlags, display?: Display)
   };
 }
 
+type DisplayFlags = RunFlags & { readonly previewOnly?: boolean };
+
+function usualDisplay({ out, err, cwd, live }: Session, flags: DisplayFlags): Display {
+  return flags.json
+    ? new JsonDisplay(out, err, { ...flags, cwd, digest: flags.previewOnly === true })
+    : new TextDisplay(out, err, { ...flags, cwd, live });
+}
+
 /** Shows the runs of one operation, and turns the way it ends into an exit code. */
 export async function showRuns<T>(
   session: Session,
-  flags: RunFlags & { readonly previewOnly?: boolean },
+  flags: DisplayFlags,
   run: (options: RunOptions, display: Display) => Promise<T>,
+  display: Display = usualDisplay(session, flags),
 ): Promise<T> {
-  const { out, err, cwd, live } = session;
-  const display = flags.json
-    ? new JsonDisplay(out, err, { ...flags, cwd, digest: flags.previewOnly === true })
-    : new TextDisplay(out, err, { ...flags, cwd, live });
   const options = runOptions(session, flags, display);
   session.display = display;
   try {

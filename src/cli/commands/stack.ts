@@ -6,6 +6,7 @@ import { ago } from "../display/stored.ts";
 import { tableLines } from "../display/table.ts";
 import { formatNumber } from "../display/text.ts";
 import type { Session } from "../session.ts";
+import { defineGraph } from "./stack-graph.ts";
 import { defineHistory } from "./stack-history.ts";
 import { defineOutput } from "./stack-output.ts";
 import { defineChangeSecretsProvider, defineMigrate } from "./stack-sharing.ts";
@@ -21,6 +22,7 @@ export function define(stack: Command, session: Session): void {
   defineRemove(stack, session);
   defineOutput(stack, session);
   defineHistory(stack, session);
+  defineGraph(stack, session);
   defineExport(stack, session);
   defineImport(stack, session);
   defineMigrate(stack, session);

@@ -22,7 +22,8 @@ export function stepHeading(step: TrackedStep, preview: boolean, { paint }: Styl
 }
 
 /** What there is to say about a step below its heading. */
-export function stepBody({ view, refresh }: TrackedStep, detail: Detail, style: Style): string[] {
+export function stepBody(step: TrackedStep, detail: Detail, style: Style): string[] {
+  const { view } = step;
   const notes = notesOn(view).map(printable);
   if (detail === "brief") {
     // What forces a replacement must not be among the changes that are left out.
@@ -32,8 +33,13 @@ export function stepBody({ view, refresh }: TrackedStep, detail: Detail, style: 
     return indent([...notes, ...lines, ...(left > 0 ? [`… ${plural(left, "more change")} (see --diff)`] : [])], BODY);
   }
   const facts = factsOn(view, style).map((fact) => style.paint("dim", printable(fact)));
+  return indent([...notes, ...facts, ...fullDiff(step, style)], BODY);
+}
+
+/** Every change of a step, or the inputs of what comes or goes. */
+export function fullDiff({ view, refresh }: TrackedStep, style: Style): string[] {
   const changes = view.changes.flatMap((change) => changeLines(change, FULL, style));
-  return indent([...notes, ...facts, ...(changes.length > 0 || refresh ? changes : wholeInputs(view, style))], BODY);
+  return changes.length > 0 || refresh ? changes : wholeInputs(view, style);
 }
 
 /** Every notable step, nested under its ancestors. */
@@ -67,7 +73,7 @@ export function describeProvider(urn: Urn): string {
   return isDefaultProvider(urn) ? `${name} (the default ${packageOf(type)} provider)` : `${name} (${packageOf(type)})`;
 }
 
-function notesOn(view: StepView): string[] {
+export function notesOn(view: StepView): string[] {
   const culprits = view.changes.filter(({ replaces }) => replaces).map(({ path }) => `\`${formatPath(path)}\``);
   const named = culprits.length > 3 ? [...culprits.slice(0, 3), `${culprits.length - 3} more`] : culprits;
   const reason = view.reason ?? (named.length > 0 && `${named.join(", ")} ${named.length > 1 ? "change" : "changes"}`);

@@ -54,8 +54,7 @@ export class JsonDisplay implements Display {
   close(): void {
     const events = this.#preview ?? [];
     this.#preview = undefined;
-    if (this.#options.digest)
-      this.#out.lines([jsonText(this.#shapes.digest(events, this.#options.showSames ?? false))]);
+    if (this.#options.digest) this.#out.lines([jsonText(this.#shapes.digest(events, this.#options))]);
     else for (const event of events) this.#write(event);
   }
 

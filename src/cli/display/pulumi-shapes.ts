@@ -1,6 +1,6 @@
 import type { Diagnostic } from "../../model/diagnostic.ts";
 import type { PropertyChange } from "../../model/diff.ts";
-import type { EngineEvent, StepView } from "../../model/events.ts";
+import type { EngineEvent, RunSummary, StepView } from "../../model/events.ts";
 import { formatPath } from "../../model/property-path.ts";
 import { reveal } from "../../model/secrecy.ts";
 import { STACK_TYPE, type Urn } from "../../model/urn.ts";
@@ -8,6 +8,7 @@ import { isSecret, SECRET_TEXT, type ValueMap } from "../../model/value.ts";
 import { encodeMap, type JsonObject, TRANSIT, UNKNOWN_SENTINEL } from "../../model/value-json.ts";
 import { rewriteMap } from "../../model/value-walk.ts";
 import { diagnosticLines } from "./diagnostics.ts";
+import type { DisplayOptions } from "./display.ts";
 import { type Style, uncolored } from "./style.ts";
 
 /** Puts a run's events in the shapes of Pulumi's `--json`. */
@@ -61,11 +62,13 @@ export class PulumiShapes {
   }
 
   /** A whole preview as one document. */
-  digest(events: readonly EngineEvent[], showSames: boolean): object {
+  digest(events: readonly EngineEvent[], { showSames, suppressOutputs }: DisplayOptions): object {
+    const summary = events.findLast((event) => event.type === "run-finished")?.summary;
     const views = events.flatMap((event) => (event.type === "step-finished" ? [event.step] : []));
     for (const view of views) this.#noteProvider(view);
     const steps = views
       .filter((view) => !view.internal && (showSames || view.op !== "same" || view.type === STACK_TYPE))
+      .map((view) => (view.type === STACK_TYPE ? withStackOutputs(view, summary, suppressOutputs) : view))
       .map((view) => {
         const { op, urn, provider, old, new: now, diffs, keys, detailedDiff, ...own } = this.#metadata(view, "kind");
         const state = (side: object | null): object | undefined =>
@@ -85,7 +88,6 @@ export class PulumiShapes {
     const diagnostics = events.flatMap((event) =>
       event.type === "diagnostic" && event.diagnostic.severity !== "debug" ? [this.#diagnostic(event.diagnostic)] : [],
     );
-    const summary = events.findLast((event) => event.type === "run-finished")?.summary;
     return {
       steps,
       diagnostics: diagnostics.length > 0 ? diagnostics : undefined,
@@ -151,6 +153,13 @@ interface Metadata extends Pick<StepView, "op" | "urn" | "type" | "reason"> {
   readonly detailedDiff: object | null;
   readonly logical: boolean;
   readonly provider: string;
+}
+
+/** The stack's step comes first, before the program has exported anything. */
+function withStackOutputs(view: StepView, summary: RunSummary | undefined, suppress = false): StepView {
+  if (suppress) return { ...view, priorOutputs: view.priorOutputs && {}, outputs: view.outputs && {} };
+  if (summary?.status !== "succeeded" || view.op === "delete") return view;
+  return { ...view, priorOutputs: view.priorOutputs && summary.priorOutputs, outputs: summary.outputs };
 }
 
 function kindOf({ before, after, replaces }: PropertyChange): string {
