@@ -71,11 +71,12 @@ const MERMAID_EDGES: Readonly<Record<EdgeKind, string>> = {
 };
 
 export function mermaidLines({ labels, edges }: Graph): string[] {
-  // A label may hold HTML, Markdown, icons and formulas, so all but the plainest characters become entity codes.
+  // A label may hold HTML, Markdown and icons, so all but the plainest characters become entity codes. `$$` starts a
+  // formula even then, so an invisible word joiner parts the two.
   const escaped = (text: string): string =>
-    text.replace(/[^\p{L}\p{N}/]/gu, (character, at: number) =>
-      character === "-" && at > 0 ? character : `#${character.codePointAt(0)};`,
-    );
+    text
+      .replace(/\$(?=\$)/g, "$&\u2060")
+      .replace(/^-|[^\p{L}\p{N}/-]/gu, (character) => `#${character.codePointAt(0)};`);
   return [
     "flowchart RL",
     ...labels.map((lines, index) => `  r${index}["${lines.map(escaped).join("<br>")}"]`),

@@ -28,7 +28,7 @@ export const release = ${version};`;
 
 /** 250 services of 20 resources, most of which do not change. */
 function largePlan() {
-  const steps: StepView[] = [];
+  const steps = [step("same", "site-dev", { type: "pulumi:pulumi:Stack" })];
   for (let service = 0; service < 250; service++) {
     const parent = step("same", `service-${service}`, { type: "shop:index:Service", kind: "component" });
     const provider = step("same", `region-${service % 4}`, { type: "pulumi:providers:aws" }).urn;

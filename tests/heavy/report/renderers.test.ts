@@ -48,7 +48,8 @@ test.skipIf(!chromium || !renderers)("names stay text in Mermaid's drawing", asy
   await page.addScriptTag({ path: join(renderers!, "node_modules/@mermaid-js/tiny/dist/mermaid.tiny.js") });
   const source = JSON.stringify(mermaidLines(graph).join("\n"));
   await page.setContent(await page.evaluate<string>(`mermaid.render("drawing", ${source}).then(({ svg }) => svg)`));
-  expect(await page.locator(".node").allTextContents()).toEqual(AWKWARD.map((name) => `${name}local:index:File`));
+  const labels = (await page.locator(".node").allTextContents()).map((label) => label.replaceAll("\u2060", ""));
+  expect(labels).toEqual(AWKWARD.map((name) => `${name}local:index:File`));
   expect(await page.locator(".flowchart-link").count()).toBe(AWKWARD.length - 1);
 });
 

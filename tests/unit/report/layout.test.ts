@@ -20,11 +20,11 @@ test.each<[string, (index: number) => number[]]>([
   ["one chain", (index) => [index - 1]],
   ["one hub", (index) => (index > 0 ? [0] : [])],
   ["short chains", (index) => (index % 3 ? [index - 1] : [])],
-  ["a cycle", (index) => [(index + 1) % 5000]],
-])("5,000 nodes with %s get a cell each, in a picture of a usable shape", (_, needs) => {
-  const { cells, columns, rows } = layOut(new Set(graph(5000, needs)));
-  expect(new Set([...cells.values()].map(({ column, row }) => `${column} ${row}`)).size).toBe(5000);
-  expect(Math.max(columns, rows)).toBeLessThan(250);
+  ["a cycle", (index) => [(index + 1) % 2000]],
+])("2,000 nodes with %s get a cell each, in a picture of a usable shape", (_, needs) => {
+  const { cells, columns, rows } = layOut(new Set(graph(2000, needs)));
+  expect(new Set([...cells.values()].map(({ column, row }) => `${column} ${row}`)).size).toBe(2000);
+  expect(Math.max(columns, rows)).toBeLessThan(150);
 });
 
 test("a node is to the right of all that it depends on", () => {

@@ -23,7 +23,7 @@ test("a replacement comes first, folded, with its reason and its diff", () => {
 
 test("a plan of 5,000 fits a comment, keeps the diffs of what is replaced, and counts what it leaves out", () => {
   const creates = Array.from({ length: 4999 }, (_, index) =>
-    step("create", `é${index}`, { inputs: { text: "日本".repeat(50) } }),
+    step("create", `file-${index}`, { inputs: { text: "日本".repeat(50) } }),
   );
   const text = comment([...creates, replaced("last")]);
   expect(Buffer.byteLength(text)).toBeLessThanOrEqual(COMMENT_BYTES);

@@ -25,7 +25,7 @@ const views = new Map<string, View>([
 let view: View = tree;
 let selected: Resource | undefined;
 
-const query = html("input", { type: "search", placeholder: "Search names, types and changes", "aria-label": "Search" });
+const query = html("input", { type: "search", placeholder: "Search names, types, diffs", "aria-label": "Search" });
 const status = html("span", { class: "status", role: "status" });
 const stage = html("section", { class: "stage" }, [view.element]);
 const panel = html("aside", { "aria-label": "Details" });
