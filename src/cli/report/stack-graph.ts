@@ -71,11 +71,11 @@ const MERMAID_EDGES: Readonly<Record<EdgeKind, string>> = {
 };
 
 export function mermaidLines({ labels, edges }: Graph): string[] {
-  // A label may hold HTML, Markdown and icons, so all but the plainest characters become entity codes. `$$` starts a
-  // formula even then, so an invisible word joiner parts the two.
+  // A label may hold HTML and Markdown, so all but the plainest characters become entity codes. Even then `$$` starts
+  // a formula and `:fa-` an icon, so an invisible word joiner breaks those up.
   const escaped = (text: string): string =>
     text
-      .replace(/\$(?=\$)/g, "$&\u2060")
+      .replace(/\$(?=\$)|:(?=fa-)/g, "$&\u2060")
       .replace(/^-|[^\p{L}\p{N}/-]/gu, (character) => `#${character.codePointAt(0)};`);
   return [
     "flowchart RL",
