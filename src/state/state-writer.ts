@@ -23,6 +23,8 @@ export class StateWriter implements Journal {
   #secrets: SecretsSettings | undefined;
   /** What the stored journal says so far; `undefined` while it is empty. */
   #journalled: { secrets: SecretsSettings | undefined } | undefined;
+  /** Until an intent is stored no provider changes anything, so whatever else is lost can be done again. */
+  #intentStored = false;
   #startTime = new Date().toISOString();
 
   constructor(
@@ -77,7 +79,7 @@ export class StateWriter implements Journal {
     try {
       await this.#lease.commit(snapshot, { ...note, ...times, version, resources: ordered.length });
     } catch (error) {
-      throw journalWhole ? unwritable(error) : await this.#keepLocally(snapshot, error);
+      throw journalWhole || !this.#intentStored ? unwritable(error) : await this.#keepLocally(snapshot, error);
     }
     this.#state = { version, records: ordered, secrets: this.#secrets, fingerprint: snapshotChecksum(snapshot) };
     this.#journalled = undefined;
@@ -97,6 +99,7 @@ export class StateWriter implements Journal {
       return unwritable(new Error(`${messageOf(cause)}; nor could a recovery file: ${messageOf(error)}`));
     }
     return new PlinthError(`the last results of this run could not be stored, and are kept in ${file}`, {
+      detail: diagnosticsOf(cause)[0]?.message,
       hint: "Once the state can be written again, run: plinth state recover",
     });
   }
@@ -118,6 +121,7 @@ export class StateWriter implements Journal {
     if (!this.#journalled) lines.unshift(formatJournalStart(this.#state.version));
     this.#journalled = { secrets };
     await this.#lease.append(lines.join("")).catch((error: unknown) => Promise.reject(unwritable(error)));
+    this.#intentStored ||= entries.some(({ put }) => put?.some(({ pending }) => pending));
   }
 }
 
