@@ -2,7 +2,7 @@ import { type Diagnostic, PlinthError } from "../model/diagnostic.ts";
 import type { StepOp } from "../model/events.ts";
 import { describeUrn, parseUrn } from "../model/urn.ts";
 import { edgesOf, holdsObject, isDefaultProviderRecord, type RecordKey, type ResourceRecord } from "../state/record.ts";
-import { digestOf } from "./canonical.ts";
+import { findOtherNames } from "./other-names.ts";
 import type { Run } from "./run-context.ts";
 import type { TargetSelection } from "./selection.ts";
 import { Teardown, type TeardownOptions } from "./teardown.ts";
@@ -48,10 +48,11 @@ export async function deleteUnwanted(
       { urn: record.urn },
     );
   }
+  const spared = await findOtherNames(run, doomed);
   await new Teardown(run, {
     doomed,
     describe: describer(run),
-    spare: knownByAnotherName(run, doomed),
+    spare: ({ key }) => spared.get(key),
     forget: (keys) => ledger.remove(keys),
   }).run();
 }
@@ -81,27 +82,6 @@ function describer({ initial }: Run): TeardownOptions["describe"] {
       internal: isBookkeeping(record),
       uncounted: record.superseded && !initial.get(record.key)?.superseded,
     };
-  };
-}
-
-/** Importing or reading an object under one name, and removing its other name, must not destroy the object. */
-function knownByAnotherName({ ledger }: Run, doomed: readonly ResourceRecord[]): TeardownOptions["spare"] {
-  const going = new Set(doomed.map(({ key }) => key));
-  const ids = new Set(doomed.filter(holdsObject).map(({ id }) => id));
-  // Some providers give many objects one ID, so an equal ID counts only where a user has named an object by it.
-  const named = (record: ResourceRecord): boolean => record.adopted === true || record.kind === "external";
-  const namedIds = new Set(ledger.all().flatMap((record) => (named(record) && ids.has(record.id) ? [record.id] : [])));
-  const identity = ({ type, id, provider }: ResourceRecord): string =>
-    JSON.stringify([type, id, digestOf(ledger.get(provider).inputs)]);
-  const staying = ledger
-    .all()
-    .filter(
-      ({ key, id, provider, vacant }) => namedIds.has(id) && provider !== undefined && !vacant && !going.has(key),
-    );
-  const others = new Map(staying.map((record) => [identity(record), record]));
-  return (record) => {
-    const other = namedIds.has(record.id) ? others.get(identity(record)) : undefined;
-    return other && `${describeUrn(other.urn)} stands for the same object`;
   };
 }
 

@@ -67,7 +67,10 @@ function absentRecords({ run, registry, claims }: Deployment): ResourceRecord[] 
 function setAsideUndecided(deployment: Deployment, absent: readonly ResourceRecord[]): ResourceRecord[] {
   const { run, selection } = deployment;
   const undecided = findUndecided(deployment, absent);
-  const shown = absent.filter((record) => undecided.has(record.key) && selection.includesRecord(record));
+  // With --target-dependents, what it comes to depend on may make it a target.
+  const mayChange = (record: ResourceRecord): boolean =>
+    run.options.targetDependents || selection.includesRecord(record);
+  const shown = absent.filter((record) => undecided.has(record.key) && mayChange(record));
   for (const prior of shown) {
     const { reason, source } = undecided.get(prior.key) ?? {};
     run.report.step({ op: "undecided", prior, reason, source }).finish();
@@ -79,7 +82,7 @@ function setAsideUndecided(deployment: Deployment, absent: readonly ResourceReco
     );
     run.ledger.remove(shown.filter(({ key, kind }) => kind !== "provider" && !needed.has(key)).map(({ key }) => key));
     for (const { key } of shown.filter(({ kind }) => kind === "provider")) {
-      if (run.ledger.dependentsOf(key).size === 0) run.ledger.remove([key]);
+      if (!needed.has(key) && run.ledger.dependentsOf(key).size === 0) run.ledger.remove([key]);
     }
   }
   return absent.filter(({ key }) => !undecided.has(key)).map(({ key }) => run.ledger.get(key));

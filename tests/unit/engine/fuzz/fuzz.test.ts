@@ -38,3 +38,7 @@ it("keeps every state valid, loses nothing, follows its preview and converges, w
       expect.arrayContaining([...steps.map((op) => `step ${op}`), "destroy", "refresh", "kill", "cancel", "faults"]),
     );
 });
+
+it.each([792, 2413, 2501, 5609, 8670, 8854])("holds in history %i, which takes a rare turn", async (seed) => {
+  await expect(new Scenario(seed).play()).resolves.toBeUndefined();
+});

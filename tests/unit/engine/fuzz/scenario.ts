@@ -241,7 +241,15 @@ export class Scenario {
     if (stack.records.length > 0) stack.records = setProtection(stack.records, ["**"], false).records;
     // Like `protect`, an `import` option that has been deployed stops a delete-first cascade until the user takes it away.
     stack.records = stack.records.map((record) => ({ ...record, importId: undefined }));
-    const unprotected = this.#placed.map((node) => ({ ...node, options: { ...node.options, protect: undefined } }));
+    // For the same reason it refuses the replacement that follows that of what the resource is deleted with.
+    const ridesOnAnother = (node: Placed | undefined): boolean =>
+      node !== undefined &&
+      (node.refs.deletedWith !== undefined || ridesOnAnother(this.#placed.find(({ id }) => id === node.refs.parent)));
+    const unprotected = this.#placed.map((node) => ({
+      ...node,
+      existing: node.existing === "import" && ridesOnAnother(node) ? undefined : node.existing,
+      options: { ...node.options, protect: undefined },
+    }));
     const task = {
       operation: "update",
       program: asProgram(toProgram(unprotected, this.#cloud)),
