@@ -1,5 +1,7 @@
 // The stores that teams share, each able to give any number of empty backends.
 import { randomBytes } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { S3 } from "@aws-sdk/client-s3";
 import { installMoto, startMoto } from "./moto.ts";
 import { installPostgres, startPostgres } from "./postgres.ts";
 
@@ -8,16 +10,18 @@ export interface Store {
   environment: Record<string, string>;
   /** Gives the URL of a new, empty backend, for the port by which the store is reached. */
   newBackend(): Promise<(port?: number) => string>;
+  /** Gives the URL of a backend that holds the stack demo/dev as a release of format 1 stored it. */
+  restoreFixture(): Promise<string>;
   /** All the text that the store holds. */
   dump(): Promise<string>;
   stop(): Promise<unknown>;
 }
 
+const fixture = (name: string) => readFileSync(new URL(`../fixtures/state/format-1/${name}`, import.meta.url), "utf8");
 const unique = () => `t${randomBytes(6).toString("hex")}`;
 
 async function startS3(folder: string): Promise<Store> {
   const { url, port, environment, stop } = await startMoto(folder);
-  const { S3 } = await import("@aws-sdk/client-s3");
   const s3 = new S3({
     endpoint: url,
     region: "us-east-1",
@@ -31,6 +35,17 @@ async function startS3(folder: string): Promise<Store> {
     async newBackend() {
       const prefix = unique();
       return (via = port) => `s3://state/${prefix}?endpoint=http://127.0.0.1:${via}`;
+    },
+    async restoreFixture() {
+      const [prefix, stack] = [unique(), "stacks/demo/dev"];
+      const objects = {
+        "head.json": "s3-head.json",
+        "snapshots/1-fixture.json": "state.json",
+        "journal/fixture/1": "journal",
+      };
+      for (const [key, file] of Object.entries(objects))
+        await s3.putObject({ Bucket: "state", Key: `${prefix}/${stack}/${key}`, Body: fixture(file) });
+      return `s3://state/${prefix}?endpoint=${url}`;
     },
     async dump() {
       const { Contents = [] } = await s3.listObjectsV2({ Bucket: "state" });
@@ -53,6 +68,14 @@ async function startDatabase(folder: string): Promise<Store> {
       schemas.push(schema);
       return (via = port) =>
         `postgres://postgres:url-password@127.0.0.1:${via}/postgres?options=-csearch_path%3D${schema}`;
+    },
+    async restoreFixture() {
+      const url = (await this.newBackend())();
+      const rows = `
+        INSERT INTO plinth_stacks VALUES ('demo', 'dev', $text$${fixture("state.json")}$text$);
+        INSERT INTO plinth_journal VALUES ('demo', 'dev', 1, $text$${fixture("journal")}$text$);`;
+      await sql(`SET search_path = ${schemas.at(-1)}; ${fixture("postgres-tables.sql")} ${rows}`);
+      return url;
     },
     dump: () => sql(schemas.map((schema) => `SELECT schema_to_xml('${schema}', true, false, '')`).join(" UNION ALL ")),
     stop,

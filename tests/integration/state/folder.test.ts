@@ -1,4 +1,4 @@
-import { readdirSync, rmSync, statSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { plinthBin, testProject } from "../../support/cli.ts";
@@ -51,4 +51,15 @@ it("tells drift from failure by its exit code, and writes nothing", async () => 
     "cloud.ts": DISK_CLOUD["cloud.ts"].replace("read: (prior) => (", "read: (prior) => (prior.missing.field, "),
   });
   expect([clean, drifted, await check(), stamps()]).toEqual([0, 2, 1, before]);
+});
+
+it("opens a stack and its config file stored in format 1", async () => {
+  const project = testProject({ "plinth.yaml": "name: demo\n" }, { PLINTH_CONFIG_PASSPHRASE: "fixture" });
+  const fixture = (name: string) => readFileSync(new URL(`../../fixtures/state/format-1/${name}`, import.meta.url));
+  project.write({
+    "plinth.dev.yaml": fixture("plinth.dev.yaml"),
+    ".plinth/stacks/demo/dev/state.json": fixture("state.json"),
+  });
+  expect((await project.ok(["config", "get", "account"])).stdout).toBe("028111111111\n");
+  expect((await project.ok(["config", "get", "--path", "db.password"])).stdout).toBe("hunter2\n");
 });

@@ -5,6 +5,8 @@ import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vites
 import { postgresBackend } from "../../../src/state/backends/postgres/index.ts";
 import { s3Backend } from "../../../src/state/backends/s3/index.ts";
 import { acquireLock } from "../../../src/state/locking.ts";
+import { Keyring } from "../../../src/state/secrets/keyring.ts";
+import { StackState } from "../../../src/state/stack-state.ts";
 import { backendContract } from "../../support/backend-contract.ts";
 import { testProject } from "../../support/cli.ts";
 import { SHARED_STORES, type Store } from "../../support/shared-backends.ts";
@@ -33,6 +35,18 @@ for (const { name, start } of SHARED_STORES) {
       return backend;
     }
     backendContract("as a backend", async () => open((await store.newBackend())()));
+
+    it("opens a stack stored in format 1, whole", async () => {
+      const keyring = new Keyring({ environment: { PLINTH_CONFIG_PASSPHRASE: "fixture" } });
+      const state = new StackState(open(await store.restoreFixture()).stack("demo", "dev"), keyring);
+      const records = await state.write({ operation: "test" }, async (writer) => writer.state.records);
+      expect(records.filter(({ kind }) => kind === "custom").map(({ id }) => id)).toEqual([
+        "a-1",
+        "b-2",
+        "a-3",
+        undefined,
+      ]);
+    });
 
     it("writes a batch once when the answer to it is lost", async () => {
       const relay = await startRelay(store.port);

@@ -196,3 +196,12 @@ it("opens a stored state of format 1, whole", async () => {
   ]);
   expect(reveal(things[1]!.inputs)).toEqual({ link: "a-1", password: "hunter2", big: 7227701560655103597n });
 });
+
+it("applies a recovery file of format 1", async () => {
+  const { folder, open } = await newStack({ PLINTH_CONFIG_PASSPHRASE: "fixture" });
+  const file = join(folder, "recovery.json");
+  cpSync(new URL("../../fixtures/state/format-1/recovery.json", import.meta.url), file);
+  await open().recover({ ...writing, file });
+  const { records } = await open().read({ secrets: "open" });
+  expect([reveal(records.at(-1)!.inputs).password, existsSync(file)]).toEqual(["hunter2", false]);
+});
