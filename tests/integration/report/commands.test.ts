@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { putOnPath, shellBlocks } from "../../support/manual.ts";
+import { example, putOnPath, runShell } from "../../support/manual.ts";
 import { app, file, program, UP } from "../cli/programs.ts";
 
 const CANARY = "canary-5d1e8b20";
@@ -24,28 +24,27 @@ export const hidden = token;`;
   };
   const job = async (script: string, code = 0) => {
     for (const folder of [project.home, project.path(".plinth")]) rmSync(folder, { recursive: true, force: true });
-    const outcome = await project.spawn("sh", ["-ec", script], env).done;
-    expect(outcome.code, outcome.output).toBe(code);
-    expect(outcome.output).not.toContain(CANARY);
-    return outcome.output;
+    const output = await runShell(project, script, { env, code });
+    expect(output).not.toContain(CANARY);
+    return output;
   };
-  const [setUp, install, pullRequest, deploy, drift, keep, ...untested] = shellBlocks("ci.md");
-  expect(untested).toEqual([]);
+  const [pullRequest, deploy, drift] = [example("ci-pull-request"), example("ci-deploy"), example("ci-drift")];
+  const keep = example("ci-keep-recovery");
 
-  for (const script of [setUp, install, pullRequest]) await job(script!);
+  for (const script of [example("ci-set-up"), example("ci-install"), pullRequest]) await job(script);
   expect(project.read("posted-7.md")).toMatch(/^<h3>Plan for <code>app\/prod[\s\S]*content: \[secret\]/);
   expect(project.read("plan.html")).toContain("content: [secret]");
-  await job(deploy!);
+  await job(deploy);
   expect(JSON.parse(project.read("outputs.json"))).toEqual({ shown: "hello", hidden: "[secret]" });
   expect(project.filesContaining(CANARY)).toEqual(["app/app.env"]);
-  expect(await job(deploy!, 1)).toContain("state has changed since the plan was saved");
+  expect(await job(deploy, 1)).toContain("state has changed since the plan was saved");
 
-  await job(drift!);
+  await job(drift);
   rmSync(project.path("notes.txt"));
-  await job(drift!, 2);
+  await job(drift, 2);
 
   project.write(program(`${body}\nthrow new Error("a slip");`));
-  await job(pullRequest!, 1);
+  await job(pullRequest, 1);
   expect(project.read("posted-7.md")).toMatch(/not the whole plan[\s\S]*a slip/);
   expect(project.read("plan.html")).toContain("a slip");
 
@@ -58,8 +57,7 @@ test("the commands of docs/reports.md run, and a preview's JSON has the stack's 
   const project = app(`${body}\nexport const size = 1;`);
   putOnPath(project);
   await project.ok(UP);
-  const { code, output } = await project.spawn("sh", ["-ec", shellBlocks("reports.md").join("\n")]).done;
-  expect(code, output).toBe(0);
+  const output = await runShell(project, example("reports") + example("reports-graph"));
   expect(project.read("comment.md")).toContain("No changes.");
   expect(output).toContain("flowchart RL");
   const dot = project.read("stack.dot");
