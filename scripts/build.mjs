@@ -1,22 +1,31 @@
-// Bundles src/ into dist/. A few chunks load much faster than hundreds of modules, and each `import()` in the source
-// stays a chunk of its own, so heavy code is still loaded on first use only.
+// Builds dist/. All of src/ becomes one file, which V8 can load from a code cache, and in which a module behind an
+// `import()` still runs on first use only. The files that are imported or started by name are a few lines each.
 import { execFileSync } from "node:child_process";
-import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { createHash } from "node:crypto";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { init, parse } from "es-module-lexer";
 import { build } from "esbuild";
+import { licences } from "./licences.mjs";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 
-/** Each file of dist/ that is imported or started by name, and its source. */
-const entries = {
-  "bin/plinth": "src/cli/main.ts",
+/** What users import: dist/NAME.js, and dist/NAME.cjs. */
+const libraries = {
   sdk: "src/sdk/index.ts",
-  "program-host": "src/runtimes/plinth/child.ts",
   local: "src/providers/local/index.ts",
   kubernetes: "src/providers/kubernetes/index.ts",
   api: "src/api/index.ts",
   testing: "src/testing/index.ts",
+};
+
+/** What runs as a process: dist/bin/NAME.js. */
+const executables = { plinth: "src/cli/main.ts", "program-host": "src/runtimes/plinth/child.ts" };
+
+/** What runs inside a Pulumi program or plugin, and needs little of ours: dist/NAME.js, a bundle of its own. */
+const guests = {
   "nodejs-program": "src/runtimes/nodejs/child/program.ts",
   "nodejs-plugin": "src/runtimes/nodejs/child/plugin.ts",
 };
@@ -36,32 +45,68 @@ for (const template of readdirSync("src", { recursive: true }).filter((name) => 
 // `devDependencies` instead, and so are bundled: as dozens of files each, they took longer to load than to use.
 const external = Object.keys(JSON.parse(readFileSync("package.json", "utf8")).dependencies);
 
-rmSync("dist", { recursive: true, force: true });
-const { metafile } = await build({
-  entryPoints: entries,
-  outdir: "dist",
-  chunkNames: "chunks/[name]-[hash]",
+const forNode = {
   bundle: true,
-  splitting: true,
-  format: "esm",
   platform: "node",
   target: "node20.20",
   external,
   mainFields: ["module", "main"],
-  // Bundled CommonJS code requires Node's own modules.
-  banner: { js: "const require = (name) => process.getBuiltinModule(name);" },
-  metafile: true,
   logLevel: "warning",
+};
+const PRELUDE = [
+  '"use strict";',
+  'const __fileUrl = require("node:url").pathToFileURL(__filename).href;',
+  'const __import = (name) => require("./import.cjs")(name);',
+];
+
+rmSync("dist", { recursive: true, force: true });
+mkdirSync("dist/bin", { recursive: true });
+
+const table = Object.entries({ ...libraries, ...executables })
+  .map(([name, source]) => `exports["${name}"] = () => require("./${source}");`)
+  .join("\n");
+const { metafile, outputFiles } = await build({
+  ...forNode,
+  format: "cjs",
+  stdin: { contents: table, resolveDir: "." },
+  banner: { js: PRELUDE.join("\n") },
+  define: { "import.meta.url": "__fileUrl" },
+  metafile: true,
+  write: false,
 });
 
-const bundled = Object.keys(metafile.inputs).flatMap((file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? []);
-const notices = [...new Set(bundled)].sort().map((folder) => {
-  const { name, version, license } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
-  const file = readdirSync(folder).find((each) => /^licen[cs]e/i.test(each));
-  if (!file) throw new Error(`${name} would be bundled without its licence text: move it to "dependencies"`);
-  return `${name} ${version} (${license})\n\n${readFileSync(join(folder, file), "utf8")}`;
-});
-writeFileSync("dist/BUNDLED-LICENSES.txt", notices.join(`\n${"-".repeat(80)}\n`));
+// Cached code cannot use `import()`, so a file that Node loads in the usual way does that for it.
+await init;
+const bundle = parse(outputFiles[0].text)[0].reduceRight(
+  (text, { ss: start }) => `${text.slice(0, start)}__${text.slice(start)}`,
+  outputFiles[0].text,
+);
+writeFileSync("dist/bundle.cjs", bundle);
+writeFileSync("dist/import.cjs", "module.exports = (name) => import(name);\n");
+
+for (const name of Object.keys(libraries)) {
+  writeFileSync(`dist/${name}.cjs`, `module.exports = require("./bundle.cjs").${name}();\n`);
+  const names = Object.keys(createRequire(import.meta.url)(`../dist/${name}.cjs`));
+  writeFileSync(`dist/${name}.js`, `import $ from "./${name}.cjs";\nexport const { ${names.join(", ")} } = $;\n`);
+}
+
+// Node starts CommonJS sooner than an ES module.
+writeFileSync("dist/bin/package.json", '{ "type": "commonjs" }\n');
+const hash = createHash("sha256").update(bundle).digest("hex").slice(0, 16);
+for (const name of Object.keys(executables)) {
+  await build({
+    ...forNode,
+    format: "cjs",
+    entryPoints: ["src/host/launcher.ts"],
+    outfile: `dist/bin/${name}.js`,
+    banner: { js: "#!/usr/bin/env node" },
+    define: { ENTRY: JSON.stringify(name), BUNDLE_HASH: JSON.stringify(hash) },
+  });
+}
+
+await build({ ...forNode, format: "esm", entryPoints: guests, outdir: "dist" });
+
+writeFileSync("dist/BUNDLED-LICENSES.txt", licences(Object.keys(metafile.inputs)));
 
 // What `preview --html` puts inside its page.
 await build({

@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { runCommandLine } from "./program.ts";
 import { Session } from "./session.ts";
 

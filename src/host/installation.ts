@@ -1,7 +1,8 @@
 import { existsSync, readFileSync } from "node:fs";
-import { homedir } from "node:os";
-import { dirname, join, resolve } from "node:path";
+import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
+
+export { plinthHome } from "./home.ts";
 
 function findPackageRoot(): string {
   let directory = dirname(fileURLToPath(import.meta.url));
@@ -13,7 +14,7 @@ function findPackageRoot(): string {
 /** The folder of the running copy of the package, whether this code runs from src/ or from dist/. */
 export const PACKAGE_ROOT: string = findPackageRoot();
 
-/** A built entry point that is started or imported by path; see `entries` in scripts/build.mjs. */
+/** A built entry point that is started or imported by path; see scripts/build.mjs. */
 export const builtEntry = (name: string): string => join(PACKAGE_ROOT, "dist", `${name}.js`);
 
 export function plinthVersion(): string {
@@ -22,8 +23,3 @@ export function plinthVersion(): string {
 
 /** Passed in and never read from `process.env`, so that stacks in one process can differ. */
 export type Environment = Readonly<Record<string, string | undefined>>;
-
-/** The folder for caches and keys. */
-export function plinthHome(environment: Environment): string {
-  return resolve(environment.PLINTH_HOME || join(environment.HOME || homedir(), ".plinth"));
-}

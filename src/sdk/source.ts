@@ -9,7 +9,7 @@ export interface Frame {
   readonly position: SourcePosition;
 }
 
-const OWN_FOLDER = fileURLToPath(import.meta.url).replace(/(?:(?:chunks|sdk)\/)?[^/]*$/, "");
+const OWN_FOLDER = fileURLToPath(import.meta.url).replace(/(?:sdk\/)?[^/]*$/, "");
 const FRAME = /^\s+at (?:async )?(?:.*? \()?((?:file:\/\/)?\/.*):(\d+):(\d+)\)?$/;
 const FRAMES_SEARCHED = 6;
 

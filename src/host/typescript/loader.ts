@@ -57,7 +57,7 @@ export class Loader {
     if (found.kind === "source") return this.#importSource(found.file, isStatic ? importer : undefined);
     const { filename } = importer;
     const asEsm = /\.m[jt]s$/.test(filename) || (!/\.c[jt]s$/.test(filename) && this.#isEsmPackage(dirname(filename)));
-    return importNative(found.specifier, filename, asEsm);
+    return importNative(found.specifier, filename, asEsm && !found.isCommonJs);
   }
 
   async #importSource(file: string, importer?: SourceModule): Promise<unknown> {

@@ -10,7 +10,7 @@ export type Resolution =
   /** One of the project's own files, which the loader compiles. */
   | { readonly kind: "source"; readonly file: string }
   /** Node loads it, by this specifier. */
-  | { readonly kind: "native"; readonly specifier: string };
+  | { readonly kind: "native"; readonly specifier: string; readonly isCommonJs?: boolean };
 
 const EXTENSIONS = [".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs", ".json"];
 const TYPESCRIPT = /\.(?:[cm]?ts|tsx)$/;
@@ -54,7 +54,8 @@ export function resolveSpecifier(specifier: string, importer: string, settings: 
   }
   const file = tryResolve(specifier, importer);
   if (file && isAbsolute(file) && (specifier.startsWith("#") || TYPESCRIPT.test(file))) return byPath(file);
-  if (file || !/^plinth(\/|$)/.test(specifier)) return native;
+  if (!/^plinth(\/|$)/.test(specifier)) return native;
   // A package can resolve its own name, which gives the running copy to a project that has none installed.
-  return { kind: "native", specifier: tryResolve(specifier, join(PACKAGE_ROOT, "package.json")) ?? specifier };
+  const copy = file ?? tryResolve(specifier, join(PACKAGE_ROOT, "package.json"));
+  return copy ? { kind: "native", specifier: copy, isCommonJs: true } : native;
 }

@@ -1,7 +1,5 @@
 import { statSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
-import { pathToFileURL } from "node:url";
-import { builtEntry } from "../../host/installation.ts";
 import { importModule } from "../../host/typescript/import-module.ts";
 import { PlinthError } from "../../model/diagnostic.ts";
 import type { ProviderPackage } from "../../model/provider.ts";
@@ -41,7 +39,6 @@ export async function loadPackages(
 ): Promise<Package[]> {
   const file = findModule(resolve(directory, source));
   if (!file) throw new PlinthError(`there is no package module at ${source}`, { hint: hintIfMissing });
-  await loadSdk();
   const exported = await importModule(file, { environment }).catch((error: unknown) => {
     const diagnostics = describeFailure(error, { source: { file } });
     throw new PlinthError(
@@ -56,14 +53,6 @@ export async function loadPackages(
     hint: "Write: export default definePackage({ name, resources })",
     source: { file },
   });
-}
-
-/**
- * The module may `require` these, and the engine may be importing their parts at that moment. Node fails a `require` of
- * an ES module whose import is under way.
- */
-async function loadSdk(): Promise<void> {
-  await Promise.all(["sdk", "local"].map((entry) => import(pathToFileURL(builtEntry(entry)).href)));
 }
 
 function findModule(location: string): string | undefined {

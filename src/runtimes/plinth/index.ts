@@ -25,7 +25,7 @@ const OUTPUT_GRACE_MS = 2000;
 /** A program written with Plinth's SDK. Each run has a process of its own. */
 export function plinthProgram({ directory, main, environment }: PlinthProgramOptions): Program {
   const spawnHost = (): OwnedProcess =>
-    spawnOwned(process.execPath, [builtEntry("program-host")], {
+    spawnOwned(process.execPath, [builtEntry("bin/program-host")], {
       cwd: directory,
       env: environment,
       stdio: ["ignore", "pipe", "pipe", "pipe"],

@@ -1,17 +1,12 @@
-import { readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { execFileSync } from "node:child_process";
 import { expect, test } from "vitest";
 import { repository } from "../../support/cli.ts";
 
 test("importing plinth/kubernetes loads no library, only Node's own modules", () => {
-  const files = new Set([join(repository, "dist", "kubernetes.js")]);
-  const outside = new Set<string>();
-  for (const file of files) {
-    for (const [, name = ""] of readFileSync(file, "utf8").matchAll(/^import\s[^;"]*"([^"]+)";/gm)) {
-      if (name.startsWith(".")) files.add(join(dirname(file), name));
-      else outside.add(name);
-    }
-  }
-  expect(files.size).toBeGreaterThan(1);
-  expect([...outside].filter((name) => !name.startsWith("node:"))).toEqual([]);
+  const script = 'require("plinth/kubernetes"); console.log(JSON.stringify(Object.keys(require.cache)))';
+  const loaded: string[] = JSON.parse(execFileSync(process.execPath, ["-e", script], { cwd: repository }).toString());
+  expect(loaded.map((file) => file.slice(repository.length).replace(/^\//, ""))).toEqual([
+    "dist/kubernetes.cjs",
+    "dist/bundle.cjs",
+  ]);
 });

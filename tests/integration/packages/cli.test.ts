@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { testProject } from "../../support/cli.ts";
 
-test("a CommonJS package that requires plinth/local loads while the engine is loading that too", async () => {
+test("a CommonJS package and program that require plinth/local deploy", async () => {
   const project = testProject({
     "plinth.yaml": "name: example\npackages:\n  acme: ./acme.cjs\n",
     "acme.cjs": `const { definePackage, t } = require("plinth");

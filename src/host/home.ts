@@ -1,0 +1,8 @@
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import type { Environment } from "./installation.ts";
+
+/** The folder for caches and keys. */
+export function plinthHome(environment: Environment): string {
+  return resolve(environment.PLINTH_HOME || join(environment.HOME || homedir(), ".plinth"));
+}
