@@ -1,4 +1,5 @@
 // The entry point of a program's process.
+import { createRequire } from "node:module";
 import { Socket } from "node:net";
 import { importModule } from "../../host/typescript/import-module.ts";
 import { type Diagnostic, diagnosticsOf, PlinthError } from "../../model/diagnostic.ts";
@@ -40,9 +41,19 @@ function report(failures: readonly Diagnostic[]): void {
 async function outputsOf(main: string): Promise<unknown> {
   const { default: exported, ...named } = await importModule(main, { environment: process.env });
   const result: unknown = await (typeof exported === "function" ? exported() : exported);
+  refusePulumiSdk();
   if (isPlainObject(result)) return { ...named, ...result };
   if (result === undefined) return named;
   return isOutput(result) && Object.keys(named).length === 0 ? result : { ...named, default: result };
+}
+
+/** With no engine of its own, that SDK drops its resources in silence, and they would be deleted for being absent. */
+function refusePulumiSdk(): void {
+  const loaded = Object.keys(createRequire(import.meta.url).cache);
+  if (!loaded.some((file) => file.endsWith("/node_modules/@pulumi/pulumi/resource.js"))) return;
+  throw new PlinthError("the program loads @pulumi/pulumi, whose resources `runtime: plinth` cannot deploy", {
+    hint: 'To run it on Pulumi\'s SDK, put `runtime: nodejs` in the project file. Otherwise import from "plinth".',
+  });
 }
 
 async function runProgram(run: RunInfo, main: string): Promise<void> {
@@ -52,6 +63,7 @@ async function runProgram(run: RunInfo, main: string): Promise<void> {
   const program = inlineProgram(() => outputsOf(main), { ownsProcess: true, onBusy });
   try {
     await program(remoteMonitor(channel, callbacks, run), new AbortController().signal);
+    refusePulumiSdk();
     report([]);
   } catch (error) {
     report(diagnosticsOf(error));

@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { PACKAGE_ROOT } from "../../../src/host/installation.ts";
@@ -30,6 +30,19 @@ describe("a TypeScript program on the real engine", () => {
     });
     await project.ok(["up", "--yes"]);
     expect(project.read("b.txt")).toBe("a!!");
+  });
+
+  it("deletes nothing when its resources have moved to Pulumi's SDK, at once or later", async () => {
+    const project = testProject({ ...PROJECT, "index.ts": `${HEAD}new File("a", { path: "a.txt", content: "a" });` });
+    symlinkSync(join(PACKAGE_ROOT, "node_modules"), project.path("node_modules"));
+    await project.ok(["up", "--yes"]);
+    const declare = 'new (require("@pulumi/pulumi").CustomResource)("local:index:File", "a", {})';
+    for (const program of [declare, `setTimeout(() => ${declare}, 50);`]) {
+      project.write({ "index.ts": program });
+      const { code, stderr } = await project.run(["up", "--yes", "--skip-preview"]);
+      expect([code, stderr]).toEqual([1, expect.stringContaining("put `runtime: nodejs` in the project file")]);
+      expect(project.exists("a.txt")).toBe(true);
+    }
   });
 
   it("deletes nothing when it fails, and says where", async () => {
