@@ -46,7 +46,8 @@ export function describeFailure(error: unknown, context: DiagnosticContext = {})
   if (error.name === "RunError" || (error as { hideStack?: unknown }).hideStack === true) {
     return [{ severity: "error", message: error.message, ...located }];
   }
-  const lines = frames.map(({ text }) => text);
+  // A lone frame would only repeat the source position.
+  const lines = frames.length > 1 ? frames.map(({ text }) => text) : [];
   let cause = error.cause;
   for (let count = 0; cause instanceof Error && count < MAX_CAUSES; count++, cause = cause.cause) {
     lines.push(`caused by ${cause.name}: ${cause.message}`);

@@ -1,11 +1,13 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { createRequire, isBuiltin, Module } from "node:module";
-import { isAbsolute } from "node:path";
+import { dirname, isAbsolute } from "node:path";
 import { pathToFileURL } from "node:url";
 import { types } from "node:util";
 import { codeOf, PlinthError } from "../../model/diagnostic.ts";
+import { didYouMean } from "../../model/suggest.ts";
 
 const NEEDS_IMPORT = new Set(["ERR_REQUIRE_ESM", "ERR_REQUIRE_ASYNC_MODULE", "ERR_PACKAGE_PATH_NOT_EXPORTED"]);
+const NOT_FOUND = /^((ERR_)?MODULE_NOT_FOUND|ERR_PACKAGE_(IMPORT_NOT_DEFINED|PATH_NOT_EXPORTED))$/;
 
 /** `require`, as if `importer` had called it. */
 export function requireNative(specifier: string, importer: string): unknown {
@@ -58,18 +60,30 @@ function importFrom(file: string): (specifier: string) => Promise<unknown> {
 
 function explain(error: unknown, specifier: string, importer: string): unknown {
   const code = codeOf(error);
-  const missing = code === "MODULE_NOT_FOUND" || code === "ERR_MODULE_NOT_FOUND";
-  if (!missing || tryResolve(specifier, importer)) return error;
+  if (!NOT_FOUND.test(code ?? "") || tryResolve(specifier, importer)) return error;
   const lines = readFileSync(importer, "utf8").split("\n");
   const index = lines.findIndex((line) => line.includes(`"${specifier}"`) || line.includes(`'${specifier}'`));
-  const hint = /^[./]/.test(specifier)
-    ? "Check the path."
-    : specifier.startsWith("#")
-      ? "If it is a package's bindings, run `plinth install` in the project that holds this file."
-      : "Check the name, and install the project's dependencies, as with: npm install";
+  const hint =
+    code === "ERR_PACKAGE_PATH_NOT_EXPORTED"
+      ? "Check it against `exports` in its package.json."
+      : hintFor(specifier, importer);
   const source = { file: importer, ...(index >= 0 && { line: index + 1 }) };
   // Code that tries for an optional package looks at `code`.
   return Object.assign(new PlinthError(`cannot find the module ${JSON.stringify(specifier)}`, { hint, source }), {
     code,
   });
+}
+
+function hintFor(specifier: string, importer: string): string {
+  if (/^[./]/.test(specifier)) return "Check the path.";
+  if (!specifier.startsWith("#")) return "Check the name, and install the project's dependencies, as with: npm install";
+  const [root = specifier] = specifier.split("/");
+  const index = tryResolve(root, importer);
+  if (!index)
+    return "If it is a package's bindings, add the package with `plinth add`, or run `plinth install` in the project that holds this file.";
+  const files = readdirSync(dirname(index), { recursive: true, encoding: "utf8" }).filter((file) =>
+    file.endsWith(".js"),
+  );
+  const modules = files.map((file) => `${root}/${file.slice(0, -".js".length)}`);
+  return didYouMean(specifier, modules) ?? `The modules of ${root} are in ${dirname(index)}.`;
 }

@@ -165,6 +165,24 @@ export { y };
     expect(diagnostic!.message).toMatch(message);
     expect(diagnostic!.source!.file).toBe(join(directory, file));
   });
+
+  it.each([
+    ["index.ts", "#aws", "plinth add"],
+    ["index.mts", "#aws/Vpc", "plinth add"],
+    ["index.ts", "#tls/PrivatKey", 'Did you mean "#tls/PrivateKey"?'],
+    ["index.ts", "kit/hidden", "`exports`"],
+  ])("gives the line and the way out when %s imports %s", async (file, specifier, hint) => {
+    const directory = project({
+      [file]: `\nimport "${specifier}";`,
+      "package.json": JSON.stringify({ imports: { "#tls": "./tls/index.js", "#tls/*": "./tls/*.js" } }),
+      "tls/index.js": "",
+      "tls/PrivateKey.js": "",
+      "node_modules/kit/package.json": '{ "exports": "./index.js" }',
+    });
+    expect(await failure(directory)).toMatchObject([
+      { message: `cannot find the module "${specifier}"`, hint: expect.stringContaining(hint), source: { line: 2 } },
+    ]);
+  });
 });
 
 describe("an imported name that is not exported", () => {

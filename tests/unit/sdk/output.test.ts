@@ -119,7 +119,7 @@ describe("an error in a callback", () => {
     );
     expect(diagnostics).toMatchObject([{ message: "TypeError: no good" }]);
     expect(diagnostics[0]!.source!.file).toMatch(/output\.test\.ts$/);
-    expect(diagnostics[0]!.detail).not.toMatch(/src\/sdk|node:/);
+    expect(diagnostics[0]!.detail ?? "").not.toMatch(/src\/sdk|node:/);
     expect(seen).toEqual([]);
   });
 
