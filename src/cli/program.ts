@@ -1,5 +1,6 @@
 import { Command, CommanderError, Option } from "commander";
 import { COMMANDS } from "./commands/table.ts";
+import { refuseCommand } from "./commands/unknown.ts";
 import { withExamples } from "./define.ts";
 import { printableLines } from "./display/text.ts";
 import { Exit } from "./exit.ts";
@@ -7,14 +8,21 @@ import type { GlobalOptions, Session } from "./session.ts";
 
 /** Parses the arguments and runs the command that they name. */
 export async function runCommandLine(typed: readonly string[], session: Session): Promise<void> {
-  // As an option of the program, `--version` would be taken from `stack export --version N`.
-  const args = typed[0] === "--version" ? ["version", ...typed.slice(1)] : typed;
+  const args = respelled(typed);
   const program = await buildProgram(session, (names) => names.some((name) => args.includes(name)));
   try {
-    await program.parseAsync(args.length > 0 ? args : ["--help"], { from: "user" });
+    await program.parseAsync(args, { from: "user" });
   } catch (error) {
     throw error instanceof CommanderError ? new Exit(error.exitCode === 0 ? 0 : 1) : error;
   }
+}
+
+function respelled(typed: readonly string[]): readonly string[] {
+  const [first, ...rest] = typed;
+  // As an option of the program, `--version` would be taken from `stack export --version N`.
+  if (first === "--version") return ["version", ...rest];
+  // The parser's own `help` looks at one word only.
+  return first === undefined || (first === "help" && rest.length > 1) ? [...rest, "--help"] : typed;
 }
 
 /** Lists every command, but loads only those that are `wanted`. */
@@ -36,6 +44,7 @@ export async function buildProgram(session: Session, wanted: (names: readonly st
       writeOut: (text) => session.out.write(text),
       writeErr: (text) => session.err.lines(printableLines(text)),
     })
+    .on("command:*", ([word]: [string]) => refuseCommand(word))
     .hook("preAction", (_, command) => session.begin(command.optsWithGlobals<GlobalOptions>(), describe(command)));
   withExamples(program, ["plinth new --yes", "plinth up"]);
 

@@ -53,7 +53,8 @@ export function define(command: Command, session: Session): void {
     if (flags.stack !== undefined) await (await session.openProject()).selectStack(flags.stack, { create: true });
     if (files.some(({ path }) => path === "plinth.lock")) await installTemplatePackages(session);
     const made = printable(`Created project ${name}: ${files.map(({ path }) => path).join(", ")}`);
-    session.out.lines([made, "To deploy it, run: plinth up"]);
+    const plinth = session.environment.npm_command === "exec" ? "npx plinth" : "plinth";
+    session.out.lines([made, `To deploy it, run: ${plinth} up`]);
   });
 }
 

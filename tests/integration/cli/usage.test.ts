@@ -10,7 +10,8 @@ test("the version is the package's", async () => {
 });
 
 test.each([
-  [["previw"], "Did you mean preview?"],
+  [["previw"], 'Did you mean "preview"?'],
+  [["deploy", "--yes"], "To deploy, run: plinth up"],
   [["up", "--yse"], "Did you mean --yes?"],
   [["stack", "ouput"], 'Did you mean "output"?'],
   [["up", "--parallel", "0"], "whole number"],
@@ -21,6 +22,15 @@ test.each([
   [["preview"], "plinth new"],
 ])("plinth %j is refused, with the way out", async (args, advice) => {
   expect(await testProject().run(args)).toMatchObject({ code: 1, stdout: "", stderr: expect.stringContaining(advice) });
+});
+
+test("`help` reaches a command under another", async () => {
+  expect((await testProject().ok(["help", "stack", "output"])).stdout).toContain("Usage: plinth stack output");
+});
+
+test("started through npx, `new` says to go on that way", async () => {
+  const { stdout } = await testProject().ok(["new", "--yes"], { env: { npm_command: "exec" } });
+  expect(stdout).toContain("run: npx plinth up");
 });
 
 test("without a terminal and without --yes, nothing is done", async () => {
