@@ -171,6 +171,26 @@ describe("from a registry", () => {
     expect(readFileSync((await installProvider(sources, { version, pinned })).executable, "utf8")).toBe(version);
     expect(notices[0]).toMatch(/does not match .* so it is not used/);
   });
+
+  test("a first pin from Terraform's cache gets the other platforms' hashes from the registry, if that answers", async () => {
+    const registry = await startRegistry();
+    const { sources, put, notices } = machine(registry.source, { TF_PLUGIN_CACHE_DIR: "cache" });
+    const cached = put(`cache/${registry.source}/${version}/${PLATFORM}/terraform-provider-thing_v${version}`, version);
+    const survey = () => installProvider(sources, { version, survey: true });
+    expect(Object.keys((await survey()).hashes)).toEqual([PLATFORM]);
+    expect(notices).toEqual([expect.stringContaining(`is pinned for ${PLATFORM} only`)]);
+
+    const { zip, paths } = await registry.publish({ version });
+    const { executable, hashes } = await survey();
+    expect(executable).toBe(cached);
+    expect(hashes[OTHER_PLATFORM]).toEqual([`zh:${sha256("other")}`]);
+    expect(registry.requests.map(({ path }) => path)).not.toContain(paths.zip);
+
+    await registry.publish({ version, answer: { packages: { [PLATFORM]: { hashes: hashes[PLATFORM] } } } });
+    expect(hashes[PLATFORM]).toContain(`zh:${sha256(zip)}`);
+    writeFileSync(cached, "another build");
+    expect(readFileSync((await survey()).executable, "utf8")).toBe(version);
+  });
 });
 
 describe("from a mirror", () => {

@@ -74,7 +74,10 @@ class Installer {
   async fromCache(): Promise<Found | undefined> {
     for (const local of (await this.#sources.cached()).filter(({ version }) => version === this.#request.version)) {
       try {
-        return await this.#open(local);
+        const copy = await this.#open(local);
+        const others = this.#request.survey ? await this.#published() : {};
+        if (compareHashes(copy.hashes, others[PLATFORM] ?? []) !== "mismatch") return { ...copy, others };
+        this.#warn(`${local.path} does not have the hash that the registry lists, so it is not used`);
       } catch (error) {
         if (!isPlinthError(error)) throw error;
         this.#warn(`${error.diagnostics[0]?.message}, so it is not used`);
@@ -123,6 +126,18 @@ class Installer {
     }
     accept(copy.hashes);
     return copy;
+  }
+
+  /** The cache holds one platform, and a lock that knew no other would stop a team's other machines. */
+  async #published(): Promise<PlatformHashes> {
+    if (this.#sources.offline) return {};
+    try {
+      return (await (await this.#sources.registry(this.#what)).release(this.#request.version)).hashes;
+    } catch (error) {
+      if (!isPlinthError(error)) throw error;
+      this.#warn(`${this.#what} is pinned for ${PLATFORM} only: ${error.diagnostics[0]?.message}`);
+      return {};
+    }
   }
 
   async #otherPlatforms(packages: readonly LocalPackage[]): Promise<PlatformHashes> {

@@ -50,7 +50,7 @@ export class Sources {
         hint: `They hold ${abridge(held)}. Add it to one, or unset the variable to use the registry.`,
       });
     }
-    if (this.#offline) {
+    if (this.offline) {
       throw new PlinthError(`${wanted} is not on this machine, and PLINTH_PROVIDER_REGISTRY is "off"`, {
         hint: "Put it in a folder that PLINTH_PROVIDER_MIRROR lists.",
       });
@@ -65,7 +65,7 @@ export class Sources {
   async chooseVersion(constraint: string | undefined, upgrade: boolean): Promise<string> {
     const allows = parseConstraint(constraint);
     const wanted = `${shortAddress(this.address)}${constraint ? ` ${constraint}` : ""}`;
-    for (const packages of [await this.mirrored(), upgrade && !this.#offline ? [] : await this.cached()]) {
+    for (const packages of [await this.mirrored(), upgrade && !this.offline ? [] : await this.cached()]) {
       const versions = packages.filter(({ platform }) => platform === PLATFORM).map(({ version }) => version);
       const local = newestFirst(versions).find(allows);
       if (local !== undefined) return local;
@@ -81,7 +81,7 @@ export class Sources {
     });
   }
 
-  get #offline(): boolean {
+  get offline(): boolean {
     return this.context.environment.PLINTH_PROVIDER_REGISTRY === "off";
   }
 }
