@@ -94,6 +94,19 @@ describe("expressions", () => {
     expect((await stack.up()).outputs.region).toBe("home");
   });
 
+  test("a number with a leading zero is octal, as in Pulumi, and keeps its spelling where text is expected", async () => {
+    const { stack, inputsOf } = yamlStack(`
+      variables: { mode: 0755 }
+      resources:
+        a: { type: "cloud:Thing", properties: { label: 0644 } }
+        b: { type: "cloud:Thing", properties: { label: { fn::if: [true, 0600, 0644] } } }
+      outputs: { all: [0644, 0o644, -010, 089, 0, "0644"] }`);
+    const { outputs, warnings } = await stack.up();
+    expect(outputs.all).toEqual([420, 420, -8, 89, 0, "0644"]);
+    expect([inputsOf("a"), inputsOf("b")]).toMatchObject([{ label: "0644" }, { label: "0600" }]);
+    expect(warnings.map(({ message }) => message)).toEqual(["0755 is read as the octal number 493"]);
+  });
+
   test("a long chain is evaluated without recursion", async () => {
     const chain = Array.from({ length: 6000 }, (_, index) => `  v${index}: \${v${index + 1}}`).join("\n");
     expect(await outputsOf(`variables:\n${chain}\n  v6000: end\noutputs: { o: "\${v0}" }`)).toEqual({ o: "end" });

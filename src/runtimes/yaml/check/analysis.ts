@@ -8,6 +8,7 @@ import {
   expressionsOf,
   type Invoke,
   literalText,
+  OCTAL,
   type Options,
   type Resource,
   walk,
@@ -73,8 +74,23 @@ export async function analyse(
     const checker = new TypeChecker({ problems, members, spelled });
     for (const { declaration } of graph.steps) checker.declare(declaration);
     for (const output of body.outputs.values()) checker.infer(output);
+    warnOfOctals(body, spelled, monitor);
   }
   return { graphs, members, spelled };
+}
+
+/** Where a value is passed on, nothing says whether `0644` means the number or the text. */
+function warnOfOctals({ declarations }: Body, spelled: ReadonlySet<Expr>, monitor: Monitor): void {
+  const warn = (expr: Expr): void => {
+    if (expr.kind !== "literal" || !OCTAL.test(expr.spelling ?? "") || spelled.has(expr)) return;
+    const message = `${expr.spelling} is read as the octal number ${expr.value}`;
+    const hint = `For text, put it in quotes. For the number, write ${expr.value}.`;
+    monitor.log({ severity: "warning", message, hint, source: expr.source });
+  };
+  for (const each of declarations.values()) {
+    const passedOn = each.kind === "variable" ? each.value : each.kind === "input" ? undefined : each.forEach;
+    if (passedOn) walk(passedOn, warn);
+  }
 }
 
 /** What names a member of a package. */

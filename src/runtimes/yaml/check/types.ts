@@ -151,7 +151,7 @@ export class TypeChecker {
         for (const other of missing) if (hint === didYouMean(other, [other])) missing.delete(other);
       }
       // Pulumi's providers take a policy document as a map, where their schemas say text.
-      const isPolicy = value.kind === "map" && property?.type.kind === "string" && /policy/i.test(name ?? "");
+      const isPolicy = value.kind === "map" && property?.type.kind === "string" && /polic(y|ies)/i.test(name ?? "");
       this.#check(value, property && !isPolicy ? { type: property.type, schema: site.schema } : UNTYPED, `\`${name}\``);
     }
     for (const name of missing)
@@ -168,6 +168,9 @@ export class TypeChecker {
         schema,
         onMismatch: (problem) => problems.add(expr.source, `${what} ${problem}`, hint),
       });
+    } else if (expr.kind === "if") {
+      this.infer(expr.test);
+      for (const branch of [expr.yes, expr.no]) this.#check(branch, { type, schema }, what);
     } else if (expr.kind === "list" && type.kind === "list") {
       for (const item of expr.items) this.#check(item, { type: type.items, schema }, `an item of ${what}`);
     } else if (expr.kind === "map" && type.kind === "map") {

@@ -1,12 +1,12 @@
-import type { YamlEntry, YamlNode } from "../../../host/yaml-file.ts";
+import type { YamlEntry, YamlNode, YamlScalar } from "../../../host/yaml-file.ts";
 import type { SourcePosition } from "../../../model/diagnostic.ts";
 import { didYouMean } from "../../../model/suggest.ts";
-import { UNKNOWN } from "../../../model/value.ts";
+import { exactInteger, UNKNOWN, type Value } from "../../../model/value.ts";
 import type { Problems } from "../problems.ts";
 import { BUILTINS } from "../run/builtins.ts";
 import { type FieldRules, Fields } from "./fields.ts";
 import { parseText } from "./interpolation.ts";
-import { type Expr, literalText, type Options, slotPackage } from "./tree.ts";
+import { type Expr, literalText, OCTAL, type Options, slotPackage } from "./tree.ts";
 
 const SPECIAL_FORMS = ["fn::invoke", "fn::if", "fn::stackReference"];
 const FUNCTION_NAMES = [...SPECIAL_FORMS, ...BUILTINS.map(({ name }) => name)];
@@ -33,7 +33,12 @@ export class ExpressionParser {
     if (node.kind === "list") return { kind: "list", items: node.items.map((item) => this.parse(item)), source };
     if (node.kind === "scalar") {
       if (typeof node.value === "string") return this.#text(node.value, source);
-      return { kind: "literal", value: node.value, spelling: node.value === null ? undefined : node.text, source };
+      return {
+        kind: "literal",
+        value: scalarValue(node),
+        spelling: node.value === null ? undefined : node.text,
+        source,
+      };
     }
     const entries = [...node.entries.values()];
     const call = entries.find(({ key }) => /^fn::/i.test(key.text));
@@ -143,4 +148,9 @@ export class ExpressionParser {
     this.#problems.add(source, message, hint);
     return { kind: "literal", value: UNKNOWN, source };
   }
+}
+
+function scalarValue({ value, text }: YamlScalar): Value {
+  const [, sign, digits] = OCTAL.exec(text) ?? [];
+  return digits === undefined ? value : exactInteger(BigInt(`0o${digits}`) * (sign === "-" ? -1n : 1n));
 }

@@ -117,6 +117,9 @@ export interface ModuleOrigin extends Placed {
   readonly version?: string;
 }
 
+/** Pulumi and kubectl read `0644` as octal, as YAML 1.1 does, and file modes are written so. */
+export const OCTAL = /^([+-]?)0([0-7]+)$/;
+
 export const MODULE_TYPE = "plinth:yaml:Module";
 
 export const isInstantiable = (declaration: Declaration): declaration is Resource | Call =>
