@@ -79,7 +79,12 @@ make(aws.dynamodb.Table, "table", {
   ],
   globalSecondaryIndexes: [{ name: "byOwner", hashKey: "owner", projectionType: "ALL" }],
 });
-make(aws.ecr.Repository, "images", { imageScanningConfiguration: { scanOnPush: true } });
+make(aws.sns.Topic, "ordered", { fifoTopic: true });
+const images = make(aws.ecr.Repository, "images", { imageScanningConfiguration: { scanOnPush: true } });
+// Each edition replaces it, and a repository has only one.
+const selection = { tagStatus: "any", countType: "imageCountMoreThan", countNumber: Number(process.env.EDITION) };
+const expiry = { rules: [{ rulePriority: 1, selection, action: { type: "expire" } }] };
+make(aws.ecr.LifecyclePolicy, "expiry", { repository: images.name, policy: expiry });
 make(aws.cloudwatch.LogGroup, "logs", { retentionInDays: 14 });
 make(aws.cloudwatch.EventRule, "nightly", { scheduleExpression: "rate(1 day)" });
 make(aws.ssm.Parameter, "parameter", { type: "String", insecureValue: "plain" });

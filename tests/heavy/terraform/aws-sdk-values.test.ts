@@ -28,7 +28,7 @@ for (const { sdk, provider, packages } of PAIRS) {
   const [folder, mirror] = [await packages(), await awsMirror(provider)];
 
   describe.skipIf(!installed || !folder || !mirror)(`a program on @pulumi/aws ${sdk}, on an emulator`, () => {
-    it("gets its values back for 33 common types, also after reading them afresh", async () => {
+    it("gets its values back for 34 common types, also after reading them afresh", async () => {
       const moto = await startMoto(installed!);
       onTestFinished(moto.stop);
       const project = testProject(FILES, { ...moto.environment, PLINTH_PROVIDER_MIRROR: mirror, EDITION: "1" });
@@ -45,7 +45,7 @@ for (const { sdk, provider, packages } of PAIRS) {
         const stored: Stored[] = deployment.resources.filter(({ type }: Stored) => type.startsWith("aws:"));
         const returned = stored.map(({ urn, outputs }) => [urn.split("::").at(-1), withPolicies(outputs)]);
         expect.soft(Object.fromEntries(returned)).toMatchObject(sent);
-        expect(new Set(stored.map(({ type }) => type)).size).toBe(33);
+        expect(new Set(stored.map(({ type }) => type)).size).toBe(34);
         expect(found).toEqual({ cost_center: "42", camelKey: "é" });
         const { Configuration } = await (await ask("lambda", "/2015-03-31/functions/handler")).json();
         return { page: await (await ask("s3", `/${bucket}/page.txt`)).text(), code: Configuration.CodeSha256 };
@@ -58,7 +58,8 @@ for (const { sdk, provider, packages } of PAIRS) {
 
       const { output } = await project.ok([...UP, "--refresh"], { env: { EDITION: "2" } });
       const changed = [...output.matchAll(/"(\S+)": (?:updated|replaced|created)/g)].map(([, name]) => name);
-      expect.soft(changed.sort(), output).toEqual(["handler", "page.txt"]);
+      expect.soft(changed.sort(), output).toEqual(["expiry", "handler", "page.txt"]);
+      expect(output).toMatch(/"expiry": deleted old copy.*"expiry": replaced/s);
       const second = await deployed();
       expect(second.page).toBe("page 2");
       expect(second.code).not.toBe(first.code);

@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
 import type { PlanRequest } from "../../../src/model/provider.ts";
+import { UNKNOWN } from "../../../src/model/value.ts";
 import { deletesFirst, withName } from "../../../src/providers/terraform/resource/naming.ts";
 import { plural } from "../../../src/providers/terraform/schema/names.ts";
 import { packageSchema } from "../../../src/providers/terraform/schema/package-schema.ts";
@@ -116,6 +117,10 @@ describe("a generated name", () => {
       aws_iam_role: { name: STRING, name_prefix: STRING },
       aws_s3_bucket: { bucket: STRING },
       aws_vpc: { cidr_block: STRING },
+      aws_sqs_queue: { name: STRING, fifo_queue: { type: "bool" } },
+      aws_lex_bot: { name: STRING },
+      aws_iot_topic_rule: { name: STRING },
+      aws_ecr_lifecycle_policy: { policy: STRING },
     },
   });
   const ROLE = "aws:iam/role:Role";
@@ -135,11 +140,32 @@ describe("a generated name", () => {
     expect(named(ROLE, { prior: { id: "", inputs: {}, outputs: { name: "old" } } })).toEqual({ name: "old" });
   });
 
+  it("holds only characters that the type allows", () => {
+    expect(named("aws:iot/topicRule:TopicRule", {})).toEqual({ name: "Web_0123456" });
+    expect(named("aws:lex/bot:Bot", {})).toEqual({ name: "Web_ghijklm" });
+  });
+
+  it("ends in .fifo exactly when the queue is one, also after that has changed", () => {
+    const nameOf = (fifoQueue: boolean | typeof UNKNOWN, old?: string, name = "Web") => {
+      const prior = old ? { id: "", inputs: { name: old }, outputs: {} } : undefined;
+      return named("aws:sqs/queue:Queue", { name, inputs: { fifoQueue }, prior }).name;
+    };
+    expect([nameOf(true), nameOf(false), nameOf(UNKNOWN)]).toEqual(["Web-0123456.fifo", "Web-0123456", UNKNOWN]);
+    expect([nameOf(true, "old.fifo"), nameOf(false, "old"), nameOf(UNKNOWN, "old")]).toEqual([
+      "old.fifo",
+      "old",
+      "old",
+    ]);
+    expect([nameOf(true, "old"), nameOf(false, "old.fifo")]).toEqual(["Web-0123456.fifo", "Web-0123456"]);
+    expect(nameOf(true, undefined, "x".repeat(90))).toHaveLength(80);
+  });
+
   it("lets a replacement create first, where Terraform's tokens and a fixed name delete first", () => {
     expect(deletesFirst(resources.find(ROLE), {})).toBe(false);
     expect(deletesFirst(resources.find("aws:ec2/vpc:Vpc"), {})).toBe(false);
     expect(deletesFirst(resources.find(ROLE), { name: "mine" })).toBe(true);
     expect(deletesFirst(resources.find("aws:index:IamRole"), {})).toBe(true);
+    expect(deletesFirst(resources.find("aws:ecr/lifecyclePolicy:LifecyclePolicy"), {})).toBe(true);
   });
 });
 

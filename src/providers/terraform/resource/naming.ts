@@ -1,12 +1,14 @@
 import type { PlanRequest } from "../../../model/provider.ts";
-import { own, unwrapSecret, type ValueMap } from "../../../model/value.ts";
+import { isUnknown, own, UNKNOWN, unwrapSecret, type Value, type ValueMap } from "../../../model/value.ts";
 import type { Member } from "../schema/catalog.ts";
 import type { Naming } from "../schema/quirks.ts";
 
 const SUFFIX_LENGTH = 7;
 
-const isSet = ({ type }: Member, inputs: ValueMap, key: string): boolean =>
-  (unwrapSecret(own(inputs, type.byKey.get(key)?.name ?? key)) ?? null) !== null;
+const attribute = ({ type }: Member, inputs: ValueMap, key: string): Value =>
+  unwrapSecret(own(inputs, type.byKey.get(key)?.name ?? key)) ?? null;
+
+const isSet = (member: Member, inputs: ValueMap, key: string): boolean => attribute(member, inputs, key) !== null;
 
 /** Under Pulumi's tokens a resource gets a name if the program gives it none, and keeps it until it is replaced. */
 export function withName(member: Member, { inputs, prior, name, seed }: PlanRequest): ValueMap {
@@ -16,18 +18,26 @@ export function withName(member: Member, { inputs, prior, name, seed }: PlanRequ
     return inputs;
   }
   const kept = prior && (own(prior.inputs, field.name) ?? own(prior.outputs, field.name) ?? null);
-  return { ...inputs, [field.name]: kept === undefined ? generate(naming, name, seed) : kept };
+  const flag = naming.ending && attribute(member, inputs, naming.ending.when);
+  if (isUnknown(flag)) return { ...inputs, [field.name]: kept ?? UNKNOWN };
+  const hasEnding = String(flag) === "true";
+  const outgrown = naming.ending && typeof kept === "string" && kept.endsWith(naming.ending.text) !== hasEnding;
+  const ending = (hasEnding && naming.ending?.text) || "";
+  return { ...inputs, [field.name]: kept === undefined || outgrown ? generate(naming, name, seed, ending) : kept };
 }
 
-function generate({ maxLength, separator, lowerCase, exact }: Naming, name: string, seed: string): string {
-  if (exact) return name;
-  const suffix = separator + seed.slice(0, SUFFIX_LENGTH);
-  const generated = name.slice(0, maxLength - suffix.length) + suffix;
-  return lowerCase ? generated.toLowerCase() : generated;
+function generate(naming: Naming, name: string, seed: string, ending: string): string {
+  if (naming.exact) return name;
+  const hex = seed.slice(0, SUFFIX_LENGTH);
+  const random = naming.lettersOnly ? hex.replace(/\d/g, (digit) => "ghijklmnop".charAt(Number(digit))) : hex;
+  const suffix = naming.separator + random + ending;
+  const generated = name.slice(0, naming.maxLength - suffix.length) + suffix;
+  return naming.lowerCase ? generated.toLowerCase() : generated;
 }
 
-/** Terraform deletes before it creates. Pulumi creates first, unless both objects would have the same name. */
+/** Terraform deletes before it creates. Pulumi creates first, unless the two objects would be in each other's way. */
 export function deletesFirst(member: Member, inputs: ValueMap): boolean {
-  const { bridged, naming } = member;
-  return !bridged || (naming !== undefined && (naming.exact === true || isSet(member, inputs, naming.key)));
+  const { bridged, naming, deletedFirst } = member;
+  if (!bridged || deletedFirst) return true;
+  return naming !== undefined && (naming.exact === true || isSet(member, inputs, naming.key));
 }

@@ -83,7 +83,7 @@ async function priorOf(exchange: ResourceExchange, record: ResourceState): Promi
 const isStored = (current: ResourceState, record: ResourceState): boolean =>
   identical(current.outputs, record.outputs) && identical(current.private, record.private);
 
-export async function validate(exchange: ResourceExchange, config: ValueMap): Promise<void> {
+async function validate(exchange: ResourceExchange, config: ValueMap): Promise<void> {
   const request = { type: exchange.subject.name, config: exchange.pack(config), capabilities: CAPABILITIES };
   exchange.check(await exchange.call("validate", request));
 }

@@ -1,7 +1,7 @@
 import { PlinthError } from "../../../model/diagnostic.ts";
 import type { ResourceState } from "../../../model/provider.ts";
 import { reveal } from "../../../model/secrecy.ts";
-import { isSecret, own, secretOf, type Value, type ValueMap } from "../../../model/value.ts";
+import { isSecret, own, SECRET_TEXT, secretOf, type Value, type ValueMap } from "../../../model/value.ts";
 import { containsSecret, containsUnknown, identical } from "../../../model/value-walk.ts";
 import type { Exchange } from "../exchange.ts";
 import { NO_BYTES } from "../protocol/client.ts";
@@ -96,10 +96,8 @@ function idOf({ name, type }: Member, outputs: ValueMap): string {
     (value) => isSecret(value) || (value !== undefined && typeof value !== "object" && value !== ""),
   );
   if (id === undefined) return name;
-  return isSecret(id) ? SECRET_ID : String(id);
+  return isSecret(id) ? SECRET_TEXT : String(id);
 }
-
-export const SECRET_ID = "[secret]";
 
 /** The record's state in the schema of the running provider. */
 export async function toSnapshot(exchange: ResourceExchange, record: ResourceState): Promise<Snapshot> {

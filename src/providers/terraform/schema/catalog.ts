@@ -30,6 +30,8 @@ export interface Member extends Resolved, BlockSchema {
   readonly naming?: Naming;
   /** For a bridged resource, the name of the input that takes an asset or an archive. */
   readonly fileInput?: string;
+  /** For a bridged resource: its replacement cannot exist beside it. */
+  readonly deletedFirst?: boolean;
 }
 
 export interface ProviderFunction extends FunctionSignature {
@@ -116,7 +118,8 @@ export class Catalog {
       if (kind !== "resource") return { ...resolved, ...schema };
       const naming = resolved.bridged ? this.#naming(short, schema.type) : undefined;
       const fileInput = resolved.bridged ? own(this.#quirks.files ?? {}, short) : undefined;
-      return { ...resolved, ...schema, type: withoutReservedNames(schema.type), naming, fileInput };
+      const deletedFirst = this.#quirks.deletedFirst?.includes(short);
+      return { ...resolved, ...schema, type: withoutReservedNames(schema.type), naming, fileInput, deletedFirst };
     });
   }
 

@@ -1,6 +1,7 @@
 import { own } from "../../../model/value.ts";
 import { NAMING } from "./aws/naming.ts";
 import { PROPERTIES, PROPERTIES_OF_5 } from "./aws/properties.ts";
+import { DELETED_FIRST } from "./aws/replacement.ts";
 import { MODULES, TOKENS } from "./aws/tokens.ts";
 
 /**
@@ -25,6 +26,8 @@ export interface Quirks {
   /** The input that takes an asset or an archive, where the provider wants a path. */
   readonly files?: ByType<string>;
   readonly naming?: ByType<Partial<Naming>>;
+  /** Types whose replacement cannot exist beside the old object, whatever their names. */
+  readonly deletedFirst?: readonly string[];
 }
 
 /** The attribute that names an object, and the form of a generated name. */
@@ -37,6 +40,10 @@ export interface Naming {
   readonly lowerCase: boolean;
   /** The resource's own name is used as it is, as for the key of an object in a bucket. */
   readonly exact?: boolean;
+  /** The random part holds no digits. */
+  readonly lettersOnly?: boolean;
+  /** The name has to end in `text` exactly when the attribute `when` is true. */
+  readonly ending?: { readonly text: string; readonly when: string };
 }
 
 type ByType<T> = { readonly [type: string]: T };
@@ -51,6 +58,7 @@ const AWS: Quirks = {
   properties: PROPERTIES,
   files: { lambda_function: "code", lambda_layer_version: "code", s3_bucket_object: "source", s3_object: "source" },
   naming: NAMING,
+  deletedFirst: DELETED_FIRST,
 };
 
 const QUIRKS: { readonly [provider: string]: Quirks } = {

@@ -93,7 +93,7 @@ class Converter {
 
   #field(field: Field, value: Value, path: PropertyPath): Value {
     const { type, minItems = 0, maxItems = Number.POSITIVE_INFINITY } = field;
-    if (this.#bridged && type.kind === "string" && isMap(value) && /policy/.test(field.key)) {
+    if (this.#bridged && type.kind === "string" && isMap(value) && /polic(y|ies)/.test(field.key)) {
       return containsUnknown(value) ? UNKNOWN : toExactJson(value);
     }
     if (!isCollection(type) || type.kind === "map" || isUnknown(value)) return this.#value(type, value, path);

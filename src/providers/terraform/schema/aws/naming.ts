@@ -3,18 +3,27 @@ import type { Quirks } from "../quirks.ts";
 
 const DATABASE = { maxLength: 63, separator: "", lowerCase: true } as const;
 const SEARCH_DOMAIN = { key: "domain_name", maxLength: 28, lowerCase: true } as const;
+const UNDERSCORE = { separator: "_" } as const;
+const LEX = { separator: "_", maxLength: 50, lettersOnly: true } as const;
 const OBJECT = { key: "key", maxLength: 1024, exact: true } as const;
 
 export const NAMING: Quirks["naming"] = {
   alb: { maxLength: 32 },
   alb_target_group: { maxLength: 32 },
+  appsync_datasource: UNDERSCORE,
+  appsync_function: UNDERSCORE,
+  athena_database: { ...UNDERSCORE, lowerCase: true },
+  backup_restore_testing_plan: { ...UNDERSCORE, maxLength: 50 },
   cloudwatch_event_rule: { maxLength: 64 },
+  cloudwatch_event_target: { key: "target_id", maxLength: 64 },
   cloudwatch_metric_alarm: { key: "alarm_name" },
   codedeploy_deployment_config: { key: "deployment_config_name", maxLength: 100 },
   db_instance: { ...DATABASE, key: "identifier" },
   db_parameter_group: { lowerCase: true },
   db_subnet_group: { lowerCase: true },
+  directory_service_directory: { generated: false },
   ecr_repository: { lowerCase: true },
+  efs_file_system: { key: "creation_token", maxLength: 64 },
   eks_cluster: { maxLength: 100 },
   eks_fargate_profile: { key: "fargate_profile_name", maxLength: 63 },
   eks_node_group: { key: "node_group_name", maxLength: 63 },
@@ -25,18 +34,26 @@ export const NAMING: Quirks["naming"] = {
   elasticache_subnet_group: { lowerCase: true },
   elasticsearch_domain: SEARCH_DOMAIN,
   elb: { maxLength: 32 },
+  glue_catalog_database: { ...UNDERSCORE, lowerCase: true },
+  glue_catalog_table: { ...UNDERSCORE, lowerCase: true },
   iam_group: { maxLength: 128 },
   iam_instance_profile: { maxLength: 128 },
   iam_policy: { maxLength: 128 },
   iam_role: { maxLength: 64 },
   iam_role_policy: { maxLength: 128 },
   iam_user: { maxLength: 64 },
+  iot_topic_rule: { ...UNDERSCORE, maxLength: 128 },
   key_pair: { key: "key_name" },
   kms_alias: { generated: false },
   lambda_function: { key: "function_name", maxLength: 64 },
+  lambda_permission: { key: "statement_id", maxLength: 100 },
   launch_template: { maxLength: 125 },
   lb: { maxLength: 32 },
   lb_target_group: { maxLength: 32 },
+  lex_bot: LEX,
+  lex_bot_alias: LEX,
+  lex_intent: LEX,
+  lex_slot_type: LEX,
   mq_broker: { key: "broker_name", maxLength: 50 },
   msk_cluster: { key: "cluster_name", maxLength: 64 },
   msk_serverless_cluster: { key: "cluster_name", maxLength: 64 },
@@ -45,5 +62,6 @@ export const NAMING: Quirks["naming"] = {
   s3_bucket: { key: "bucket", maxLength: 63, lowerCase: true },
   s3_bucket_object: OBJECT,
   s3_object: OBJECT,
-  sqs_queue: { maxLength: 80 },
+  sns_topic: { ending: { text: ".fifo", when: "fifo_topic" } },
+  sqs_queue: { maxLength: 80, ending: { text: ".fifo", when: "fifo_queue" } },
 };
