@@ -25,7 +25,7 @@ export interface About {
 /** As the project file lists it. */
 export interface ListedPackage {
   readonly name: string;
-  readonly kind: PackageEntry["kind"];
+  readonly kind: "module" | "yaml" | "terraform" | "pulumi";
   readonly source?: string;
   readonly version?: string;
 }

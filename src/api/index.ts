@@ -1,18 +1,66 @@
 export type { ImportSpec } from "../engine/run-options.ts";
 export type { Environment } from "../host/installation.ts";
-export { type Diagnostic, isPlinthError, PlinthError, type SourcePosition } from "../model/diagnostic.ts";
+export {
+  type Diagnostic,
+  isPlinthError,
+  PlinthError,
+  type Severity,
+  type SourcePosition,
+} from "../model/diagnostic.ts";
 export type { PropertyChange } from "../model/diff.ts";
 export type { EngineEvent, Operation, RunSummary, StepCounts, StepOp, StepView } from "../model/events.ts";
-export type { Explanation } from "../model/explanation.ts";
+export type { AppliedTransform, Explanation, Origin, ProviderExplanation } from "../model/explanation.ts";
+export type { PropertyPath } from "../model/property-path.ts";
 export type { MissingSetting } from "../model/provider-error.ts";
 export { reveal } from "../model/secrecy.ts";
 export type { Urn } from "../model/urn.ts";
-export { isSecret, isUnknown, type Secret, type Unknown, type Value, type ValueMap } from "../model/value.ts";
+export {
+  type ArchiveValue,
+  type AssetValue,
+  isSecret,
+  isUnknown,
+  type ResourceRef,
+  type Secret,
+  type Unknown,
+  type Value,
+  type ValueList,
+  type ValueMap,
+} from "../model/value.ts";
+export type { Json, JsonObject } from "../model/value-json.ts";
+export type { BindingLanguage } from "../project/lock-file.ts";
 export type { HistoryEntry } from "../state/backends/backend.ts";
 export { type About, about, type ListedPackage } from "./about.ts";
 export { secretValue } from "./config-inputs.ts";
-export type * from "./options.ts";
-export * from "./package-commands.ts";
+export type {
+  ApplyOptions,
+  ConfigInput,
+  ConfigInputs,
+  ConfigKeyOptions,
+  DestroyOptions,
+  HostOptions,
+  ImportOptions,
+  InlineOptions,
+  LockOptions,
+  PreviewOptions,
+  ProjectOptions,
+  RefreshOptions,
+  RevealOptions,
+  RunOptions,
+  SecretsProvider,
+  SetConfigOptions,
+  SettingsAnswer,
+  SettingsRequest,
+  UpOptions,
+} from "./options.ts";
+export {
+  type AddOptions,
+  addPackage,
+  type InstalledPackage,
+  type InstallOptions,
+  installPackages,
+  type LocalPlugin,
+  listPlugins,
+} from "./package-commands.ts";
 export {
   type CreateStackOptions,
   type ImportStackOptions,

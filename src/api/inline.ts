@@ -2,8 +2,8 @@ import { join, resolve } from "node:path";
 import { parseYaml } from "../host/yaml-file.ts";
 import { PlinthError } from "../model/diagnostic.ts";
 import { isValidName, NAME_RULE } from "../project/names.ts";
-import { type ProjectSettings, parseProject } from "../project/project-file.ts";
-import { DEFINITION, type Package } from "../sdk/package/erased.ts";
+import { type ProjectSettings, parseProject, withoutPositions } from "../project/project-file.ts";
+import { isPackage, type Package } from "../sdk/package/erased.ts";
 import { checkOptions, OPTION_NAMES } from "./check-options.ts";
 import type { InlineOptions } from "./options.ts";
 import { type Substitutes, Workspace } from "./workspace.ts";
@@ -15,11 +15,11 @@ export function inlineWorkspace(options: InlineOptions, substitutes: Substitutes
   if (typeof program !== "function") throw new PlinthError("`program` must be a function");
 
   const entries = Object.entries(packages);
-  const listed = entries.filter(([, entry]) => !isDefined(entry));
+  const listed = entries.filter(([, entry]) => !isPackage(entry));
   if (Array.isArray(packages) && listed.length > 0)
     throw new PlinthError("a list of `packages` may hold only results of definePackage");
   const defined = entries.flatMap(([key, entry]) => {
-    if (!isDefined(entry)) return [];
+    if (!isPackage(entry)) return [];
     if (Array.isArray(packages) || key === entry.name) return [entry];
     throw new PlinthError(`the package "${entry.name}" is listed under the name "${key}"`);
   });
@@ -40,15 +40,11 @@ export function definedPackages(packages: readonly Package[]): NonNullable<Subst
   };
 }
 
-const isDefined = (entry: unknown): entry is Package =>
-  typeof entry === "object" && entry !== null && DEFINITION in entry;
-
 /** The reader of project files checks the entries, so that both mean the same. Its positions point at no real file. */
 function settingsOf(name: string, directory: string, packages: object): ProjectSettings {
   try {
     const settings = parseProject(parseYaml(JSON.stringify({ name, packages }), join(directory, "plinth.yaml")));
-    const entries = [...settings.packages].map(([key, entry]) => [key, { ...entry, source: undefined }] as const);
-    return { ...settings, file: undefined, packages: new Map(entries) };
+    return { ...withoutPositions(settings), file: undefined };
   } catch (error) {
     if (!(error instanceof PlinthError)) throw error;
     throw new PlinthError(error.diagnostics.map((diagnostic) => ({ ...diagnostic, source: undefined })));

@@ -5,7 +5,7 @@ import type { EngineEvent, StepView } from "../model/events.ts";
 import type { MissingSetting } from "../model/provider-error.ts";
 import type { Urn } from "../model/urn.ts";
 import type { Secret } from "../model/value.ts";
-import type { Package } from "../sdk/package/index.ts";
+import type { Package } from "../sdk/package/erased.ts";
 import type { RunResult } from "./results.ts";
 
 /** What Plinth needs from whoever embeds it. Where a question has no callback, the operation fails and says why. */

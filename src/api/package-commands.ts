@@ -1,18 +1,23 @@
 // What `plinth add`, `plinth install` and `plinth plugin ls` do.
 import { dirname, resolve } from "node:path";
 import { PlinthError } from "../model/diagnostic.ts";
-import { BINDING_LANGUAGES } from "../project/lock-file.ts";
+import { BINDING_LANGUAGES, type BindingLanguage } from "../project/lock-file.ts";
 import { tryFindProjectFile } from "../project/project-file.ts";
+import type { ListedPackage } from "./about.ts";
 import { checkOptions, OPTION_NAMES } from "./check-options.ts";
 import type { ProjectOptions } from "./options.ts";
-import type { AddRequest } from "./packages/add.ts";
-import type { InstalledPackage } from "./packages/install.ts";
-import type { LocalPlugin } from "./packages/list.ts";
 import { Workspace } from "./workspace.ts";
 
-export type { InstalledPackage, LocalPlugin };
-
-export interface AddOptions extends ProjectOptions, AddRequest {
+export interface AddOptions extends ProjectOptions {
+  /**
+   * `NAMESPACE/TYPE[@CONSTRAINT]` for a Terraform provider, `pulumi:NAME[@VERSION]` for a Pulumi plugin, a path that
+   * starts with a dot, or the name of a package that is listed or built in.
+   */
+  readonly package: string;
+  /** What to list it as, which is also the first part of its types' tokens. */
+  readonly name?: string;
+  /** By default the program's, if that is TypeScript on Plinth's SDK or Python. */
+  readonly language?: BindingLanguage;
   readonly signal?: AbortSignal;
 }
 
@@ -20,6 +25,32 @@ export interface InstallOptions extends ProjectOptions {
   /** Move each Terraform provider to the newest version that the project file allows. */
   readonly upgrade?: boolean;
   readonly signal?: AbortSignal;
+}
+
+export interface InstalledPackage {
+  readonly name: string;
+  readonly kind: ListedPackage["kind"] | "builtin";
+  /** An address or a path. */
+  readonly source?: string;
+  readonly version?: string;
+  /** The version that was pinned before, if that has changed. */
+  readonly previousVersion?: string;
+  /** `module` is what a program imports; `folder` is relative to the project. */
+  readonly bindings: readonly {
+    readonly language: BindingLanguage;
+    readonly module: string;
+    readonly folder: string;
+  }[];
+}
+
+export interface LocalPlugin {
+  readonly kind: "terraform" | "pulumi";
+  /** A Terraform provider's address, or a Pulumi plugin's name. */
+  readonly name: string;
+  readonly version: string;
+  /** `installed`: Plinth put it there. `cache`: Terraform's or Pulumi's own. */
+  readonly origin: "installed" | "mirror" | "cache";
+  readonly path: string;
 }
 
 /** Lists a package in the project file, installs it, pins it in plinth.lock, and generates its bindings. */

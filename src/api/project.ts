@@ -13,7 +13,7 @@ import { Stack } from "./stack.ts";
 import { findStack, forgetSelection, saveSelection, selectedStack } from "./stack-choice.ts";
 import { writeValue } from "./stack-config.ts";
 import { StackSite } from "./stack-site.ts";
-import { holdsObjects } from "./stored-resources.ts";
+import { mayHoldObject } from "./stored-resources.ts";
 import { Workspace } from "./workspace.ts";
 
 export interface StackSummary {
@@ -119,7 +119,7 @@ export class Project {
     const file = await site.file();
     const lease = await acquireLock(site.state.store, { operation: "stack rm", timeoutMs: options.lockTimeoutMs });
     try {
-      if (!options.force && (await site.state.read({ secrets: "sealed" })).records.some(holdsObjects)) {
+      if (!options.force && (await site.state.read({ secrets: "sealed" })).records.some(mayHoldObject)) {
         throw new PlinthError(`the stack ${site.name} still has resources`, {
           hint: "Delete them with `plinth destroy`, or leave them untracked with --force.",
         });

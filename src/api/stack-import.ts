@@ -7,7 +7,7 @@ import { moveToStack } from "../state/rename.ts";
 import type { ImportStackOptions } from "./project.ts";
 import { FIRST_STACK, selectedStack } from "./stack-choice.ts";
 import { StackSite } from "./stack-site.ts";
-import { holdsObjects } from "./stored-resources.ts";
+import { mayHoldObject } from "./stored-resources.ts";
 import type { Workspace } from "./workspace.ts";
 
 export async function importInto(
@@ -49,7 +49,7 @@ function warnOfUntracked(
 ): void {
   const objectOf = ({ type, id }: ResourceRecord): string => JSON.stringify([type, id]);
   const kept = new Set(after.map(objectOf));
-  const lost = before.filter((record) => holdsObjects(record) && !kept.has(objectOf(record))).length;
+  const lost = before.filter((record) => mayHoldObject(record) && !kept.has(objectOf(record))).length;
   if (lost === 0) return;
   workspace.context.notify({
     severity: "warning",

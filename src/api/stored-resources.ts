@@ -3,7 +3,7 @@ import type { RecordKey, ResourceRecord } from "../state/record.ts";
 import type { StoredResource } from "./results.ts";
 
 /** Whether losing the record would leave something real untracked. */
-export const holdsObjects = (record: ResourceRecord): boolean =>
+export const mayHoldObject = (record: ResourceRecord): boolean =>
   record.kind === "custom" && (!record.vacant || record.pending !== undefined);
 
 export function storedResources(records: readonly ResourceRecord[]): StoredResource[] {

@@ -5,9 +5,9 @@ import { exactInteger, type Value } from "../model/value.ts";
 import { unlessMissing } from "./files.ts";
 
 export const MAX_YAML_BYTES = 8 * 1024 * 1024;
-export const MAX_YAML_DEPTH = 100;
+const MAX_YAML_DEPTH = 100;
 /** How many values the aliases of one file may stand for. */
-export const MAX_ALIASED_VALUES = 200_000;
+const MAX_ALIASED_VALUES = 200_000;
 
 /** YAML 1.2 with aliases and `<<` merges resolved. Every node knows where it was written. */
 export type YamlNode = YamlScalar | YamlList | YamlMap;

@@ -48,7 +48,7 @@ export interface PulumiEntry extends Listed {
 const FORMS = "Write a path (./acme.ts), { terraform: hashicorp/aws, version: ... } or { pulumi: aws, version: ... }.";
 const PULUMI_KEYS = ["version", "pluginDownloadURL", "parameters"];
 const UNSUPPORTED = { checksums: "Remove it.", extensions: "Remove it." };
-const isPath = (text: string): boolean => /^(\.\.?(\/|$)|\/)|\.[cm]?[jt]sx?$/.test(text);
+export const isPath = (text: string): boolean => /^(\.\.?(\/|$)|\/)|\.[cm]?[jt]sx?$/.test(text);
 
 export function readPackages(packages: Field, directory: string): Map<string, PackageEntry> {
   const entries = new Map<string, PackageEntry>();

@@ -114,6 +114,12 @@ export function parseProject(file: YamlFile): ProjectSettings {
   });
 }
 
+/** For settings that no file holds, at whose lines messages must not point. */
+export function withoutPositions(project: ProjectSettings): ProjectSettings {
+  const entries = [...project.packages].map(([name, entry]) => [name, { ...entry, source: undefined }] as const);
+  return { ...project, packages: new Map(entries) };
+}
+
 function readRuntime(field: Field): RuntimeSettings {
   const name = field.node?.kind === "map" ? field.only(["name", "options"]).get("name") : field;
   const text = field.node ? name.requiredText() : "plinth";

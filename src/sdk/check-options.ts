@@ -22,7 +22,7 @@ export function describeValue(value: unknown): string {
   return isPlainObject(value) ? "an object" : `an instance of ${value.constructor?.name}`;
 }
 
-export function isProvider(value: unknown): value is ProviderResource {
+function isProvider(value: unknown): value is ProviderResource {
   return isResource(value) && isProviderType(stateOf(value).type);
 }
 

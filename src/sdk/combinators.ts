@@ -2,8 +2,8 @@ import { PlinthError } from "../model/diagnostic.ts";
 import { formatPath } from "../model/property-path.ts";
 import { isAssetOrArchive } from "./asset.ts";
 import { Gathering, isRecordLike, pathOf, TOP, type Trail } from "./gather.ts";
-import { derive, isOutput, mapOutput, outputFrom, settle } from "./output.ts";
-import type { Input, OutputInstance, Output as OutputOf, Unwrap } from "./output-types.ts";
+import { derive, mapOutput, outputFrom, settle } from "./output.ts";
+import type { Input, Output, OutputInstance, Unwrap } from "./output-types.ts";
 import { FAILED, isPlainObject, joinDependencies, known, open, type Resolved } from "./resolved.ts";
 import { isResource } from "./resource-state.ts";
 import { awaitForeign } from "./scope.ts";
@@ -98,15 +98,3 @@ export function deferredOutput<T>(): [Output<T>, (source: OutputInstance<T>) => 
   };
   return [outputFrom(awaitForeign(source).then((given) => settle(known(given)))), resolve];
 }
-
-export type Output<T> = OutputOf<T>;
-
-export const Output: {
-  readonly create: typeof output;
-  isInstance<T = unknown>(value: unknown): value is Output<T>;
-  [Symbol.hasInstance](value: unknown): boolean;
-} = {
-  create: output,
-  isInstance: <T>(value: unknown): value is Output<T> => isOutput(value),
-  [Symbol.hasInstance]: isOutput,
-};

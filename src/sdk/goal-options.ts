@@ -74,7 +74,7 @@ async function settled(value: unknown): Promise<Opened & { readonly dependencies
 }
 
 /** Where an entry is unknown, the resources that it is made from stand in for it. */
-export async function toUrns(dependsOn: DependsOn, subject: string): Promise<Urn[]> {
+async function toUrns(dependsOn: DependsOn, subject: string): Promise<Urn[]> {
   const { value, dependencies } = await settled(dependsOn);
   const entries = [value].flat().filter((entry) => !isUnknown(entry));
   about(subject, () => checkDependsOn(entries, "dependsOn"));

@@ -1,4 +1,6 @@
 import type { Archive, Asset } from "./asset.ts";
+import { output } from "./combinators.ts";
+import { isOutput } from "./output.ts";
 import type { Resource } from "./resource.ts";
 
 /** What every output can do. */
@@ -15,6 +17,17 @@ export interface OutputInstance<T> {
 
 /** A value that a deployment will produce. Reading one of its properties gives an output of that property. */
 export type Output<T> = OutputInstance<T> & Lifted<T>;
+
+// Beside the type, since only one declaration of a name can be exported, and users' declaration files must reach this one.
+export const Output: {
+  readonly create: typeof output;
+  isInstance<T = unknown>(value: unknown): value is Output<T>;
+  [Symbol.hasInstance](value: unknown): boolean;
+} = {
+  create: output,
+  isInstance: <T>(value: unknown): value is Output<T> => isOutput(value),
+  [Symbol.hasInstance]: isOutput,
+};
 
 /** A value, or a promise or output of one. */
 export type Input<T> = T | Promise<T> | OutputInstance<T>;

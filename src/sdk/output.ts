@@ -112,7 +112,7 @@ export function settle(outer: Resolved): Resolved | Promise<Resolved> {
 }
 
 /** What `callback` makes of a value that is wholly known; otherwise unknown. */
-export async function compute(
+async function compute(
   from: Resolved,
   callback: (value: unknown) => unknown,
   onUnknown?: () => void,

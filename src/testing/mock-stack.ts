@@ -9,7 +9,7 @@ import type { Stack } from "../api/stack.ts";
 import { type Substitutes, Workspace } from "../api/workspace.ts";
 import { PlinthError } from "../model/diagnostic.ts";
 import { own, type ValueMap } from "../model/value.ts";
-import type { Package } from "../sdk/package/index.ts";
+import type { Package } from "../sdk/package/erased.ts";
 import { MockProvider, mockResult } from "./mock-provider.ts";
 import type { MockCall, Mocks } from "./mocks.ts";
 import { TestRun } from "./test-run.ts";

@@ -8,7 +8,7 @@ import type { ProjectSettings } from "../../project/project-file.ts";
 import { parseStateFile } from "../../providers/terraform/state-file.ts";
 import { findStack } from "../stack-choice.ts";
 import { writeValue } from "../stack-config.ts";
-import { holdsObjects } from "../stored-resources.ts";
+import { mayHoldObject } from "../stored-resources.ts";
 import type { TerraformImport, TerraformImportOptions } from "../terraform-import.ts";
 import type { Workspace } from "../workspace.ts";
 import { adoptAll } from "./adoption.ts";
@@ -32,7 +32,7 @@ export async function importFromTerraform(
 
   await site.write("stack import", { lockTimeoutMs }, async (writer) => {
     // Not even with `force`: they would go on existing, with nothing to track them.
-    if (writer.state.records.some(holdsObjects)) {
+    if (writer.state.records.some(mayHoldObject)) {
       throw new PlinthError(`the stack ${site.name} already has resources`, {
         hint: "Import into a new one: plinth stack init NAME",
       });

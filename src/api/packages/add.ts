@@ -3,26 +3,17 @@ import { basename, relative, resolve } from "node:path";
 import { PlinthError } from "../../model/diagnostic.ts";
 import { didYouMean } from "../../model/suggest.ts";
 import { type BindingLanguage, editingProject } from "../../project/lock-file.ts";
-import type { PackageEntry } from "../../project/package-entry.ts";
-import { loadProject, type ProjectSettings, parseProject } from "../../project/project-file.ts";
+import { isPath, type PackageEntry } from "../../project/package-entry.ts";
+import { loadProject, type ProjectSettings, parseProject, withoutPositions } from "../../project/project-file.ts";
 import { editYaml, saveYaml, type YamlEdit } from "../../project/yaml-edit.ts";
 import { formatAddress, parseAddress, shortAddress } from "../../providers/terraform/install/address.ts";
 import { compatibleWith, parseConstraint } from "../../providers/terraform/install/constraint.ts";
 import type { ProjectContext } from "../context.ts";
-import { type InstalledPackage, preparePackage } from "./install.ts";
+import type { AddOptions, InstalledPackage } from "../package-commands.ts";
+import { preparePackage } from "./install.ts";
 import { hasPackage, restoreBindings } from "./restore-bindings.ts";
 
-export interface AddRequest {
-  /**
-   * `NAMESPACE/TYPE[@CONSTRAINT]` for a Terraform provider, `pulumi:NAME[@VERSION]` for a Pulumi plugin, a path that
-   * starts with a dot, or the name of a package that is listed or built in.
-   */
-  readonly package: string;
-  /** What to list it as, which is also the first part of its types' tokens. */
-  readonly name?: string;
-  /** By default the program's, if that is TypeScript on Plinth's SDK or Python. */
-  readonly language?: BindingLanguage;
-}
+type AddRequest = Pick<AddOptions, "package" | "name" | "language">;
 
 /** What is to stand under `packages`. Without `origin`, nothing new does. */
 interface Listing {
@@ -65,7 +56,7 @@ export async function add(context: ProjectContext, request: AddRequest, cwd: str
 
 async function parseListing(context: ProjectContext, request: AddRequest, cwd: string): Promise<Listing> {
   const text = request.package.trim();
-  if (/^(\.\.?(\/|$)|\/)|\.[cm]?[jt]sx?$/.test(text)) {
+  if (isPath(text)) {
     if (!existsSync(resolve(cwd, text))) throw new PlinthError(`there is no file or folder at ${text}`);
     const path = `./${relative(context.project.directory, resolve(cwd, text))}`.replace(/^\.\/(?=\.\.)/, "");
     return { name: request.name ?? (await nameAt(path, context)), origin: path };
@@ -125,12 +116,6 @@ function withListing(project: ProjectSettings, { name, origin, version }: Listin
   const packages = file.root.kind === "map" ? file.root.entries.get("packages")?.value : undefined;
   const isMap = packages?.kind === "map" && packages.entries.get(name)?.value.kind === "map";
   return isMap ? edited({ path: [...path, "version"], value: version }) : fresh();
-}
-
-/** Messages must not point at lines that are not in the file yet. */
-function withoutPositions(project: ProjectSettings): ProjectSettings {
-  const entries = [...project.packages].map(([name, entry]) => [name, { ...entry, source: undefined }] as const);
-  return { ...project, packages: new Map(entries) };
 }
 
 function hasOrigin(entry: PackageEntry, origin: NonNullable<Listing["origin"]>, directory: string): boolean {

@@ -1,29 +1,13 @@
 import { relative } from "node:path";
 import type { ProviderPackage } from "../../model/provider.ts";
 import { type BindingLanguage, type LockedProvider, readLock, updateLock } from "../../project/lock-file.ts";
-import type { PackageEntry } from "../../project/package-entry.ts";
 import type { ProjectContext } from "../context.ts";
+import type { InstalledPackage } from "../package-commands.ts";
 import { Bindings, generateBindings } from "./bindings.ts";
 import { installEntry, type PinPolicy } from "./pins.ts";
 import { hasPackage, inOrder } from "./restore-bindings.ts";
 import { ProjectPackages } from "./source.ts";
 import { installContext, packageOfInstalled } from "./terraform.ts";
-
-export interface InstalledPackage {
-  readonly name: string;
-  readonly kind: PackageEntry["kind"] | "builtin";
-  /** An address or a path. */
-  readonly source?: string;
-  readonly version?: string;
-  /** The version that was pinned before, if that has changed. */
-  readonly previousVersion?: string;
-  /** `module` is what a program imports; `folder` is relative to the project. */
-  readonly bindings: readonly {
-    readonly language: BindingLanguage;
-    readonly module: string;
-    readonly folder: string;
-  }[];
-}
 
 /** A package that is ready to use, and what the lock is still to be told about it. */
 export interface Prepared {

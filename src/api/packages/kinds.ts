@@ -11,8 +11,8 @@ export interface PackageKind<Entry extends PackageEntry> {
   restore(identity: PackageIdentity, entry: Entry | undefined, context: ProjectContext): Promise<ProviderPackage>;
 }
 
-export type PackageKinds = {
-  readonly [Entry in PackageEntry as Entry["kind"]]?: () => Promise<PackageKind<Entry>>;
+type PackageKinds = {
+  readonly [Entry in PackageEntry as Entry["kind"]]: () => Promise<PackageKind<Entry>>;
 };
 
 /** Each is loaded on first use. A package that is neither listed nor built in goes to `pulumi`. */

@@ -1,17 +1,7 @@
-import type { Environment } from "../../host/installation.ts";
-import { plinthHome } from "../../host/installation.ts";
+import { type Environment, plinthHome } from "../../host/installation.ts";
 import { listCachedPlugins } from "../../providers/pulumi/cache.ts";
 import { localProviders } from "../../providers/terraform/install/inventory.ts";
-
-export interface LocalPlugin {
-  readonly kind: "terraform" | "pulumi";
-  /** A Terraform provider's address, or a Pulumi plugin's name. */
-  readonly name: string;
-  readonly version: string;
-  /** `installed`: Plinth put it there. `cache`: Terraform's or Pulumi's own. */
-  readonly origin: "installed" | "mirror" | "cache";
-  readonly path: string;
-}
+import type { LocalPlugin } from "../package-commands.ts";
 
 /** Everything that could be used on this machine without a download. */
 export async function localPlugins(environment: Environment, directory: string): Promise<LocalPlugin[]> {

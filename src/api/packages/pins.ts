@@ -59,7 +59,7 @@ export function installEntry(
   });
 }
 
-export function pinFits(entry: TerraformEntry, { source, version }: LockedProvider): boolean {
+function pinFits(entry: TerraformEntry, { source, version }: LockedProvider): boolean {
   return source === formatAddress(parseAddress(entry.address)) && parseConstraint(entry.version)(version);
 }
 

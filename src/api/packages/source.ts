@@ -1,7 +1,6 @@
 import { diagnosticsOf, isPlinthError, PlinthError } from "../../model/diagnostic.ts";
 import type { PackageChoice } from "../../model/goal.ts";
 import type { PackageIdentity, PackageSource, ProviderPackage } from "../../model/provider.ts";
-import { didYouMean } from "../../model/suggest.ts";
 import { own } from "../../model/value.ts";
 import type { PackageEntry } from "../../project/package-entry.ts";
 import type { ProjectContext } from "../context.ts";
@@ -9,6 +8,8 @@ import { BUILT_IN_PACKAGES, PACKAGE_KINDS, type PackageKind } from "./kinds.ts";
 
 /** Packages that are at hand as values. They win over all others. */
 export type GivenPackages = (name: string) => Promise<ProviderPackage | undefined>;
+
+const kindOf = (kind: PackageEntry["kind"]): Promise<PackageKind<PackageEntry>> => PACKAGE_KINDS[kind]();
 
 /** Looks for a package among the given ones, then in the project file, then among the built-in ones, then plugins. */
 export class ProjectPackages implements PackageSource {
@@ -27,7 +28,7 @@ export class ProjectPackages implements PackageSource {
       const builtIn = listed ? undefined : own(BUILT_IN_PACKAGES, name);
       if (builtIn) return builtIn(this.#context);
       const entry = listed ?? { kind: "pulumi", name, plugin: name };
-      return (await this.#kind(entry.kind, name)).resolve(entry, choice, this.#context);
+      return (await kindOf(entry.kind)).resolve(entry, choice, this.#context);
     });
   }
 
@@ -41,7 +42,7 @@ export class ProjectPackages implements PackageSource {
       }
       const listed = this.#context.project.packages.get(name);
       const entry = (listed?.kind === "yaml" ? "module" : listed?.kind) === implementation ? listed : undefined;
-      return (await this.#kind(entry?.kind ?? implementation, name)).restore(identity, entry, this.#context);
+      return (await kindOf(entry?.kind ?? implementation)).restore(identity, entry, this.#context);
     });
   }
 
@@ -57,15 +58,5 @@ export class ProjectPackages implements PackageSource {
         });
     this.#found.set(key, found);
     return found;
-  }
-
-  #kind(kind: PackageEntry["kind"], name: string): Promise<PackageKind<PackageEntry>> {
-    const load = PACKAGE_KINDS[kind];
-    if (load) return load();
-    const known = [...this.#context.project.packages.keys(), ...Object.keys(BUILT_IN_PACKAGES)];
-    if (known.includes(name)) throw new PlinthError(`"${name}" is a ${kind} package, and those are not supported`);
-    throw new PlinthError(`there is no package "${name}"`, {
-      hint: didYouMean(name, known) ?? "List it under `packages`.",
-    });
   }
 }

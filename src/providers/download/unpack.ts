@@ -39,7 +39,7 @@ export function unpackArchive(archive: string, destination: string, options: Unp
 }
 
 /** Lets `fill` fill a hidden folder, then gives that its name, unless a folder with content has the name already. */
-export async function publishFolder(destination: string, fill: (draft: string) => Promise<void>): Promise<void> {
+async function publishFolder(destination: string, fill: (draft: string) => Promise<void>): Promise<void> {
   const draft = draftBeside(destination);
   await mkdir(draft, { recursive: true });
   await removeAbandonedDrafts(dirname(draft));

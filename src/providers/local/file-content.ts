@@ -5,7 +5,7 @@ import { basename, dirname, join } from "node:path";
 import { codeOf } from "../../model/diagnostic.ts";
 
 /** Larger text is not copied into the state by a refresh or an import. */
-export const LARGEST_TEXT = 1024 * 1024;
+const LARGEST_TEXT = 1024 * 1024;
 
 export const sha256Of = (bytes: Uint8Array): string => createHash("sha256").update(bytes).digest("hex");
 

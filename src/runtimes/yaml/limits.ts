@@ -4,7 +4,7 @@ import { isArchive, isList, isMap, isSecret, MAX_VALUE_DEPTH, type Value } from 
 export const MAX_MODULE_DEPTH = 32;
 /** Resources and module instances in one run. */
 export const MAX_INSTANCES = 200_000;
-export const MAX_VALUE_PARTS = 1_000_000;
+const MAX_VALUE_PARTS = 1_000_000;
 export const MAX_TEXT_MIB = 64;
 export const MAX_TEXT = MAX_TEXT_MIB * 1024 * 1024;
 

@@ -1,1 +1,0 @@
-export type { PackageHost } from "../../sdk/package/context.ts";
