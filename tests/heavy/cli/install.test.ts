@@ -2,6 +2,7 @@ import { cpSync, existsSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { repository, TestProject, testProject } from "../../support/cli.ts";
+import { example, runShell } from "../../support/manual.ts";
 import { exec } from "../../support/tools.ts";
 
 // Packing builds, so it is done in a copy: other tests are running the repository's own dist/.
@@ -23,22 +24,25 @@ beforeAll(async () => {
 });
 afterAll(() => source.remove());
 
+/** Follows the README, with `--yes` in place of the answers that a terminal would ask for. */
 async function deploysOnceInstalled(spec: string) {
-  const project = testProject();
-  const run = async (command: string, ...args: string[]) => {
-    const { code, output } = await project.spawn(command, args).done;
-    expect(code, output).toBe(0);
-    return output;
-  };
-  await run("npm", "install", "--no-audit", "--no-fund", "--prefix", ".", spec);
-  // With --no, npx never falls back to a package of this name from the registry.
-  const plinth = (...args: string[]) => run("npx", "--no", "--", "plinth", ...args);
-  await plinth("new", "--yes");
-  expect(await plinth("up", "--yes")).toContain('"greeting": created');
+  // With `yes` off, npx never falls back to a package of this name from the registry.
+  const env = { npm_config_yes: "false", npm_config_audit: "false", SPEC: spec };
+  const project = testProject({ "package.json": "{}" }, env);
+  const [install, create, up, destroy, ...others] = example("readme-start").trim().replace(/ *#.*/g, "").split("\n");
+  expect(others).toEqual([]);
+  await runShell(project, `${install!.replace(/PATH\/TO\S+/, '"$SPEC"')}\n${create}`);
+  expect(await runShell(project, `${up} --yes`)).toContain('"greeting": created');
   expect(project.read("out/dev.txt")).toContain("Hello, world!");
   expect(project.read(".gitignore")).toContain("node_modules");
-  expect(await plinth("up", "--yes")).toContain("with no changes");
-  await run(join(repository, "node_modules", ".bin", "tsc"), "--project", ".");
+  expect(await runShell(project, `${up} --yes`)).toContain("with no changes");
+
+  project.write({ "index.ts": example("readme-program") });
+  await runShell(project, `"${join(repository, "node_modules/.bin/tsc")}" && ${up} --yes`);
+  const password = project.read("out/settings.ini").slice("password=".length, -1);
+  expect([password.length, project.read(".plinth/stacks/app/dev/state.json").includes(password)]).toEqual([24, false]);
+  await runShell(project, `${destroy} --yes`);
+  expect(project.exists("out/settings.ini")).toBe(false);
 }
 
 test("installed from a packed tarball, a new project deploys, type-checks, and then changes nothing", async () => {

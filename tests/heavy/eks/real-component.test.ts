@@ -6,6 +6,7 @@ import { AWS_PROVIDER_5, awsCli, awsMirror5, eksNodePackages, eksPython } from "
 import { TestProject, testProject } from "../../support/cli.ts";
 import { motoRegion, shownSteps, subnetsIn } from "../../support/eks.ts";
 import { installKubernetes } from "../../support/kubernetes.ts";
+import { example, expectToShow } from "../../support/manual.ts";
 import { installMoto, startMoto } from "../../support/moto.ts";
 
 const tools = await Promise.all([
@@ -61,8 +62,9 @@ describe.skipIf(tools.includes(undefined))("Pulumi's EKS component, given a prov
         PLINTH_HOME: shared.home,
         PLINTH_PROVIDER_MIRROR: mirror,
       },
-    ).copy(`tests/fixtures/eks/${language}`);
-    if (language === "nodejs") symlinkSync(join(packages!, "node_modules"), project.path("node_modules"));
+    );
+    if (language === "python") project.write({ "__main__.py": example("readme-eks") });
+    else symlinkSync(join(packages!, "node_modules"), project.copy("tests/fixtures/eks/nodejs").path("node_modules"));
     return project;
   }
 
@@ -91,6 +93,10 @@ describe.skipIf(tools.includes(undefined))("Pulumi's EKS component, given a prov
     const explanation = (await project.ok(["explain", "demo-eksCluster"])).stdout;
     expect(explanation).toContain("Provider: uswest2 (aws)");
     expect(explanation).toMatch(/its parent, eks:index:Cluster "demo" at \S+: chooses it/);
+    if (language === "python") {
+      const session = `$ plinth preview --diff\n${stdout}\n$ plinth explain demo-eksCluster\n${explanation}`;
+      expectToShow(session, example("readme-eks-output"));
+    }
     expect(shownSteps((await project.ok(["preview"])).stdout)).toHaveLength(steps.length);
   });
 });

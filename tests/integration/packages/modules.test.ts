@@ -1,20 +1,18 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { expect, test } from "vitest";
 import { loadModulePackage } from "../../../src/providers/module/load.ts";
 import { plinthProgram } from "../../../src/runtimes/plinth/index.ts";
+import { example } from "../../support/manual.ts";
 import { failureOf } from "../../support/provider-driver.ts";
 import { localStack } from "../local/local-stack.ts";
 
-/** The code blocks of a page whose first line is a comment with a file's name. */
-function filesIn(page: string) {
-  const text = readFileSync(new URL(`../../../docs/${page}`, import.meta.url), "utf8");
-  const blocks = text.matchAll(/^```\w+\n(?:\/\/|#) (\S+\.\w+)\n(.*?)^```/gms);
-  return Object.fromEntries([...blocks].map(([, name, code]) => [name!, code!]));
-}
-
 test("the package in the manual deploys, repairs drift, and is destroyed without its program", async () => {
   const app = localStack((name, host) => loadModulePackage(name, "./providers/notes.ts", host));
-  app.write(filesIn("packages.md"));
+  app.write({
+    "plinth.yaml": example("package-project"),
+    "providers/notes.ts": example("package-module"),
+    "index.ts": example("package-program"),
+  });
   expect((await app.up(plinthProgram(app.host))).summary.outputs).toEqual({ words: 2 });
   app.write({ "hello.txt": "edited" });
   await app.refresh();
@@ -26,7 +24,7 @@ test("the package in the manual deploys, repairs drift, and is destroyed without
 
 test("the manual's example of plinth/local deploys, and keeps its password secret", async () => {
   const app = localStack();
-  app.write(filesIn("local.md"));
+  app.write({ "index.ts": example("local") });
   const { summary, records, steps } = await app.up(plinthProgram(app.host));
   const password = app.read("out/app.env").slice("PASSWORD=".length, -1);
   expect([summary.outputs, password.length]).toEqual([{ lines: "1" }, 32]);

@@ -1,9 +1,10 @@
 import { spawnSync } from "node:child_process";
-import { readFileSync, symlinkSync } from "node:fs";
+import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { PACKAGE_ROOT } from "../../../src/host/installation.ts";
 import { testProject } from "../../support/cli.ts";
+import { example } from "../../support/manual.ts";
 import { environment } from "./project.ts";
 
 const PROJECT = { "plinth.yaml": "name: shop\n" };
@@ -11,8 +12,7 @@ const HEAD = 'import * as plinth from "plinth"; import { File } from "plinth/loc
 
 describe("a TypeScript program on the real engine", () => {
   it("runs the manual's first example", async () => {
-    const [, example] = /```ts\n(.*?)```/s.exec(readFileSync(join(PACKAGE_ROOT, "docs/sdk.md"), "utf8"))!;
-    const project = testProject({ ...PROJECT, "index.ts": example! });
+    const project = testProject({ ...PROJECT, "index.ts": example("sdk-program") });
     await project.ok(["up", "--yes"]);
     expect(project.read("db.env")).toMatch(/^USER=admin\nPASSWORD=.{24}\n$/);
   });

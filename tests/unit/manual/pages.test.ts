@@ -23,7 +23,7 @@ describe("code blocks", () => {
         ? !tests.includes(`example("${block.name}")`)
         : !(standsAlone(block) || ["sh", "yaml", "text"].includes(block.language)),
     );
-    const pending = /^(?!CONTRIBUTING)/;
+    const pending = /^docs\/(pulumi|plugins|compatibility|components|kubernetes|performance|architecture)\.md/;
     expect(unchecked.map(({ place }) => place).filter((place) => !pending.test(place))).toEqual([]);
   });
 
