@@ -1,12 +1,11 @@
 // Built into each executable of dist/bin, apart from the bundle that it loads. Node 20 has no code cache of its own.
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { createRequire, Module } from "node:module";
-import { dirname, join } from "node:path";
 import { Script } from "node:vm";
 import { crc32 } from "node:zlib";
+import { writeCacheFile } from "./cache-file.ts";
 
 const CHECKSUM_BYTES = 4;
-const KEPT_MS = 14 * 86_400_000;
 
 /**
  * `require` for a large CommonJS file, with the code that V8 compiled in an earlier process. Compiling is most of what
@@ -38,18 +37,8 @@ function readCache(path: string): Buffer | undefined {
 }
 
 function writeCache(path: string, script: Script): void {
-  const folder = dirname(path);
-  try {
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
-    const data = script.createCachedData();
-    const checksum = Buffer.alloc(CHECKSUM_BYTES);
-    checksum.writeUInt32BE(crc32(data));
-    const draft = `${path}.${process.pid}.tmp`;
-    writeFileSync(draft, Buffer.concat([checksum, data]));
-    renameSync(draft, path);
-    for (const other of readdirSync(folder).map((name) => join(folder, name)))
-      if (statSync(other).mtimeMs < Date.now() - KEPT_MS) rmSync(other);
-  } catch {
-    // Without a cache, commands are only slower.
-  }
+  const data = script.createCachedData();
+  const checksum = Buffer.alloc(CHECKSUM_BYTES);
+  checksum.writeUInt32BE(crc32(data));
+  writeCacheFile(path, Buffer.concat([checksum, data]));
 }

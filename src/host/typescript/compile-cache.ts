@@ -1,6 +1,7 @@
-import { createHash, randomBytes } from "node:crypto";
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
 import { extname, join } from "node:path";
+import { writeCacheFile } from "../cache-file.ts";
 import { plinthVersion } from "../installation.ts";
 import { type Compiled, type CompilerOptions, compile } from "./compile.ts";
 
@@ -29,14 +30,6 @@ export function compileCached(
     // An entry that is missing or damaged is made again.
   }
   const compiled = compile(file, source, options);
-  try {
-    // Users' source may hold secrets.
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
-    const draft = `${path}.${randomBytes(6).toString("hex")}.tmp`;
-    writeFileSync(draft, JSON.stringify(compiled), { mode: 0o600 });
-    renameSync(draft, path);
-  } catch {
-    // Without a cache, runs are only slower.
-  }
+  writeCacheFile(path, JSON.stringify(compiled));
   return { ...compiled, key };
 }

@@ -1,4 +1,4 @@
-import { readdirSync, writeFileSync } from "node:fs";
+import { readdirSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { describe, expect, it } from "vitest";
@@ -113,6 +113,14 @@ export { y };
     const cache = join(environment.PLINTH_HOME, "cache", "typescript");
     for (const name of readdirSync(cache)) writeFileSync(join(cache, name), "{");
     expect(await load(directory)).toEqual({ n: 2 });
+  });
+
+  it("clears old entries out of its cache when it adds one", async () => {
+    const home = project({ "cache/typescript/old.json": "{}", "cache/typescript/recent.json": "{}" });
+    const cache = join(home, "cache", "typescript");
+    utimesSync(join(cache, "old.json"), 0, 0);
+    await importModule(project({ "index.ts": "export const n = 1;" }), { environment: { PLINTH_HOME: home } });
+    expect(readdirSync(cache).sort()).toEqual([expect.stringMatching(/^[0-9a-f]{64}\.json$/), "recent.json"]);
   });
 
   it.each([
