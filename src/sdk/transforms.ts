@@ -143,11 +143,12 @@ async function transformGoal(
   const before = new Set(goal.options.dependsOn);
   const explicit = options.dependsOn?.filter((urn) => !before.has(urn)) ?? [];
   await awaitDescendants(session, own && stateOf(own), { explicit, implicit: [] });
-  const { parameterization } = goal.options;
+  // A program has no options for these, so its transform cannot have changed them.
+  const { parameterization, pluginChecksums } = goal.options;
   return {
     inputs: serialized.inputs,
     inputDependencies: keepDependencies(goal, result.props, serialized.inputDependencies),
-    options: parameterization ? { ...options, parameterization } : options,
+    options: { ...options, ...(parameterization && { parameterization }), ...(pluginChecksums && { pluginChecksums }) },
     ...(kind === "remote" && { inputOutputs: serialized.inputOutputs }),
   };
 }

@@ -2,6 +2,7 @@ import * as plinth from "plinth";
 import { ComponentResource, CustomResource, definePackage, ProviderResource, runtime, t } from "plinth";
 import { isUnknown, mockStack } from "plinth/testing";
 import { describe, expect, it } from "vitest";
+import { toTransform } from "../../../src/sdk/transforms.ts";
 
 const T = "test:index:Thing";
 const GROUP = "test:index:Group";
@@ -95,6 +96,13 @@ describe("a transform", () => {
       const a: CustomResource = new CustomResource(T, "a", {}, { parent, transforms: [make(() => a)] });
     };
     await expect(mockStack({ program }).up()).rejects.toThrow(message);
+  });
+
+  it("keeps the checksums that another SDK gave for a resource's plugin", async () => {
+    const options = { pluginChecksums: { "linux-amd64": "ab12" } };
+    const goal = { kind: "custom", type: T, name: "a", inputs: {}, options } as const;
+    const program = async () => (await toTransform(adding("step"), undefined).run(goal))?.options;
+    expect((await mockStack({ program }).up()).outputs).toEqual(options);
   });
 
   it("of invokes can change the arguments and the provider", async () => {
