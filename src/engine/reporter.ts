@@ -130,6 +130,7 @@ export class Reporter {
       dependencies: (subject.dependencies ?? []).flatMap((key) => urnOf(key) ?? []),
       id: subject.id,
       renamedFrom: prior && prior.urn !== subject.urn ? prior.urn : undefined,
+      priorId: prior?.id,
       priorInputs: prior && asNow(prior.inputs),
       priorOutputs: prior && asNow(prior.outputs),
       inputs: record && this.show(record.inputs),

@@ -1,5 +1,7 @@
 import type { RunSummary } from "../model/events.ts";
+import type { Program } from "../model/monitor.ts";
 import { remark } from "../model/secrecy.ts";
+import type { Urn } from "../model/urn.ts";
 import type { ValueMap } from "../model/value.ts";
 import { equivalent } from "../model/value-walk.ts";
 import { deleteUnwanted } from "./deletions.ts";
@@ -12,6 +14,7 @@ import { refresh } from "./refresh.ts";
 import { Run } from "./run-context.ts";
 import type { RunOptions, RunResult } from "./run-options.ts";
 import { TargetSelection } from "./selection.ts";
+import { Selector } from "./selector.ts";
 import { update } from "./update.ts";
 
 /** Runs one operation, or its preview, from a state to the next. */
@@ -81,6 +84,7 @@ async function perform(run: Run, deployments: Deployment[]): Promise<void> {
 
   if (task.program && (task.operation !== "update" || (task.refresh && task.runProgram)))
     await observe(run, task.program);
+  if (task.operation === "update" && !run.preview && !run.options.approval) await checkExclusions(run, task.program);
   if (stopped()) return;
   // Made before anything leaves the state, so that naming a resource which turns out to be gone is no error.
   const selection = select();
@@ -95,6 +99,16 @@ async function perform(run: Run, deployments: Deployment[]): Promise<void> {
   } else if (task.operation === "destroy") {
     await destroy(run, selection, task.excludeProtected ?? false);
   }
+}
+
+/** With no preview, a misspelt name would be noticed only after the run had changed what it was meant to spare. */
+async function checkExclusions(run: Run, program: Program): Promise<void> {
+  const stored = (): Urn[] => run.options.records.map(({ urn }) => urn);
+  const selectors = (run.options.exclude ?? []).map((text) => new Selector(text));
+  const unknown = selectors.filter((selector) => !selector.isGlob && selector.tryFind(stored()).length === 0);
+  if (unknown.length === 0) return;
+  const declared = [...(await observe(run, program)).registry.all()].map(({ urn }) => urn);
+  if (!run.halted && !run.report.hasErrors) for (const selector of unknown) selector.find([...stored(), ...declared]);
 }
 
 async function destroy(run: Run, selection: TargetSelection, excludeProtected: boolean): Promise<void> {

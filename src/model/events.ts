@@ -39,6 +39,8 @@ export interface StepView {
   readonly id?: string;
   /** The URN that the resource had until an alias renamed it. */
   readonly renamedFrom?: Urn;
+  /** It differs from `id` in a replacement. */
+  readonly priorId?: string;
   readonly priorInputs?: ValueMap;
   readonly priorOutputs?: ValueMap;
   readonly inputs?: ValueMap;

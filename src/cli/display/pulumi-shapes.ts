@@ -112,9 +112,9 @@ export class PulumiShapes {
     const provider = view.provider
       ? `${view.provider}::${this.#providerIds.get(view.provider) ?? UNKNOWN_SENTINEL}`
       : "";
-    const state = (inputs: ValueMap | undefined, outputs: ValueMap | undefined, at: Urn): object | null => {
+    const state = (inputs: ValueMap | undefined, outputs: ValueMap | undefined, at: Urn, id = ""): object | null => {
       if (!inputs && !outputs) return null;
-      const [id, parent, custom] = [view.id ?? "", view.parent ?? "", view.kind !== "component"];
+      const [parent, custom] = [view.parent ?? "", view.kind !== "component"];
       const properties = { inputs: this.#properties(inputs), outputs: this.#properties(outputs) };
       return { type, urn: at, custom, id, parent, protect: view.protect, provider, ...properties };
     };
@@ -126,8 +126,8 @@ export class PulumiShapes {
       op,
       urn,
       type,
-      old: state(view.priorInputs, view.priorOutputs, view.renamedFrom ?? urn),
-      new: state(view.inputs, view.outputs, urn),
+      old: state(view.priorInputs, view.priorOutputs, view.renamedFrom ?? urn, view.priorId),
+      new: state(view.inputs, view.outputs, urn, view.id),
       keys: topKeys(changes.filter(({ replaces }) => replaces)),
       diffs: topKeys(changes),
       detailedDiff: changes.length > 0 ? Object.fromEntries(detailed) : null,

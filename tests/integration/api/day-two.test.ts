@@ -26,6 +26,25 @@ test.each([
   expect(changesOf(await up(program(2), options))).toEqual(expected);
 });
 
+test("the step of a replacement has the old object's ID, and once it is made the new one's", async () => {
+  const { up, program, stored } = chain();
+  await up(program(1));
+  const idNow = async () => (await (await stored()).resources()).find(({ name }) => name === "other")!.id;
+  const priorId = await idNow();
+  const { steps } = await up(program(1), { replace: ["other"] });
+  expect(steps.find(({ op }) => op === "replace")).toMatchObject({ priorId, id: await idNow() });
+  expect(await idNow()).not.toBe(priorId);
+});
+
+test("with no preview, a misspelled exclusion changes nothing, and one that names a new resource holds", async () => {
+  const { up, program, calls } = chain();
+  const created = await up(program(1), { skipPreview: true, exclude: ["other"] });
+  expect(changesOf(created)).toEqual(["create web-a", "create web-b"]);
+  calls.length = 0;
+  await expect(up(program(2), { skipPreview: true, exclude: ["wbe-b"] })).rejects.toThrow('Did you mean "web-b"?');
+  expect(calls).toEqual([]);
+});
+
 test("a targeted destroy refuses to strand a dependent, and a misspelled target deletes nothing", async () => {
   const { up, program, stored, regions, objects } = chain();
   await up(program(1));
