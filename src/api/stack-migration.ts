@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { PlinthError } from "../model/diagnostic.ts";
 import { copyStack } from "../state/migrate.ts";
 import { openBackend } from "./backends.ts";
@@ -10,9 +11,12 @@ export async function migrateStack(site: StackSite, url: string, options: LockOp
   if (url === "") throw new PlinthError("the URL of the other backend is empty");
   const target = await openBackend(url, workspace.context);
   try {
-    if (target.url === (await workspace.backend()).url) throw new PlinthError(`the stack is in ${target.url} already`);
     await state.write(await site.writeOptions("stack migrate", options), async (writer) => {
-      await copyStack(state.store, target.stack(site.project.name, site.name));
+      const store = target.stack(site.project.name, site.name);
+      // URLs cannot tell: one place has many, and what is printed of them leaves out the endpoint and the schema.
+      if (isDeepStrictEqual(await store.lockHolder(), await state.store.lockHolder()))
+        throw new PlinthError(`the stack is in ${target.url} already`);
+      await copyStack(state.store, store);
       await writer.removeStack();
       await site.warnOfLocalKey(writer.state.secrets ?? (await site.configKeySettings()), target);
     });

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { basename, join } from "node:path";
 import { PlinthError } from "../model/diagnostic.ts";
+import { Limiter } from "../model/limiter.ts";
 import type { Value } from "../model/value.ts";
 import { withFallbacks } from "../project/config-schema.ts";
 import type { ProjectSettings } from "../project/project-file.ts";
@@ -26,7 +27,7 @@ export class StackSite {
   readonly keyring: Keyring;
   /** It does not exist yet, and its first write makes it. Until then it reads as empty. */
   #unmade: boolean;
-  #edits: Promise<unknown> = Promise.resolve();
+  readonly #edits = new Limiter(1);
 
   private constructor(workspace: Workspace, name: string, state: StackState, keyring: Keyring, unmade: boolean) {
     this.workspace = workspace;
@@ -103,15 +104,13 @@ export class StackSite {
 
   /** Edits are made one at a time, so that none overwrites another. */
   editFile(edit: (file: StackFile) => Promise<StackFile>): Promise<void> {
-    const turn = this.#edits.then(async () => {
+    return this.#edits.run(async () => {
       const file = await this.file();
       if (!file) throw new PlinthError("an inline project has no config file", { hint: "Use the `config` option." });
       const edited = await edit(file);
       await this.#makeIfNew();
       await edited.save();
     });
-    this.#edits = turn.catch(() => {});
-    return turn;
   }
 
   async configKeySettings(): Promise<SecretsSettings | undefined> {

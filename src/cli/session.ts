@@ -3,6 +3,7 @@ import { resolve } from "node:path";
 import type { Project, ProjectOptions, Stack } from "../api/index.ts";
 import type { Environment } from "../api/installation.ts";
 import { codeOf, type Diagnostic, diagnosticsOf, isPlinthError, messageOf, PlinthError } from "../model/diagnostic.ts";
+import { Limiter } from "../model/limiter.ts";
 import { DebugLog } from "./debug-log.ts";
 import { diagnosticLines } from "./display/diagnostics.ts";
 import type { Display } from "./display/display.ts";
@@ -39,7 +40,7 @@ export class Session {
   readonly #process: NodeJS.Process;
   #options: GlobalOptions = {};
   #command = "plinth";
-  #conversation: Promise<unknown> = Promise.resolve();
+  readonly #conversation = new Limiter(1);
   #exiting = false;
 
   constructor(process: NodeJS.Process) {
@@ -119,9 +120,7 @@ export class Session {
 
   /** Gives `talk` the terminal to itself: the display waits, and so do other questions. */
   converse<T>(talk: () => Promise<T>): Promise<T> {
-    const turn = this.#conversation.then(() => (this.display ? this.display.paused(talk) : talk()));
-    this.#conversation = turn.catch(() => {});
-    return turn;
+    return this.#conversation.run(() => (this.display ? this.display.paused(talk) : talk()));
   }
 
   /** The answer, or `undefined` if the user gives none. During a run, call it inside {@link converse}. */

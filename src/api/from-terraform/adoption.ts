@@ -1,8 +1,8 @@
 import { setMaxListeners } from "node:events";
 import { Scope } from "../../codegen/names.ts";
 import { defaultProviderConfig } from "../../engine/default-providers.ts";
-import { Limiter } from "../../engine/limiter.ts";
 import { type Diagnostic, diagnosticsOf, PlinthError } from "../../model/diagnostic.ts";
+import { Limiter } from "../../model/limiter.ts";
 import type { CallContext, PackageIdentity, ProviderPackage } from "../../model/provider.ts";
 import { makeUrn, providerType } from "../../model/urn.ts";
 import type { ValueMap } from "../../model/value.ts";

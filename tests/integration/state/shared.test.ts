@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
+import { Project } from "plinth/api";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { postgresBackend } from "../../../src/state/backends/postgres/index.ts";
 import { s3Backend } from "../../../src/state/backends/s3/index.ts";
@@ -95,6 +96,18 @@ for (const { name, start } of SHARED_STORES) {
       );
     });
 
+    it("moves a stack to a neighbouring place, and not to its own under another URL", async () => {
+      const [here, there, relay] = [await store.newBackend(), await store.newBackend(), await startRelay(store.port)];
+      const { env: environment, dir: directory } = testProject({}, store.environment);
+      const project = Project.inline({ name: "site", program() {}, directory, environment, backendUrl: here() });
+      onTestFinished(() => project.close());
+      const stack = await project.createStack("dev");
+      await expect(stack.migrate(here(relay.port))).rejects.toThrow(/^the stack is in .* already$/);
+      await relay.stop();
+      await stack.migrate(there());
+      expect([await project.listStacks(), await open(there()).listStacks("site")]).toEqual([[], ["dev"]]);
+    });
+
     it.runIf(name === "S3")("keeps a stack's key under KMS, and changes a passphrase", async () => {
       const { KMS } = await import("@aws-sdk/client-kms");
       const kms = new KMS({
@@ -141,6 +154,25 @@ it.each([200, 501])("refuses an S3 store that answers %i to a write whose condit
     AWS_SECRET_ACCESS_KEY: "test",
   });
   await expect(backend.stack("demo", "dev").create("first")).rejects.toThrow("does not enforce conditional writes");
+  await backend.close();
+  server.close();
+});
+
+it("reads a long journal from S3 without queueing for sockets, which the SDK counts towards its timeout", async () => {
+  const head = { format: 1, snapshot: "snapshot", journal: { folder: "journal", batches: 150, last: "last" } };
+  const server = createServer(({ url = "" }, response) => {
+    response.end(url.includes("head.json") ? JSON.stringify(head) : `${/(\w+)\?/.exec(url)![1]} `);
+  }).listen(0, "127.0.0.1");
+  let sockets = 0;
+  await once(
+    server.on("connection", () => sockets++),
+    "listening",
+  );
+  const endpoint = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  const backend = s3Backend(`s3://state?endpoint=${endpoint}`, { AWS_ACCESS_KEY_ID: "a", AWS_SECRET_ACCESS_KEY: "b" });
+  const batches = Array.from({ length: 149 }, (_, index) => `${index + 1} `);
+  expect((await backend.stack("demo", "dev").read())?.journal).toBe(`${batches.join("")}last`);
+  expect(sockets).toBeLessThanOrEqual(32);
   await backend.close();
   server.close();
 });

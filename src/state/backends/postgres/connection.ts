@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import pg from "pg";
 import type { Environment } from "../../../host/installation.ts";
 import { codeOf, isPlinthError, messageOf, PlinthError } from "../../../model/diagnostic.ts";
+import { Limiter } from "../../../model/limiter.ts";
 
 /** A server that has answered before gets time to restart or fail over. One that never has is more likely mistyped. */
 const PATIENCE_MS = { known: 15_000, unknown: 1000 };
@@ -48,7 +49,7 @@ export class Connection {
   readonly #server: Server;
   readonly #prepare: (query: Query) => Promise<void>;
   #client: (pg.Client & { ref(): void; unref(): void }) | undefined;
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #queue = new Limiter(1);
   #closed = false;
 
   /** `prepare` runs at the start of every session. */
@@ -59,14 +60,12 @@ export class Connection {
 
   /** Runs `work` alone on the session. It may run again after a fault, even if it had taken effect. */
   use<T>(work: (query: Query) => Promise<T>): Promise<T> {
-    const turn = this.#queue.then(() => this.#retrying(work));
-    this.#queue = turn.catch(() => {});
-    return turn;
+    return this.#queue.run(() => this.#retrying(work));
   }
 
   async close(): Promise<void> {
     this.#closed = true;
-    await this.#queue;
+    await this.#queue.run(async () => {});
     this.#client?.ref();
     await this.#drop();
   }

@@ -6,6 +6,7 @@ import {
   S3Client,
 } from "@aws-sdk/client-s3";
 import { messageOf, PlinthError } from "../../../model/diagnostic.ts";
+import { Limiter } from "../../../model/limiter.ts";
 import { type AwsClientOptions, quietly } from "../../aws.ts";
 
 export interface StoredObject {
@@ -22,12 +23,17 @@ const statusOf = (error: unknown): number | undefined =>
   (error as { $metadata?: { httpStatusCode?: number } }).$metadata?.httpStatusCode;
 const nameOf = (error: unknown): string | undefined => (error instanceof Error ? error.name : undefined);
 
+/** Fewer than the SDK has sockets. It counts the wait for one towards its timeout, and a journal can be very long. */
+const AT_ONCE = 32;
+
 /** The few S3 calls that state needs, on keys under one prefix. The SDK retries passing faults. */
 export class Bucket {
   readonly url: string;
   readonly #client: S3Client;
   readonly #name: string;
   readonly #prefix: string;
+  /** Writes go past it, so that nothing holds up the renewal of a lock. */
+  readonly #limiter = new Limiter(AT_ONCE);
   #probed: Promise<void> | undefined;
 
   constructor(name: string, prefix: string, options: AwsClientOptions & { readonly forcePathStyle: boolean }) {
@@ -44,7 +50,11 @@ export class Bucket {
     );
   }
 
-  async get(key: string): Promise<StoredObject | undefined> {
+  get(key: string): Promise<StoredObject | undefined> {
+    return this.#limiter.run(() => this.#get(key));
+  }
+
+  async #get(key: string): Promise<StoredObject | undefined> {
     const command = new GetObjectCommand(this.#at(key));
     let serverTime = Number.NaN;
     command.middlewareStack.add(
@@ -100,7 +110,9 @@ export class Bucket {
   }
 
   async delete(keys: readonly string[]): Promise<void> {
-    const deletions = keys.map((key) => this.#client.send(new DeleteObjectCommand(this.#at(key))));
+    const deletions = keys.map((key) =>
+      this.#limiter.run(() => this.#client.send(new DeleteObjectCommand(this.#at(key)))),
+    );
     await Promise.all(deletions).catch((error: unknown) => Promise.reject(this.#failure(error)));
   }
 

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { Limiter } from "../../../model/limiter.ts";
 import { HISTORY_LIMIT, type HistoryEntry, type Lease, lostLock } from "../backend.ts";
 import type { Bucket } from "./bucket.ts";
 import { type Head, headKey, writeHead } from "./head.ts";
@@ -17,7 +18,7 @@ export class S3Lease implements Lease {
   #head: Head;
   /** `undefined` once the lock is lost or let go. */
   #etag: string | undefined;
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #queue = new Limiter(1);
 
   constructor(bucket: Bucket, folder: string, head: Head, etag: string, leaseMs: number) {
     this.#bucket = bucket;
@@ -92,7 +93,7 @@ export class S3Lease implements Lease {
 
   async #end(lastWrite: (etag: string) => Promise<unknown>): Promise<void> {
     clearInterval(this.#timer);
-    await this.#queue;
+    await this.#queue.run(async () => {});
     const etag = this.#etag;
     this.#etag = undefined;
     if (etag !== undefined) await lastWrite(etag);
@@ -107,14 +108,12 @@ export class S3Lease implements Lease {
 
   /** One at a time, since each is conditional on the one before. */
   #write(change: (head: Head) => Head): Promise<void> {
-    const turn = this.#queue.then(async () => {
+    return this.#queue.run(async () => {
       const head = change(this.#head);
       if (this.#etag !== undefined)
         this.#etag = await writeHead(this.#bucket, this.#folder, head, { etag: this.#etag });
       if (this.#etag === undefined) throw lostLock();
       this.#head = head;
     });
-    this.#queue = turn.catch(() => {});
-    return turn;
   }
 }
