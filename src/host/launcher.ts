@@ -7,6 +7,13 @@ import { plinthHome } from "./home.ts";
 declare const ENTRY: string;
 declare const BUNDLE_HASH: string;
 
+// npm only warns about `engines`, and an older Node would fail in the middle of a run.
+const [major = 0, minor = 0] = process.versions.node.split(".").map(Number);
+if (major < 20 || (major === 20 && minor < 20)) {
+  console.error(`error: Plinth needs Node 20.20 or later, and this is ${process.versions.node}`);
+  process.exit(1);
+}
+
 // Commands run different code, so each has a cache of its own.
 const command = /^[a-z]{1,12}$/.exec(process.argv[2] ?? "")?.[0];
 const name = [ENTRY, command, BUNDLE_HASH, process.version, process.arch].filter(Boolean).join("-");

@@ -31,7 +31,7 @@ export function currentScope(what: string): Scope {
   const scope = tryCurrentScope();
   if (scope) return scope;
   throw new PlinthError(`${what} can be used only while a program runs`, {
-    hint: "Run the program with `plinth up`, or pass it as a function to plinth/api or plinth/testing.",
+    hint: "Run the program with `plinth up` under `runtime: plinth`, or pass it as a function to plinth/api or plinth/testing.",
   });
 }
 

@@ -24,6 +24,13 @@ test.each([
   expect(await testProject().run(args)).toMatchObject({ code: 1, stdout: "", stderr: expect.stringContaining(advice) });
 });
 
+test("a Node that is too old is refused before anything is done", async () => {
+  const project = testProject({ "old.cjs": 'Object.defineProperty(process.versions, "node", { value: "18.20.5" });' });
+  const { code, stderr } = await project.run(["new", "--yes"], { env: { NODE_OPTIONS: "--require ./old.cjs" } });
+  expect([code, stderr]).toEqual([1, "error: Plinth needs Node 20.20 or later, and this is 18.20.5\n"]);
+  expect(readdirSync(project.dir)).toEqual(["old.cjs"]);
+});
+
 test("`help` reaches a command under another", async () => {
   expect((await testProject().ok(["help", "stack", "output"])).stdout).toContain("Usage: plinth stack output");
 });
