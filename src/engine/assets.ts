@@ -10,15 +10,19 @@ import { rewriteMap, someValue } from "../model/value-walk.ts";
 type Content = { readonly text: string } | { readonly file: string };
 type Member = readonly [name: string, content: Content];
 
+const lacksHash = (value: Value): value is AssetValue | ArchiveValue =>
+  (isAsset(value) || isArchive(value)) && !value.hash;
+
 /**
  * Gives each asset and archive the hash of its content, so that an edited file is a changed input. The hashes are
  * Pulumi's, so that a state from there shows no change. What lies at a remote URL is not fetched: the URL stands for it.
  */
 export async function hashAssets(values: ValueMap, directory: string): Promise<ValueMap> {
+  if (!someValue(values, lacksHash)) return values;
   const hashed = new Map<Value, Value>();
   for (const [name, property] of Object.entries(values)) {
     const found: (AssetValue | ArchiveValue)[] = [];
-    someValue(property, (value) => (isAsset(value) || isArchive(value)) && !value.hash && found.push(value) < 0);
+    someValue(property, (value) => lacksHash(value) && found.push(value) < 0);
     for (const value of found) {
       try {
         hashed.set(value, await withHash(value, directory));
@@ -27,7 +31,7 @@ export async function hashAssets(values: ValueMap, directory: string): Promise<V
       }
     }
   }
-  return hashed.size === 0 ? values : rewriteMap(values, (value) => hashed.get(value));
+  return rewriteMap(values, (value) => hashed.get(value));
 }
 
 async function withHash(value: AssetValue | ArchiveValue, directory: string): Promise<AssetValue | ArchiveValue> {

@@ -10,6 +10,7 @@ import {
   isUnknown,
   own,
   secretOf,
+  setOwn,
   unwrapSecret,
   type Value,
   type ValueMap,
@@ -131,6 +132,11 @@ export function plannedInputs(given: ValueMap, kept: ValueMap): ValueMap {
     return isList(value) && isList(model) ? value.map((item, index) => restrict(item, model[index])) : value;
   };
   if (given === kept) return given;
-  const entries = Object.entries(given).filter(([key, value]) => isUnknown(value) || (own(kept, key) ?? null) !== null);
-  return Object.fromEntries(entries.map(([key, value]) => [key, restrict(value, own(kept, key))]));
+  const planned: Record<string, Value> = {};
+  for (const key of Object.keys(given)) {
+    const value = given[key] as Value;
+    const model = own(kept, key) ?? null;
+    if (isUnknown(value) || model !== null) setOwn(planned, key, restrict(value, model));
+  }
+  return planned;
 }

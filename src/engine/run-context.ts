@@ -1,4 +1,4 @@
-import { createHash, randomBytes } from "node:crypto";
+import { hash, randomBytes } from "node:crypto";
 import type { DiagnosticContext } from "../model/diagnostic.ts";
 import type { RunInfo } from "../model/monitor.ts";
 import { stackUrn, type Urn } from "../model/urn.ts";
@@ -109,6 +109,6 @@ export class Run {
   }
 
   seedFor(urn: Urn): string {
-    return createHash("sha256").update(this.seed).update(urn).digest("hex");
+    return hash("sha256", this.seed + urn);
   }
 }

@@ -20,6 +20,7 @@ import {
   type Value,
   type ValueMap,
 } from "./value.ts";
+import { mapItems, mapValues } from "./value-walk.ts";
 
 export type Json = null | boolean | number | string | Json[] | JsonObject;
 export type JsonObject = { [key: string]: Json };
@@ -52,12 +53,14 @@ export const openTransit: SecretOpener = (fields) => fields.value ?? null;
 
 const tagged = (signature: string, fields: object): JsonObject => ({ [SIGNATURE_KEY]: signature, ...fields });
 
+// Most values are JSON as they stand. Both directions share such parts with their argument, so change neither.
+
 export function encodeMap(map: ValueMap, encoding: JsonEncoding): JsonObject {
-  const entries = Object.entries(map).map(([key, item]): [string, Json] => [key, encodeValue(item, encoding)]);
+  const encoded = mapValues(map, (item) => encodeValue(item, encoding)) as JsonObject;
   // A user's map may have the signature key as data.
   return !encoding.pulumi && Object.hasOwn(map, SIGNATURE_KEY)
-    ? tagged("map", { entries })
-    : Object.fromEntries(entries);
+    ? tagged("map", { entries: Object.entries(encoded) })
+    : encoded;
 }
 
 export function encodeValue(value: Value, encoding: JsonEncoding): Json {
@@ -68,7 +71,7 @@ export function encodeValue(value: Value, encoding: JsonEncoding): Json {
     return Number.isFinite(value) || encoding.pulumi ? value : tagged("number", { value: String(value) });
   }
   if (typeof value === "bigint") return encoding.pulumi ? String(value) : tagged("integer", { value: String(value) });
-  if (isList(value)) return value.map((item) => encodeValue(item, encoding));
+  if (isList(value)) return mapItems(value, (item) => encodeValue(item, encoding)) as Json;
   if (isMap(value)) return encodeMap(value, encoding);
   if (isUnknown(value)) return UNKNOWN_SENTINEL;
   if (isSecret(value)) {
@@ -96,19 +99,19 @@ export function decodeMap(json: JsonObject | undefined, open: SecretOpener): Val
 export function decodeValue(json: Json, open: SecretOpener, depth = 0): Value {
   if (typeof json !== "object" || json === null) return json === UNKNOWN_SENTINEL ? UNKNOWN : json;
   if (depth > MAX_VALUE_DEPTH) throw new PlinthError(`a value is nested more than ${MAX_VALUE_DEPTH} levels deep`);
-  const decode = (item: Json): Value => decodeValue(item, open, depth + 1);
-  const decodeEntries = (entries: [string, Json][]): ValueMap =>
-    Object.fromEntries(entries.map(([key, item]) => [key, decode(item)]));
-  if (Array.isArray(json)) return json.map(decode);
+  const decode = (item: Value): Value => decodeValue(item as Json, open, depth + 1);
+  if (Array.isArray(json)) return mapItems(json, decode);
+  return json[SIGNATURE_KEY] === undefined ? mapValues(json, decode) : decodeTagged(json, open, depth);
+}
 
+function decodeTagged(json: JsonObject, open: SecretOpener, depth: number): Value {
+  const decode = (item: Value): Value => decodeValue(item as Json, open, depth + 1);
   const text = (key: string): string | undefined => (typeof json[key] === "string" ? json[key] : undefined);
   const location = (): { path: string } | { uri: string } | undefined => {
     const [path, uri] = [text("path"), text("uri")];
     return path ? { path } : uri ? { uri } : undefined;
   };
   switch (json[SIGNATURE_KEY]) {
-    case undefined:
-      return decodeEntries(Object.entries(json));
     case SIGNATURES.secret: {
       const openInner: SecretOpener = (fields) => ("value" in fields ? openTransit(fields) : open(fields));
       return secretOf(decodeValue(open(json), openInner, depth));
@@ -123,7 +126,7 @@ export function decodeValue(json: Json, open: SecretOpener, depth = 0): Value {
       return new ResourceRef(text("urn") as Urn, unknownId ? UNKNOWN : id, text("packageVersion") || undefined);
     }
     case "map":
-      return decodeEntries(json.entries as [string, Json][]);
+      return mapValues(Object.fromEntries(json.entries as [string, Json][]), decode);
     case "string":
       return String(json.value);
     case "number":

@@ -5,11 +5,13 @@ import {
   isMap,
   isResourceRef,
   isSecret,
+  isSpecial,
   isUnknown,
   own,
   secretOf,
   unwrapSecret,
   type Value,
+  type ValueList,
   type ValueMap,
 } from "./value.ts";
 
@@ -17,14 +19,17 @@ import {
 export function someValue(value: Value, test: (value: Value) => boolean): boolean {
   if (test(value)) return true;
   if (typeof value !== "object" || value === null) return false;
-  if (isList(value)) return value.some((item) => someValue(item, test));
-  if (isMap(value)) return Object.values(value).some((item) => someValue(item, test));
-  return isSecret(value) && someValue(value.value, test);
+  if (isSpecial(value)) return isSecret(value) && someValue(value.value, test);
+  for (const item of isList(value) ? value : Object.values(value)) if (someValue(item, test)) return true;
+  return false;
 }
+
+const isOrRefersToUnknown = (value: Value): boolean =>
+  isUnknown(value) || (isResourceRef(value) && isUnknown(value.id));
 
 /** `isUnknown` looks at the top only; this looks at every depth. */
 export function containsUnknown(value: Value): boolean {
-  return someValue(value, (part) => isUnknown(part) || (isResourceRef(part) && isUnknown(part.id)));
+  return someValue(value, isOrRefersToUnknown);
 }
 
 export function containsSecret(value: Value): boolean {
@@ -40,10 +45,7 @@ export function rewrite(value: Value, replace: (value: Value) => Value | undefin
   if (replaced !== undefined) return replaced;
   if (typeof value !== "object" || value === null) return value;
   if (isMap(value)) return rewriteMap(value, replace);
-  if (isList(value)) {
-    const items = value.map((item) => rewrite(item, replace));
-    return items.every((item, index) => item === value[index]) ? value : items;
-  }
+  if (isList(value)) return mapItems(value, (item) => rewrite(item, replace));
   if (!isSecret(value)) return value;
   const content = rewrite(value.value, replace);
   return content === value.value ? value : secretOf(content);
@@ -56,14 +58,22 @@ export function rewriteMap(map: ValueMap, replace: (value: Value) => Value | und
 
 /** Returns the same map if `change` changes no entry. */
 export function mapValues(map: ValueMap, change: (value: Value, key: string) => Value): ValueMap {
-  const entries = Object.entries(map);
-  let changed = false;
-  for (const entry of entries) {
-    const item = change(entry[1], entry[0]);
-    if (item !== entry[1]) changed = true;
-    entry[1] = item;
+  let copy: Record<string, Value> | undefined;
+  for (const key of Object.keys(map)) {
+    const before = map[key] as Value;
+    const after = change(before, key);
+    if (after === before) continue;
+    // The copy has every key as its own, so assigning to `__proto__` sets an entry.
+    copy ??= { ...map };
+    copy[key] = after;
   }
-  return changed ? Object.fromEntries(entries) : map;
+  return copy ?? map;
+}
+
+/** Returns the same list if `change` changes no item. */
+export function mapItems(list: ValueList, change: (value: Value) => Value): ValueList {
+  const items = list.map((item) => change(item));
+  return items.every((item, index) => item === list[index]) ? list : items;
 }
 
 /**
@@ -102,12 +112,12 @@ function compare(left: Value, right: Value, strict: boolean): boolean {
 }
 
 function compareMaps(left: ValueMap, right: ValueMap, strict: boolean): boolean {
-  for (const [key, item] of Object.entries(left)) {
+  for (const key of Object.keys(left)) {
     const other = own(right, key);
-    if ((strict && other === undefined) || !compare(item, other ?? null, strict)) return false;
+    if ((strict && other === undefined) || !compare(left[key] as Value, other ?? null, strict)) return false;
   }
-  for (const [key, item] of Object.entries(right)) {
-    if (!Object.hasOwn(left, key) && (strict || unwrapSecret(item) !== null)) return false;
+  for (const key of Object.keys(right)) {
+    if (!Object.hasOwn(left, key) && (strict || unwrapSecret(right[key]) !== null)) return false;
   }
   return true;
 }

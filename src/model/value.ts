@@ -7,7 +7,7 @@ import type { Urn } from "./urn.ts";
  */
 export type Value = null | boolean | number | bigint | string | ValueList | ValueMap | Special;
 export type ValueList = readonly Value[];
-/** Keys are the user's data (`constructor`, `__proto__`): read with {@link own}, build with `Object.fromEntries`. */
+/** Keys are the user's data (`constructor`, `__proto__`): read with {@link own}, and build with {@link setOwn}. */
 export type ValueMap = { readonly [key: string]: Value };
 export type Special = Unknown | Secret | AssetValue | ArchiveValue | ResourceRef;
 
@@ -131,6 +131,13 @@ export function unwrapSecret<T extends Value | undefined>(value: T): T | Value {
 /** An entry of a map, never something inherited from `Object.prototype`. */
 export function own<T>(map: { readonly [key: string]: T }, key: string): T | undefined {
   return Object.hasOwn(map, key) ? map[key] : undefined;
+}
+
+/** Adds an entry to a map that is being built. It is several times faster than `Object.fromEntries`, and as safe. */
+export function setOwn<T>(map: { [key: string]: T }, key: string, value: T): void {
+  if (key === "__proto__")
+    Object.defineProperty(map, key, { value, enumerable: true, writable: true, configurable: true });
+  else map[key] = value;
 }
 
 /** The one representation of an integer: a `number` where that is exact, else a `bigint`. */

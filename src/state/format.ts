@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import type { RecordKey } from "./record.ts";
 import type { StoredRecord } from "./record-json.ts";
 import type { SecretsSettings } from "./secrets/keyring.ts";
@@ -33,7 +33,7 @@ export class Unreadable extends Error {
   }
 }
 
-export const checksumOf = (text: string): string => createHash("sha256").update(text).digest("hex").slice(0, 16);
+export const checksumOf = (text: string): string => hash("sha256", text).slice(0, 16);
 
 const RECORDS_START = ',"records":[\n';
 

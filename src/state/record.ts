@@ -61,7 +61,9 @@ export interface Edges {
 /** Everything that must exist for as long as this record does. It may hold repeats. */
 export function edgesOf(edges: Edges): RecordKey[] {
   const keys: RecordKey[] = [];
-  for (const key of [edges.parent, edges.provider, edges.deletedWith]) if (key !== undefined) keys.push(key);
+  if (edges.parent !== undefined) keys.push(edges.parent);
+  if (edges.provider !== undefined) keys.push(edges.provider);
+  if (edges.deletedWith !== undefined) keys.push(edges.deletedWith);
   if (!edges.dependencies && !edges.replaceWith && !edges.propertyDependencies) return keys;
   return [
     keys,

@@ -60,8 +60,10 @@ export function putIfChanged({ ledger }: Run, record: ResourceRecord): void {
 function hasFieldsOf(one: object, other: object): boolean {
   const [mine, theirs] = [one as Record<string, Value | undefined>, other as Record<string, Value | undefined>];
   for (const name in theirs) {
-    const [a, b] = [mine[name], theirs[name]];
-    if (b === undefined || a === b) continue;
+    const b = theirs[name];
+    if (b === undefined) continue;
+    const a = mine[name];
+    if (a === b) continue;
     if (name === "package" && isMap(a) && isMap(b) ? !hasFieldsOf(a, b) : !identical(a, b)) return false;
   }
   return true;

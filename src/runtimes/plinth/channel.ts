@@ -10,6 +10,9 @@ type Message =
 
 /** A long burst is sent in parts, so that the other side can start on it. */
 const MAX_BATCH = 256;
+/** A write wakes the other process, which costs more than a message. With this many answers still owed, one can wait. */
+const BACKLOG = 64;
+const BACKLOG_DELAY_MS = 20;
 
 /** Calls in both directions over one stream: a line of JSON for each message, and one write for many. */
 export class Channel<Local extends Methods<Local>, Remote extends Methods<Remote>> {
@@ -18,6 +21,8 @@ export class Channel<Local extends Methods<Local>, Remote extends Methods<Remote
   readonly #awaited = new Map<number, { resolve(result: unknown): void; reject(error: Error): void }>();
   readonly #answering = new Set<Promise<void>>();
   #batch: string[] = [];
+  #soon: NodeJS.Immediate | undefined;
+  #later: NodeJS.Timeout | undefined;
   #partialLine = "";
   #nextId = 0;
   #broken: PlinthError | undefined;
@@ -63,14 +68,19 @@ export class Channel<Local extends Methods<Local>, Remote extends Methods<Remote
   }
 
   flush(): void {
+    clearImmediate(this.#soon);
+    clearTimeout(this.#later);
+    this.#soon = this.#later = undefined;
     if (this.#batch.length > 0 && this.#stream.writable) this.#stream.write(`${this.#batch.join("\n")}\n`);
     this.#batch = [];
   }
 
   #send(message: Message): void {
     const count = this.#batch.push(JSON.stringify(message));
-    if (count === 1) setImmediate(() => this.flush());
-    else if (count >= MAX_BATCH) this.flush();
+    const canWait = !("method" in message) && this.#answering.size > BACKLOG;
+    if (count >= MAX_BATCH) this.flush();
+    else if (canWait) this.#later ??= setTimeout(() => this.flush(), BACKLOG_DELAY_MS);
+    else this.#soon ??= setImmediate(() => this.flush());
   }
 
   #receive(chunk: string): void {

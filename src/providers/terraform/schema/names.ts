@@ -28,8 +28,16 @@ export function pascalCase(key: string): string {
   return camelCase(key).replace(/^./, (letter) => letter.toUpperCase());
 }
 
+/** Every state that is read or written needs the same few names. */
+const snakeCased = new Map<string, string>();
+
 export function snakeCase(name: string): string {
-  return name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+  let key = snakeCased.get(name);
+  if (key === undefined) {
+    key = name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+    snakeCased.set(name, key);
+  }
+  return key;
 }
 
 /** The first that matches is used. These follow Pulumi's SDKs even where English does not: `metadatas`. */

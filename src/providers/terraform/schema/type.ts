@@ -1,5 +1,5 @@
 import { PlinthError } from "../../../model/diagnostic.ts";
-import type { Value } from "../../../model/value.ts";
+import { setOwn, type Value } from "../../../model/value.ts";
 
 /**
  * A Terraform type. Its values are ordinary `Value`s without secret marks, "in Terraform's shape": an object has every
@@ -58,10 +58,17 @@ export const isCollection = (type: Type): type is CollectionType => "element" in
 /** The type of what programs see in a field. */
 export const shownType = ({ type, single }: Field): Type => (single && isCollection(type) ? type.element : type);
 
+/** An object in Terraform's shape, with what `valueFor` gives for each field. */
+export function mapFields<T>({ fields }: ObjectType, valueFor: (field: Field) => T): Record<string, T> {
+  const object: Record<string, T> = {};
+  for (const field of fields) setOwn(object, field.key, valueFor(field));
+  return object;
+}
+
 /** What an unset field holds. */
 export function absentValue({ type, neverNull }: Field): Value {
   if (!neverNull) return null;
-  if (type.kind === "object") return Object.fromEntries(type.fields.map((field) => [field.key, absentValue(field)]));
+  if (type.kind === "object") return mapFields(type, absentValue);
   return type.kind === "map" ? {} : [];
 }
 

@@ -1,5 +1,5 @@
 import { isList, isMap, isUnknown, own, type Value } from "../../../model/value.ts";
-import { containsUnknown } from "../../../model/value-walk.ts";
+import { containsUnknown, mapValues } from "../../../model/value-walk.ts";
 import { parseType } from "../schema/parse.ts";
 import type { Dynamic, Type } from "../schema/type.ts";
 
@@ -38,9 +38,11 @@ export function same(type: Type | undefined, left: Value, right: Value): boolean
     if (!isList(right) || left.length !== right.length) return false;
     return left.every((item, index) => same(memberType(type, index), item, right[index] ?? null));
   }
-  if (!isMap(left) || !isMap(right) || Object.keys(left).length !== Object.keys(right).length) return false;
-  return Object.entries(left).every(
-    ([key, item]) => Object.hasOwn(right, key) && same(memberType(type, key), item, own(right, key) ?? null),
+  if (!isMap(left) || !isMap(right)) return false;
+  const keys = Object.keys(left);
+  return (
+    keys.length === Object.keys(right).length &&
+    keys.every((key) => Object.hasOwn(right, key) && same(memberType(type, key), left[key] ?? null, right[key] ?? null))
   );
 }
 
@@ -62,11 +64,8 @@ export function orderSets<T extends Value>(type: Type | undefined, value: T, mod
 export function orderSets(type: Type | undefined, value: Value, model: Value | undefined): Value {
   if (!type || type.kind === "dynamic") return value;
   if (isMap(value)) {
-    const entries = Object.entries(value).map(([key, item]) => [
-      key,
-      orderSets(memberType(type, key), item, isMap(model) ? own(model, key) : undefined),
-    ]);
-    return Object.fromEntries(entries);
+    const known = isMap(model) ? model : {};
+    return mapValues(value, (item, key) => orderSets(memberType(type, key), item, own(known, key)));
   }
   if (!isList(value)) return value;
   const known = isList(model) ? model : [];

@@ -1,4 +1,4 @@
-import { isList, isMap, own, type Value, type ValueMap } from "../../../model/value.ts";
+import { isList, isMap, own, setOwn, type Value, type ValueMap } from "../../../model/value.ts";
 import { mapValues } from "../../../model/value-walk.ts";
 import { snakeCase } from "../schema/names.ts";
 import { isCollection, type ObjectType, type Type } from "../schema/type.ts";
@@ -20,17 +20,17 @@ type PropertyLayout = {
 
 /** One layout for all the given objects, which are in Terraform's shape. */
 export function layoutOf(type: ObjectType, objects: readonly ValueMap[]): Layout | undefined {
-  const entries = type.fields.flatMap(({ key, name, single, type }): [string, PropertyLayout][] => {
+  let layout: Record<string, PropertyLayout> | undefined;
+  for (const { key, name, single, type: fieldType } of type.fields) {
     const values = objects.map((object) => own(object, key) ?? null).filter((value) => value !== null);
-    if (values.length === 0) return [];
-    const entry = {
-      ...(snakeCase(name) !== key && { key }),
-      ...(single && { single }),
-      ...contentLayout(type, values),
-    };
-    return Object.keys(entry).length > 0 ? [[name, entry]] : [];
-  });
-  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+    if (values.length === 0) continue;
+    const content = contentLayout(fieldType, values);
+    const renamed = snakeCase(name) !== key;
+    if (!renamed && !single && !content.maps && !content.within) continue;
+    layout ??= {};
+    setOwn(layout, name, { ...(renamed && { key }), ...(single && { single }), ...content });
+  }
+  return layout;
 }
 
 function contentLayout(type: Type, values: readonly Value[]): PropertyLayout {
@@ -47,14 +47,15 @@ function contentLayout(type: Type, values: readonly Value[]): PropertyLayout {
 
 /** The attributes behind outputs that have no secret marks. Null ones are left out. */
 export function restore(outputs: ValueMap, layout: Layout = {}): ValueMap {
-  const names = new Set([...Object.keys(outputs), ...Object.keys(layout)]);
-  const entries = [...names].flatMap((name): [string, Value][] => {
+  const state: Record<string, Value> = {};
+  const absent = Object.keys(layout).filter((name) => !Object.hasOwn(outputs, name));
+  for (const name of Object.keys(outputs).concat(absent)) {
     const { key = snakeCase(name), single, maps = 0, within } = own(layout, name) ?? {};
     const value = restoreContent(own(outputs, name) ?? null, maps, within);
-    if (single) return [[key, value === null ? [] : [value]]];
-    return value === null ? [] : [[key, value]];
-  });
-  return Object.fromEntries(entries);
+    if (single) setOwn(state, key, value === null ? [] : [value]);
+    else if (value !== null) setOwn(state, key, value);
+  }
+  return state;
 }
 
 function restoreContent(value: Value, maps: number, within: Layout | undefined): Value {

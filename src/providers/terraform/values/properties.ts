@@ -1,4 +1,14 @@
-import { isList, isMap, isSecret, isUnknown, own, secretOf, type Value, type ValueMap } from "../../../model/value.ts";
+import {
+  isList,
+  isMap,
+  isSecret,
+  isUnknown,
+  own,
+  secretOf,
+  setOwn,
+  type Value,
+  type ValueMap,
+} from "../../../model/value.ts";
 import { mapValues } from "../../../model/value-walk.ts";
 import { parseType } from "../schema/parse.ts";
 import {
@@ -18,12 +28,12 @@ type View = "outputs" | "inputs" | "data";
 
 /** From Terraform's shape to what programs see. What is null is left out. */
 export function toProperties(type: ObjectType, state: ValueMap, view: "outputs" | "inputs" = "outputs"): ValueMap {
-  const entries: [string, Value][] = [];
+  const properties: Record<string, Value> = {};
   for (const field of type.fields) {
     const value = toProperty(field, own(state, field.key) ?? null, view);
-    if (value !== null) entries.push([field.name, value]);
+    if (value !== null) setOwn(properties, field.name, value);
   }
-  return Object.fromEntries(entries);
+  return properties;
 }
 
 export function toProperty(field: Field, value: Value, view: "outputs" | "inputs"): Value {
@@ -51,15 +61,16 @@ function show(type: Type | undefined, value: Value, view: View): Value {
  * write-only. Secret marks that they have are kept.
  */
 export function storable(type: ObjectType, properties: ValueMap, writeOnly: "drop" | "mark" = "drop"): ValueMap {
-  const entries: [string, Value][] = [];
-  for (const [name, given] of Object.entries(properties)) {
+  const kept: Record<string, Value> = {};
+  for (const name of Object.keys(properties)) {
+    const given = properties[name] as Value;
     const field = type.byName.get(name);
     if (given === null || name === BRIDGE_DEFAULTS || (field?.writeOnly && writeOnly === "drop")) continue;
     const value = field ? storableValue(shownType(field), inUsualShape(field, given), writeOnly) : given;
     if (value !== null)
-      entries.push([field?.name ?? name, field?.sensitive || field?.writeOnly ? secretOf(value) : value]);
+      setOwn(kept, field?.name ?? name, field?.sensitive || field?.writeOnly ? secretOf(value) : value);
   }
-  return Object.fromEntries(entries);
+  return kept;
 }
 
 function storableValue(type: Type, value: Value, writeOnly: "drop" | "mark"): Value {

@@ -1,11 +1,12 @@
 import { Decoder, Encoder, ExtData } from "@msgpack/msgpack";
 import { messageOf, PlinthError } from "../../../model/diagnostic.ts";
 import { isList, isMap, isUnknown, own, UNKNOWN, type Value, type ValueMap } from "../../../model/value.ts";
+import { mapValues } from "../../../model/value-walk.ts";
 import { NO_BYTES } from "../protocol/client.ts";
 import type { Packed } from "../protocol/gen/calls.ts";
 import { PROVIDER_FAULT } from "../reports.ts";
 import { jsonOf, parseType } from "../schema/parse.ts";
-import { absentValue, type Dynamic, type ObjectType, type Type } from "../schema/type.ts";
+import { absentValue, type Dynamic, mapFields, type ObjectType, type Type } from "../schema/type.ts";
 import { toNumber } from "./numbers.ts";
 
 const encoder = new Encoder({ useBigInt64: true, maxDepth: 1000 });
@@ -31,9 +32,9 @@ function toWire(type: Type, value: Value | undefined): unknown {
     case "tuple":
       return type.elements.map((element, index) => toWire(element, (value as Value[])[index]));
     case "map":
-      return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, toWire(type.element, item)]));
+      return mapValues(value as ValueMap, (item) => toWire(type.element, item) as Value);
     case "object":
-      return Object.fromEntries(type.fields.map(({ key, type }) => [key, toWire(type, own(value as ValueMap, key))]));
+      return mapFields(type, ({ key, type }) => toWire(type, own(value as ValueMap, key)));
     case "dynamic": {
       const dynamic = value as Dynamic;
       return [Buffer.from(JSON.stringify(dynamic.type)), toWire(parseType(dynamic.type), dynamic.value)];
@@ -94,17 +95,10 @@ function tryConform(type: Type, data: unknown, where: string): Value | undefined
       if (list?.length !== type.elements.length) return undefined;
       return type.elements.map((element, index) => conform(element, list[index], where));
     case "map":
-      return (
-        map && Object.fromEntries(Object.entries(map).map(([key, item]) => [key, conform(type.element, item, where)]))
-      );
+      return map && mapValues(map as ValueMap, (item) => conform(type.element, item, where));
     case "object": {
       if (!map || Object.keys(map).some((key) => !type.byKey.has(key))) return undefined;
-      return Object.fromEntries(
-        type.fields.map((field) => [
-          field.key,
-          conform(field.type, own(map, field.key), field.key) ?? absentValue(field),
-        ]),
-      );
+      return mapFields(type, (field) => conform(field.type, own(map, field.key), field.key) ?? absentValue(field));
     }
     case "dynamic": {
       const [notation, content] =
