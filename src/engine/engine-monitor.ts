@@ -79,7 +79,7 @@ export class EngineMonitor implements Monitor {
   async #transform(urn: Urn, goal: Goal, parent: Declaration): Promise<Transformed> {
     const chain = chainTransforms(parent.inherited, urn, goal);
     const stackWide = { owner: this.run.stackUrn, transforms: [...this.#deployment.stackTransforms] };
-    const placed = { ...goal, parent: parent.urn };
+    const placed = goal.parent === undefined ? Object.assign({}, goal, { parent: parent.urn }) : goal;
     if (!chain && stackWide.transforms.length === 0) return runTransforms(placed);
     return withInheritedShown(placed, parent.inherited, (shown) => runTransforms(shown, chain, stackWide));
   }
@@ -161,6 +161,6 @@ export class EngineMonitor implements Monitor {
   }
 }
 
-function toRegistration(urn: Urn, { status, result }: Settlement): Registration {
-  return { urn, outcome: status === "failed" || status === "skipped" ? status : "ok", ...result };
+function toRegistration(urn: Urn, { status, result: { id, outputs, complete } }: Settlement): Registration {
+  return { urn, outcome: status === "failed" || status === "skipped" ? status : "ok", id, outputs, complete };
 }

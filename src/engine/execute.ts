@@ -29,7 +29,7 @@ export async function applyChange(run: Run, change: Change): Promise<ResourceRec
   const step = run.report.step(facts);
   const commit = (record: ResourceRecord): ResourceRecord => {
     run.ledger.put(record, ...oldCopy);
-    step.finish({ ...facts, record });
+    step.finish(record === planned ? undefined : { ...facts, record });
     return record;
   };
   if (run.preview) return commit(planned);

@@ -13,7 +13,7 @@ export class Registry {
     const settled = new Promise<Settlement>((resolver) => {
       resolve = resolver;
     });
-    const declaration: Declaration = { ...facts, children: [], settled };
+    const declaration: Declaration = { children: [], settled, settlement: undefined, ...facts };
     this.#declarations.set(facts.urn, declaration);
     void settle(declaration).then((settlement) => {
       declaration.settlement = settlement;

@@ -101,10 +101,11 @@ export function below(above: Trail, holder: object, key: string | number): Trail
 
 /** Stays synchronous where it can: most values hold no output at all. */
 export function whenAll(items: unknown[], finish: (settled: unknown[]) => unknown): unknown {
+  if (!items.some((item) => item instanceof Promise)) return finish(items);
   const pending = items.flatMap((item, index) =>
     item instanceof Promise ? [item.then((settled: unknown) => items.fill(settled, index, index + 1))] : [],
   );
-  return pending.length === 0 ? finish(items) : Promise.all(pending).then(() => finish(items));
+  return Promise.all(pending).then(() => finish(items));
 }
 
 /** An instance of a class that keeps its data in ordinary properties, unlike a `Date` or a `Map`. */

@@ -15,6 +15,7 @@ import {
   isUnknown,
   ResourceRef,
   secretOf,
+  setOwn,
   unwrapSecret,
   type Value,
   type ValueMap,
@@ -93,7 +94,9 @@ class Serializing extends Gathering {
   }
 
   protected map(entries: [string, unknown][]): unknown {
-    return Object.fromEntries(entries.filter(([, item]) => item !== undefined));
+    const map: Record<string, unknown> = {};
+    for (const [key, item] of entries) if (item !== undefined) setOwn(map, key, item);
+    return map;
   }
 
   protected refuse(reason: string, trail: Trail): undefined {
@@ -158,7 +161,9 @@ export function startSerializing(props: object, subject: string, options: Serial
     });
   }
   const waits: Promise<unknown>[] = [];
-  const parts = Object.entries(props).map(([key, given]) => {
+  // Bindings list every output of the type, as `undefined`.
+  const entries = Object.entries(props).filter(([, given]) => given !== undefined);
+  const parts = entries.map(([key, given]) => {
     const walk = new Serializing(subject, options);
     const part = { key, walk, value: walk.visit(given, below(TOP, props, key)) };
     if (walk.problem) throw walk.problem.error;
@@ -166,17 +171,17 @@ export function startSerializing(props: object, subject: string, options: Serial
     return part;
   });
   const take = (): SerializedInputs => {
-    const inputs: [string, Value][] = [];
+    const inputs: Record<string, Value> = {};
     const inputDependencies = new Map<string, Urn[]>();
     for (const { key, walk, value } of parts) {
       walk.check();
       if (value instanceof Promise) continue;
-      if (value !== undefined) inputs.push([key, value as Value]);
+      if (value !== undefined) setOwn(inputs, key, value as Value);
       const urns = walk.dependencies.length > 0 ? listDependencies(walk.dependencies) : [];
       if (urns.length > 0) inputDependencies.set(key, urns);
     }
     const inputOutputs = parts.flatMap(({ walk }) => walk.positions);
-    return { inputs: Object.fromEntries(inputs), inputDependencies, inputOutputs };
+    return { inputs, inputDependencies, inputOutputs };
   };
   return { arrived: waits.length > 0 ? Promise.all(waits) : undefined, take };
 }

@@ -11,7 +11,7 @@ export function integrityProblems(records: readonly ResourceRecord[]): string[] 
     const own = problemsOf(record, earlier);
     if (isCurrent(record) && current.has(record.urn)) own.push("stands twice");
     if (isCurrent(record)) current.add(record.urn);
-    problems.push(...own.map((problem) => `${describeUrn(record.urn)} ${problem}`));
+    for (const problem of own) problems.push(`${describeUrn(record.urn)} ${problem}`);
     earlier.set(record.key, record);
   }
   return problems;

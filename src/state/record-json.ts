@@ -9,7 +9,7 @@ import {
   type JsonObject,
   type SecretOpener,
 } from "../model/value-json.ts";
-import type { ResourceRecord } from "./record.ts";
+import { NO_FIELDS, type ResourceRecord } from "./record.ts";
 
 type ValueField = "inputs" | "outputs" | "private" | "replacementTrigger";
 
@@ -38,6 +38,7 @@ export function decodeRecord(stored: StoredRecord, open: SecretOpener): Resource
   }
   const { private: notes, replacementTrigger: trigger } = stored;
   return {
+    ...NO_FIELDS,
     ...stored,
     inputs: decodeMap(stored.inputs, open),
     outputs: decodeMap(stored.outputs, open),

@@ -49,6 +49,44 @@ export interface ResourceRecord extends Edges {
   readonly modified?: string;
 }
 
+/**
+ * What every record is copied from. In Node 20 a copy that gains a field gets a hidden class of its own, which slows
+ * down all code that reads it; so on the way of every resource, no spread adds a field to its first operand.
+ */
+export const NO_FIELDS: { readonly [Field in keyof Required<ResourceRecord>]: undefined } = {
+  key: undefined,
+  urn: undefined,
+  type: undefined,
+  kind: undefined,
+  id: undefined,
+  inputs: undefined,
+  outputs: undefined,
+  private: undefined,
+  superseded: undefined,
+  vacant: undefined,
+  pending: undefined,
+  unfinished: undefined,
+  package: undefined,
+  parent: undefined,
+  provider: undefined,
+  dependencies: undefined,
+  propertyDependencies: undefined,
+  deletedWith: undefined,
+  replaceWith: undefined,
+  protect: undefined,
+  retainOnDelete: undefined,
+  additionalSecretOutputs: undefined,
+  ignoreChanges: undefined,
+  replaceOnChanges: undefined,
+  replacementTrigger: undefined,
+  timeouts: undefined,
+  importId: undefined,
+  adopted: undefined,
+  insideApply: undefined,
+  created: undefined,
+  modified: undefined,
+};
+
 export interface Edges {
   readonly parent?: RecordKey;
   readonly provider?: RecordKey;

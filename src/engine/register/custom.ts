@@ -87,10 +87,10 @@ async function reconcile(request: Request, instance: ProviderInstance, prior: Re
   const { source } = goal;
   checkStep(request, decision.op, plannedInputs(inputs, decision.plan.inputs));
   if (decision.op === "update") {
-    const facts = { ...decision, record: withValues(kept, decision.plan), prior, source };
+    const facts = { record: withValues(kept, decision.plan), prior, source, ...decision };
     return make(request, { instance, request: asked, plan: decision.plan, facts });
   }
-  const record = withValues(kept, { ...stored, ...decision.plan.upgraded, inputs: decision.plan.inputs });
+  const record = withValues(kept, { ...stored, inputs: decision.plan.inputs, ...decision.plan.upgraded });
   await run.admit(record.inputs, record.outputs, record.private);
   putIfChanged(run, record);
   run.report.step({ op: "same", record, prior, source }).finish();

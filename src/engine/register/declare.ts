@@ -26,7 +26,8 @@ export function declare(
   checkGoal(goal);
   const inherited = inherit(parent?.inherited ?? NOTHING_INHERITED, urn, goal);
   const aliases = resolveAliases(urn, goal, parent, (other) => registry.tryFind(other));
-  const facts = { urn, goal, parent, inherited, transforms: applied, ...claims.claim(urn, aliases, parent) };
+  const claim = claims.claim(urn, aliases, parent);
+  const facts = { urn, goal, parent, inherited, transforms: applied, prior: claim.prior, aliases: claim.aliases };
   return registry.add(facts, (declaration) => settle(deployment, declaration));
 }
 

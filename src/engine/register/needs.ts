@@ -1,6 +1,6 @@
 import { packageOf } from "../../model/urn.ts";
 import type { ValueMap } from "../../model/value.ts";
-import type { RecordKey, ResourceRecord } from "../../state/record.ts";
+import { NO_FIELDS, type RecordKey, type ResourceRecord } from "../../state/record.ts";
 import { type Declaration, kindOf } from "../declaration.ts";
 import type { Deployment } from "../deployment.ts";
 import { timeoutsOf } from "./check-goal.ts";
@@ -51,15 +51,8 @@ export function desiredRecord({ urn, goal, inherited }: Declaration, needs: Need
     ...new Set(declarations.flatMap(({ settlement }) => settlement?.key ?? [])),
   ];
   const record: ResourceRecord = {
-    // The fields that come later are all here from the start: a copy that adds none is several times faster to make.
+    ...NO_FIELDS,
     key: 0,
-    id: undefined,
-    private: undefined,
-    vacant: undefined,
-    pending: undefined,
-    adopted: undefined,
-    created: undefined,
-    modified: undefined,
     urn,
     type: goal.type,
     kind: kindOf(goal),

@@ -85,7 +85,8 @@ async function settleWhenReady(deployment: Deployment, declaration: Declaration)
     const desired = desiredRecord(declaration, needs, inputs);
     const anchored = allNeeds(needs).some(({ settlement }) => settlement?.anchored);
     if (anchored && prior) checkNoCycle(deployment, prior, allNeeds(needs));
-    return { ...(await SETTLERS[kind]({ deployment, run, declaration, needs, desired, prior })), anchored };
+    const settlement = await SETTLERS[kind]({ deployment, run, declaration, needs, desired, prior });
+    return anchored ? { ...settlement, anchored } : settlement;
   });
 }
 

@@ -2,9 +2,9 @@ import { PlinthError } from "../../../model/diagnostic.ts";
 import type { Plan, PlanRequest, ResourceState } from "../../../model/provider.ts";
 import { remark } from "../../../model/secrecy.ts";
 import { own, type ValueMap } from "../../../model/value.ts";
-import { equivalent, identical } from "../../../model/value-walk.ts";
+import { equivalent } from "../../../model/value-walk.ts";
 import { CAPABILITIES, NO_BYTES } from "../protocol/client.ts";
-import type { PlanResponse } from "../protocol/gen/calls.ts";
+import type { Packed, PlanResponse } from "../protocol/gen/calls.ts";
 import { PROVIDER_FAULT } from "../reports.ts";
 import type { ObjectType } from "../schema/type.ts";
 import { listChanges } from "../values/changes.ts";
@@ -18,7 +18,7 @@ import { markedOutputs } from "../values/secrets.ts";
 import { withPath } from "./files.ts";
 import { keepIgnored } from "./ignored.ts";
 import { deletesFirst, withName } from "./naming.ts";
-import { isWrittenBy, type ResourceExchange, readSnapshot, type Snapshot, toRecord, toSnapshot } from "./snapshot.ts";
+import { isWrittenBy, type ResourceExchange, readSnapshot, restate, type Snapshot, toSnapshot } from "./snapshot.ts";
 
 /** A plan in Terraform's shape: the `memo` that `apply` gets back. */
 export interface Change {
@@ -47,15 +47,15 @@ export async function planResource(exchange: ResourceExchange, request: PlanRequ
   const common = { inputs, complete: true, memo: change };
   if (!record || !prior) {
     // The legacy SDK plans null for an unset attribute, and may then return "" or 0.
-    return { ...common, action: "create", outputs: outputsOf(change.planned.state), complete: !change.legacy };
+    return { action: "create", outputs: outputsOf(change.planned.state), ...common, complete: !change.legacy };
   }
 
   const deleteBeforeReplace = deletesFirst(exchange.subject, request.inputs);
   const replaces = change.replacePaths.length > 0 || record.unfinished === "create";
   if (!replaces && same(type, change.planned.state, prior.state)) {
-    const current = toRecord(exchange, prior, inputs, record);
-    const upgraded = isStored(current, record) ? undefined : { outputs: current.outputs, private: current.private };
-    return { ...common, action: "none", outputs: current.outputs, changes: [], deleteBeforeReplace, upgraded };
+    const upgraded = restate(exchange, prior, inputs, record);
+    const { outputs } = upgraded ?? record;
+    return { action: "none", outputs, changes: [], deleteBeforeReplace, upgraded, ...common };
   }
 
   if (isFamiliar) await validate(exchange, config);
@@ -68,7 +68,7 @@ export async function planResource(exchange: ResourceExchange, request: PlanRequ
     inputs,
     replacePaths: change.replacePaths.map((path) => toPropertyPath(type, path)),
   });
-  return { ...common, action: replaces ? "replace" : "update", outputs, changes, deleteBeforeReplace };
+  return { action: replaces ? "replace" : "update", outputs, changes, deleteBeforeReplace, ...common };
 }
 
 /**
@@ -79,9 +79,6 @@ async function priorOf(exchange: ResourceExchange, record: ResourceState): Promi
   const stored = await toSnapshot(exchange, record);
   return isWrittenBy(exchange, record) ? stored : ((await readSnapshot(exchange, stored)) ?? stored);
 }
-
-const isStored = (current: ResourceState, record: ResourceState): boolean =>
-  identical(current.outputs, record.outputs) && identical(current.private, record.private);
 
 async function validate(exchange: ResourceExchange, config: ValueMap): Promise<void> {
   const request = { type: exchange.subject.name, config: exchange.pack(config), capabilities: CAPABILITIES };
@@ -94,7 +91,14 @@ export async function planChange(
   config: ValueMap,
 ): Promise<Change> {
   const { type } = exchange.subject;
-  const response = await askForPlan(exchange, prior, config);
+  const before = exchange.pack(prior?.state ?? null);
+  const response = await askForPlan(exchange, prior, config, before);
+  const isUntouched = response.state && Buffer.compare(response.state.msgpack, before.msgpack) === 0;
+  // Most plans of most runs end here, with nothing to decode.
+  if (prior && isUntouched && response.requiresReplace.length === 0) {
+    const planned = { state: prior.state, private: response.private, identity: response.identity };
+    return { prior, config, planned, legacy: response.legacy, replacePaths: [] };
+  }
   const state = exchange.unpack(response.state);
   if (!state) throw new PlinthError("the provider planned no object", { hint: PROVIDER_FAULT });
   const departure = response.legacy ? undefined : findDeparture(type, promisedBy(type, config), state, prior?.state);
@@ -118,12 +122,13 @@ export async function askForPlan(
   exchange: ResourceExchange,
   prior: Snapshot | undefined,
   config: ValueMap | null,
+  packedPrior: Packed = exchange.pack(prior?.state ?? null),
 ): Promise<PlanResponse> {
   const { name, type } = exchange.subject;
   const packed = exchange.pack(config);
   const response = await exchange.call("plan", {
     type: name,
-    prior: exchange.pack(prior?.state ?? null),
+    prior: packedPrior,
     proposed: prior && config ? exchange.pack(propose(type, prior.state, config)) : packed,
     config: packed,
     private: prior?.private ?? NO_BYTES,

@@ -1,5 +1,5 @@
 import { PlinthError } from "../../../model/diagnostic.ts";
-import type { ResourceState } from "../../../model/provider.ts";
+import type { Plan, ResourceState } from "../../../model/provider.ts";
 import { reveal } from "../../../model/secrecy.ts";
 import { isSecret, own, SECRET_TEXT, secretOf, type Value, type ValueMap } from "../../../model/value.ts";
 import { containsSecret, containsUnknown, identical } from "../../../model/value-walk.ts";
@@ -22,10 +22,12 @@ export interface Snapshot {
   readonly state: ValueMap;
   readonly private: Uint8Array;
   readonly identity: Uint8Array;
+  /** It is what its record holds: nothing has upgraded or read it since. */
+  readonly asStored?: true;
 }
 
 /** A state as some version of the provider wrote it. */
-export interface RawSnapshot extends Omit<Snapshot, "identity"> {
+export interface RawSnapshot extends Omit<Snapshot, "identity" | "asStored"> {
   readonly schemaVersion: number;
 }
 
@@ -81,6 +83,23 @@ export function toRecord(
   };
 }
 
+/** The parts of an unchanged object's record as they would be written now; `undefined` if they are so already. */
+export function restate(
+  exchange: ResourceExchange,
+  snapshot: Snapshot,
+  inputs: ValueMap,
+  record: ResourceState,
+): Plan["upgraded"] {
+  const isMarkedAlike = (): boolean =>
+    containsSecret(inputs) === containsSecret(record.inputs) &&
+    identical(markedOutputs(exchange.subject.type, snapshot.state, inputs, record.outputs), record.outputs);
+  if (snapshot.asStored && isMarkedAlike()) return undefined;
+  const { outputs, private: notes } = toRecord(exchange, snapshot, inputs, record);
+  return identical(outputs, record.outputs) && identical(notes, record.private)
+    ? undefined
+    : { outputs, private: notes };
+}
+
 function comesBack(field: Field | undefined, restored: Value | undefined, value: Value): boolean {
   try {
     return field !== undefined && identical(conform(field.type, restored), value);
@@ -104,8 +123,9 @@ export async function toSnapshot(exchange: ResourceExchange, record: ResourceSta
   if (record.private?.writer === undefined) return upgrade(exchange, fromBridge(exchange.subject, record));
   const notes = reveal(record.private) as Notes;
   const { [BRIDGE_NOTES]: _, ...outputs } = reveal(record.outputs);
+  const restored = restore(outputs, notes.layout);
   const raw: RawSnapshot = {
-    state: { ...restore(outputs, notes.layout), ...notes.exact },
+    state: notes.exact ? { ...restored, ...notes.exact } : restored,
     private: Buffer.from(notes.bytes ?? "", "base64"),
     schemaVersion: notes.schemaVersion,
   };
@@ -113,7 +133,7 @@ export async function toSnapshot(exchange: ResourceExchange, record: ResourceSta
   try {
     // This very provider returned this state, so its upgrade call would have nothing to do.
     const state = conform(exchange.subject.type, raw.state) as ValueMap;
-    return { state, private: raw.private, identity: Buffer.from(notes.identity ?? "", "base64") };
+    return { state, private: raw.private, identity: Buffer.from(notes.identity ?? "", "base64"), asStored: true };
   } catch {
     // The provider was rebuilt under the same version, or the state was edited.
     return upgrade(exchange, raw);
@@ -142,7 +162,7 @@ export async function upgrade(exchange: ResourceExchange, raw: RawSnapshot): Pro
 /** `undefined` if the object is gone. */
 export async function readSnapshot(exchange: ResourceExchange, prior: Snapshot): Promise<Snapshot | undefined> {
   const { name, type } = exchange.subject;
-  const request = { ...prior, type: name, state: exchange.pack(prior.state) };
+  const request = { type: name, ...prior, state: exchange.pack(prior.state) };
   const response = exchange.check(await exchange.call("read", request));
   // Null says that it is gone. No answer at all says nothing.
   if (!response.state) throw new PlinthError("the provider returned no state", { hint: PROVIDER_FAULT });

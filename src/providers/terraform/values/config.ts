@@ -16,7 +16,15 @@ import {
 } from "../../../model/value.ts";
 import { containsUnknown } from "../../../model/value-walk.ts";
 import { camelCase } from "../schema/names.ts";
-import { absentValue, type Dynamic, type Field, isCollection, type ObjectType, type Type } from "../schema/type.ts";
+import {
+  absentValue,
+  type Dynamic,
+  type Field,
+  isCollection,
+  mapFields,
+  type ObjectType,
+  type Type,
+} from "../schema/type.ts";
 import { distinct } from "./equality.ts";
 import { toNumber } from "./numbers.ts";
 import { toExactJson } from "./wire.ts";
@@ -74,7 +82,7 @@ class Converter {
         this.#report([...path, field.name], `the required property ${field.name} is missing`);
       }
     }
-    return Object.fromEntries(type.fields.map((field) => [field.key, given.get(field) ?? absentValue(field)]));
+    return mapFields(type, (field) => given.get(field) ?? absentValue(field));
   }
 
   #accepts(type: ObjectType, field: Field | undefined, given: Map<Field, Value>, path: PropertyPath): boolean {
