@@ -2,6 +2,7 @@ import { chmodSync, lstatSync, mkdirSync, readFileSync, rmSync, symlinkSync } fr
 import { pathToFileURL } from "node:url";
 import { describe, expect, test } from "vitest";
 import { AssetValue, isSecret, secretOf } from "../../../src/model/value.ts";
+import { serveHttp } from "../../support/http-server.ts";
 import { scratch } from "./support.ts";
 
 const hello = { path: "a.txt", content: "hello" };
@@ -18,6 +19,22 @@ describe("content", () => {
     await run.file("5").apply({ path: "5", content: "" });
     expect(["1", "3", "4", "5"].map(disk.read)).toEqual(["\uFEFFé\r\n", "\uFEFFa\r\n", "\uFEFFé\r\n", ""]);
     expect([...readFileSync(disk.path("2"))]).toEqual([0, 255]);
+  });
+
+  test("a remote asset comes through the proxy, and a failure shows no credentials", async () => {
+    const origin = await serveHttp((_, response) => response.end("direct"));
+    const proxy = await serveHttp(({ url }, response) =>
+      response.writeHead(url?.endsWith("/logo") ? 200 : 404).end("by proxy"),
+    );
+    const disk = scratch({ HTTP_PROXY: proxy });
+    const run = await disk.run();
+    await run.file("1").apply({ path: "1", source: new AssetValue({ uri: `${origin}/logo` }) });
+    expect(disk.read("1")).toBe("by proxy");
+
+    const source = new AssetValue({ uri: `${origin.replace("//", "//me:hunter2@")}/gone?token=hunter2` });
+    const failure = run.file("2").apply({ path: "2", source });
+    await expect(failure).rejects.toThrow("answered 404");
+    await expect(failure).rejects.not.toThrow("hunter2");
   });
 
   test("exactly one source of content is needed, and it has to be readable", async () => {
