@@ -91,9 +91,10 @@ function formerName(from: Urn, to: Urn): string {
 }
 
 function factsOn(view: StepView, style: Style): string[] {
+  const id = view.id || view.priorId;
   return [
     view.provider && `provider: ${describeProvider(view.provider)}`,
-    view.id && view.kind === "custom" ? `id: ${view.id}` : undefined,
+    id && view.kind === "custom" ? `id: ${id}` : undefined,
     view.protect && "protected",
     view.source && `at ${formatPosition(view.source, style.cwd)}`,
   ].filter((fact) => typeof fact === "string");

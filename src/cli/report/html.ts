@@ -58,6 +58,7 @@ function pageData({ run, summary, rows, problems }: Plan, { cwd, suppressOutputs
   const resourceOf = (row: Row): PageResource => {
     const leading = leadingStep(row);
     const view = leading?.view;
+    const id = view?.id || view?.priorId;
     return {
       name: printable(row.name),
       type: printable(row.type),
@@ -65,7 +66,7 @@ function pageData({ run, summary, rows, problems }: Plan, { cwd, suppressOutputs
       action: actionOf(leading),
       parent: row.parent && indexes.get(row.parent.urn),
       provider: view?.provider && printable(describeProvider(view.provider)),
-      id: view?.kind === "custom" && view.id ? printable(view.id) : undefined,
+      id: view?.kind === "custom" && id ? printable(id) : undefined,
       source: view?.source && printable(formatPosition(view.source, cwd)),
       protect: view?.protect,
       dependencies: [...new Set(view?.dependencies)].flatMap((urn) => indexes.get(urn) ?? []),

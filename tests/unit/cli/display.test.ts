@@ -66,6 +66,11 @@ Resources: 1 to create, 1 to replace, 1 undecided, 1,200 unchanged
 `);
   });
 
+  test("--diff gives the id of the object that is to be replaced", () => {
+    const view = { ...replaced, priorId: "i-123" };
+    expect(show([run(true), finished(view), ended()], { diff: true }).out).toContain("id: i-123");
+  });
+
   test("--diff names the provider, even a default one, and lists the inputs", () => {
     expect(show([run(true), finished(made), ended()], { diff: true }).out).toContain(`"new": create
        provider: default (the default local provider)
