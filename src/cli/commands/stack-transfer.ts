@@ -1,4 +1,4 @@
-import { writeFile } from "node:fs/promises";
+import { open } from "node:fs/promises";
 import { relative, resolve } from "node:path";
 import { type Command, Option } from "commander";
 import type { TerraformImportOptions } from "../../api/index.ts";
@@ -29,7 +29,7 @@ export function defineExport(stack: Command, session: Session): void {
     const text = `${safeJson(deployment.trimEnd())}\n`;
     if (file === undefined || file === "-") return session.out.write(text);
     try {
-      await writeFile(resolve(session.cwd, file), text, { mode: 0o600 });
+      await writePrivately(resolve(session.cwd, file), text);
     } catch (error) {
       throw new PlinthError(`cannot write ${file}: ${messageOf(error)}`);
     }
@@ -77,4 +77,16 @@ async function importTerraform(session: Session, options: TerraformImportOptions
     `Imported ${plural(resources, "resource")} into stack ${stack}, and wrote ${relative(session.cwd, program)}.`,
   );
   session.say("Check it with: plinth preview");
+}
+
+/** In place, since the path may be a link or a pipe. A file that exists loses its wider mode first. */
+async function writePrivately(path: string, text: string): Promise<void> {
+  const file = await open(path, "w", 0o600);
+  try {
+    const stats = await file.stat();
+    if (stats.isFile() && stats.uid === process.getuid?.()) await file.chmod(0o600);
+    await file.writeFile(text);
+  } finally {
+    await file.close();
+  }
 }

@@ -1,3 +1,4 @@
+import { statSync } from "node:fs";
 import { expect, test } from "vitest";
 import { app, UP } from "./programs.ts";
 
@@ -37,4 +38,9 @@ export const nested = { token, list: [plinth.interpolate\`got \${echo.stdout}\`]
 
   expect(project.filesContaining("step-finished")).toContainEqual(expect.stringMatching(/^home\/logs\//));
   expect(project.filesContaining(CANARY)).toEqual([]);
+
+  project.write({ "state.json": "an earlier export" });
+  await project.ok(["stack", "export", "--show-secrets", "--file", "state.json"]);
+  expect(project.read("state.json")).toContain(CANARY);
+  expect(statSync(project.path("state.json")).mode & 0o777).toBe(0o600);
 });
