@@ -1,5 +1,5 @@
-import { readFile, rename } from "node:fs/promises";
-import { join, relative, resolve } from "node:path";
+import { mkdir, readFile, rename } from "node:fs/promises";
+import { dirname, join, relative, resolve } from "node:path";
 import { writeAtomically } from "../../host/files.ts";
 import { decodeText } from "../../host/text.ts";
 import { findFile } from "../../host/typescript/resolve.ts";
@@ -54,6 +54,7 @@ export async function importFromTerraform(
       await rename(target.path, kept);
       notify({ severity: "info", message: `kept the old program as ${relative(project.directory, kept)}` });
     }
+    await mkdir(dirname(target.path), { recursive: true });
     await writeAtomically(target.path, program.text);
     const records = toRecords(imported, site.name, project.name);
     const secrets = writer.state.secrets ?? (await site.configKeySettings());

@@ -129,7 +129,7 @@ describe.skipIf(!mirror || !tofu)("a state that OpenTofu made", () => {
       resource("random_id", "f", RANDOM, id, ["hex"]),
     ];
     const outputs = { default: { type: ["map", "string"], value: { a: "é" } }, other: { type: "number", value: 1 } };
-    const project = projectWith({});
+    const project = projectWith({ "plinth.yaml": "name: app\nmain: not/there/yet.ts\n" });
     project.write({
       "terraform.tfstate": Buffer.from(`\uFEFF${JSON.stringify({ version: 4, resources, outputs })}\r\n`, "utf16le"),
     });
