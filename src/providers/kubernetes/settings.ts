@@ -2,7 +2,10 @@ import { t } from "../../sdk/package/builder.ts";
 import type { Values } from "../../sdk/package/infer.ts";
 import type { Type } from "../../sdk/package/type.ts";
 
-export const isKubeconfigText = (text: string): boolean => /^\s*\{|\n/.test(text.trimEnd());
+/** How CI systems often hand a kubeconfig over. Taken for a path, it would be stored and shown. */
+export const isBase64 = (text: string): boolean => /^[A-Za-z0-9+/]{200,}={0,2}\s*$/.test(text);
+
+export const isKubeconfigText = (text: string): boolean => /^\s*\{|\n/.test(text.trimEnd()) || isBase64(text);
 
 /** A setting of Pulumi's provider that is accepted only where it asks for what this one does anyway. */
 function fixed(value: boolean, reason: string): Type<boolean, boolean, "optional"> {

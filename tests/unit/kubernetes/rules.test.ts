@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { diffProperties } from "../../../src/model/diff.ts";
 import { UNKNOWN, type ValueMap } from "../../../src/model/value.ts";
-import { proxyFor } from "../../../src/providers/kubernetes/cluster/agent.ts";
+import { proxyFor } from "../../../src/providers/kubernetes/cluster/proxy.ts";
 import { observedInputs } from "../../../src/providers/kubernetes/resource/drift.ts";
 import { markByTable } from "../../../src/providers/kubernetes/resource/immutable.ts";
 import { readinessOf } from "../../../src/providers/kubernetes/resource/readiness.ts";

@@ -34,7 +34,7 @@ export class Cluster {
   /** Reads the kubeconfig, and does not connect yet. */
   static async open(settings: Settings, host: PackageHost): Promise<Cluster> {
     const access = await findAccess(settings, host);
-    return new Cluster(await Connection.open(access, host), access.namespace);
+    return new Cluster(new Connection(access, host), access.namespace);
   }
 
   /** Tells the cluster apart under any address: the UID of kube-system, unless the user may not read that. */

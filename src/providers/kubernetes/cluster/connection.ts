@@ -1,6 +1,4 @@
 // Requests to one API server, with credentials and retries.
-import { type Agent, request as httpRequest, type IncomingHttpHeaders } from "node:http";
-import { request as httpsRequest } from "node:https";
 import { setTimeout as sleep } from "node:timers/promises";
 import { plinthVersion } from "../../../host/installation.ts";
 import { codeOf, messageOf, PlinthError } from "../../../model/diagnostic.ts";
@@ -8,10 +6,11 @@ import { UncertainFailure } from "../../../model/provider-error.ts";
 import { isMap, type ValueMap } from "../../../model/value.ts";
 import type { PackageHost } from "../../../sdk/package/context.ts";
 import { textAt, toJson } from "../object.ts";
-import { agentFor } from "./agent.ts";
 import { ApiError } from "./api-error.ts";
 import { type Credentials, obtainCredentials } from "./credentials.ts";
 import type { Access } from "./kubeconfig.ts";
+import { proxyFor } from "./proxy.ts";
+import { type Reply, Transport } from "./transport.ts";
 
 export interface Request {
   readonly method?: "GET" | "POST" | "PATCH" | "DELETE";
@@ -23,9 +22,7 @@ export interface Request {
   readonly onDoubt?: () => void;
 }
 
-interface Answer {
-  readonly status: number;
-  readonly headers: IncomingHttpHeaders;
+interface Answer extends Omit<Reply, "payload"> {
   readonly body: ValueMap | undefined;
 }
 
@@ -33,8 +30,6 @@ const FAULT_ATTEMPTS = 5;
 const THROTTLED_ATTEMPTS = 12;
 const FIRST_WAIT_MS = 200;
 const LONGEST_WAIT_MS = 20_000;
-/** Above the minute after which the server gives up on a request itself. */
-const SILENCE_MS = 70_000;
 const NEVER_ARRIVED = /^(ECONNREFUSED|EAI_AGAIN|E(NET|HOST)UNREACH)$/;
 const CUT_OFF = /^(ECONNRESET|ECONNABORTED|EPIPE|ETIMEDOUT)$/;
 /** The server also answers 500 to an object that does not fit its schema, which no retry mends. */
@@ -45,24 +40,26 @@ export class Connection {
   readonly server: string;
   readonly #access: Access;
   readonly #host: PackageHost;
-  readonly #agent: Agent;
+  readonly #pathPrefix: string;
   readonly #userAgent = `plinth/${plinthVersion()}`;
+  /** By client certificate, which belongs to a connection and not to a request. */
+  readonly #transports = new Map<string | undefined, Transport>();
   #credentials: Promise<Credentials> | undefined;
 
-  private constructor(access: Access, host: PackageHost, agent: Agent) {
-    const { origin, pathname } = new URL(access.cluster.server);
-    this.server = origin + pathname.replace(/\/$/, "");
-    this.#access = access;
-    this.#host = host;
-    this.#agent = agent;
-  }
-
-  static async open(access: Access, host: PackageHost): Promise<Connection> {
-    const given = access.cluster.server;
-    const cluster = { ...access.cluster, server: given.includes("://") ? given : `https://${given}` };
-    if (!/^https?:/.test(cluster.server) || !URL.canParse(cluster.server))
+  /** Does not connect yet. */
+  constructor(access: Access, host: PackageHost) {
+    const { cluster } = access;
+    const server = cluster.server.includes("://") ? cluster.server : `https://${cluster.server}`;
+    if (!/^https?:/.test(server) || !URL.canParse(server))
       throw new PlinthError(`the server of the kubeconfig's cluster "${cluster.name}" is not an HTTP or HTTPS URL`);
-    return new Connection({ ...access, cluster }, host, await agentFor(cluster, host.environment));
+    const url = new URL(server);
+    const proxyUrl = cluster.proxyUrl || proxyFor(url, host.environment);
+    if (proxyUrl && !URL.canParse(proxyUrl))
+      throw new PlinthError(`the proxy for the kubeconfig's cluster "${cluster.name}" is not a URL`);
+    this.#pathPrefix = url.pathname.replace(/\/$/, "");
+    this.server = url.origin + this.#pathPrefix;
+    this.#access = { ...access, cluster: { ...cluster, server, proxyUrl } };
+    this.#host = host;
   }
 
   /** Throws an `ApiError` for any answer but success, and an `UncertainFailure` if a change got no answer. */
@@ -74,8 +71,7 @@ export class Connection {
       const answer = await this.#exchange(path, request, await credentials).catch((error: Error) => error);
       request.signal?.throwIfAborted();
       if (!(answer instanceof Error)) {
-        for (const [, text = ""] of String(answer.headers.warning ?? "").matchAll(/299 \S+ "((?:[^"\\]|\\.)*)"/g))
-          request.onWarning?.(text.replace(/\\(.)/g, "$1"));
+        for (const warning of warningsIn(answer)) request.onWarning?.(warning);
         if (answer.status < 300 && answer.body) return answer.body;
         if (answer.status === 401 && !renewed) {
           // Tokens expire during long runs. Of the requests that find out at once, only the first asks again.
@@ -92,20 +88,20 @@ export class Connection {
         const changes = request.method !== undefined && !request.query?.dryRun;
         throw doubt && changes && attempts > 1 ? new UncertainFailure(failure.diagnostics) : failure;
       }
-      const asked = answer instanceof Error ? 0 : Number(answer.headers["retry-after"]) * 1000 || 0;
-      const wait = Math.max(asked, FIRST_WAIT_MS * 2 ** (attempt - 1)) * (1 + Math.random() / 4);
-      await sleep(Math.min(wait, LONGEST_WAIT_MS), undefined, { signal: request.signal });
+      await sleep(pauseAfter(answer, attempt), undefined, { signal: request.signal });
     }
   }
 
   close(): void {
-    this.#agent.destroy();
+    for (const transport of this.#transports.values()) transport.close();
   }
 
   #failure(answer: Answer | Error): PlinthError {
     if (answer instanceof Error) {
+      const { proxyUrl } = this.#access.cluster;
+      const way = proxyUrl ? ` through the proxy ${new URL(proxyUrl).host}` : "";
       return new PlinthError(
-        `the cluster at ${this.server} cannot be reached: ${messageOf(answer) || codeOf(answer)}`,
+        `the cluster at ${this.server} cannot be reached${way}: ${messageOf(answer) || codeOf(answer)}`,
         {
           hint: "Check the kubeconfig and the network. If the cluster is gone for good, `plinth state delete` forgets its objects.",
         },
@@ -115,34 +111,36 @@ export class Connection {
     return new ApiError(this.server, answer.status, answer.body ?? {});
   }
 
-  #exchange(path: string, { method, query, body, signal }: Request, credentials: Credentials): Promise<Answer> {
-    const { skipTLSVerify, tlsServerName } = this.#access.cluster;
-    const secure = this.server.startsWith("https:");
+  async #exchange(path: string, request: Request, credentials: Credentials): Promise<Answer> {
+    const { method = "GET", query, body, signal } = request;
+    const payload = body && Buffer.from(toJson(body));
     const headers = {
       // Like kubectl, it sends no credentials over plain HTTP.
-      ...(secure && credentials.headers),
-      Accept: "application/json",
-      "User-Agent": this.#userAgent,
-      ...(body && { "Content-Type": method === "PATCH" ? "application/apply-patch+yaml" : "application/json" }),
+      ...(this.server.startsWith("https:") && credentials.headers),
+      accept: "application/json",
+      "user-agent": this.#userAgent,
+      ...(payload && {
+        "content-type": method === "PATCH" ? "application/apply-patch+yaml" : "application/json",
+        "content-length": payload.length,
+      }),
     };
-    const tls = { rejectUnauthorized: !skipTLSVerify, servername: tlsServerName };
-    const options = { ...credentials, ...tls, method, headers, signal, agent: this.#agent, timeout: SILENCE_MS };
-    const url = `${this.server}${path}${query ? `?${new URLSearchParams(query)}` : ""}`;
-    return new Promise((resolve, reject) => {
-      const outgoing = (secure ? httpsRequest : httpRequest)(url, options, (incoming) => {
-        const chunks: Buffer[] = [];
-        incoming.on("data", (chunk) => chunks.push(chunk)).on("error", reject);
-        incoming.on("end", () =>
-          resolve({ status: incoming.statusCode ?? 0, headers: incoming.headers, body: parseBody(chunks) }),
-        );
-      });
-      outgoing.on("timeout", () => outgoing.destroy(Object.assign(new Error("no answer"), { code: "ETIMEDOUT" })));
-      outgoing.on("error", reject);
-      const payload = body && Buffer.from(toJson(body));
-      if (payload) outgoing.setHeader("Content-Length", payload.length);
-      outgoing.end(payload);
-    });
+    const { certificate, secureContext } = credentials;
+    const transport = this.#transports.get(certificate) ?? new Transport(this.#access.cluster, secureContext);
+    this.#transports.set(certificate, transport);
+    const target = `${this.#pathPrefix}${path}${query ? `?${new URLSearchParams(query)}` : ""}`;
+    const reply = await transport.send({ method, path: target, headers, payload, signal });
+    return { status: reply.status, headers: reply.headers, body: parseBody(reply.payload) };
   }
+}
+
+function warningsIn({ headers: { warning } }: Answer): string[] {
+  const found = warning ? [...warning.matchAll(/299 \S+ "((?:[^"\\]|\\.)*)"/g)] : [];
+  return found.map(([, text = ""]) => text.replace(/\\(.)/g, "$1"));
+}
+
+function pauseAfter(answer: Answer | Error, attempt: number): number {
+  const asked = answer instanceof Error ? 0 : Number(answer.headers["retry-after"]) * 1000 || 0;
+  return Math.min(Math.max(asked, FIRST_WAIT_MS * 2 ** (attempt - 1)) * (1 + Math.random() / 4), LONGEST_WAIT_MS);
 }
 
 function assess(answer: Answer | Error): { attempts: number; doubtful: boolean } {
@@ -158,9 +156,9 @@ function assess(answer: Answer | Error): { attempts: number; doubtful: boolean }
   return { attempts: passing ? FAULT_ATTEMPTS : 1, doubtful: passing };
 }
 
-function parseBody(chunks: readonly Buffer[]): ValueMap | undefined {
+function parseBody(payload: Buffer): ValueMap | undefined {
   try {
-    const body = JSON.parse(Buffer.concat(chunks).toString());
+    const body = JSON.parse(payload.toString());
     return isMap(body) ? body : undefined;
   } catch {
     return undefined;

@@ -15,11 +15,11 @@ import { readTextIfPresent } from "../../../host/files.ts";
 import { messageOf, PlinthError } from "../../../model/diagnostic.ts";
 import { didYouMean } from "../../../model/suggest.ts";
 import type { PackageHost } from "../../../sdk/package/context.ts";
-import { isKubeconfigText, type Settings } from "../settings.ts";
+import { isBase64, isKubeconfigText, type Settings } from "../settings.ts";
 
 export interface Access {
   readonly cluster: Cluster;
-  readonly user: User;
+  readonly user: User & { readonly tokenFile?: string | undefined };
   readonly namespace: string | undefined;
   /** What the paths in `user` are relative to. */
   readonly userFolder: string;
@@ -67,6 +67,8 @@ async function readKubeconfigs(
   { kubeconfig }: Settings,
   { directory, environment }: PackageHost,
 ): Promise<Kubeconfig[]> {
+  if (kubeconfig && isBase64(kubeconfig))
+    throw new PlinthError("the provider's `kubeconfig` seems to be in base64", { hint: "Decode it." });
   if (kubeconfig && isKubeconfigText(kubeconfig)) return [parse(kubeconfig, directory)];
   // Falling back to the machine's own kubeconfig would deploy to a cluster that the program did not choose.
   if (kubeconfig === "") throw new PlinthError("the provider's `kubeconfig` is empty");
@@ -117,20 +119,17 @@ function pick<Entry extends { readonly name: string }>(
 }
 
 /** Adds what the library does not read, or refuses it: acting with other rights than were asked for is not safe. */
-function completeUser(user: User, { raw, folder }: Kubeconfig): User {
+function completeUser(user: User, { raw }: Kubeconfig): Access["user"] {
   const fields = raw.users?.find(({ name }) => name === user.name)?.user ?? {};
   const unsupported = UNSUPPORTED_USER_FIELDS.find((field) => fields[field]);
   if (unsupported) throw new PlinthError(`\`${unsupported}\` in a kubeconfig is not supported`);
-  return typeof fields.tokenFile === "string" ? withTokenFile(user, resolve(folder, fields.tokenFile)) : user;
+  return typeof fields.tokenFile === "string" ? { ...user, tokenFile: fields.tokenFile } : user;
 }
 
-function withTokenFile(user: User, tokenFile: string): User {
-  return { ...user, token: undefined, authProvider: { name: "tokenFile", config: { tokenFile } } };
-}
-
-async function inCluster({ environment }: PackageHost): Promise<Access> {
+/** As the service account of the Pod that this runs in, whose files are in `folder`. */
+export async function inCluster({ environment }: PackageHost, folder = SERVICE_ACCOUNT): Promise<Access> {
   const { KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: port = "443" } = environment;
-  const namespace = host && (await readFile(join(SERVICE_ACCOUNT, "namespace"), "utf8").catch(() => undefined));
+  const namespace = host && (await readFile(join(folder, "namespace"), "utf8").catch(() => undefined));
   if (!host || !namespace) {
     throw new PlinthError("no kubeconfig was found", {
       hint: "Set the provider's `kubeconfig`, or KUBECONFIG, or write ~/.kube/config.",
@@ -138,9 +137,9 @@ async function inCluster({ environment }: PackageHost): Promise<Access> {
   }
   const server = `https://${isIPv6(host) ? `[${host}]` : host}:${port}`;
   return {
-    cluster: { name: "", server, caFile: join(SERVICE_ACCOUNT, "ca.crt"), skipTLSVerify: false },
-    user: withTokenFile({ name: "" }, join(SERVICE_ACCOUNT, "token")),
+    cluster: { name: "", server, caFile: join(folder, "ca.crt"), skipTLSVerify: false },
+    user: { name: "", tokenFile: "token" },
     namespace: namespace.trim(),
-    userFolder: SERVICE_ACCOUNT,
+    userFolder: folder,
   };
 }

@@ -1,21 +1,17 @@
-import { Agent as HttpAgent } from "node:http";
-import { Agent as HttpsAgent, type RequestOptions } from "node:https";
+import type { Agent } from "node:http";
+import type { RequestOptions } from "node:https";
 import { BlockList, isIP } from "node:net";
 import type { Cluster } from "@kubernetes/client-node/dist/config_types.js";
 import type { Environment } from "../../../host/installation.ts";
 
-/** Keeps connections alive, since a TLS handshake costs more than most requests. */
-export async function agentFor(cluster: Cluster, environment: Environment): Promise<HttpAgent> {
-  const server = new URL(cluster.server);
-  const proxyUrl = cluster.proxyUrl ?? proxyFor(server, environment);
-  if (!proxyUrl) return new (server.protocol === "https:" ? HttpsAgent : HttpAgent)({ keepAlive: true });
-
+/** The library's agent for the cluster's `proxyUrl`, which may be HTTP or SOCKS. */
+export async function proxyAgent(cluster: Cluster): Promise<Agent> {
   const { KubeConfig } = await import("@kubernetes/client-node/dist/config.js");
   const config = new KubeConfig();
-  config.loadFromClusterAndUser({ ...cluster, proxyUrl }, { name: "none" });
+  config.loadFromClusterAndUser({ ...cluster, caFile: undefined, caData: undefined }, { name: "none" });
   const options: RequestOptions = {};
   await config.applyToHTTPSOptions(options);
-  return Object.assign(options.agent as HttpAgent, { keepAlive: true });
+  return Object.assign(options.agent as Agent, { keepAlive: true });
 }
 
 /** As kubectl chooses: never for loopback, and `NO_PROXY` holds domains, addresses and ranges. */
