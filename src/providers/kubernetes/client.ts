@@ -5,6 +5,7 @@ import type { PackageHost } from "../../sdk/package/context.ts";
 import type { Cluster } from "./cluster/cluster.ts";
 import type { ClusterFacts } from "./manifests/reader.ts";
 import { type Kind, textAt } from "./object.ts";
+import { PlannedFiles } from "./planned-files.ts";
 import { knownScope } from "./scope.ts";
 import type { Settings } from "./settings.ts";
 
@@ -15,6 +16,7 @@ export class Client {
   readonly renderFolder: string | undefined;
   /** CustomResourceDefinitions that this run makes or changes, by the kind that each defines. */
   readonly plannedCrds = new Map<string, ValueMap>();
+  readonly plannedFiles = new PlannedFiles();
   readonly #host: PackageHost;
   #cluster: Promise<Cluster> | undefined;
 

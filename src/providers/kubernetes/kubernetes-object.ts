@@ -4,7 +4,7 @@ import type { CustomResourceOptions } from "../../sdk/options.ts";
 import type { Input, Output } from "../../sdk/output-types.ts";
 import { registerResourceModule } from "../../sdk/references.ts";
 import { CustomResource } from "../../sdk/resource.ts";
-import { type Kind, parseToken, tokenOf } from "./object.ts";
+import { groupOf, type Kind, parseToken, tokenOf } from "./object.ts";
 
 // biome-ignore lint/suspicious/noExplicitAny: only the cluster knows the fields of a kind
 type Untyped = any;
@@ -49,7 +49,7 @@ export class KubernetesObject<Spec = Untyped, Status = Untyped> extends CustomRe
   declare readonly data: Output<Record<string, string> | undefined>;
 
   constructor(name: string, args: KubernetesObjectArgs, opts?: CustomResourceOptions) {
-    super(typeOf(args), name, { ...USUAL_FIELDS, ...args, ...secretsOf(args) }, opts);
+    super(typeOf(args), name, { ...USUAL_FIELDS, ...args, ...secretsOf(args) }, withOtherVersions(args, opts));
   }
 
   /** Reads an object that is someone else's. `id` is `NAMESPACE/NAME`, or `NAME`. */
@@ -70,6 +70,21 @@ function typeOf(args: Kind | undefined): string {
     });
   }
   return token;
+}
+
+const VERSIONS = ["v1", "v2"].flatMap((major) =>
+  ["", "beta1", "beta2", "beta3", "alpha1", "alpha2", "alpha3"].map((level) => major + level),
+);
+
+/** An object that moves to another version of its kind is still the same object. */
+function withOtherVersions(
+  { apiVersion, kind }: Kind,
+  opts?: CustomResourceOptions,
+): CustomResourceOptions | undefined {
+  const group = groupOf(apiVersion);
+  if (!group || opts?.urn || opts?.id) return opts;
+  const others = VERSIONS.map((version) => ({ type: tokenOf({ apiVersion: `${group}/${version}`, kind }) }));
+  return { ...opts, aliases: [...(opts?.aliases ?? []), ...others] };
 }
 
 /** The provider marks them too, but it is not asked while its settings are unknown. */

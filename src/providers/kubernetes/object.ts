@@ -82,7 +82,9 @@ export function addressOf(object: ValueMap): Address {
   };
 }
 
-export const kindOf = (object: ValueMap): string => groupKind(addressOf(object));
+export function kindOf({ apiVersion, kind }: ValueMap): string {
+  return typeof apiVersion === "string" && typeof kind === "string" ? groupKind({ apiVersion, kind }) : "";
+}
 
 /** The kind that a CustomResourceDefinition defines, as {@link groupKind} writes it. */
 export const kindDefinedBy = (crd: ValueMap): string =>
@@ -105,13 +107,4 @@ export function parseToken(token: string): Kind | undefined {
   const [, module = "", kind = ""] = token.split(":");
   if (!API_VERSION.test(module) || !/\/|^v1$/.test(module) || !KIND.test(kind)) return undefined;
   return { apiVersion: module.replace(/^core\//, ""), kind };
-}
-
-/** JSON in which integers past 2^53 stay exact. */
-export function toJson(value: Value): string {
-  if (typeof value === "bigint") return String(value);
-  if (isList(value)) return `[${value.map(toJson).join(",")}]`;
-  if (!isMap(value)) return JSON.stringify(value);
-  const entries = Object.entries(value).map(([key, item]) => `${JSON.stringify(key)}:${toJson(item)}`);
-  return `{${entries.join(",")}}`;
 }

@@ -2,7 +2,9 @@
 import { reveal } from "../../model/secrecy.ts";
 import { isMap, secretOf, unwrapSecret, type Value, type ValueMap } from "../../model/value.ts";
 import { mapValues, rewrite, someValue } from "../../model/value-walk.ts";
-import { textAt, toJson } from "./object.ts";
+import { toJson } from "./json.ts";
+import { textAt } from "./object.ts";
+import { LAST_APPLIED } from "./resource/annotations.ts";
 
 const SECRET_DATA = new Set(["data", "stringData"]);
 
@@ -21,7 +23,12 @@ function hideData(value: Value): Value | undefined {
   const kind = isMap(value) ? unwrapSecret(value.kind) : undefined;
   if (kind === "SecretList") return secretOf(value);
   if (kind !== "Secret" || !isMap(value)) return undefined;
-  return mapValues(value, (part, key) => (SECRET_DATA.has(key) ? secretOf(part) : part));
+  return mapValues(value, (part, key) => (SECRET_DATA.has(key) ? secretOf(part) : rewrite(part, hideCopy)));
+}
+
+function hideCopy(value: Value): Value | undefined {
+  const copy = isMap(value) && value[LAST_APPLIED];
+  return isMap(value) && copy ? { ...value, [LAST_APPLIED]: secretOf(copy) } : undefined;
 }
 
 /** A patch may reach a Secret by its name or labels alone. */

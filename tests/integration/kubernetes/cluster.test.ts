@@ -187,6 +187,74 @@ describe.skipIf(!tools)("on a real API server", () => {
     expect((await cluster.get("configmap/shared")).data).toEqual(data);
   });
 
+  test("a key that is dropped from a Secret's stringData goes; an ignored one keeps its live value", async () => {
+    const { run } = await deployer();
+    const keys = (stringData: object) =>
+      one(
+        { apiVersion: "v1", kind: "Secret", metadata: { name: "keys" }, stringData },
+        { ignoreChanges: ["stringData.b"] },
+      );
+    await run(keys({ a: "1", b: "2", c: "3" })).up(fast);
+    await cluster.kubectl("patch", "secret/keys", "--field-manager=rotator", "-p", '{"data":{"b":"/w=="}}');
+    await run(keys({ a: "1", b: "2" })).up(fast);
+    expect((await cluster.get("secret/keys")).data).toEqual({ a: btoa("1"), b: "/w==" });
+  });
+
+  test("a dropped field that stays because another manager has it is warned of", async () => {
+    const { run } = await deployer();
+    await cluster.kubectl("create", "configmap", "both", "--from-literal=a=1", "--from-literal=b=2");
+    await run(one(configMap("both", { a: "1", b: "2" }), { import: "both" })).up(fast);
+    const { diagnostics } = await run(one(configMap("both", { a: "1" }))).up(fast);
+    expect(diagnostics.map(({ message }) => message)).toEqual([
+      '`data.b` stays, because "kubectl-create" manages it too',
+    ]);
+  });
+
+  test("characters that YAML treats specially, and integers past 2^53, arrive and come back exactly", async () => {
+    const { run } = await deployer();
+    const data = { text: "a\u007fb\u0085c\u2028 d\ufeff\u{1F600}", long: "[12345678901234567890" };
+    const size = 9007199254740993n;
+    const { outputs } = await run(() => {
+      const dependsOn = new k8s.KubernetesObject("crd", crd("Count", "exact.example.com"));
+      const count = { apiVersion: "exact.example.com/v1", kind: "Count", spec: { size } };
+      return {
+        data: new k8s.KubernetesObject("it", configMap("exact", data)).data,
+        size: new k8s.KubernetesObject("count", count, { dependsOn }).spec.size,
+      };
+    }).up(fast);
+    expect(outputs).toEqual({ data, size });
+  });
+
+  test("an object that another resource has taken over outlives the one that made it, however often it moves", async () => {
+    const { run, stack } = await deployer();
+    const into = (name: string, data: object) => () => {
+      const provider = new k8s.Provider("p", { upsertExistingObjects: true });
+      const bare = { apiVersion: "v1", kind: "ServiceAccount", metadata: { name: "moved" } };
+      new k8s.ConfigGroup(name, { objs: [bare, configMap("moved", data)] }, { provider });
+    };
+    const uids = () => cluster.kubectl("get", "sa/moved", "cm/moved", "--ignore-not-found", "-o", "jsonpath={..uid}");
+    await run(into("first", { a: "1", b: "2" })).up(fast);
+    const before = await uids();
+    for (const name of ["second", "first"]) {
+      const { diagnostics } = await run(into(name, { a: "1" })).up({ refresh: true });
+      expect(diagnostics.map(({ message }) => message).join()).toContain("another resource has taken it over");
+      expect(await uids()).toBe(before);
+    }
+    await run(into("first", { a: "3" })).up(fast);
+    expect((await cluster.get("configmap/moved")).data).toEqual({ a: "3" });
+    await stack.destroy(fast);
+    expect(await uids()).toBe("");
+  });
+
+  test("an object that someone else has made anew is not deleted", async () => {
+    const { run, stack } = await deployer();
+    await run(one(configMap("anew"))).up(fast);
+    await cluster.kubectl("delete", "configmap/anew");
+    await cluster.kubectl("create", "configmap", "anew");
+    await stack.destroy(fast);
+    expect(await cluster.get("configmap/anew")).toBeDefined();
+  });
+
   test("a Deployment is waited for, with its Pod's trouble as the status, until the Pod is ready", async () => {
     const { run } = await deployer();
     const statuses: string[] = [];
@@ -319,10 +387,22 @@ describe.skipIf(!tools)("on a real API server", () => {
     expect((await stack.up()).outputs).toEqual({ first: "later" });
   });
 
+  test("while the kubeconfig is unknown, children in its default namespace are undecided, not deleted", async () => {
+    const { run } = await deployer();
+    const config = kubeconfigFor({ ...cluster, user: { token: cluster.tokens[0] }, namespace: "kube-public" });
+    const program = (id: string) => () => {
+      const kubeconfig = new local.RandomId(id, { byteLength: 4 }).id.apply(() => config);
+      new k8s.ConfigGroup("g", { objs: [configMap("homed")] }, { provider: new k8s.Provider("p", { kubeconfig }) });
+    };
+    expect(changesIn(await run(program("a")).up())).toEqual(["create ConfigMap g:kube-public/homed"]);
+    expect(changesIn(await run(program("b")).preview())).toContain("undecided ConfigMap g:kube-public/homed");
+    expect(changesIn(await run(program("b")).up())).toEqual([]);
+  });
+
   test("kustomize and helm render into the same pipeline", async () => {
     const { run, stack } = await deployer({
-      "k/kustomization.yaml": "namePrefix: k-\nresources: [map.yaml]\n",
-      "k/map.yaml": JSON.stringify(configMap("map")),
+      "k/kustomization.yaml": "namePrefix: k-\nresources: [../map.yaml]\n",
+      "map.yaml": JSON.stringify(configMap("map")),
       "chart/Chart.yaml": "apiVersion: v2\nname: demo\nversion: 1.0.0\n",
       "chart/templates/hook.yaml": JSON.stringify(
         configMap("hook", {}, { annotations: { "helm.sh/hook": "pre-install" } }),

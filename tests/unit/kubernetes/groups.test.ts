@@ -1,5 +1,5 @@
 // The manifest pipeline through the real engine, with objects rendered to files in place of a cluster.
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { CustomResource, secret } from "plinth";
 import * as k8s from "plinth/kubernetes";
@@ -172,6 +172,23 @@ describe("a group's children", () => {
     expect(await stack.export()).not.toContain("canary");
   });
 
+  test("leave out kubectl's copy of an exported Secret", async () => {
+    const { run, stack } = await renderer();
+    const annotations = { "kubectl.kubernetes.io/last-applied-configuration": '{"stringData":{"a":"canary"}}' };
+    const metadata = { name: "s", annotations };
+    await run(group({ objs: [{ apiVersion: "v1", kind: "Secret", metadata, data: { a: btoa("canary") } }] })).up();
+    expect(await stack.export()).not.toContain("canary");
+  });
+
+  test("keep their files when they move to another group, and may not share one", async () => {
+    const { run, directory } = await renderer();
+    await run(group({ objs: [configMap("a")] })).up();
+    await run(() => void new k8s.ConfigGroup("h", { objs: [configMap("a")] })).up();
+    expect(existsSync(join(directory, "out/1-manifest/v1-configmap-default-a.yaml"))).toBe(true);
+    const alike = [configMap("c", {}, { namespace: "a-b" }), configMap("b-c", {}, { namespace: "a" })];
+    await expect(run(group({ objs: alike })).preview()).rejects.toThrow("is written to the same file");
+  });
+
   test("are reached by transforms and aliases, and their files are written and removed", async () => {
     const { run, stack, directory } = await renderer();
     const transforms = [
@@ -309,6 +326,34 @@ describe("transformations", () => {
   });
 });
 
+describe("a single object", () => {
+  test("stays the same object in another version of its kind", async () => {
+    const { run } = await renderer();
+    const at = (version: string) =>
+      run(() => void new k8s.KubernetesObject("it", { apiVersion: `example.com/${version}`, kind: "Thing" })).up();
+    await at("v1beta1");
+    expect(changesIn(await at("v1"))).toEqual(["update Thing it"]);
+  });
+
+  test("leaves no file of its old generated name when it is replaced", async () => {
+    const { run, directory } = await renderer();
+    for (const a of ["1", "2"])
+      await run(
+        () => void new k8s.KubernetesObject("it", configMap(undefined, { a }), { replaceOnChanges: ["data"] }),
+      ).up();
+    expect(readdirSync(join(directory, "out/1-manifest"))).toHaveLength(1);
+  });
+
+  test("may be a CRD whose schema has the underscores of Pulumi's SDKs", async () => {
+    const text = JSON.stringify(crd("Thing", "example.com"));
+    const underscored = JSON.parse(
+      text.replace("x-kubernetes-preserve-unknown-fields", "x_kubernetes_preserve_unknown_fields"),
+    );
+    const { steps } = await (await renderer()).run(() => void new k8s.KubernetesObject("it", underscored)).preview();
+    expect(steps.find(({ name }) => name === "it")?.inputs).toEqual(JSON.parse(text));
+  });
+});
+
 test.each([
   ["kubernetes:helm.sh/v3:Release", "kubernetes:helm.sh/v3:Release is not supported"],
   ["kubernetes:core/v1:ConfigMapPatch", "Patch resources such as ConfigMapPatch are not supported"],
@@ -322,6 +367,7 @@ test.each([
 test.each([
   [{ "kubernetes:deleteUnreachable": "true" }, "`deleteUnreachable` is not supported"],
   [{}, "no kubeconfig was found"],
+  [{ "kubernetes:kubeconfig": "YWJj".repeat(50) }, "`kubeconfig` seems to be in base64"],
   [{ "kubernetes:kubeconfig": "nowhere" }, "there is no kubeconfig at nowhere"],
   [
     {

@@ -33,9 +33,11 @@ export function isRefusal(error: unknown, ...statuses: number[]): error is ApiEr
   return error instanceof ApiError && statuses.includes(error.status);
 }
 
+export const isWebhookDown = (error: unknown): boolean =>
+  isRefusal(error, 500) && error.message.includes("failed calling webhook");
+
 /** The request was refused for want of something that the same deployment may be about to make. */
 export function lacksPrerequisite(error: unknown): boolean {
-  if (isRefusal(error, 404)) return true;
-  if (isRefusal(error, 500)) return error.message.includes("failed calling webhook");
+  if (isRefusal(error, 404) || isWebhookDown(error)) return true;
   return isRefusal(error, 403) && /not found|was found|status unknown for quota/.test(error.message);
 }

@@ -5,7 +5,8 @@ import { codeOf, messageOf, PlinthError } from "../../../model/diagnostic.ts";
 import { UncertainFailure } from "../../../model/provider-error.ts";
 import { isMap, type ValueMap } from "../../../model/value.ts";
 import type { PackageHost } from "../../../sdk/package/context.ts";
-import { textAt, toJson } from "../object.ts";
+import { fromJson, toJson } from "../json.ts";
+import { textAt } from "../object.ts";
 import { ApiError } from "./api-error.ts";
 import { type Credentials, obtainCredentials } from "./credentials.ts";
 import type { Access } from "./kubeconfig.ts";
@@ -158,7 +159,7 @@ function assess(answer: Answer | Error): { attempts: number; doubtful: boolean }
 
 function parseBody(payload: Buffer): ValueMap | undefined {
   try {
-    const body = JSON.parse(payload.toString());
+    const body = fromJson(payload.toString());
     return isMap(body) ? body : undefined;
   } catch {
     return undefined;

@@ -29,8 +29,10 @@ export function execPlugin(
         }, limitMs);
         return child;
       };
+      const authenticator = new ExecAuth();
+      Object.assign(authenticator, { execFn });
       try {
-        await Object.assign(new ExecAuth(), { execFn }).applyAuthentication(user, options);
+        await authenticator.applyAuthentication(user, options);
       } catch (error) {
         if (overdue) {
           const advice = "If it waits for you to log in, do that with kubectl first.";

@@ -3,34 +3,18 @@ import { reveal } from "../../../model/secrecy.ts";
 import { isMap, isUnknown, UNKNOWN, type Unknown, type ValueMap } from "../../../model/value.ts";
 import { containsUnknown } from "../../../model/value-walk.ts";
 import { deserializeInputs } from "../../../sdk/from-value.ts";
-import type { Alias } from "../../../sdk/options.ts";
 import type { ComponentContext } from "../../../sdk/package/context.ts";
 import { SecretGuard } from "../../module/secret-guard.ts";
 import type { Client } from "../client.ts";
 import type { Transformations } from "../component-inputs.ts";
 import { KubernetesObject } from "../kubernetes-object.ts";
-import {
-  addressOf,
-  at,
-  CRD,
-  groupKind,
-  groupOf,
-  idOf,
-  kindDefinedBy,
-  kindOf,
-  listAt,
-  textAt,
-  tokenOf,
-  without,
-} from "../object.ts";
+import { addressOf, annotationOf, at, idOf, listAt, without } from "../object.ts";
 import { SKIP_AWAIT } from "../resource/annotations.ts";
-import { awaitKind } from "../resource/plan.ts";
-import { knownScope } from "../scope.ts";
 import { addAnnotations, addLabels, applyPatches, setImages } from "../transform/edits.ts";
 import { relocate } from "../transform/relocate.ts";
 import { type Manifest, NotKnownYet, withSecrets } from "./manifest.ts";
 import { inOrder } from "./order.ts";
-import { problemAt } from "./parse.ts";
+import { place } from "./place.ts";
 import { knownInputs, readerFor } from "./reader.ts";
 import { loadManifests, type SourceName } from "./source.ts";
 
@@ -46,7 +30,7 @@ export async function constructGroup(source: SourceName, context: Context): Prom
   try {
     const naming = knownInputs<Naming>(context.marked, ["namespace", "namePrefix", "resourcePrefix"]);
     const manifests = await prepare(source, naming, context);
-    return declare(manifests, naming.resourcePrefix ?? context.name, context);
+    return declare(source, manifests, naming.resourcePrefix ?? context.name, context);
   } catch (error) {
     if (!(error instanceof NotKnownYet)) throw error;
     context.undecided(error.message);
@@ -59,8 +43,7 @@ async function prepare(source: SourceName, naming: Naming, context: Context): Pr
   const loaded = await loadManifests(source, context.marked, readerFor(context.name, context));
   // For kustomize and helm, which have ways of their own to move objects, `namespace` is only a default.
   const moves = source === "ConfigGroup" || source === "ConfigFile";
-  const defaultNamespace = (!moves && naming.namespace) || (await defaultNamespaceOf(context));
-  await place(loaded, defaultNamespace, context);
+  const defaultNamespace = await place(loaded, { namespace: naming.namespace, moves }, context);
 
   const manifests = applyPatches(loaded, patches, context.log.warn);
   relocate(manifests, {
@@ -88,43 +71,12 @@ function transformationsIn(marked: ValueMap): Transformations {
   return inputs as Transformations;
 }
 
-async function defaultNamespaceOf({ client, markedConfig }: Context): Promise<string> {
-  return client ? client.defaultNamespace() : (textAt(reveal(markedConfig), "namespace") ?? "default");
-}
-
-/** Gives each namespaced object a namespace, and takes it from the others. */
-async function place(manifests: readonly Manifest[], namespace: string, context: Context): Promise<void> {
-  const crds = new Map(
-    manifests.filter(({ object }) => kindOf(object) === CRD).map(({ object }) => [kindDefinedBy(object), object]),
-  );
-  const scopes = new Map<string, boolean>();
-  for (const manifest of manifests) {
-    const address = addressOf(manifest.object);
-    const kind = groupKind(address);
-    const namespaced = scopes.get(kind) ?? knownScope(address, crds) ?? (await scopeOf(manifest, context));
-    scopes.set(kind, namespaced);
-    if (namespaced) manifest.object.metadata.namespace ||= namespace;
-    else delete manifest.object.metadata.namespace;
-  }
-}
-
-async function scopeOf({ object, origin }: Manifest, context: Context): Promise<boolean> {
-  const { client, preview } = context;
-  const address = addressOf(object);
-  const known = (await client?.isNamespaced(address)) ?? (address.namespace ? true : undefined);
-  if (known !== undefined) return known;
-  if (client?.renderFolder) return client.settings.namespace !== undefined;
-  if (preview || !client) {
-    context.undecided(`it is not known yet whether ${address.kind} is namespaced`);
-    return true;
-  }
-  const served = await awaitKind(address, client, context).catch((error) => {
-    throw problemAt(origin, error.message);
-  });
-  return served.namespaced;
-}
-
-function declare(manifests: readonly Manifest[], prefix: string, context: Context): KubernetesObject[] {
+function declare(
+  source: SourceName,
+  manifests: readonly Manifest[],
+  prefix: string,
+  context: Context,
+): KubernetesObject[] {
   // Finds the secrets that a transformation or a chart has put into an object.
   const guard = new SecretGuard([without(context.marked, "objs", "edited", "yaml")], [], context.name);
   const declared = new Map<Manifest, KubernetesObject>();
@@ -134,7 +86,7 @@ function declare(manifests: readonly Manifest[], prefix: string, context: Contex
     const options = {
       parent: context.self,
       dependsOn: needs.flatMap((need) => declared.get(need) ?? []),
-      aliases: otherVersions(address),
+      ...(source === "Chart" && isKeptByHelm(manifest) && { retainOnDelete: true }),
     };
     const name = prefix ? `${prefix}:${idOf(address)}` : idOf(address);
     declared.set(
@@ -145,12 +97,7 @@ function declare(manifests: readonly Manifest[], prefix: string, context: Contex
   return [...declared.values()];
 }
 
-const VERSIONS = ["v1", "v2"].flatMap((major) =>
-  ["", "beta1", "beta2", "beta3", "alpha1", "alpha2", "alpha3"].map((level) => major + level),
-);
-
-/** An object whose manifest moves to another version of its kind is still the same object. */
-function otherVersions({ apiVersion, kind }: { apiVersion: string; kind: string }): Alias[] {
-  const group = groupOf(apiVersion);
-  return group ? VERSIONS.map((version) => ({ type: tokenOf({ apiVersion: `${group}/${version}`, kind }) })) : [];
+/** Charts say this of claims and CRDs, whose deletion would lose data. */
+function isKeptByHelm({ object }: Manifest): boolean {
+  return annotationOf(object, "helm.sh/resource-policy")?.trim().toLowerCase() === "keep";
 }

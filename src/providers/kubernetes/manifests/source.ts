@@ -1,10 +1,11 @@
 // What the four components differ in: where their documents come from.
 import { isList, isSecret, secretOf, unwrapSecret, type Value, type ValueMap } from "../../../model/value.ts";
 import { readManifestFile, readManifestFiles } from "./files.ts";
+import { renderChart } from "./helm.ts";
 import { type Manifest, manifestsOf, NotKnownYet } from "./manifest.ts";
 import { type Document, parseDocuments } from "./parse.ts";
 import { knownInputs, type Reader } from "./reader.ts";
-import { renderChart, renderKustomization } from "./tools.ts";
+import { runTool } from "./tool.ts";
 
 export type SourceName = "ConfigGroup" | "ConfigFile" | "Directory" | "Chart";
 
@@ -19,7 +20,13 @@ const SOURCES: Record<SourceName, (inputs: ValueMap, reader: Reader) => Promise<
     return [...(await readManifestFiles(files, reader)), ...marked, ...given];
   },
   ConfigFile: (inputs, reader) => readManifestFile(knownInputs<{ file: string }>(inputs, ["file"]).file, reader),
-  Directory: renderKustomization,
+  async Directory(inputs, reader) {
+    const { directory } = knownInputs<{ directory: string }>(inputs, ["directory"]);
+    // As in Pulumi, a kustomization may use charts, and files outside its folder.
+    const args = ["build", "--load-restrictor=LoadRestrictionsNone", "--enable-helm", "--", directory];
+    const text = await runTool("kustomize", args, reader);
+    return parseDocuments(text, { label: `the output of kustomize for ${directory}` });
+  },
   Chart: renderChart,
 };
 

@@ -11,6 +11,8 @@ export const TIMEOUT = "pulumi.com/timeoutSeconds";
 export const PATCH_FORCE = "pulumi.com/patchForce";
 export const FIELD_MANAGER = "pulumi.com/patchFieldManager";
 export const PROPAGATION = "pulumi.com/deletionPropagationPolicy";
+/** kubectl's copy of the whole object, a Secret's data too. */
+export const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
 
 const FORMS: readonly (readonly [string, RegExp, string])[] = [
   [SKIP_AWAIT, /^(true|false|ready)$/, 'must be "true" or "false"'],

@@ -9,9 +9,11 @@ import type { Client } from "../client.ts";
 import { groupKind, type Kind, parseToken } from "../object.ts";
 import { isBuiltIn } from "../scope.ts";
 import { patchRefusal } from "./desired.ts";
-import * as live from "./live.ts";
 import { planObject } from "./plan.ts";
-import type { Stored } from "./record.ts";
+import { put } from "./put.ts";
+import { find, reaches, read, recover } from "./read.ts";
+import { type State, type Stored, withAddress } from "./record.ts";
+import { remove } from "./remove.ts";
 import * as rendered from "./rendered.ts";
 
 const ANY = { "*": t.any().optional() };
@@ -24,7 +26,8 @@ const metadata = t.object({
   ...ANY,
 });
 const SECRET_FIELDS = { data: t.any().secret().optional(), stringData: t.any().secret().optional() };
-const NOTES = { __fieldManager: t.string().optional().private(), __cluster: t.any().optional().private() };
+const note = t.any().optional().private();
+const NOTES = { __fieldManager: note, __cluster: note, __claim: note };
 
 /** The definition for a token like `kubernetes:apps/v1:Deployment`. */
 export function objectResource(token: string): SomeResource<Client> | undefined {
@@ -49,35 +52,32 @@ function definitionFor(kind: Kind): SomeResource<Client> {
     inputs,
     outputs,
     driftIn: "inputs",
-    plan: (proposal, context) => planObject(kind, proposal, context),
-    create: (object, context) => put(object, undefined, context),
-    update: put,
+    plan: (proposal, context) =>
+      planObject(kind, { ...proposal, prior: proposal.prior && withAddress(proposal.prior) }, context),
+    create: (object, context) => write(object, undefined, context),
+    update: (object, prior, context) => write(object, withAddress(prior), context),
     read(prior, context) {
       const folder = context.client.renderFolder;
-      return folder ? rendered.read(folder, prior.inputs) : live.read(prior, context);
+      return folder ? rendered.read(folder, prior.inputs) : read(withAddress(prior), context);
     },
     import({ id, inputs: given }, context) {
       if (context.client.renderFolder)
         throw new PlinthError("a provider with `renderYamlToDirectory` has no cluster to read from");
-      return live.find(kind, id, given as ValueMap, context);
+      return find(kind, id, given as ValueMap, context);
     },
     delete(prior, context) {
       const folder = context.client.renderFolder;
-      return folder ? rendered.remove(folder, prior.inputs) : live.remove(prior, context);
+      return folder ? rendered.remove(folder, prior.inputs, context) : remove(withAddress(prior), context);
     },
     async recover(object, context) {
       const folder = context.client.renderFolder;
-      return folder ? ((await rendered.read(folder, object)) ?? "nothing") : live.recover(object, context);
+      return folder ? ((await rendered.read(folder, object)) ?? "nothing") : recover(object, context);
     },
-    reaches: live.reaches,
+    reaches: (prior, context) => reaches(withAddress(prior), context),
   });
 }
 
-function put(
-  object: ValueMap,
-  prior: Stored | undefined,
-  context: ApplyContext<Client, ValueMap>,
-): Promise<Omit<Stored, "inputs">> {
+function write(object: ValueMap, prior: Stored | undefined, context: ApplyContext<Client, ValueMap>): Promise<State> {
   const folder = context.client.renderFolder;
-  return folder ? rendered.write(folder, object, prior, context) : live.put(object, prior, context);
+  return folder ? rendered.write(folder, object, prior, context) : put(object, prior, context);
 }

@@ -1,18 +1,12 @@
 // From a program's inputs to the whole object that is stored and applied.
 import { PlinthError } from "../../../model/diagnostic.ts";
 import { isMap, isUnknown, UNKNOWN, type Value, type ValueMap } from "../../../model/value.ts";
-import { annotationOf, at, type Draft, type Kind, mapAt, textAt, without } from "../object.ts";
-import { AUTONAMED, checkAnnotations } from "./annotations.ts";
+import { rewriteMap } from "../../../model/value-walk.ts";
+import { annotationOf, at, CRD, type Draft, groupKind, type Kind, mapAt, textAt, without } from "../object.ts";
+import { AUTONAMED, checkAnnotations, LAST_APPLIED } from "./annotations.ts";
 
 /** The server writes these. They come along when a manifest was made by `kubectl get`. */
-export const SERVER_METADATA = [
-  "uid",
-  "resourceVersion",
-  "generation",
-  "creationTimestamp",
-  "managedFields",
-  "selfLink",
-];
+const SERVER_METADATA = ["uid", "resourceVersion", "generation", "creationTimestamp", "managedFields", "selfLink"];
 
 export interface Surroundings {
   readonly kind: Kind;
@@ -27,10 +21,11 @@ export function desiredObject(inputs: ValueMap, surroundings: Surroundings): Val
   const { kind, namespace } = surroundings;
   checkKind(inputs, kind);
   checkAnnotations(inputs);
-  const object = { ...withoutNulls(inputs), ...kind };
+  const object = { ...withoutNulls(groupKind(kind) === CRD ? withDashes(inputs) : inputs), ...kind };
   if (isUnknown(inputs.metadata)) return object;
 
   const metadata = without(withoutNulls(mapAt(inputs, "metadata")), ...SERVER_METADATA);
+  if (isMap(metadata.annotations)) metadata.annotations = without(metadata.annotations, LAST_APPLIED);
   if (namespace === null) delete metadata.namespace;
   else metadata.namespace ||= namespace;
   if (!metadata.name) {
@@ -44,6 +39,13 @@ export function desiredObject(inputs: ValueMap, surroundings: Surroundings): Val
       throw new PlinthError(`\`metadata.${field}\` may not be "." or "..", nor hold "/" or "%"`);
   }
   return { ...object, metadata };
+}
+
+/** Pulumi's SDKs write a schema's `x-kubernetes-list-type` and the like with underscores. */
+function withDashes(map: ValueMap): ValueMap {
+  const dashed = (key: string): string => (key.startsWith("x_kubernetes_") ? key.replaceAll("_", "-") : key);
+  const inner = rewriteMap(map, (value) => (isMap(value) ? withDashes(value) : undefined));
+  return Object.fromEntries(Object.entries(inner).map(([key, value]) => [dashed(key), value]));
 }
 
 function withoutNulls(map: ValueMap): Draft {

@@ -1,7 +1,9 @@
 // The inputs that describe a live object, kept to the fields that the program set.
 import { isList, isMap, own, type Value, type ValueList, type ValueMap } from "../../../model/value.ts";
-import { equivalent, mapValues } from "../../../model/value-walk.ts";
-import { at, kindOf, listAt, mapAt, without } from "../object.ts";
+import { equivalent } from "../../../model/value-walk.ts";
+import { at, listAt, mapAt, without } from "../object.ts";
+import { CLAIM_MANAGER } from "./claim.ts";
+import { withStringData } from "./string-data.ts";
 
 /**
  * `seen` is the object as it was last recorded. A field that is still as it was then keeps the program's spelling, so
@@ -12,13 +14,6 @@ export function observedInputs(inputs: ValueMap, seen: ValueMap | undefined, liv
   const { status, apiVersion, kind } = inputs;
   const found = observeMap(inputs, seen && withStringData(seen, inputs), withStringData(live, inputs), fields);
   return { ...found, ...(status && { status }), ...(apiVersion && kind && { apiVersion, kind }) };
-}
-
-/** The server folds a Secret's `stringData` into `data`. */
-function withStringData(object: ValueMap, inputs: ValueMap): ValueMap {
-  if (kindOf(inputs) !== "Secret" || !isMap(inputs.stringData)) return object;
-  const decoded = mapValues(mapAt(object, "data"), (text) => Buffer.from(String(text), "base64").toString());
-  return { ...object, stringData: decoded };
 }
 
 /** What every manager's `fieldsV1` holds at one place. It shows how the server tells the parts there apart. */
@@ -69,12 +64,12 @@ function observeList(given: ValueList, seen: ValueList, live: ValueList, fields:
   });
 }
 
-const CONTROLLERS = /^(kube-controller-manager|kube-scheduler|kubelet)$/;
+const CONTROLLERS = new Set(["kube-controller-manager", "kube-scheduler", "kubelet", CLAIM_MANAGER]);
 
 /** For an object that no program describes yet: the fields that people and their tools have set. */
 export function declaredInputs(live: ValueMap, outputs: ValueMap): ValueMap {
   const fields = listAt(live, "metadata.managedFields")
-    .filter((entry) => !at(entry, "subresource") && !CONTROLLERS.test(String(at(entry, "manager"))))
+    .filter((entry) => !at(entry, "subresource") && !CONTROLLERS.has(String(at(entry, "manager"))))
     .map((entry) => mapAt(entry, "fieldsV1"));
   const set = (map: ValueMap, managed: Fields): ValueMap =>
     Object.fromEntries(

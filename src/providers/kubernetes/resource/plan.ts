@@ -1,19 +1,19 @@
 import { diffProperties, type PropertyChange } from "../../../model/diff.ts";
 import { isUnknown, UNKNOWN, type Value, type ValueMap } from "../../../model/value.ts";
 import { containsUnknown } from "../../../model/value-walk.ts";
-import type { HandlerContext } from "../../../sdk/package/context.ts";
-import type { Client } from "../client.ts";
 import { isRefusal, lacksPrerequisite } from "../cluster/api-error.ts";
-import type { ServedKind } from "../cluster/cluster.ts";
 import { addressOf, at, CRD, groupKind, idOf, type Kind, kindDefinedBy, kindOf } from "../object.ts";
 import { isBuiltIn } from "../scope.ts";
 import { desiredObject } from "./desired.ts";
+import { foreseenOutputs } from "./foresight.ts";
+import { keepingIgnored } from "./ignored.ts";
 import { markByRefusal, markByTable, markRenaming } from "./immutable.ts";
-import { type Context, clusterHolding, foreseenOutputs, managerOf, type Stored } from "./record.ts";
-import { type Application, alreadyExists, apply, applyIfAbsent, keepingIgnored, mayTakeOver } from "./server-side.ts";
-import { attempts } from "./waiting.ts";
+import { awaitKind } from "./prerequisites.ts";
+import { type Context, clusterHolding, managerOf, type Stored } from "./record.ts";
+import { reserveFile } from "./rendered.ts";
+import { type Application, alreadyExists, apply, applyIfAbsent, mayTakeOver } from "./server-side.ts";
 
-export interface Proposal {
+interface Proposal {
   readonly inputs: ValueMap;
   readonly prior: Stored | undefined;
   readonly replacing: string | undefined;
@@ -28,7 +28,7 @@ interface Verdict {
   readonly tried?: ValueMap | undefined;
 }
 
-export interface Planned extends Omit<Verdict, "tried"> {
+interface Planned extends Omit<Verdict, "tried"> {
   readonly inputs: ValueMap;
   readonly outputs?: ValueMap;
   readonly deleteBeforeReplace: boolean;
@@ -36,15 +36,13 @@ export interface Planned extends Omit<Verdict, "tried"> {
   readonly memo: readonly string[];
 }
 
-/** How long something that an object needs may take to appear, when nothing says that the object depends on it. */
-export const PREREQUISITE_WAIT_MS = 20_000;
-
 export async function planObject(kind: Kind, proposal: Proposal, context: Context): Promise<Planned> {
   const { inputs, prior, seed, ignoreChanges } = proposal;
   const { client } = context;
   if (prior && !client.renderFolder) await clusterHolding(prior, context);
   const namespace = await namespaceFor(kind, proposal, context);
   const desired = desiredObject(inputs, { kind, namespace, seed, resourceName: context.name, prior: prior?.inputs });
+  if (client.renderFolder) reserveFile(client.renderFolder, desired, context);
   const { tried, ...verdict } = prior
     ? await planUpdate(desired, prior, ignoreChanges, context)
     : await planCreation(desired, proposal.replacing, context);
@@ -73,17 +71,6 @@ async function namespaceFor(kind: Kind, { inputs, prior }: Proposal, context: Co
   const stated = at(inputs, "metadata.namespace") ?? (prior && (at(prior.inputs, "metadata.namespace") ?? null));
   if (stated !== undefined) return stated;
   return client.renderFolder ? (client.settings.namespace ?? null) : UNKNOWN;
-}
-
-/** Discovery lags behind a definition that was just made. */
-export async function awaitKind(kind: Kind, client: Client, context: HandlerContext): Promise<ServedKind> {
-  const cluster = await client.cluster();
-  for await (const _ of attempts(isBuiltIn(kind) ? 0 : PREREQUISITE_WAIT_MS, context)) {
-    const served = await cluster.tryFind(kind);
-    if (served) return served;
-    context.status(`waiting for the cluster to serve ${kind.kind}`);
-  }
-  throw await cluster.notServed(kind);
 }
 
 /** `undefined` where the server cannot judge the object yet. */

@@ -1,12 +1,13 @@
-// What is remembered about an object, and what can be foreseen of it.
+// What is remembered about an object.
 import { createHash } from "node:crypto";
 import { PlinthError } from "../../../model/diagnostic.ts";
-import { isMap, UNKNOWN, type Value, type ValueMap } from "../../../model/value.ts";
+import { isMap, type ValueMap } from "../../../model/value.ts";
 import type { ResourceContext } from "../../../sdk/package/context.ts";
 import type { Client } from "../client.ts";
 import type { Cluster } from "../cluster/cluster.ts";
 import { addressOf, annotationOf, at, type Draft, idOf, kindOf, listAt, mapAt, textAt, without } from "../object.ts";
-import { FIELD_MANAGER } from "./annotations.ts";
+import { FIELD_MANAGER, LAST_APPLIED } from "./annotations.ts";
+import { claimOn } from "./claim.ts";
 
 export type Context = ResourceContext<Client>;
 
@@ -18,9 +19,21 @@ export interface Stored {
 }
 
 /** Private outputs. The first has the name that Pulumi's provider gives it, so that a state from there keeps its fields. */
-export interface Notes {
+interface Notes {
   readonly __fieldManager: string;
   readonly __cluster: ValueMap;
+  /** The mark of a takeover that the object had when this resource got it. */
+  readonly __claim?: string;
+}
+
+export type State = Pick<Stored, "id" | "outputs">;
+
+/** Pulumi's provider may have left the namespace, or a name that the server made up, out of the stored inputs. */
+export function withAddress(prior: Stored): Stored {
+  const [stated, { name, namespace }] = [addressOf(prior.inputs), addressOf(prior.outputs)];
+  if ((stated.name || !name) && (stated.namespace || !namespace)) return prior;
+  const metadata = { ...mapAt(prior.inputs, "metadata"), name, ...(namespace && { namespace }) };
+  return { ...prior, inputs: { ...prior.inputs, metadata } };
 }
 
 /** Each resource applies as a manager of its own, whose name on an object proves who made it. */
@@ -33,10 +46,17 @@ export function isManagedBy(live: ValueMap, manager: string): boolean {
   return listAt(live, "metadata.managedFields").some((entry) => at(entry, "manager") === manager);
 }
 
-export async function notesFor(cluster: Cluster, manager: string): Promise<Notes> {
+/** `origin` is the resource's record, or the live object if it has only just got that. */
+export async function notesFor(
+  cluster: Cluster,
+  manager: string,
+  origin: { readonly prior: Stored } | { readonly live: ValueMap },
+): Promise<Notes> {
+  const claim = "prior" in origin ? textAt(origin.prior.outputs, "__claim") : claimOn(origin.live);
   return {
     __fieldManager: manager,
     __cluster: { server: cluster.connection.server, uid: (await cluster.uid()) ?? null },
+    ...(claim && { __claim: claim }),
   };
 }
 
@@ -57,9 +77,6 @@ export async function clusterHolding(prior: Stored, { client }: Context): Promis
   );
 }
 
-/** It repeats the whole object, a Secret's data too. */
-const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
-
 export function outputsOf(live: ValueMap, inputs: ValueMap): Draft {
   const metadata = without(mapAt(live, "metadata"), "managedFields");
   if (isMap(metadata.annotations)) metadata.annotations = without(metadata.annotations, LAST_APPLIED);
@@ -67,35 +84,6 @@ export function outputsOf(live: ValueMap, inputs: ValueMap): Draft {
   return { ...live, metadata, ...(stringData && kindOf(live) === "Secret" && { stringData }) };
 }
 
-export function stateOf(live: ValueMap, inputs: ValueMap, notes: Notes): { id: string; outputs: ValueMap } {
+export function stateOf(live: ValueMap, inputs: ValueMap, notes: Notes): State {
   return { id: idOf(addressOf(live)), outputs: { ...outputsOf(live, inputs), ...notes } };
-}
-
-/** Their specs get generated names and UIDs, which differ between a dry run and the real thing. */
-const GENERATED_SPECS = new Set(["Job.batch", "Pod", "PersistentVolumeClaim"]);
-
-/** The outputs of a preview: the dry run's answer, if there was one, less all that the real request decides anew. */
-export function foreseenOutputs(desired: ValueMap, tried: ValueMap | undefined, exists: boolean): ValueMap {
-  const { apiVersion = null, kind = null } = desired;
-  const generated = !exists && GENERATED_SPECS.has(kindOf(desired));
-  const outputs = tried && !generated ? without(outputsOf(tried, desired), "status") : { apiVersion, kind };
-  const metadata = at(outputs, "metadata") ?? desired.metadata;
-  if (!isMap(metadata)) return outputs;
-  const fresh: ValueMap = exists && tried ? {} : { uid: UNKNOWN, creationTimestamp: UNKNOWN };
-  const spec = tried &&
-    kindOf(desired) === "Service" && { spec: withoutAllocations(mapAt(tried, "spec"), desired, exists) };
-  return { ...outputs, ...spec, metadata: { ...metadata, ...fresh, resourceVersion: UNKNOWN, generation: UNKNOWN } };
-}
-
-function withoutAllocations(spec: ValueMap, desired: ValueMap, exists: boolean): ValueMap {
-  const hide = (map: Value, given: Value | undefined, ...keys: string[]): ValueMap => ({
-    ...(isMap(map) && map),
-    ...Object.fromEntries(
-      keys.filter((key) => at(map, key) !== undefined && !at(given, key)).map((key) => [key, UNKNOWN]),
-    ),
-  });
-  const ports = listAt(spec, "ports").map((port, index) =>
-    hide(port, listAt(desired, "spec.ports")[index], "nodePort"),
-  );
-  return { ...hide(spec, desired.spec, "healthCheckNodePort", ...(exists ? [] : ["clusterIP", "clusterIPs"])), ports };
 }

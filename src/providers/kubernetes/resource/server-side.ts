@@ -1,13 +1,12 @@
 // Server-side apply, real or dry, with the rules on whose objects and fields may be taken.
 import { PlinthError } from "../../../model/diagnostic.ts";
-import { type PathPattern, parsePathPattern, WILDCARD } from "../../../model/property-path.ts";
-import { isList, isMap, own, type Value, type ValueMap } from "../../../model/value.ts";
-import { mapValues } from "../../../model/value-walk.ts";
+import type { ValueMap } from "../../../model/value.ts";
 import { type ApiError, isRefusal } from "../cluster/api-error.ts";
 import type { Cluster, ServedKind } from "../cluster/cluster.ts";
 import { type Address, addressOf, annotationOf, describeObject, idOf, mapAt } from "../object.ts";
 import { PATCH_FORCE } from "./annotations.ts";
 import type { Context } from "./record.ts";
+import { foldStringData } from "./string-data.ts";
 
 export interface Application {
   readonly cluster: Cluster;
@@ -39,7 +38,8 @@ function send(application: Application, context: Context, force: boolean): Promi
     const muted = context.client.settings.suppressDeprecationWarnings && message.includes("deprecated");
     if (!muted && (context.preview || !dryRun)) context.log.warn(`the cluster warns: ${message}`);
   };
-  const request = { method: "PATCH", query, body: object, signal: context.signal, onWarning, onDoubt } as const;
+  const body = foldStringData(object);
+  const request = { method: "PATCH", query, body, signal: context.signal, onWarning, onDoubt } as const;
   return cluster.request(kind, addressOf(object), request);
 }
 
@@ -79,10 +79,13 @@ export async function apply(application: Application, context: Context): Promise
       ? error.causes.filter(({ reason }) => reason === "FieldManagerConflict")
       : [];
     if (conflicts.length === 0) throw error;
-    const foreign = conflicts.filter(({ message }) => !BY_HAND.test(message));
+    // Pulumi's provider, without server-side apply, updated the object under the name that it is applied with now.
+    const itself = JSON.stringify(application.manager);
+    const foreign = conflicts.filter(({ message }) => !BY_HAND.test(message) && !message.includes(itself));
     if (foreign.length > 0) throw conflict(foreign);
-    if (context.preview || !application.dryRun)
-      context.log.warn(`the update overwrites what kubectl set in ${conflicts.map(({ field }) => field).join(", ")}`);
+    const edited = conflicts.filter(({ message }) => BY_HAND.test(message)).map(({ field }) => field);
+    if (edited.length > 0 && (context.preview || !application.dryRun))
+      context.log.warn(`the update overwrites what kubectl set in ${edited.join(", ")}`);
     return send(application, context, true);
   }
 }
@@ -94,26 +97,4 @@ function conflict(causes: ApiError["causes"]): PlinthError {
     detail: causes.map(({ field, message }) => `${field}: ${managerIn(message)}`).join("\n"),
     hint: `To take them over, add the annotation ${PATCH_FORCE}: "true". To leave them, remove them or list them in \`ignoreChanges\`.`,
   });
-}
-
-/** Ignored fields are applied with the values that they have now, so that an autoscaler's choice is not undone. */
-export async function keepingIgnored(
-  cluster: Cluster,
-  object: ValueMap,
-  ignored: readonly string[],
-): Promise<ValueMap> {
-  const live = ignored.length > 0 ? await cluster.get(addressOf(object)) : undefined;
-  if (!live) return object;
-  return ignored.reduce((kept, path) => overlay(kept, live, parsePathPattern(path)) as ValueMap, object);
-}
-
-function overlay(given: Value, live: Value | undefined, pattern: PathPattern): Value {
-  const [step, ...rest] = pattern;
-  const chosen = (key: string | number): boolean => step === undefined || step === WILDCARD || step === key;
-  // Inside an ignored map, only the keys that the program sets are taken, so that it claims no others.
-  if (isMap(given) && isMap(live))
-    return mapValues(given, (value, key) => (chosen(key) ? overlay(value, own(live, key), rest) : value));
-  if (step === undefined) return live ?? given;
-  if (!isList(given) || !isList(live)) return given;
-  return given.map((item, index) => (chosen(index) ? overlay(item, live[index], rest) : item));
 }

@@ -26,7 +26,7 @@ export async function* attempts(limitMs: number, context: HandlerContext): Async
   }
 }
 
-function timeoutOf(object: ValueMap, context: HandlerContext): number {
+export function timeoutOf(object: ValueMap, context: HandlerContext): number {
   const seconds = annotationOf(object, TIMEOUT);
   return context.timeoutMs ?? (seconds ? Number(seconds) * 1000 : DEFAULT_TIMEOUT_MS);
 }
@@ -45,19 +45,31 @@ export async function awaitReady(
   let reason = "";
   for await (const _ of attempts(limit, context)) {
     live = live ? await cluster.get(address) : applied;
-    if (!live) throw new PlinthError(`${describeObject(address)} was deleted before it became ready`);
+    if (!live) throw vanished(applied);
     const verdict = judge(live);
     if (verdict.status === "ready") return live;
     onSeen(live);
     if (await waitsForConsumer(cluster, live)) return live;
     const trouble = live === applied ? undefined : await troubleOfPods(cluster, live);
     const now = trouble ? `${verdict.reason}; ${trouble}` : verdict.reason;
-    if (verdict.status === "failed") throw new PlinthError(`${describeObject(address)} failed: ${now}`);
+    if (verdict.status === "failed") {
+      const hint = /^(Job\.batch|Pod)$/.test(kindOf(live)) ? "To run it again as it is, use --replace." : undefined;
+      throw new PlinthError(`${describeObject(address)} failed: ${now}`, { hint });
+    }
     if (now !== reason) context.status(`waiting: ${now}`);
     reason = now;
   }
   throw new PlinthError(`${describeObject(address)} was not ready ${ending(limit, context)}: ${reason}`, {
     hint: `It exists, and the next run waits again. \`customTimeouts\` gives it longer; the annotation ${SKIP_AWAIT} skips the wait.`,
+  });
+}
+
+function vanished(object: ValueMap): PlinthError {
+  const expires = at(object, "spec.ttlSecondsAfterFinished") !== undefined;
+  return new PlinthError(`${describeObject(addressOf(object))} was deleted before it was seen to be ready`, {
+    hint: expires
+      ? "With a `ttlSecondsAfterFinished` of 10 or more, it stays long enough to show how it ended."
+      : undefined,
   });
 }
 

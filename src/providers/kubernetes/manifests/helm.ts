@@ -1,44 +1,16 @@
-// Manifests from the user's own `kustomize` and `helm`.
+// Manifests from the user's own `helm`.
 import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { buffer } from "node:stream/consumers";
-import { findExecutable } from "../../../host/executable.ts";
-import { spawnOwned } from "../../../host/owned-process.ts";
-import { messageOf, PlinthError } from "../../../model/diagnostic.ts";
 import { type AssetValue, isMap, type ValueMap } from "../../../model/value.ts";
 import { fetchBytes } from "../../download/http.ts";
 import type { ChartInputs } from "../component-inputs.ts";
-import { annotationOf, toJson } from "../object.ts";
+import { toJson } from "../json.ts";
+import { annotationOf } from "../object.ts";
 import { NotKnownYet } from "./manifest.ts";
 import { type Document, parseDocuments } from "./parse.ts";
 import { knownInputs, type Reader } from "./reader.ts";
-
-async function run(command: string, args: readonly string[], reader: Reader, input = ""): Promise<string> {
-  const { directory, environment, signal } = reader;
-  const program = await findExecutable(command, environment, directory);
-  if (!program) throw new PlinthError(`\`${command}\` was not found`, { hint: "Install it, and put it on PATH." });
-  const { child, exited, stop } = spawnOwned(program, args, { cwd: directory, env: environment });
-  const halt = (): void => void stop();
-  signal?.addEventListener("abort", halt);
-  child.stdin?.on("error", () => {}).end(input);
-  const [exit, output, errors] = await Promise.all([
-    exited,
-    child.stdout && buffer(child.stdout),
-    child.stderr && buffer(child.stderr),
-  ]);
-  signal?.removeEventListener("abort", halt);
-  const detail = exit.error ? messageOf(exit.error) : String(errors).trim();
-  if (exit.code !== 0) throw new PlinthError(`\`${command}\` failed`, { detail: detail || undefined });
-  for (const line of detail.split("\n").filter((text) => /warn/i.test(text))) reader.warn(`${command}: ${line}`);
-  return String(output);
-}
-
-export async function renderKustomization(inputs: ValueMap, reader: Reader): Promise<Document[]> {
-  const { directory } = knownInputs<{ directory: string }>(inputs, ["directory"]);
-  const text = await run("kustomize", ["build", "--", directory], reader);
-  return parseDocuments(text, { label: `the output of kustomize for ${directory}` });
-}
+import { runTool } from "./tool.ts";
 
 const CHART_INPUTS = [
   "chart",
@@ -73,21 +45,25 @@ export async function renderChart(inputs: ValueMap, reader: Reader): Promise<Doc
     const args = Object.entries(flags).flatMap(([name, value]) =>
       [value ?? []].flat().map((item) => `--${name}=${item}`),
     );
-    let text = await run("helm", ["template", ...args, "--", chart.name || reader.name, chart.chart], reader);
-    if (chart.postRenderer) text = await run(chart.postRenderer.command, chart.postRenderer.args ?? [], reader, text);
+    let text = await runTool("helm", ["template", ...args, "--", chart.name || reader.name, chart.chart], reader);
+    // Before the first document, helm reports on the charts that it has fetched.
+    text = text.slice(text.search(/^---$|$(?![\s\S])/m));
+    if (chart.postRenderer)
+      text = await runTool(chart.postRenderer.command, chart.postRenderer.args ?? [], reader, text);
     const documents = parseDocuments(text, { label: `the output of helm for ${chart.chart}` });
-    const hookOf = ({ value }: Document): string | undefined =>
-      isMap(value) ? annotationOf(value, "helm.sh/hook") : undefined;
-    const hooks = documents.filter((document) => !/^test/.test(hookOf(document) ?? "test")).length;
-    if (hooks > 0 && !facts.quietHooks)
-      reader.warn(
-        `the chart's hooks are not run (it has ${hooks})`,
-        "The provider's `suppressHelmHookWarnings` hides this.",
-      );
-    return documents.filter((document) => hookOf(document) === undefined);
+    return withoutHooks(documents, facts.quietHooks ? () => {} : reader.warn);
   } finally {
     await rm(scratch, { recursive: true, force: true });
   }
+}
+
+function withoutHooks(documents: readonly Document[], warn: Reader["warn"]): Document[] {
+  const hookOf = ({ value }: Document): string | undefined =>
+    isMap(value) ? annotationOf(value, "helm.sh/hook") : undefined;
+  const hooks = documents.filter((document) => !/^test/.test(hookOf(document) ?? "test")).length;
+  if (hooks > 0)
+    warn(`the chart's hooks are not run (it has ${hooks})`, "The provider's `suppressHelmHookWarnings` hides this.");
+  return documents.filter((document) => hookOf(document) === undefined);
 }
 
 async function chartFlags(chart: ChartInputs, scratch: string, reader: Reader): Promise<Record<string, unknown>> {
