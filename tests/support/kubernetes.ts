@@ -1,12 +1,13 @@
 // A real Kubernetes control plane on loopback: etcd, the API server and the controller manager. It has no nodes.
 import { generateKeyPairSync, randomBytes } from "node:crypto";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { spawnOwned } from "../../src/host/owned-process.ts";
+import { copyGoModule } from "./pulumi.ts";
 import { freePort, startServer } from "./servers.ts";
-import { conda, exec, npmPackages, virtualenv } from "./tools.ts";
+import { conda, exec, installed, npmPackages, virtualenv } from "./tools.ts";
 
 /** The folder that {@link startCluster} takes. Its bin/ also holds `kubectl`, `helm` and `kustomize`. */
 export const installKubernetes = () =>
@@ -39,7 +40,7 @@ export function kubeconfigFor({ server, ca, user, namespace }: Access) {
 }
 
 /** Both `tokens` belong to administrators. Without `controllers`, namespaces cannot be deleted and no Pods are made. */
-export async function startCluster(folder: string, { controllers = true } = {}) {
+export async function startCluster(folder: string, { controllers = true, serverFlags = {} } = {}) {
   const program = (name: string) => join(folder, "bin", name);
   const data = mkdtempSync(join(tmpdir(), "plinth-cluster-"));
   const options = { cwd: data, env: { HOME: data } };
@@ -78,6 +79,7 @@ export async function startCluster(folder: string, { controllers = true } = {}) 
     "service-account-key-file": "sa.key",
     "service-account-signing-key-file": "sa.key",
     "service-cluster-ip-range": "10.96.0.0/16",
+    ...serverFlags,
   };
   const api = await startServer(program("kube-apiserver"), flags(apiFlags), { ...options, port });
   const ca = readFileSync(join(data, "certs", "apiserver.crt"), "utf8");
@@ -139,3 +141,13 @@ export const kubernetesNodeSdk = () =>
 /** A virtualenv with Pulumi's Kubernetes SDK. */
 export const kubernetesPythonSdk = () =>
   virtualenv("pulumi-kubernetes-python", ["pulumi==3.248.0", `pulumi-kubernetes==${SDK_VERSION}`]);
+
+/** The module of `pulumiGo`, with Pulumi's Kubernetes SDK added and not yet compiled. */
+export const kubernetesGoSdk = (core: string) =>
+  installed("pulumi-kubernetes-go", [core.slice(-8), "4.31.0"], async (folder) => {
+    mkdirSync(folder);
+    copyGoModule(core, folder);
+    await exec("go", ["get", "github.com/pulumi/pulumi-kubernetes/sdk/v4/go/kubernetes/yaml/v2@v4.31.0"], {
+      cwd: folder,
+    });
+  });

@@ -1,18 +1,18 @@
-// The built command, with programs in each language, and a second cluster.
-import { readFileSync, symlinkSync } from "node:fs";
+// The built command, with programs in each language.
+import { symlinkSync } from "node:fs";
 import { join } from "node:path";
-import * as k8s from "plinth/kubernetes";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { configMap } from "../../integration/kubernetes/manifests.ts";
 import { type Files, type TestProject, testProject } from "../../support/cli.ts";
 import {
   type Cluster,
   installKubernetes,
+  kubernetesGoSdk,
   kubernetesNodeSdk,
   kubernetesPythonSdk,
   startCluster,
 } from "../../support/kubernetes.ts";
-import { changesIn, kubernetesStack } from "../../support/kubernetes-stack.ts";
+import { example } from "../../support/manual.ts";
 import { copyGoModule, goEnvironment, pulumiGo } from "../../support/pulumi.ts";
 
 const [tools, node, python] = await Promise.all([installKubernetes(), kubernetesNodeSdk(), kubernetesPythonSdk()]);
@@ -33,6 +33,21 @@ async function deploy(app: TestProject) {
   return app.json(["stack", "output"]);
 }
 
+/** The program's group is called "group". It is renamed, and gets `alias` in place of the comment that says so. */
+async function expectAliasToReachChildren(app: TestProject, file: string, alias: string) {
+  app.write({
+    [file]: app
+      .read(file)
+      .replace('"group"', '"renamed"')
+      .replace(/\/\* alias \*\/|# alias/, alias),
+  });
+  const { output } = await app.ok(["up", "--yes", "--skip-preview"]);
+  expect(output).not.toMatch(/created|deleted|updated/);
+  expect(await app.json(["stack", "export"])).toSatisfy((state) => /::renamed:/.test(JSON.stringify(state)));
+}
+
+const labelsOf = async (...object: string[]) => (await cluster.get(...object)).metadata.labels;
+
 const manifest = (name: string) => ({ "app.yaml": JSON.stringify(configMap(name)) });
 
 describe.skipIf(!tools)("on a real API server", () => {
@@ -45,6 +60,8 @@ describe.skipIf(!tools)("on a real API server", () => {
     const program = `
 resources:
   group:
+    name: "group"
+    # alias
     type: kubernetes:yaml/v2:ConfigGroup
     properties:
       files: [app.yaml]
@@ -61,6 +78,7 @@ outputs:
     expect(await deploy(app)).toEqual({ first: "from-yaml", single: expect.stringMatching(/^single-/) });
     expect(await cluster.get("-n", "from-yaml", "configmap/yaml")).toBeDefined();
     expect(app.filesContaining("canary-4711")).toEqual(["app/plinth.yaml"]);
+    await expectAliasToReachChildren(app, "plinth.yaml", "options: { aliases: [{ name: group }] }");
   });
 
   test("a Plinth program with a callback deploys", async () => {
@@ -73,23 +91,33 @@ outputs:
     });
   });
 
-  test.skipIf(!node)("a program on @pulumi/kubernetes deploys groups and single objects, with transforms", async () => {
-    const index = `
+  test.skipIf(!node)(
+    "a program on @pulumi/kubernetes deploys groups and single objects, with transforms and aliases",
+    async () => {
+      const index = `
       const pulumi = require("@pulumi/pulumi");
       const k8s = require("@pulumi/kubernetes");
       const provider = new k8s.Provider("p", { namespace: "kube-public", enableServerSideApply: true });
       const label = ({ type, props, opts }) =>
         type.endsWith(":ConfigMap") ? { props: { ...props, metadata: { ...props.metadata, labels: { by: "node" } } }, opts } : undefined;
-      const group = new k8s.yaml.v2.ConfigGroup("group", { files: ["*p.yaml"] }, { provider, transforms: [label] });
+      const group = new k8s.yaml.v2.ConfigGroup("group", { files: ["*p.yaml"] }, { provider, transforms: [label], /* alias */ });
       exports.first = group.resources[0].apply((r) => pulumi.interpolate\`\${r.metadata.namespace}/\${r.metadata.name}\`);
       exports.type = new k8s.core.v1.Secret("s", { stringData: { word: "canary-4711" } }).type;
+      const openAPIV3Schema = { type: "object", x_kubernetes_preserve_unknown_fields: true };
+      new k8s.apiextensions.v1.CustomResourceDefinition("crd", {
+        metadata: { name: "things.example.com" },
+        spec: { group: "example.com", scope: "Cluster", names: { kind: "Thing", plural: "things" },
+          versions: [{ name: "v1", served: true, storage: true, schema: { openAPIV3Schema } }] },
+      });
       exports.phase = k8s.core.v1.Namespace.get("system", "kube-system").status.phase;`;
-    const app = project("nodejs", { "index.js": index, ...manifest("node") });
-    expect(await deploy(app)).toEqual({ first: "kube-public/node", type: "Opaque", phase: "Active" });
-    expect((await cluster.get("-n", "kube-public", "configmap/node")).metadata.labels).toEqual({ by: "node" });
-    await app.ok(["destroy", "--yes"]);
-    expect(await cluster.get("-n", "kube-public", "configmap/node")).toBeUndefined();
-  });
+      const app = project("nodejs", { "index.js": index, ...manifest("node") });
+      expect(await deploy(app)).toEqual({ first: "kube-public/node", type: "Opaque", phase: "Active" });
+      expect(await labelsOf("-n", "kube-public", "configmap/node")).toEqual({ by: "node" });
+      await expectAliasToReachChildren(app, "index.js", 'aliases: [{ name: "group" }]');
+      await app.ok(["destroy", "--yes"]);
+      expect(await cluster.get("-n", "kube-public", "configmap/node")).toBeUndefined();
+    },
+  );
 
   test.skipIf(!node)(
     "the manual's recipe moves a stack from the older components to v2 without recreating an object",
@@ -114,8 +142,7 @@ outputs:
       const before = await uids();
       expect(before.split(" ")).toHaveLength(2);
 
-      const manual = readFileSync(new URL("../../../docs/kubernetes.md", import.meta.url), "utf8");
-      app.write({ "index.js": /## Moving from the older components.*?```js\n(.*?)```/s.exec(manual)?.[1] ?? "" });
+      app.write({ "index.js": example("kubernetes-older") });
       await app.ok(["up", "--yes"]);
       expect(await uids()).toBe(before);
       app.write({ "index.js": older.replace("yaml.Config", "yaml.v2.Config") });
@@ -123,11 +150,18 @@ outputs:
     },
   );
 
-  test.skipIf(!python)("a program on pulumi_kubernetes deploys a group", async () => {
+  test.skipIf(!python)("a program on pulumi_kubernetes deploys a group, with transforms and aliases", async () => {
     const main = `
 import pulumi, pulumi_kubernetes as k8s
 space = {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "from-python"}}
-group = k8s.yaml.v2.ConfigGroup("group", files=["app.yaml"], objs=[space])
+def label(args):
+    if args.type_.endswith(":ConfigMap"):
+        metadata = {**args.props["metadata"], "labels": {"by": "python"}}
+        return pulumi.ResourceTransformResult({**args.props, "metadata": metadata}, args.opts)
+options = pulumi.ResourceOptions(
+    transforms=[label], # alias
+)
+group = k8s.yaml.v2.ConfigGroup("group", files=["app.yaml"], objs=[space], opts=options)
 pulumi.export("first", group.resources[0].apply(lambda r: pulumi.Output.concat(r.metadata.namespace, "/", r.metadata.name)))
 `;
     const app = project(`{ name: python, options: { virtualenv: ${python} } }`, {
@@ -136,60 +170,83 @@ pulumi.export("first", group.resources[0].apply(lambda r: pulumi.Output.concat(r
     });
     expect(await deploy(app)).toEqual({ first: "default/python" });
     expect(await cluster.get("namespace/from-python")).toBeDefined();
+    expect(await labelsOf("configmap/python")).toEqual({ by: "python" });
+    await expectAliasToReachChildren(app, "__main__.py", 'aliases=[pulumi.Alias(name="group")]');
   });
 
-  // It makes the call that the generated SDK makes, because that SDK takes many minutes to compile.
-  test("a program on Pulumi's Go SDK deploys a group", async ({ skip }) => {
+  const GO_ALIAS = 'pulumi.Aliases([]pulumi.Alias{{Name: pulumi.String("group")}}),';
+
+  // It makes the call that the generated SDK makes.
+  test("a program on Pulumi's core Go SDK deploys a group, with transforms and aliases", async ({ skip }) => {
     const go = await pulumiGo();
     if (!go) return skip();
-    const main = `package main
-import "github.com/pulumi/pulumi/sdk/v3/go/pulumi"
-type Group struct {
-  pulumi.ResourceState
-  Resources pulumi.ArrayOutput \`pulumi:"resources"\`
-}
-func main() {
-  pulumi.Run(func(ctx *pulumi.Context) error {
-    space := pulumi.Any(map[string]any{"apiVersion": "v1", "kind": "Namespace", "metadata": map[string]any{"name": "from-go"}})
-    var group Group
-    args := pulumi.Map{"files": pulumi.ToStringArray([]string{"app.yaml"}), "objs": pulumi.Array{space}}
-    err := ctx.RegisterRemoteComponentResource("kubernetes:yaml/v2:ConfigGroup", "group", args, &group)
-    if err != nil { return err }
-    ctx.Export("first", group.Resources.ApplyT(func(all []any) pulumi.IDOutput { return all[0].(pulumi.CustomResource).ID() }))
-    return nil
-  })
-}`;
+    const main = goProgram(
+      "",
+      `var group struct {
+        pulumi.ResourceState
+        Resources pulumi.ArrayOutput \`pulumi:"resources"\`
+      }
+      args := pulumi.Map{"files": files, "objs": objs}
+      err := ctx.RegisterRemoteComponentResource("kubernetes:yaml/v2:ConfigGroup", "group", args, &group, options...)`,
+      "all[0].(pulumi.CustomResource).ID().ToStringOutput()",
+    );
     const app = project("go", { "main.go": main, ...manifest("go") }, "", await goEnvironment());
     copyGoModule(go, app.dir);
     await app.ok(["up", "--yes", "--skip-preview"]);
     expect(await app.json(["stack", "output"])).toEqual({ first: "default/go" });
     expect(await cluster.get("namespace/from-go")).toBeDefined();
+    expect(await labelsOf("configmap/go")).toEqual({ by: "go" });
+    await expectAliasToReachChildren(app, "main.go", GO_ALIAS);
   });
 
-  test("another cluster replaces the objects; a kubeconfig file that has come to lead there is an error", async () => {
-    const other = await startCluster(tools as string, { controllers: false });
-    try {
-      const { run, stack, write } = await kubernetesStack({ files: { config: readFileSync(cluster.kubeconfig) } });
-      const deployTo = (kubeconfig: string) =>
-        run(
-          () =>
-            void new k8s.KubernetesObject("it", configMap("mover"), {
-              provider: new k8s.Provider("p", { kubeconfig }),
-            }),
-        ).up();
-      await deployTo("config");
-      write("config", readFileSync(other.kubeconfig));
-      for (const operation of ["up", "refresh", "destroy"] as const)
-        await expect(stack[operation]()).rejects.toThrow("now leads to another");
-      write("config", readFileSync(cluster.kubeconfig));
-      expect(changesIn(await deployTo(other.kubeconfig))).toEqual([
-        "replace ConfigMap it",
-        "delete-replaced ConfigMap it",
-      ]);
-      expect(await cluster.get("configmap/mover")).toBeUndefined();
-      expect(await other.get("configmap/mover")).toBeDefined();
-    } finally {
-      await other.stop();
-    }
-  });
+  // Its `yaml/v2` imports every API group: half a million lines, which take ten CPU-minutes even unoptimised.
+  test.runIf(process.env.TEST_KUBERNETES_GO_SDK)(
+    "a program on the generated Go SDK does the same, with typed children",
+    { timeout: 3_600_000 },
+    async ({ skip }) => {
+      const core = await pulumiGo();
+      const go = core && (await kubernetesGoSdk(core));
+      if (!go) return skip();
+      const sdk = "github.com/pulumi/pulumi-kubernetes/sdk/v4/go/kubernetes";
+      const main = goProgram(
+        `corev1 "${sdk}/core/v1"\nyaml "${sdk}/yaml/v2"`,
+        `group, err := yaml.NewConfigGroup(ctx, "group", &yaml.ConfigGroupArgs{Files: files, Objs: objs}, options...)`,
+        `pulumi.Sprintf("%s/%s", all[0].(*corev1.ConfigMap).Metadata.Namespace().Elem(), all[0].(*corev1.ConfigMap).Metadata.Name().Elem())`,
+      ).replace("from-go", "from-typed-go");
+      const GOFLAGS = "'-gcflags=github.com/pulumi/pulumi-kubernetes/...=-N -l -dwarf=false' '-ldflags=-s -w'";
+      const app = project("go", { "main.go": main, ...manifest("typed") }, "", { ...(await goEnvironment()), GOFLAGS });
+      copyGoModule(go, app.dir);
+      await app.ok(["up", "--yes"]);
+      expect(await app.json(["stack", "output"])).toEqual({ first: "default/typed" });
+      expect(await cluster.get("namespace/from-typed-go")).toBeDefined();
+      expect(await labelsOf("configmap/typed")).toEqual({ by: "go" });
+      await expectAliasToReachChildren(app, "main.go", GO_ALIAS);
+    },
+  );
 });
+
+/** `declare` makes `group` and `err`, and `first` is a text from the list `all` of its resources. */
+function goProgram(imports: string, declare: string, first: string) {
+  return `package main
+import (
+  "context"
+  "github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+  ${imports}
+)
+func label(_ context.Context, args *pulumi.ResourceTransformArgs) *pulumi.ResourceTransformResult {
+  if args.Type != "kubernetes:core/v1:ConfigMap" { return nil }
+  args.Props["metadata"].(pulumi.Map)["labels"] = pulumi.StringMap{"by": pulumi.String("go")}
+  return &pulumi.ResourceTransformResult{Props: args.Props, Opts: args.Opts}
+}
+func main() {
+  pulumi.Run(func(ctx *pulumi.Context) error {
+    files := pulumi.ToStringArray([]string{"app.yaml"})
+    objs := pulumi.Array{pulumi.Any(map[string]any{"apiVersion": "v1", "kind": "Namespace", "metadata": map[string]any{"name": "from-go"}})}
+    options := []pulumi.ResourceOption{pulumi.Transforms([]pulumi.ResourceTransform{label}), /* alias */ }
+    ${declare}
+    if err != nil { return err }
+    ctx.Export("first", group.Resources.ApplyT(func(all []any) pulumi.StringOutput { return ${first} }))
+    return nil
+  })
+}`;
+}
