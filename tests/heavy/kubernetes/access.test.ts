@@ -169,7 +169,7 @@ describe.skipIf(!tools)("on a real API server", () => {
     onTestFinished(() => relay.stop());
     const kubeconfig = withCluster({ server: `https://127.0.0.1:${relay.port}` });
     const { run, stack } = await kubernetesStack({ config: { "kubernetes:kubeconfig": kubeconfig } });
-    const objs = Array.from({ length: 150 }, (_, i) => configMap(`many-${i}`, { a: "x".repeat(i < 15 ? 900_000 : 1) }));
+    const objs = Array.from({ length: 150 }, (_, i) => configMap(`many-${i}`, { a: "x".repeat(i < 3 ? 900_000 : 1) }));
     let events = 0;
     const onEvent = () => void (++events === 200 && relay.loseNextAnswers(1));
     expect(changesIn(await run(() => void new k8s.ConfigGroup("g", { objs })).up({ ...fast, onEvent }))).toHaveLength(

@@ -43,7 +43,7 @@ async function expectAliasToReachChildren(app: TestProject, file: string, alias:
   });
   const { output } = await app.ok(["up", "--yes", "--skip-preview"]);
   expect(output).not.toMatch(/created|deleted|updated/);
-  expect(await app.json(["stack", "export"])).toSatisfy((state) => /::renamed:/.test(JSON.stringify(state)));
+  expect((await app.ok(["stack", "export"])).stdout).toContain("::renamed:");
 }
 
 const labelsOf = async (...object: string[]) => (await cluster.get(...object)).metadata.labels;
