@@ -1,15 +1,23 @@
 // The manual's examples that name AWS, on the emulator.
 import { mkdirSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { KMS } from "@aws-sdk/client-kms";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { type Files, repository, TestProject, testProject } from "../../support/cli.ts";
 import { example, expectTypesToCheck, putOnPath, runShell } from "../../support/manual.ts";
 import { installMoto, startMoto } from "../../support/moto.ts";
 import { pulumiPython } from "../../support/pulumi.ts";
-import { awsMirror } from "../../support/terraform.ts";
+import { awsMirror, openTofu } from "../../support/terraform.ts";
+import { TofuTwin } from "../../support/terraform-twins.ts";
 
-const [mirror, motoFolder, virtualenv] = await Promise.all([awsMirror(), installMoto(), pulumiPython()]);
+const [mirror, motoFolder, virtualenv, tofu] = await Promise.all([
+  awsMirror(),
+  installMoto(),
+  pulumiPython(),
+  openTofu(),
+]);
 
-describe.skipIf(!mirror || !motoFolder || !virtualenv)("on moto", () => {
+describe.skipIf(!mirror || !motoFolder || !virtualenv || !tofu)("on moto", () => {
   let moto: Awaited<ReturnType<typeof startMoto>>;
   // The tests share a home, so that the provider is hashed and its schema fetched once.
   const shared = new TestProject();
@@ -31,7 +39,7 @@ describe.skipIf(!mirror || !motoFolder || !virtualenv)("on moto", () => {
     const project = testProject({ "plinth.yaml": "name: shop\n", ...files }, env);
     mkdirSync(project.path("node_modules"));
     symlinkSync(repository, project.path("node_modules/plinth"));
-    putOnPath(project);
+    putOnPath(project, { tofu: `exec "${tofu}" "$@"` });
     return project;
   }
 
@@ -98,5 +106,35 @@ describe.skipIf(!mirror || !motoFolder || !virtualenv)("on moto", () => {
     await runShell(project, `plinth add aws\n${example("modules-package")}`);
     await expectTypesToCheck(project);
     expect(await planOf(project)).toEqual({ "app-main": "create", "app-copy": "create" });
+  });
+
+  test("what OpenTofu deployed is adopted, and its own state is left whole", async () => {
+    const project = projectOf({});
+    const directory = join(project.root, "infra");
+    const setting = {
+      mirror: mirror!,
+      providers: { aws: { region: "us-east-1" } },
+      directory,
+      environment: moto.environment,
+    };
+    await new TofuTwin(tofu!, setting).apply({ "aws_vpc.main": { cidr_block: "10.0.0.0/16" } });
+    expect(await runShell(project, example("from-terraform"))).toContain("No changes.");
+    expect(project.read("index.ts")).toContain('cidrBlock: "10.0.0.0/16"');
+    expect(project.read("../infra/terraform.tfstate")).toContain("10.0.0.0/16");
+  });
+
+  test("a stack moves to a passphrase, to a KMS key and to S3, and keeps its secret", async () => {
+    const credentials = { accessKeyId: "test", secretAccessKey: "test" };
+    const kms = new KMS({ endpoint: moto.url, region: "eu-west-1", credentials });
+    await kms.createAlias({ AliasName: "alias/plinth", TargetKeyId: (await kms.createKey({})).KeyMetadata?.KeyId });
+    await makeBucket("my-bucket", "us-east-1");
+    const project = projectOf({ "index.js": 'exports.word = require("plinth").secret("hunter2");' });
+    await project.ok(["up", "--yes"]);
+    const [toPassphrase, toKms] = example("change-secrets-provider").split("\n");
+    await runShell(project, toPassphrase!, { input: "correct horse\n" });
+    await runShell(project, toKms!, { env: { PLINTH_CONFIG_PASSPHRASE: "correct horse" } });
+    const script = `${example("migrate")}plinth stack output word --show-secrets`;
+    expect(await runShell(project, script)).toMatch(/^hunter2$/m);
+    expect(project.exists(".plinth/stacks/shop/dev/state.json")).toBe(false);
   });
 });
