@@ -177,6 +177,14 @@ it("reads a long journal from S3 without queueing for sockets, which the SDK cou
   server.close();
 });
 
+it("reaches PostgreSQL by the folder of its socket, written as libpq takes it", async () => {
+  const site = testProject(SITE);
+  const url = `postgres://user:hunter2@/db?host=${site.path("sockets")}`;
+  const { output } = await site.run(["stack", "ls"], { env: { PLINTH_BACKEND_URL: url } });
+  expect(output).toContain("sockets/.s.PGSQL.5432");
+  expect(output).not.toContain("hunter2");
+});
+
 it.each([
   "postgres://user:hunter2@127.0.0.1:1/db",
   "postgres://user@127.0.0.1:1/db?password=hunter2",

@@ -19,7 +19,11 @@ export interface Server {
   answered: boolean;
 }
 
-export function describeServer(url: string, environment: Environment): Server {
+/** libpq's `postgres://USER@/DATABASE?host=FOLDER`, which is no valid URL until a host is put in. `host=` overrides it. */
+const WITHOUT_HOST = /^(\w+:\/\/[^/?#]*@)(\/[^?#]*\?(?:.*&)?host=)/;
+
+export function describeServer(given: string, environment: Environment): Server {
+  const url = given.replace(WITHOUT_HOST, "$1localhost$2");
   const parsed = URL.canParse(url) ? new URL(url) : undefined;
   // An unescaped `/`, `?` or `#` in a password makes the rest of it look like something that is safe to print.
   if (
