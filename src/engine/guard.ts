@@ -1,5 +1,6 @@
 import { PlinthError } from "../model/diagnostic.ts";
 import type { StepOp, StepView } from "../model/events.ts";
+import type { Limiter } from "../model/limiter.ts";
 import { formatPath, type PropertyPath } from "../model/property-path.ts";
 import type { Urn } from "../model/urn.ts";
 import {
@@ -18,7 +19,6 @@ import {
 import { containsSecret, equivalent } from "../model/value-walk.ts";
 import type { RecordKey } from "../state/record.ts";
 import type { PlannedResource } from "./change-plan.ts";
-import type { Limiter } from "./limiter.ts";
 import type { Approval } from "./run-options.ts";
 
 /** For each step in a saved plan, the steps that do no more than it. */

@@ -1,12 +1,12 @@
 import { hash, randomBytes } from "node:crypto";
 import type { DiagnosticContext } from "../model/diagnostic.ts";
+import { Limiter } from "../model/limiter.ts";
 import type { RunInfo } from "../model/monitor.ts";
 import { stackUrn, type Urn } from "../model/urn.ts";
 import type { Value } from "../model/value.ts";
 import { Ledger } from "../state/ledger.ts";
 import type { RecordKey, ResourceRecord } from "../state/record.ts";
 import { Guard } from "./guard.ts";
-import { Limiter } from "./limiter.ts";
 import { ProviderAccess } from "./provider-access.ts";
 import { ProviderCalls } from "./provider-calls.ts";
 import { RecordLocks } from "./record-locks.ts";
