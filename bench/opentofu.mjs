@@ -2,7 +2,7 @@
 import { cpSync } from "node:fs";
 import { folder, importTypeScript, plinth, timed } from "./harness.mjs";
 
-const PARALLEL = 10;
+export const PARALLEL = 10;
 
 export const tools = await importTypeScript("tests/support/terraform.ts");
 
@@ -29,7 +29,7 @@ export async function contenders({ mirror, provider, program, resources, setting
   return { ours, theirs };
 }
 
-function side(cwd, command) {
+export function side(cwd, command) {
   return {
     run: (args) => command(args, cwd),
     /** Runs in a copy of the folder, so that every round starts from the same state. */
