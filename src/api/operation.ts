@@ -32,16 +32,8 @@ function previewAndApply(site: StackSite, task: Task, options: AnyOptions): Prom
     }
     const request = { lockTimeoutMs: options.lockTimeoutMs, signal: runner.stopSignal };
     return site.write(task.operation, request, async (writer) => {
-      let approval = await savedApproval(site, writer.state, options);
-      if (!options.skipPreview) {
-        const { result, run } = await preview(runner, writer.state, approval);
-        await confirm(result, options, runner.stopSignal);
-        approval ??= {
-          plan: run.plan,
-          binds: options.allowUnplanned ? "names" : "destruction",
-          askAgain: options.askAgain,
-        };
-      }
+      const saved = await savedApproval(site, writer.state, options);
+      const approval = options.skipPreview ? saved : await previewAndConfirm(runner, writer.state, saved, options);
       return apply(runner, writer, approval, options.message);
     });
   });
@@ -66,6 +58,20 @@ async function savedApproval(site: StackSite, state: State, { plan }: AnyOptions
 async function preview(runner: Runner, state: State, approval: Approval | undefined): Promise<Outcome> {
   const run = await runner.run({ records: state.records, approval });
   return { result: runner.check(run), run, state };
+}
+
+/** Gives no more than the update needs, so that the rest of a large preview can leave memory. */
+async function previewAndConfirm(
+  runner: Runner,
+  state: State,
+  saved: Approval | undefined,
+  options: AnyOptions,
+): Promise<Approval> {
+  const { result, run } = await preview(runner, state, saved);
+  await confirm(result, options, runner.stopSignal);
+  return (
+    saved ?? { plan: run.plan, binds: options.allowUnplanned ? "names" : "destruction", askAgain: options.askAgain }
+  );
 }
 
 /** A request to stop ends the wait, so that an unanswered question cannot keep the lock. */

@@ -68,7 +68,7 @@ export abstract class Resource {
     const { provider, providers } = final.options;
     state.providers = [...listProviders(providers), ...(provider ? [provider] : [])];
     if (state.reference) refer(this, state.reference);
-    else register(this, { ...final, insideApply });
+    else register(this, { insideApply, ...final });
     declared = true;
 
     if (kind === "component" && !given.urn) return;

@@ -49,7 +49,7 @@ export async function applyResource(
     // A handler that was cut off cannot know whether its request went through.
     throw call.aborted ? new UncertainFailure(diagnosticsOf(error)) : error;
   }
-  const { state, problems } = settle(resource, call, { ...outcome, result, prior: progress ?? prior });
+  const { state, problems } = settle(resource, call, { result, ...outcome, prior: progress ?? prior });
   if (problems.length > 0) throw new PartialFailure(problems, state);
   return state;
 }

@@ -47,9 +47,10 @@ export function remoteMonitor(
 ): Monitor {
   return {
     run,
-    async register({ transforms = [], ...goal }) {
-      const handles = transforms.map((transform) => callbacks.addTransform(transform));
-      return REGISTRATION.decode(await channel.request("register", GOAL.encode(goal), handles));
+    async register(goal) {
+      const handles = goal.transforms?.map((transform) => callbacks.addTransform(transform));
+      const bare = handles ? { ...goal, transforms: undefined } : goal;
+      return REGISTRATION.decode(await channel.request("register", GOAL.encode(bare), handles ?? []));
     },
     registerOutputs: (urn, outputs) => channel.request("registerOutputs", urn, VALUE.encode(outputs)),
     getResource: async (urn) => REGISTRATION.decode(await channel.request("getResource", urn)),
