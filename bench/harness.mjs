@@ -19,7 +19,7 @@ const scratch = mkdtempSync(join(tmpdir(), "plinth-bench-"));
 process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
 
 /** Shared by all cases, so that caches are warm as they are for a user. */
-export const PLINTH_HOME = join(scratch, "home");
+const PLINTH_HOME = join(scratch, "home");
 
 /** A new folder that holds `files`, by relative path. */
 export function folder(files = {}) {

@@ -23,7 +23,7 @@ export function schemaOf(
   };
 }
 
-export const BREAKOUT = `*/ throw 1; /* """; raise SystemExit(1) # \\N \\ \u2028 \r \0 \ud800 \${x} \` @internal "\\`;
+const BREAKOUT = `*/ throw 1; /* """; raise SystemExit(1) # \\N \\ \u2028 \r \0 \ud800 \${x} \` @internal "\\`;
 
 const text = { type: { kind: "string" } } as const;
 const needed = { ...text, required: true };

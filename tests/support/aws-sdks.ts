@@ -4,7 +4,7 @@ import { npmPackages, virtualenv } from "./tools.ts";
 
 export const AWS_SDK_6 = "6.83.4";
 export const AWS_PROVIDER_5 = "5.100.0";
-export const EKS_VERSION = "2.8.1";
+const EKS_VERSION = "2.8.1";
 
 /** A mirror that holds only the provider that {@link AWS_SDK_6} was generated from. */
 export const awsMirror5 = () => awsMirror(AWS_PROVIDER_5);

@@ -28,7 +28,7 @@ async function goBinary(source: string, name: string) {
 }
 
 /** Each kit is found in another way: listed as a module, listed by its folder, and under `plugins.providers`. */
-export async function componentProject(runtime: Runtime, kits: string[], scenario: "regions" | "unknown") {
+async function componentProject(runtime: Runtime, kits: string[], scenario: "regions" | "unknown") {
   const virtualenv = await pulumiPython();
   const project = new TestProject().copy(`tests/fixtures/components/programs/${runtime}`);
   for (const name of ["cloud.ts", "kitts.ts", "kitnode", "kitpy"])

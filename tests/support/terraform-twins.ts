@@ -21,7 +21,7 @@ export interface Setting {
   environment?: Record<string, string>;
 }
 
-export const tokenOf = (type: string) => `${type.split("_")[0]}:index:${pascalCase(type.slice(type.indexOf("_") + 1))}`;
+const tokenOf = (type: string) => `${type.split("_")[0]}:index:${pascalCase(type.slice(type.indexOf("_") + 1))}`;
 
 /** What a run does to each resource that it does not leave alone, by name. */
 export function actionsOf({ steps }: RunResult) {

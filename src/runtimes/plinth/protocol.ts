@@ -36,7 +36,7 @@ function record<T extends object>(fields: { readonly [Key in keyof T]?: Codec<Ex
   );
 }
 
-export function valueCodec<T extends Value>(): Codec<T> {
+function valueCodec<T extends Value>(): Codec<T> {
   return codec<T, Json>(
     (value) => encodeValue(value, TRANSIT),
     (json) => decodeValue(json, openTransit) as T,

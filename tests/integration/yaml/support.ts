@@ -6,7 +6,7 @@ import { failureOf, world } from "../api/world.ts";
 
 type Settings = Partial<Pick<Parameters<typeof mockStack>[0], "config" | "mocks">>;
 
-export const HEAD = "name: shop\nruntime: yaml\n";
+const HEAD = "name: shop\nruntime: yaml\n";
 
 /** Takes the indentation of the first line off all. */
 export function dedent(text: string) {
