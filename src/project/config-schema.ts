@@ -1,4 +1,5 @@
 import type { Diagnostic, SourcePosition } from "../model/diagnostic.ts";
+import { tryParseJson } from "../model/json-text.ts";
 import { isList, isMap, secretOf, unwrapSecret, type Value } from "../model/value.ts";
 import { containsSecret } from "../model/value-walk.ts";
 import { KEY_RULE, shortKey, tryQualifyKey } from "./config-key.ts";
@@ -74,17 +75,9 @@ function fits(marked: Value, type: ConfigType): boolean {
   const value = unwrapSecret(marked);
   if (type.name !== "array" && type.name !== "object")
     return typeof value !== "object" && SPELLINGS[type.name].test(String(value));
-  const structure = typeof value === "string" ? tryParseJson(value) : value;
+  const structure = typeof value === "string" ? tryParseJson<Value>(value) : value;
   if (type.name === "object") return isMap(structure);
   return isList(structure) && structure.every((item) => !type.items || fits(item, type.items));
-}
-
-function tryParseJson(text: string): Value | undefined {
-  try {
-    return JSON.parse(text) as Value;
-  } catch {
-    return undefined;
-  }
 }
 
 function describeType({ name, items }: ConfigType): string {

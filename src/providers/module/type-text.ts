@@ -1,3 +1,4 @@
+import { parseExactly } from "../../model/json-text.ts";
 import { parseUrn } from "../../model/urn.ts";
 import { isArchive, isAsset, isList, isResourceRef, type Value } from "../../model/value.ts";
 import type { Form } from "../../sdk/package/type.ts";
@@ -55,7 +56,7 @@ export function parseText(value: Value, form: Form): Value {
 
 function parseJson(text: string): Value {
   try {
-    return /^\s*[[{]/.test(text) ? importValue(JSON.parse(text)) : text;
+    return /^\s*[[{]/.test(text) ? importValue(parseExactly(text)) : text;
   } catch {
     return text;
   }

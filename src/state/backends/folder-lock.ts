@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { mkdir, readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { createExclusively, readTextIfPresent, unlessMissing } from "../../host/files.ts";
+import { tryParseJson } from "../../model/json-text.ts";
 import type { LockHolder } from "./backend.ts";
 import { type Claim, claimFor, hasEnded } from "./liveness.ts";
 
@@ -74,9 +75,5 @@ export class FolderLock {
 
 /** A claim is written whole, so one that does not parse was cut by a power failure, which its holder did not survive. */
 function parseClaim(text: string | undefined): Claim | undefined {
-  try {
-    return text ? (JSON.parse(text) as Claim) : undefined;
-  } catch {
-    return undefined;
-  }
+  return text ? tryParseJson<Claim>(text) : undefined;
 }

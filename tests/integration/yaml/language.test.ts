@@ -144,10 +144,18 @@ describe("config", () => {
         renamed: { type: string, name: count }
       outputs: { all: ["\${count}", "\${ports}", "\${flag}", "\${release}", "\${old}", "\${renamed}", "\${cloud:region}"], token: "\${token}" }`,
       {},
-      { config: { count: "3", ports: '[80, "443"]', release: "1.10", token: secretValue("t"), "cloud:region": "r" } },
+      {
+        config: {
+          count: "3",
+          ports: '[80, "443", 9007199254740993]',
+          release: "1.10",
+          token: secretValue("t"),
+          "cloud:region": "r",
+        },
+      },
     );
     const { outputs, secrets } = await stack.up();
-    expect(outputs.all).toEqual([3, [80, 443], true, "1.10", "test", "3", "r"]);
+    expect(outputs.all).toEqual([3, [80, 443, 9007199254740993n], true, "1.10", "test", "3", "r"]);
     expect(secrets).toEqual(["token"]);
   });
 });

@@ -1,11 +1,13 @@
 // Requests to one API server, with credentials and retries.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import { plinthVersion } from "../../../host/installation.ts";
 import { codeOf, messageOf, PlinthError } from "../../../model/diagnostic.ts";
+import { tryParseJson } from "../../../model/json-text.ts";
 import { UncertainFailure } from "../../../model/provider-error.ts";
-import { isMap, type ValueMap } from "../../../model/value.ts";
+import { isMap, type Value, type ValueMap } from "../../../model/value.ts";
 import type { PackageHost } from "../../../sdk/package/context.ts";
-import { fromJson, toJson } from "../json.ts";
+import { toJson } from "../json.ts";
 import { textAt } from "../object.ts";
 import { ApiError } from "./api-error.ts";
 import { type Credentials, obtainCredentials } from "./credentials.ts";
@@ -158,10 +160,6 @@ function assess(answer: Answer | Error): { attempts: number; doubtful: boolean }
 }
 
 function parseBody(payload: Buffer): ValueMap | undefined {
-  try {
-    const body = fromJson(payload.toString());
-    return isMap(body) ? body : undefined;
-  } catch {
-    return undefined;
-  }
+  const body = tryParseJson<Value>(payload.toString());
+  return isMap(body) ? body : undefined;
 }

@@ -1,4 +1,5 @@
 import { type Diagnostic, PlinthError, type SourcePosition } from "../../../model/diagnostic.ts";
+import { tryParseJson } from "../../../model/json-text.ts";
 import type { RunInfo } from "../../../model/monitor.ts";
 import { didYouMean } from "../../../model/suggest.ts";
 import { secretOf, unwrapSecret, type Value } from "../../../model/value.ts";
@@ -72,9 +73,6 @@ export function bindConfig(body: Body, { config, project }: RunInfo, problems: P
 }
 
 function fromJson(value: Value): Value {
-  try {
-    return typeof value === "string" ? (JSON.parse(value) as Value) : value;
-  } catch {
-    return value;
-  }
+  const parsed = typeof value === "string" ? tryParseJson<Value>(value) : undefined;
+  return parsed === undefined ? value : parsed;
 }

@@ -1,0 +1,47 @@
+// JSON text in which integers past 2^53 stay exact.
+import { exactInteger } from "./value.ts";
+
+export type Converter = (this: unknown, key: string, value: unknown) => unknown;
+
+const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?/g;
+const LONG_INTEGER = /^-?[1-9]\d{15,}$/;
+
+/** `JSON.stringify` that writes a bigint as its digits. */
+export function stringifyExactly(
+  value: unknown,
+  replacer?: Converter | readonly (string | number)[] | null,
+  space?: string | number,
+): string {
+  const tag = crypto.randomUUID();
+  const keys = typeof replacer === "object" && replacer ? replacer.map(String) : undefined;
+  function convert(this: unknown, key: string, original: unknown): unknown {
+    const part = typeof replacer === "function" ? replacer.call(this, key, original) : original;
+    if (typeof part === "bigint") return `${tag}${part}`;
+    if (!keys || typeof part !== "object" || part === null || Array.isArray(part)) return part;
+    return Object.fromEntries(keys.map((name) => [name, (part as Record<string, unknown>)[name]]));
+  }
+  return JSON.stringify(value, convert, space)?.replace(new RegExp(`"${tag}(-?\\d+)"`, "g"), "$1");
+}
+
+/** `JSON.parse` that reads an integer too large for a number as a bigint. */
+export function parseExactly(text: string, reviver?: Converter): unknown {
+  if (!/(?:^|[:,[])\s*-?\d{16}/.test(text)) return JSON.parse(text, reviver);
+  // A syntax error should be about the text as it was given.
+  JSON.parse(text);
+  const tag = crypto.randomUUID();
+  const tagged = text.replace(STRING_OR_NUMBER, (token) => (LONG_INTEGER.test(token) ? `"${tag}${token}"` : token));
+  return JSON.parse(tagged, function (this: unknown, key: string, part: unknown) {
+    const exact =
+      typeof part === "string" && part.startsWith(tag) ? exactInteger(BigInt(part.slice(tag.length))) : part;
+    return reviver ? reviver.call(this, key, exact) : exact;
+  });
+}
+
+/** `parseExactly`, or `undefined` if the text is not JSON. `T` is taken on trust. */
+export function tryParseJson<T>(text: string): T | undefined {
+  try {
+    return parseExactly(text) as T;
+  } catch {
+    return undefined;
+  }
+}
