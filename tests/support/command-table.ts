@@ -15,7 +15,10 @@ export const pathOf = (command: Command): string =>
   (command.parent ? `${pathOf(command.parent)} ` : "") + command.name();
 
 const WORD = /(?:"[^"]*"|'[^']*'|[^\s"'|;&<>()#])+/g;
-const CALL = new RegExp(`(?<=(?:^|[|;&(]|\\b(?:npx|exec|then))\\s*)plinth((?: +${WORD.source})*)`, "gm");
+const CALL = new RegExp(
+  `(?<=(?:^|[|;&(]|\\b(?:npx|exec|if|then|do)|\\w=\\S* )\\s*)plinth((?: +${WORD.source})*)`,
+  "gm",
+);
 
 /** The arguments of each call of `plinth` in a shell script. */
 export const plinthCalls = (script: string) =>

@@ -23,8 +23,12 @@ describe("code blocks", () => {
         ? !tests.includes(`example("${block.name}")`)
         : !(standsAlone(block) || ["sh", "yaml", "text"].includes(block.language)),
     );
-    const pending = /^docs\/(pulumi|plugins|compatibility|components|kubernetes|performance|architecture)\.md/;
+    const pending = /^docs\/components\.md/;
     expect(unchecked.map(({ place }) => place).filter((place) => !pending.test(place))).toEqual([]);
+  });
+
+  test("none is written in a way that these tests do not see", () => {
+    expect(pages.filter(({ prose }) => /^[ >]*(```|~~~)|\n\n {4}\S/m.test(prose)).map(({ path }) => path)).toEqual([]);
   });
 
   test.each(blocks.filter(({ language }) => language === "sh"))("$place is shell that parses", async ({ code }) => {
