@@ -15,6 +15,7 @@ const CLUSTER_SCOPED = new Map<string, RegExp | undefined>([
   ["coordination.k8s.io", undefined],
   ["discovery.k8s.io", undefined],
   ["events.k8s.io", undefined],
+  ["extensions", /^PodSecurityPolicy$/],
   ["flowcontrol.apiserver.k8s.io", /./],
   ["networking.k8s.io", /^(IngressClass|IPAddress|ServiceCIDR)$/],
   ["node.k8s.io", /./],

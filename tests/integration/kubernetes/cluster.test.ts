@@ -148,6 +148,10 @@ describe.skipIf(!tools)("on a real API server", () => {
     await expect(run(one({ ...service, kind: "Servise" })).preview()).rejects.toThrow(
       /no kind Servise in v1[\s\S]*Service/,
     );
+    await expect(run(one({ apiVersion: "extensions/v1beta1", kind: "Ingress" })).preview()).rejects.toThrow(
+      "removed from",
+    );
+    await expect(run(one(configMap("dry", { a: 1 }))).preview()).rejects.toThrow("in quotes");
   });
 
   test("an existing object is not taken over silently, and can be read or adopted", async () => {
@@ -223,6 +227,11 @@ describe.skipIf(!tools)("on a real API server", () => {
       };
     }).up(fast);
     expect(outputs).toEqual({ data, size });
+  });
+
+  test("an object that the server refuses before it has read all of it is an error", async () => {
+    const huge = one(configMap("huge", { a: "x".repeat(5_000_000) }));
+    await expect((await deployer()).run(huge).up(fast)).rejects.toThrow(/too large/i);
   });
 
   test("an object that another resource has taken over outlives the one that made it, however often it moves", async () => {

@@ -39,6 +39,10 @@ describe("reading manifests", () => {
     expect((await preview({ yaml, skipAwait: true })).names).toEqual(["g:default/a", "g:default/b", "g:default/c"]);
   });
 
+  test("the core group may be written core/v1, as in Pulumi", async () => {
+    expect((await preview({ objs: [{ ...configMap("a"), apiVersion: "core/v1" }] })).objects.a.apiVersion).toBe("v1");
+  });
+
   test("scalars mean what they mean to kubectl", async () => {
     const values =
       "{ mode: 0555, readOnly: yes, quoted: 'no', off: 0x1F, day: 2024-01-02, time: 12:30, odd: 089, big: 9007199254740993, v: 1.10, e: 1e3 }";

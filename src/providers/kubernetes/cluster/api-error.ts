@@ -17,8 +17,8 @@ export class ApiError extends PlinthError {
 
   constructor(server: string, status: number, body: ValueMap) {
     const answer = `${server} answered ${status} ${STATUS_CODES[status] ?? ""}`.trimEnd();
-    if (status === 401) super(answer, { hint: "The kubeconfig's credentials are wrong or have expired." });
-    else super(textAt(body, "message") ? `the cluster refused: ${textAt(body, "message")}` : answer);
+    const message = status === 401 ? undefined : textAt(body, "message");
+    super(message ? `the cluster refused: ${message}` : answer, { hint: hintFor(status, message ?? "") });
     this.status = status;
     this.body = body;
     this.causes = listAt(body, "details.causes").map((cause) => ({
@@ -27,6 +27,13 @@ export class ApiError extends PlinthError {
       field: textAt(cause, "field") ?? "",
     }));
   }
+}
+
+function hintFor(status: number, message: string): string | undefined {
+  if (status === 401) return "The kubeconfig's credentials are wrong or have expired.";
+  return message.includes("expected string, got")
+    ? "Put a number, or a word like `true` or `yes`, in quotes."
+    : undefined;
 }
 
 export function isRefusal(error: unknown, ...statuses: number[]): error is ApiError {

@@ -4,6 +4,7 @@ import { didYouMean } from "../../../model/suggest.ts";
 import type { ValueMap } from "../../../model/value.ts";
 import type { PackageHost } from "../../../sdk/package/context.ts";
 import { type Address, at, groupOf, type Kind, listAt, textAt } from "../object.ts";
+import { isBuiltIn } from "../scope.ts";
 import type { Settings } from "../settings.ts";
 import { isRefusal } from "./api-error.ts";
 import { Connection, type Request } from "./connection.ts";
@@ -71,10 +72,11 @@ export class Cluster {
   async notServed(kind: Kind): Promise<PlinthError> {
     const other = await this.tryFindInAnyVersion(kind);
     const siblings = await this.kindsIn(kind.apiVersion);
+    const origin = isBuiltIn(kind)
+      ? "It may have been removed from Kubernetes, or be newer than the cluster."
+      : "If a CustomResourceDefinition adds it, depend on what installs that.";
     return new PlinthError(`the cluster serves no kind ${kind.kind} in ${kind.apiVersion}`, {
-      hint: other
-        ? `It serves that kind in ${other.apiVersion}.`
-        : (didYouMean(kind.kind, siblings) ?? "If a CustomResourceDefinition adds it, depend on what installs that."),
+      hint: other ? `It serves that kind in ${other.apiVersion}.` : (didYouMean(kind.kind, siblings) ?? origin),
     });
   }
 

@@ -138,13 +138,19 @@ function sendStream(session: ClientHttp2Session, { method, path, headers, payloa
       failure = error;
     });
     stream.on("data", (chunk: Buffer) => chunks.push(chunk));
-    stream.on("close", () => {
+    const settle = (): void => {
       signal?.removeEventListener("abort", cancel);
-      if (head && !failure && !stream.rstCode)
-        return resolve({ status: Number(head[":status"]), headers: head, payload: Buffer.concat(chunks) });
-      const untouched = stream.rstCode === constants.NGHTTP2_REFUSED_STREAM;
-      reject(fault(untouched ? "ECONNREFUSED" : "ECONNRESET", failure?.message ?? "the connection was lost"));
-    });
+      stream.off("close", settle);
+      if (head && !failure && !stream.rstCode) {
+        resolve({ status: Number(head[":status"]), headers: head, payload: Buffer.concat(chunks) });
+      } else {
+        const untouched = stream.rstCode === constants.NGHTTP2_REFUSED_STREAM;
+        reject(fault(untouched ? "ECONNREFUSED" : "ECONNRESET", failure?.message ?? "the connection was lost"));
+      }
+      // A server that refuses a request without reading all of it leaves the stream open for ever.
+      if (!stream.writableFinished) stream.destroy();
+    };
+    stream.on("end", settle).on("close", settle);
     if (payload) stream.end(payload);
   });
 }

@@ -1,12 +1,13 @@
 // Manifests from paths, globs and URLs.
 import { readFile, stat } from "node:fs/promises";
 import { resolve } from "node:path";
+import { decodeText } from "../../../host/text.ts";
 import { messageOf, PlinthError } from "../../../model/diagnostic.ts";
 import { displayUrl, fetchBytes } from "../../download/http.ts";
-import { type Document, decodeText, MAX_MANIFEST_BYTES, parseDocuments, tooLarge } from "./parse.ts";
+import { type Document, MAX_MANIFEST_BYTES, parseDocuments, tooLarge } from "./parse.ts";
 import type { Reader } from "./reader.ts";
 
-export const isUrl = (text: string): boolean => /^https?:\/\//i.test(text);
+const isUrl = (text: string): boolean => /^https?:\/\//i.test(text);
 
 export async function readManifestFile(name: string, reader: Reader): Promise<Document[]> {
   const documents = await documentsIn(name, reader);
@@ -24,7 +25,7 @@ async function documentsIn(name: string, reader: Reader): Promise<Document[]> {
       signal: reader.signal,
       maxBytes: MAX_MANIFEST_BYTES,
     });
-    return parseDocuments(decodeText(bytes, origin), origin);
+    return parseDocuments(decodeText(bytes, origin.label), origin);
   }
   const file = resolve(reader.directory, name);
   const origin = { label: name, file };
@@ -38,7 +39,7 @@ async function documentsIn(name: string, reader: Reader): Promise<Document[]> {
   const bytes = await readFile(file).catch((error) => {
     throw new PlinthError(`${name} cannot be read: ${messageOf(error)}`);
   });
-  return parseDocuments(decodeText(bytes, origin), origin);
+  return parseDocuments(decodeText(bytes, file), origin);
 }
 
 /** A file that several patterns match is read once. */

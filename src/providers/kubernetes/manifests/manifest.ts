@@ -61,6 +61,8 @@ function flatten(marked: Value, origin: Origin, inSecret: boolean): Manifest[] {
     );
   }
   checkIdentity(object, origin);
+  // Pulumi takes the name that its types give the core group.
+  if (apiVersion === "core/v1") Object.assign(object, { apiVersion: "v1" });
   return [{ object: object as Manifest["object"], origin, marks: inSecret ? allSecret(object) : marked }];
 }
 

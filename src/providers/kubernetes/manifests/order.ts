@@ -6,7 +6,7 @@ import { DEPENDS_ON, formatDependency, parseDependencies } from "./depends-on.ts
 import { collecting, type Manifest } from "./manifest.ts";
 import { describeOrigin, problemAt } from "./parse.ts";
 
-export interface Ordered {
+interface Ordered {
   readonly manifest: Manifest;
   readonly needs: readonly Manifest[];
 }

@@ -4,7 +4,7 @@ import { PlinthError, type SourcePosition } from "../../../model/diagnostic.ts";
 import { exactInteger, type Value } from "../../../model/value.ts";
 
 export const MAX_MANIFEST_BYTES = 64 * 1024 * 1024;
-export const MAX_DEPTH = 100;
+const MAX_DEPTH = 100;
 const MAX_ALIASED_VALUES = 200_000;
 
 /** Where a document came from. `file` is set if `label` is a path that a user can open. */
@@ -53,16 +53,6 @@ const SCHEMA = FAILSAFE_SCHEMA.extend({
     scalar("timestamp", /^/, (text) => text),
   ],
 });
-
-export function decodeText(bytes: Uint8Array, origin: Origin): string {
-  const mark = ((bytes[0] ?? 0) << 8) | (bytes[1] ?? 0);
-  const encoding = mark === 0xfffe ? "utf-16le" : mark === 0xfeff ? "utf-16be" : "utf-8";
-  try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
-  } catch {
-    throw problemAt(origin, "this is not UTF-8 text", "Save it as UTF-8.");
-  }
-}
 
 /** Empty documents are left out. Messages never quote the text, which may hold a Secret. */
 export function parseDocuments(text: string, from: Origin): Document[] {

@@ -8,7 +8,7 @@ import { AUTONAMED, checkAnnotations, LAST_APPLIED } from "./annotations.ts";
 /** The server writes these. They come along when a manifest was made by `kubectl get`. */
 const SERVER_METADATA = ["uid", "resourceVersion", "generation", "creationTimestamp", "managedFields", "selfLink"];
 
-export interface Surroundings {
+interface Surroundings {
   readonly kind: Kind;
   /** For an object that names none; `null` if its kind is cluster-scoped. */
   readonly namespace: Value;

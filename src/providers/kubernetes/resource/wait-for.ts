@@ -3,7 +3,7 @@ import { PlinthError } from "../../../model/diagnostic.ts";
 import { isList, isMap, own, type Value, type ValueMap } from "../../../model/value.ts";
 import { at, listAt, numberAt, textAt } from "../object.ts";
 
-export interface Expectation {
+interface Expectation {
   readonly text: string;
   holds(object: ValueMap): boolean;
 }

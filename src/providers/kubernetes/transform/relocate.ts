@@ -7,7 +7,7 @@ import { referencesOf } from "./references.ts";
 /** The server dictates the names of the last two, and a namespace's name is the business of `namespace`. */
 const UNPREFIXED = new Set(["Namespace", CRD, "APIService.apiregistration.k8s.io"]);
 
-export interface Relocation {
+interface Relocation {
   readonly namespace?: string | undefined;
   readonly namePrefix?: string | undefined;
   /** Where objects that named no namespace have been put. */
