@@ -122,6 +122,11 @@ describe("settings", () => {
     await expect(unconfigured(cloud).checkConfig({ ...base, retries })).rejects.toThrow("`retries` must be an integer");
   });
 
+  test("a long integer in a list is refused, not rounded", async () => {
+    const checked = unconfigured(cloud).checkConfig({ ...base, zones: "[9007199254740993]" });
+    await expect(checked).rejects.toThrow("too large to be exact");
+  });
+
   test("missing ones are listed for the engine to ask, but a misspelling is reported first", async () => {
     const error = await unconfigured(cloud)
       .checkConfig({})
