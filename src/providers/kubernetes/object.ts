@@ -16,6 +16,7 @@ export interface Address extends Kind {
 
 /** `path` is keys joined by dots. */
 export function at(root: Value | undefined, path: string): Value | undefined {
+  if (!path.includes(".")) return (isMap(root) ? own(root, path) : undefined) ?? undefined;
   let value = root;
   for (const key of path.split(".")) value = isMap(value) ? own(value, key) : undefined;
   return value ?? undefined;
@@ -74,11 +75,12 @@ export function groupKind({ apiVersion, kind }: Kind): string {
 export const CRD = "CustomResourceDefinition.apiextensions.k8s.io";
 
 export function addressOf(object: ValueMap): Address {
+  const { metadata } = object;
   return {
     apiVersion: textAt(object, "apiVersion") ?? "",
     kind: textAt(object, "kind") ?? "",
-    name: textAt(object, "metadata.name") ?? "",
-    namespace: textAt(object, "metadata.namespace"),
+    name: textAt(metadata, "name") ?? "",
+    namespace: textAt(metadata, "namespace"),
   };
 }
 

@@ -1,4 +1,5 @@
 // The pipeline behind all four components: load, place, transform, order, and only then declare.
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { reveal } from "../../../model/secrecy.ts";
 import { isMap, isUnknown, UNKNOWN, type Unknown, type ValueMap } from "../../../model/value.ts";
 import { containsUnknown } from "../../../model/value-walk.ts";
@@ -30,7 +31,7 @@ export async function constructGroup(source: SourceName, context: Context): Prom
   try {
     const naming = knownInputs<Naming>(context.marked, ["namespace", "namePrefix", "resourcePrefix"]);
     const manifests = await prepare(source, naming, context);
-    return declare(source, manifests, naming.resourcePrefix ?? context.name, context);
+    return await declare(source, manifests, naming.resourcePrefix ?? context.name, context);
   } catch (error) {
     if (!(error instanceof NotKnownYet)) throw error;
     context.undecided(error.message);
@@ -71,16 +72,20 @@ function transformationsIn(marked: ValueMap): Transformations {
   return inputs as Transformations;
 }
 
-function declare(
+/** The event loop turns between batches, so that the cluster works on the first objects while the rest are declared. */
+const BATCH = 8;
+
+async function declare(
   source: SourceName,
   manifests: readonly Manifest[],
   prefix: string,
   context: Context,
-): KubernetesObject[] {
+): Promise<KubernetesObject[]> {
   // Finds the secrets that a transformation or a chart has put into an object.
   const guard = new SecretGuard([without(context.marked, "objs", "edited", "yaml")], [], context.name);
   const declared = new Map<Manifest, KubernetesObject>();
   for (const { manifest, needs } of inOrder(manifests)) {
+    if (declared.size % BATCH === BATCH - 1) await nextTurn();
     const address = addressOf(manifest.object);
     const inputs = deserializeInputs({ inputs: withSecrets(manifest, (values) => guard.mark(values)) });
     const options = {
