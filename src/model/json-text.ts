@@ -20,7 +20,8 @@ export function stringifyExactly(
     if (!keys || typeof part !== "object" || part === null || Array.isArray(part)) return part;
     return Object.fromEntries(keys.map((name) => [name, (part as Record<string, unknown>)[name]]));
   }
-  return JSON.stringify(value, convert, space)?.replace(new RegExp(`"${tag}(-?\\d+)"`, "g"), "$1");
+  const text = JSON.stringify(value, convert, space);
+  return text?.includes(tag) ? text.replace(new RegExp(`"${tag}(-?\\d+)"`, "g"), "$1") : text;
 }
 
 /** `JSON.parse` that reads an integer too large for a number as a bigint. */
