@@ -1,6 +1,7 @@
 """Runs a program on Pulumi's Python SDK. Plinth writes the settings, as JSON, to file descriptor 3."""
 
 import asyncio
+import gc
 import inspect
 import json
 import logging
@@ -18,13 +19,19 @@ if sys.path[0] == os.path.dirname(os.path.realpath(__file__)):
 with open(3, encoding="utf-8") as pipe:
     HANDOVER: Dict[str, Any] = json.load(pipe)
 
+# The SDK makes hundreds of lasting objects for each resource. By default, going over them takes a fifth of the run.
+gc.set_threshold(50_000)
+
 try:
     import pulumi
     import pulumi.runtime
+    import pulumi.runtime.stack
 except ModuleNotFoundError as missing:
     if missing.name not in ("pulumi", "pulumi.runtime"):
         raise
     sys.exit(HANDOVER["missingSdkCode"])
+
+gc.freeze()
 
 
 def configure_sdk() -> None:
@@ -65,6 +72,22 @@ def silence_sdk_tracing() -> None:
     pulumi.log.debug = debug_unless_from_sdk
 
 
+def await_outputs_in_batches() -> None:
+    """At its end the SDK goes over all pending outputs each time that one resolves, which is quadratic. Here it does so
+    when one fails, when all have resolved, and a few times a second."""
+
+    class Batching:
+        def __getattr__(self, name: str) -> Any:
+            return getattr(asyncio, name)
+
+        def wait(self, tasks: Any, **named: Any) -> Any:
+            if named == {"return_when": asyncio.FIRST_COMPLETED} and len(tasks) > 100:
+                named = {"return_when": asyncio.FIRST_EXCEPTION, "timeout": 0.25}
+            return asyncio.wait(tasks, **named)
+
+    pulumi.runtime.stack.asyncio = Batching()
+
+
 def format_failure(error: BaseException) -> str:
     """The traceback without the frames that are not the program's concern."""
     plumbing = (__file__, "<frozen ", runpy.__file__, *asyncio.__path__, *pulumi.__path__)
@@ -89,6 +112,7 @@ def main() -> int:
     configure_sdk()
     keep_missing_outputs_unknown()
     silence_sdk_tracing()
+    await_outputs_in_batches()
 
     def run_program() -> None:
         runpy.run_path(program, run_name="__main__")
