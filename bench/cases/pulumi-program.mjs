@@ -1,49 +1,69 @@
-// One Python program and one plugin that does nothing, under Plinth and under the real Pulumi CLI on its file backend.
-import { chmodSync } from "node:fs";
+// Plinth against the real Pulumi CLI on its file backend. Every contender uses one Go plugin that does nothing.
 import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { folder, importTypeScript, interleave, plinth, scaled, timed } from "../harness.mjs";
+import { folder, importTypeScript, interleave, plinth, ROUNDS, scaled, timed } from "../harness.mjs";
 
-const PROBE = fileURLToPath(new URL("../../tests/fixtures/pulumi/probe/probe.py", import.meta.url));
+const PLUGIN = fileURLToPath(new URL("../go-plugin", import.meta.url));
 const UP = ["up", "--yes", "--parallel", "32"];
 
-const project = (count, python) => ({
+const onPulumiSdk = (count, python) => ({
   "Pulumi.yaml": `name: bench\nruntime: { name: python, options: { virtualenv: ${JSON.stringify(python)} } }\n`,
   "__main__.py": [
     "import pulumi",
     `for i in range(${count}):`,
-    '    pulumi.CustomResource("probe:index:Thing", f"thing-{i}", {"payload": str(i).ljust(500, "x")})',
+    '    pulumi.CustomResource("noop:index:Thing", f"thing-{i}", {"payload": str(i).ljust(500, "x")})',
   ].join("\n"),
-  "bin/pulumi-resource-probe": `#!/bin/sh\nexec "${python}/bin/python" "${PROBE}"\n`,
+});
+
+const onPlinthSdk = (count) => ({
+  "plinth.yaml": "name: bench\n",
+  "index.ts": `
+    import * as plinth from "plinth";
+    for (let i = 0; i < ${count}; i++)
+      new plinth.CustomResource("noop:index:Thing", "thing-" + i, { payload: String(i).padEnd(500, "x") });`,
 });
 
 export default async function* () {
-  const { pulumiCli, pulumiEnvironment, pulumiPython } = await importTypeScript("tests/support/pulumi.ts");
-  const [cli, python] = await Promise.all([pulumiCli(), pulumiPython()]);
-  if (!cli || !python) throw new Error("Pulumi could not be installed");
+  const support = await importTypeScript("tests/support/pulumi.ts");
+  const [cli, python, go] = await Promise.all([support.pulumiCli(), support.pulumiPython(), support.pulumiGo()]);
+  if (!cli || !python || !go) throw new Error("Pulumi could not be installed");
+  const bin = folder();
+  await support.goBuild(go, PLUGIN, join(bin, "pulumi-resource-noop"));
 
   const pulumi = (args, options) => timed(join(cli, "bin", "pulumi"), args, options);
-  const deploy = (tool, count, settings) => async () => {
-    const cwd = folder(project(count, python));
-    chmodSync(join(cwd, "bin", "pulumi-resource-probe"), 0o755);
-    const env = {
-      ...pulumiEnvironment(cli, folder(), [join(cwd, "bin"), process.env.PATH].join(delimiter)),
-      ...settings,
-    };
+  const deploy = (tool, files, settings) => async () => {
+    const cwd = folder(files);
+    const env = { ...support.pulumiEnvironment(cli, folder(), [bin, process.env.PATH].join(delimiter)), ...settings };
     await tool(["stack", "init", "dev"], { cwd, env });
     return tool(UP, { cwd, env });
   };
-  await interleave({ plinth: deploy(plinth, 1), pulumi: deploy(pulumi, 1) }, 1);
+  const [ours, theirs, moved, unsafe] = [
+    "Plinth, its own SDK",
+    "Pulumi, Python SDK",
+    "Plinth, Python SDK",
+    "Pulumi, Python SDK, checkpoints off",
+  ];
+  const row = (title, measured, slower, faster, atLeast) => ({
+    title: `${title}, on a Go plugin that does nothing`,
+    measured: { [faster]: measured[faster], [slower]: measured[slower] },
+    ratio: [slower, faster],
+    atLeast,
+  });
+
+  const single = { [ours]: deploy(plinth, onPlinthSdk(1)), [theirs]: deploy(pulumi, onPulumiSdk(1, python)) };
+  await interleave(single, 1);
+  yield row("First `up --yes` of one resource, warm", await interleave(single, 3 * ROUNDS), theirs, ours, 4);
 
   const count = scaled(1000);
-  const unsafe = "Pulumi, checkpoints off";
+  const program = onPulumiSdk(count, python);
   const measured = await interleave({
-    Plinth: deploy(plinth, count),
-    Pulumi: deploy(pulumi, count),
-    [unsafe]: deploy(pulumi, count, { PULUMI_EXPERIMENTAL: "true", PULUMI_SKIP_CHECKPOINTS: "true" }),
+    [ours]: deploy(plinth, onPlinthSdk(count)),
+    [moved]: deploy(plinth, program),
+    [theirs]: deploy(pulumi, program),
+    [unsafe]: deploy(pulumi, program, { PULUMI_EXPERIMENTAL: "true", PULUMI_SKIP_CHECKPOINTS: "true" }),
   });
-  const title = `First \`up --yes\` of a Pulumi program in Python with ${count} resources`;
-  const { Plinth, Pulumi } = measured;
-  yield { title, measured: { Plinth, Pulumi }, ratio: ["Pulumi", "Plinth"], atLeast: 10 };
-  yield { title, measured: { Plinth, [unsafe]: measured[unsafe] }, ratio: [unsafe, "Plinth"], atLeast: 1 };
+  const title = `First \`up --yes\` of ${count} resources`;
+  yield row(`${title} from one Pulumi program`, measured, theirs, moved, 10);
+  yield row(`${title} from one Pulumi program`, measured, unsafe, moved, 1);
+  yield row(`${title} from each tool's own SDK`, measured, theirs, ours, 30);
 }
