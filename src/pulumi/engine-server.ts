@@ -5,7 +5,7 @@ import { EngineDefinition, type LogSeverity } from "./gen/engine.ts";
 import { type Binding, implement, type RpcServer, serve, type Transport } from "./rpc-server.ts";
 
 /** The release of Pulumi whose protocol is spoken, for programs that require a version. */
-export const PULUMI_VERSION = "3.248.0";
+const PULUMI_VERSION = "3.248.0";
 
 export interface EngineSink {
   log(diagnostic: Diagnostic): void;

@@ -1,16 +1,17 @@
-import { Client, credentials } from "@grpc/grpc-js";
+import { Channel, StatusError } from "../host/grpc-channel.ts";
+import { messageOf } from "../model/diagnostic.ts";
 import {
-  CHANNEL_OPTIONS,
   type Draft,
-  defineMethod,
   type RequestOf,
   type ResponseOf,
-  RpcCode,
   RpcError,
+  routeOf,
   type Service,
+  serialize,
+  Unanswered,
 } from "./rpc.ts";
 
-/** One function for each method. A call rejects with an `RpcError`, whose code is CANCELLED once `signal` fires. */
+/** One function for each method. A call rejects with an `RpcError`, which is `Unanswered` once `signal` fires. */
 export type RpcClient<S extends Service> = {
   readonly [M in keyof S["methods"]]: (
     request: Draft<RequestOf<S, M>>,
@@ -18,28 +19,29 @@ export type RpcClient<S extends Service> = {
   ) => Promise<ResponseOf<S, M>>;
 } & { close(): void };
 
-/** Connects on first use to `HOST:PORT` or `unix://PATH`. */
+/** Connects to `HOST:PORT` or `unix://PATH` on first use, and again if the connection has been lost. */
 export function connect<S extends Service>(service: S, address: string): RpcClient<S> {
-  const client = new Client(address, credentials.createInsecure(), {
-    ...CHANNEL_OPTIONS,
-    // A port may be used again by another plugin, which must not inherit this one's failed connection.
-    "grpc.use_local_subchannel_pool": 1,
-    "grpc.enable_retries": 0,
-  });
+  let channel: Channel | undefined;
+  let closed = false;
+  const exchange = async (route: string, request: Uint8Array, signal?: AbortSignal): Promise<Uint8Array> => {
+    if (closed) throw new Unanswered("the connection has been closed");
+    try {
+      if (!channel?.isOpen) channel = Channel.dial(address);
+      return await channel.call(route, request, signal);
+    } catch (error) {
+      if (error instanceof StatusError) throw RpcError.decode(error.code, error.message, error.details);
+      throw new Unanswered(signal?.aborted ? "the call was cancelled" : messageOf(error));
+    }
+  };
   const methods = Object.entries(service.methods).map(([name, method]) => {
-    const { path, requestSerialize, responseDeserialize } = defineMethod(service, method);
-    const send = (request: object, signal?: AbortSignal): Promise<unknown> =>
-      new Promise((resolve, reject) => {
-        if (signal?.aborted) return reject(new RpcError(RpcCode.CANCELLED, "the call was cancelled"));
-        const cancel = (): void => call.cancel();
-        const call = client.makeUnaryRequest(path, requestSerialize, responseDeserialize, request, (error, reply) => {
-          signal?.removeEventListener("abort", cancel);
-          if (error) reject(RpcError.fromServiceError(error));
-          else resolve(reply);
-        });
-        signal?.addEventListener("abort", cancel);
-      });
+    const route = routeOf(service, method);
+    const send = async (request: object, signal?: AbortSignal): Promise<unknown> =>
+      method.responseType.decode(await exchange(route, serialize(method.requestType, request), signal));
     return [name, send];
   });
-  return { ...Object.fromEntries(methods), close: () => client.close() };
+  const close = (): void => {
+    closed = true;
+    channel?.close();
+  };
+  return { ...Object.fromEntries(methods), close };
 }

@@ -1,19 +1,10 @@
+import { once } from "node:events";
 import { mkdtemp, rm } from "node:fs/promises";
+import { createServer, type Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { promisify } from "node:util";
-import { type handleUnaryCall, Server, ServerCredentials } from "@grpc/grpc-js";
-import { messageOf } from "../model/diagnostic.ts";
-import {
-  CHANNEL_OPTIONS,
-  type Draft,
-  defineMethod,
-  type RequestOf,
-  type ResponseOf,
-  RpcCode,
-  RpcError,
-  type Service,
-} from "./rpc.ts";
+import type { Draft, RequestOf, ResponseOf, Service } from "./rpc.ts";
+import type { Dispatcher } from "./rpc-dispatch.ts";
 
 /** A method that is left out answers UNIMPLEMENTED. What a handler throws becomes UNKNOWN, unless it is an `RpcError`. */
 export type Handlers<S extends Service> = {
@@ -31,42 +22,15 @@ export interface IncomingCall {
 }
 
 /** A service with its handlers, ready to be served. */
-export type Binding = (server: Server) => void;
-
-type AnyHandler = (request: object, call: IncomingCall) => object | Promise<object>;
-
-export function implement<S extends Service>(service: S, handlers: Handlers<S>): Binding {
-  return (server) => {
-    for (const [name, method] of Object.entries(service.methods)) {
-      const handler = handlers[name] as AnyHandler | undefined;
-      const { path, responseSerialize, requestDeserialize } = defineMethod(service, method);
-      if (handler) server.register(path, adapt(handler), responseSerialize, requestDeserialize, "unary");
-    }
-  };
+export interface Binding {
+  readonly service: Service;
+  readonly handlers: { readonly [method: string]: AnyHandler | undefined };
 }
 
-function adapt(handler: AnyHandler): handleUnaryCall<object, object> {
-  return async (call, reply) => {
-    let answered = false;
-    const incoming: IncomingCall = {
-      userAgent: String(call.metadata.get("user-agent")[0] ?? ""),
-      // Made on demand: few handlers ask, and a signal for each of many thousands of calls is not free.
-      get signal(): AbortSignal {
-        const controller = new AbortController();
-        if (call.cancelled) controller.abort();
-        call.once("cancelled", () => answered || controller.abort());
-        return controller.signal;
-      },
-    };
-    try {
-      const response = await handler(call.request, incoming);
-      answered = true;
-      reply(null, response);
-    } catch (error) {
-      answered = true;
-      reply((error instanceof RpcError ? error : new RpcError(RpcCode.UNKNOWN, messageOf(error))).toServiceError());
-    }
-  };
+export type AnyHandler = (request: object, call: IncomingCall) => object | Promise<object>;
+
+export function implement<S extends Service>(service: S, handlers: Handlers<S>): Binding {
+  return { service, handlers: handlers as Binding["handlers"] };
 }
 
 /**
@@ -82,21 +46,28 @@ export interface RpcServer {
   close(): Promise<void>;
 }
 
+/** The gRPC library is slow to load and many plugins never call back, so it waits for the first connection. */
 export async function serve(bindings: readonly Binding[], transport: Transport): Promise<RpcServer> {
-  const server = new Server(CHANNEL_OPTIONS);
-  for (const bind of bindings) bind(server);
   const folder = transport === "socket" ? await privateFolder() : undefined;
-  const socket = folder && `unix://${join(folder, "rpc")}`;
+  const sockets = new Set<Socket>();
+  let dispatcher: Promise<Dispatcher> | undefined;
+  const listener = createServer(async (socket) => {
+    sockets.add(socket);
+    socket.on("error", () => {}).on("close", () => sockets.delete(socket));
+    dispatcher ??= import("./rpc-dispatch.ts").then(({ dispatch }) => dispatch(bindings));
+    const { accept } = await dispatcher;
+    if (!socket.destroyed) accept(socket);
+  });
   const close = async (): Promise<void> => {
-    server.forceShutdown();
+    listener.close();
+    (await dispatcher)?.close();
+    for (const socket of sockets) socket.destroy();
     if (folder) await rm(folder, { recursive: true, force: true });
   };
   try {
-    const port = await promisify(server.bindAsync.bind(server))(
-      socket ?? "127.0.0.1:0",
-      ServerCredentials.createInsecure(),
-    );
-    return { address: socket ?? `127.0.0.1:${port}`, close };
+    await once(listener.listen(folder ? { path: join(folder, "rpc") } : { host: "127.0.0.1", port: 0 }), "listening");
+    const place = listener.address();
+    return { address: typeof place === "string" ? `unix://${place}` : `127.0.0.1:${place?.port}`, close };
   } catch (error) {
     await close();
     throw error;

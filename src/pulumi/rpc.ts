@@ -1,8 +1,8 @@
 // What the gRPC client and server share: typed services, and errors with details.
-import { Metadata, type MethodDefinition, type ServiceError, status } from "@grpc/grpc-js";
 import { Status } from "./gen/common.ts";
 
-export { status as RpcCode };
+/** The gRPC status codes that mean something here. */
+export const RpcCode = { CANCELLED: 1, UNKNOWN: 2, INVALID_ARGUMENT: 3, UNIMPLEMENTED: 12 } as const;
 
 /** A generated message codec. */
 export interface Codec<T> {
@@ -44,60 +44,43 @@ export function serialize<T>(codec: Codec<T>, message: Draft<T> & object): Buffe
   return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
 }
 
-export function defineMethod(service: Service, method: Method): MethodDefinition<object, object> {
-  const { name, requestType, responseType } = method;
-  return {
-    path: `/${service.fullName}/${name}`,
-    requestStream: false,
-    responseStream: false,
-    requestSerialize: (message) => serialize(requestType, message),
-    requestDeserialize: (bytes) => requestType.decode(bytes) as object,
-    responseSerialize: (message) => serialize(responseType, message),
-    responseDeserialize: (bytes) => responseType.decode(bytes) as object,
-  };
-}
+export const routeOf = (service: Service, method: Method): string => `/${service.fullName}/${method.name}`;
 
-/** The limit of Pulumi's own SDKs and plugins. */
-const MAX_MESSAGE_BYTES = 400 * 1024 * 1024;
-
-export const CHANNEL_OPTIONS = {
-  "grpc.max_receive_message_length": MAX_MESSAGE_BYTES,
-  "grpc.max_send_message_length": MAX_MESSAGE_BYTES,
-  "grpc-node.max_session_memory": Number.MAX_SAFE_INTEGER,
-  "grpc.enable_channelz": 0,
-  // Every peer is on this machine, and what is sent to it holds secrets.
-  "grpc.enable_http_proxy": 0,
-} as const;
-
-const DETAILS_TRAILER = "grpc-status-details-bin";
 const DETAIL_PREFIX = "type.googleapis.com/";
 
 /** A call that failed. A client rejects with it; a handler throws it to choose the code or to add details. */
 export class RpcError extends Error {
-  readonly code: status;
+  readonly code: number;
   /** Encoded messages by their full names, such as `pulumirpc.ErrorResourceInitFailed`. */
   readonly details: ReadonlyMap<string, Uint8Array>;
 
-  constructor(code: status, message: string, details: ReadonlyMap<string, Uint8Array> = new Map()) {
+  constructor(code: number, message: string, details: ReadonlyMap<string, Uint8Array> = new Map()) {
     super(message);
     this.name = "RpcError";
     this.code = code;
     this.details = details;
   }
 
-  static fromServiceError({ code, details: message, metadata }: ServiceError): RpcError {
-    const details = metadata.get(DETAILS_TRAILER).flatMap((bytes) => Status.decode(Buffer.from(bytes)).details);
+  /** `status` is an encoded google.rpc.Status. */
+  static decode(code: number, message: string, status: Uint8Array | undefined): RpcError {
+    const details = status ? Status.decode(status).details : [];
     const nameOf = (url: string): string => url.slice(url.lastIndexOf("/") + 1);
     return new RpcError(code, message, new Map(details.map(({ typeUrl, value }) => [nameOf(typeUrl), value])));
   }
 
-  toServiceError(): Pick<ServiceError, "code" | "details" | "metadata"> {
+  /** As a google.rpc.Status, if it has details. */
+  encode(): Buffer | undefined {
     const { code, message } = this;
-    const metadata = new Metadata();
     const details = [...this.details].map(([name, value]) => ({ typeUrl: DETAIL_PREFIX + name, value }));
-    if (details.length > 0) metadata.set(DETAILS_TRAILER, serialize(Status, { code, message, details }));
-    return { code, details: message, metadata };
+    return details.length > 0 ? serialize(Status, { code, message, details }) : undefined;
   }
 }
 
-export const hasRpcCode = (error: unknown, code: status): boolean => error instanceof RpcError && error.code === code;
+/** A call that got no answer, so that nothing is known of what it did. */
+export class Unanswered extends RpcError {
+  constructor(message: string) {
+    super(RpcCode.CANCELLED, message);
+  }
+}
+
+export const hasRpcCode = (error: unknown, code: number): boolean => error instanceof RpcError && error.code === code;

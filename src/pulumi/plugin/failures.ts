@@ -60,11 +60,3 @@ export function explainRefusal(error: RpcError, plugin: string, action: string):
     problems.length > 0 ? problems : `the plugin ${plugin} failed to ${action}, and gave no reason`,
   );
 }
-
-/** Whether the error comes from our side of a broken connection, rather than from the plugin. */
-export function isConnectionLoss({ code, message }: RpcError): boolean {
-  const transport = code === RpcCode.UNAVAILABLE || code === RpcCode.CANCELLED || code === RpcCode.INTERNAL;
-  return (
-    transport && /connection (dropped|established)|call (was )?cancelled|RST_STREAM|ECONN|EPIPE|session/i.test(message)
-  );
-}

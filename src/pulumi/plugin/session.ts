@@ -10,10 +10,10 @@ import type { ValueMap } from "../../model/value.ts";
 import { type Accepts, encodeProperties } from "../encode.ts";
 import { serveEngine } from "../engine-server.ts";
 import { ResourceProviderDefinition } from "../gen/provider.ts";
-import { hasRpcCode, RpcCode, RpcError } from "../rpc.ts";
+import { hasRpcCode, RpcCode, RpcError, Unanswered } from "../rpc.ts";
 import { connect, type RpcClient } from "../rpc-client.ts";
 import type { Transport } from "../rpc-server.ts";
-import { explainRefusal, isConnectionLoss } from "./failures.ts";
+import { explainRefusal } from "./failures.ts";
 import type { Lifetime } from "./lifetime.ts";
 import { describeExit, type PluginCommand, PluginProcess } from "./process.ts";
 
@@ -124,7 +124,7 @@ export class Session {
       if (!(error instanceof RpcError)) throw error;
       if (signal?.aborted)
         throw new UncertainFailure(`the plugin ${this.name} was interrupted when asked to ${action}`);
-      if (!isConnectionLoss(error)) throw explainRefusal(error, this.name, action);
+      if (!(error instanceof Unanswered)) throw explainRefusal(error, this.name, action);
       const exit = await Promise.race([this.#process.ended, sleep(EXIT_NOTICE_MS, undefined, { ref: false })]);
       const what = exit ? describeExit(exit) : `stopped answering (${error.message})`;
       // A crash fails every call under way, and its last words are worth reading once.

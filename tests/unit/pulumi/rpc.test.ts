@@ -2,7 +2,7 @@ import { existsSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { ResourceProviderDefinition as definition } from "../../../src/pulumi/gen/provider.ts";
-import { RpcCode, RpcError } from "../../../src/pulumi/rpc.ts";
+import { RpcCode, RpcError, Unanswered } from "../../../src/pulumi/rpc.ts";
 import { connect } from "../../../src/pulumi/rpc-client.ts";
 import { type Handlers, implement, serve, type Transport } from "../../../src/pulumi/rpc-server.ts";
 
@@ -28,9 +28,13 @@ test("a socket lies in a folder that only this user can enter, and goes with its
 test("a failure keeps its code, message and details, and a missing handler is unimplemented", async () => {
   const details = new Map([["pulumirpc.ErrorResourceInitFailed", Buffer.from([1, 2])]]);
   const { client } = await start({
-    create: () => Promise.reject(new RpcError(RpcCode.ABORTED, "café\nclosed", details)),
+    create: () => Promise.reject(new RpcError(RpcCode.INVALID_ARGUMENT, "café\nclosed", details)),
   });
-  await expect(client.create({})).rejects.toMatchObject({ code: RpcCode.ABORTED, message: "café\nclosed", details });
+  await expect(client.create({})).rejects.toMatchObject({
+    code: RpcCode.INVALID_ARGUMENT,
+    message: "café\nclosed",
+    details,
+  });
   await expect(client.delete({})).rejects.toMatchObject({ code: RpcCode.UNIMPLEMENTED });
 });
 
@@ -48,4 +52,14 @@ test("a caller's signal reaches the handler", async () => {
   });
   await expect(client.create({}, caller.signal)).rejects.toMatchObject({ code: RpcCode.CANCELLED });
   await cancelled;
+});
+
+test("a call that its server leaves is unanswered, whereas a server's own complaint about a connection is not", async () => {
+  const { server, client } = await start({
+    create: () => Promise.reject(new RpcError(14, "the cloud's connection dropped")),
+    delete: () => new Promise(() => void server.close()),
+  });
+  expect(await client.create({}).catch((error) => error)).not.toBeInstanceOf(Unanswered);
+  await expect(client.delete({})).rejects.toBeInstanceOf(Unanswered);
+  await expect(client.create({})).rejects.toBeInstanceOf(Unanswered);
 });

@@ -2,11 +2,11 @@ import { mkdtempSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { ConnectionOptions } from "node:tls";
+import type { Channel } from "../../../host/grpc-channel.ts";
 import type { Environment } from "../../../host/installation.ts";
 import { type Exit, type OwnedProcess, spawnOwned } from "../../../host/owned-process.ts";
 import { messageOf, PlinthError } from "../../../model/diagnostic.ts";
 import { certificatePem, makeCredentials } from "./certificate.ts";
-import type { Channel } from "./channel.ts";
 
 export type Protocol = 5 | 6;
 
@@ -59,7 +59,7 @@ export async function launch(options: LaunchOptions): Promise<RunningPlugin> {
     .then(describeExit);
   try {
     // TLS and HTTP/2 load while the provider starts.
-    const [line, { Channel }] = await Promise.all([firstLine(process, ended), import("./channel.ts")]);
+    const [line, { Channel }] = await Promise.all([firstLine(process, ended), import("../../../host/grpc-channel.ts")]);
     const { protocol, endpoint } = parseHandshake(line);
     const channel = await Channel.open({ ...endpoint, ...credentials });
     // What a provider prints goes to this stream, and it blocks once too much lies unread.
