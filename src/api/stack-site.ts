@@ -44,7 +44,10 @@ export class StackSite {
   ): Promise<StackSite> {
     const { project, home } = workspace.context;
     const backend = await workspace.backend();
-    const place = createHash("sha256").update(backend.url).digest("hex").slice(0, 12);
+    const place = createHash("sha256")
+      .update(backend.url + (backend.site ?? ""))
+      .digest("hex")
+      .slice(0, 12);
     const recoveryFile =
       backend.url === MEMORY_URL ? undefined : join(home, "recovery", `${project.name}.${name}.${place}.json`);
     const state = new StackState(backend.stack(project.name, name), keyring, recoveryFile);

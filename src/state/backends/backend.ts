@@ -4,6 +4,8 @@ import type { Operation, RunSummary, StepCounts } from "../../model/events.ts";
 export interface Backend {
   /** Safe to print. */
   readonly url: string;
+  /** What else tells it from another backend with the same `url`. It holds no credential. */
+  readonly site?: string;
   /** It is meant to be used from several machines. */
   readonly shared: boolean;
   listStacks(project: string): Promise<string[]>;

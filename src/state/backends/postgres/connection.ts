@@ -15,6 +15,8 @@ export type Query = <Row extends pg.QueryResultRow>(text: string, values?: unkno
 export interface Server {
   /** Without password or parameters. */
   readonly url: string;
+  /** The parameters that choose a socket or a schema. */
+  readonly site: string;
   readonly config: pg.ClientConfig;
   answered: boolean;
 }
@@ -45,7 +47,8 @@ export function describeServer(given: string, environment: Environment): Server 
     query_timeout: 120_000,
     keepAlive: true,
   };
-  return { url: safe, config, answered: false };
+  const site = ["host", "port", "options"].flatMap((name) => parsed.searchParams.getAll(name)).join(" ");
+  return { url: safe, site, config, answered: false };
 }
 
 /** One session, made on first use and made again after a fault. It keeps the process alive only while it is in use. */

@@ -15,6 +15,7 @@ export function postgresBackend(url: string, environment: Environment): Backend 
   const connection = new Connection(server, ensureTables);
   return {
     url: server.url,
+    site: server.site,
     shared: true,
     stack: (project, stack) => new PostgresStore(server, connection, [project, stack]),
     async listStacks(project) {

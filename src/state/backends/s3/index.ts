@@ -29,6 +29,7 @@ export function s3Backend(url: string, environment: Environment): Backend {
     new S3Store(bucket, `stacks/${toPathSegment(project)}/${toPathSegment(stackName)}`, leaseMs);
   return {
     url: bucket.url,
+    site: options.endpoint,
     shared: true,
     stack,
     async listStacks(project) {
