@@ -52,11 +52,16 @@ export class Channel {
     this.#session = session;
   }
 
-  /** Over TLS. */
-  static async open(options: ConnectionOptions): Promise<Channel> {
-    const channel = new Channel("https", () => connectSecurely({ ...options, ALPNProtocols: ["h2"] }));
-    await once(channel.#session, "connect");
-    return channel;
+  /** Over TLS, to a server that holds exactly `certificate`, in DER. */
+  static async open(options: ConnectionOptions, certificate: Buffer): Promise<Channel> {
+    // Given any authority, or none, Node parses all its root certificates, which takes longer than a provider to start.
+    const socket = connectSecurely({ ALPNProtocols: ["h2"], ca: [], rejectUnauthorized: false, ...options });
+    await once(socket, "secureConnect");
+    if (!socket.getPeerX509Certificate()?.raw.equals(certificate)) {
+      socket.destroy();
+      throw new Error("the server does not hold the certificate that it announced");
+    }
+    return new Channel("https", () => socket);
   }
 
   /** In the clear, to `HOST:PORT` or `unix://PATH`. If it cannot connect, its calls fail. */

@@ -187,6 +187,10 @@ describe.skipIf(!mirror)("mistakes", () => {
       "echo hello; sleep 60": { message: expect.stringContaining('printed "hello" in place of a handshake') },
       "echo '1|4|unix|/x|netrpc|'": { message: expect.stringContaining("protocol 4 over netrpc") },
       "echo '1|5|unix|/x|grpc|'": { message: expect.stringContaining("does not offer mutual TLS") },
+      [`"${mirroredProvider(mirror, "time").executable}" | { read -r line; echo "\${line%|grpc|*}|grpc|MIIB"; cat; }`]:
+        {
+          message: expect.stringContaining("does not hold the certificate that it announced"),
+        },
     };
     for (const [script, diagnostic] of Object.entries(cases)) {
       writeFileSync(executable, `#!/bin/sh\n${script}\n`);

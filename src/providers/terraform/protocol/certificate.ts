@@ -35,7 +35,7 @@ export function makeCredentials(): Credentials {
   };
 }
 
-export function certificatePem(certificate: Buffer): string {
+function certificatePem(certificate: Buffer): string {
   const lines = certificate.toString("base64").replace(/.{1,64}/g, "$&\n");
   return `-----BEGIN CERTIFICATE-----\n${lines}-----END CERTIFICATE-----\n`;
 }

@@ -6,7 +6,7 @@ import type { Channel } from "../../../host/grpc-channel.ts";
 import type { Environment } from "../../../host/installation.ts";
 import { type Exit, type OwnedProcess, spawnOwned } from "../../../host/owned-process.ts";
 import { messageOf, PlinthError } from "../../../model/diagnostic.ts";
-import { certificatePem, makeCredentials } from "./certificate.ts";
+import { makeCredentials } from "./certificate.ts";
 
 export type Protocol = 5 | 6;
 
@@ -60,8 +60,8 @@ export async function launch(options: LaunchOptions): Promise<RunningPlugin> {
   try {
     // TLS and HTTP/2 load while the provider starts.
     const [line, { Channel }] = await Promise.all([firstLine(process, ended), import("../../../host/grpc-channel.ts")]);
-    const { protocol, endpoint } = parseHandshake(line);
-    const channel = await Channel.open({ ...endpoint, ...credentials });
+    const { protocol, endpoint, certificate } = parseHandshake(line);
+    const channel = await Channel.open({ ...endpoint, ...credentials }, certificate);
     // What a provider prints goes to this stream, and it blocks once too much lies unread.
     channel.drain("/plugin.GRPCStdio/StreamStdio");
     return { protocol, channel, process, ended, crashReport: log.crash };
@@ -123,17 +123,17 @@ function firstLine({ child }: OwnedProcess, ended: Promise<string>): Promise<str
   }).finally(() => clearTimeout(timer));
 }
 
-function parseHandshake(line: string): { protocol: Protocol; endpoint: ConnectionOptions } {
-  const [, version, network, address = "", transport, certificate] = HANDSHAKE.exec(line.trim()) ?? [];
+function parseHandshake(line: string): { protocol: Protocol; endpoint: ConnectionOptions; certificate: Buffer } {
+  const [, version, network, address = "", transport, encoded] = HANDSHAKE.exec(line.trim()) ?? [];
   if (!version) throw new Error(`it printed ${JSON.stringify(line.slice(0, 200))} in place of a handshake`);
   const protocol = Number(version);
   if ((protocol !== 5 && protocol !== 6) || transport !== "grpc") {
     throw new Error(`it speaks plugin protocol ${version} over ${transport}, and Plinth speaks 5 and 6 over grpc`);
   }
-  if (!certificate) throw new Error("it does not offer mutual TLS");
-  const ca = certificatePem(Buffer.from(certificate, "base64"));
-  if (network === "unix") return { protocol, endpoint: { ca, path: address } };
+  if (!encoded) throw new Error("it does not offer mutual TLS");
+  const certificate = Buffer.from(encoded, "base64");
+  if (network === "unix") return { protocol, certificate, endpoint: { path: address } };
   const port = /^127\.0\.0\.1:(\d+)$/.exec(address)?.[1];
   if (!port) throw new Error(`it listens on ${address}, which is not the loopback address`);
-  return { protocol, endpoint: { ca, host: "127.0.0.1", port: Number(port), servername: "localhost" } };
+  return { protocol, certificate, endpoint: { host: "127.0.0.1", port: Number(port) } };
 }
