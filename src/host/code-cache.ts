@@ -13,7 +13,7 @@ const CHECKSUM_BYTES = 4;
  */
 export function requireCached(file: string, path: string): unknown {
   const cachedData = readCache(path);
-  const source = `(function (exports, require, module, __filename) {${readFileSync(file, "utf8")}\n})`;
+  const source = `(function (exports, require, module, __filename) {${readFileSync(file).toString()}\n})`;
   const script = new Script(source, { filename: file, cachedData });
   if (!cachedData || script.cachedDataRejected) process.once("exit", () => writeCache(path, script));
 
