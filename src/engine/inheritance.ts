@@ -33,9 +33,11 @@ export const NOTHING_INHERITED: Inherited = { providers: new Map() };
 export function inherit(above: Inherited, urn: Urn, goal: Goal): Inherited {
   const { options } = goal;
   const origin = { urn, source: goal.source };
+  // Pulumi's Node SDK says `false` for every child of a remote component, though nobody chose it.
+  const protect = above.protect ? options.protect : options.protect || undefined;
   return {
     providers: overlay(above.providers, options, origin),
-    protect: options.protect === undefined ? above.protect : { value: options.protect, setBy: origin },
+    protect: protect === undefined ? above.protect : { value: protect, setBy: origin },
     retainOnDelete: options.retainOnDelete ?? above.retainOnDelete,
     deletedWith: options.deletedWith ?? above.deletedWith,
     insideApply: goal.insideApply || above.insideApply,

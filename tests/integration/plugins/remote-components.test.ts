@@ -91,3 +91,9 @@ test("when its own provider's settings are unknown, so are its outputs, and its 
   expect(children(result)).toEqual(["undecided rack-a", "undecided rack-b"]);
   expect([result.outputs.region, result.outputs.count].map(isUnknown)).toEqual([true, true]);
 });
+
+test("a child is not said to have chosen the `protect: false` that the plugin's SDK sends for it", async () => {
+  files.write({ "index.ts": program({}) });
+  const { output } = await files.ok(["explain", "rack-a"]);
+  expect(output).toMatch(/Protect\W+not set/);
+});
