@@ -9,14 +9,22 @@ import type { SourcePlugin } from "./folder.ts";
 type Command = readonly [string, ...string[]];
 
 /** A plugin that is published as source comes without its libraries. Go fetches its own when it builds. */
-export async function installDependencies(plugin: SourcePlugin, environment: Environment): Promise<void> {
+export async function installDependencies(
+  plugin: SourcePlugin,
+  environment: Environment,
+  signal?: AbortSignal,
+): Promise<void> {
   for (const [command, ...args] of installCommands(plugin, environment)) {
-    const { child, exited } = spawnOwned(command, args, {
+    signal?.throwIfAborted();
+    const { child, exited, stop } = spawnOwned(command, args, {
       cwd: plugin.directory,
       env: environment,
       stdio: ["ignore", "ignore", "pipe"],
     });
+    const abort = (): void => void stop();
+    signal?.addEventListener("abort", abort);
     const [{ code, error }, detail] = await Promise.all([exited, child.stderr ? text(child.stderr) : ""]);
+    signal?.removeEventListener("abort", abort);
     if (code === 0) continue;
     const reason = error ? `${command} could not be started` : `\`${[command, ...args].join(" ")}\` failed`;
     throw new PlinthError(`its libraries could not be installed: ${reason}`, { detail: detail.trim() || undefined });

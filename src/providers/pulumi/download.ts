@@ -39,7 +39,7 @@ export async function downloadPlugin(wanted: WantedPlugin, search: PluginSearch)
       async prepare(draft) {
         await programIn(draft, name, fetched.label);
         const source = await sourcePluginIn(draft);
-        if (source) await installDependencies(source, search.environment);
+        if (source) await installDependencies(source, search.environment, search.signal);
       },
     });
   } finally {

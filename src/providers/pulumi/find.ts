@@ -45,6 +45,7 @@ const NO_DOWNLOADS = "PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION";
 export async function findPlugin(asked: WantedPlugin, search: PluginSearch): Promise<FoundPlugin> {
   const wanted = validated(asked);
   const { name, version } = wanted;
+  refuseAttaching(name, search.environment);
 
   const listed = search.projectPlugins?.find(
     (plugin) => plugin.name === name && (!plugin.version || !version || bare(plugin.version) === version),
@@ -58,6 +59,17 @@ export async function findPlugin(asked: WantedPlugin, search: PluginSearch): Pro
   const cached = await listCachedPlugins(search.environment);
   const plugin = chooseCached(cached, wanted) ?? (await download(wanted, search, cached));
   return { version: plugin.version, program: await programIn(plugin.directory, name) };
+}
+
+/** The variable lists `NAME:PORT` for plugins that run in a debugger. Another copy would pass for the one being debugged. */
+function refuseAttaching(name: string, { PULUMI_DEBUG_PROVIDERS: attached = "" }: Environment): void {
+  if (!attached.split(",").some((entry) => entry.trim().startsWith(`${name}:`))) return;
+  throw new PlinthError(
+    `PULUMI_DEBUG_PROVIDERS lists the plugin ${name}, and Plinth cannot attach to a running plugin`,
+    {
+      hint: "Unset it, and attach the debugger to the process that Plinth starts.",
+    },
+  );
 }
 
 /** Both end up in paths and URLs. */

@@ -46,6 +46,26 @@ describe.skipIf(!packages)("a program on Pulumi's Node SDK", () => {
     });
   });
 
+  test("goes by the `tsconfig` option, and is refused while the config asks for autonaming", async () => {
+    const paths = (file: string) => JSON.stringify({ compilerOptions: { paths: { "@size": [file] } } });
+    const project = nodeProject({
+      "plinth.yaml": "name: app\nruntime: { name: nodejs, options: { tsconfig: deploy.json } }\n",
+      "tsconfig.json": paths("./small.ts"),
+      "deploy.json": paths("./large.ts"),
+      "small.ts": "export const size = 1;",
+      "large.ts": "export const size = 9;",
+      "index.ts": 'export { size } from "@size";',
+    });
+    await project.ok(UP);
+    expect(await project.json(["stack", "output"])).toEqual({ size: 9 });
+
+    project.write({ "plinth.dev.yaml": "config:\n  pulumi:autonaming: { mode: verbatim }\n" });
+    expect(await project.run(UP)).toMatchObject({
+      code: 1,
+      output: expect.stringContaining('does not support the config value "pulumi:autonaming"'),
+    });
+  });
+
   test("is stopped by Ctrl-C", async () => {
     const project = nodeProject({
       "plinth.yaml": "name: app\nruntime: { name: nodejs, options: { typescript: false } }\n",

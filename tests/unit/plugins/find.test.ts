@@ -3,6 +3,7 @@ import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSyn
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { installDependencies } from "../../../src/providers/pulumi/dependencies.ts";
 import { findPlugin } from "../../../src/providers/pulumi/find.ts";
 import { PLATFORM, releaseAddresses } from "../../../src/providers/pulumi/releases.ts";
 import { tarballOf } from "../../support/archives.ts";
@@ -42,6 +43,16 @@ describe("finding a plugin", () => {
     expect(await found({ projectPlugins: [{ name: "my-shop", path: "mine" }] })).toEqual({ executable: listed });
     const environment = { ...search.environment, PULUMI_IGNORE_AMBIENT_PLUGINS: "true" };
     expect(await found({ environment })).toEqual({ executable: cached });
+  });
+
+  test("one that PULUMI_DEBUG_PROVIDERS lists is refused, and the others are found", async () => {
+    const { search, put } = machine({ PULUMI_DEBUG_PROVIDERS: "aws:1234, my-shop:4321" });
+    put("bin/pulumi-resource-my-shop");
+    const executable = put("bin/pulumi-resource-shop");
+    await expect(findPlugin({ name: "my-shop" }, search)).rejects.toThrow(
+      "PULUMI_DEBUG_PROVIDERS lists the plugin my-shop",
+    );
+    expect((await findPlugin({ name: "shop" }, search)).program).toEqual({ executable });
   });
 
   test("the cache gives the exact version, or else the newest release that is fully installed", async () => {
@@ -168,4 +179,18 @@ describe("downloading a plugin", async () => {
       "https://get.pulumi.com/releases/plugins",
     ]);
   });
+});
+
+test("installing a plugin's libraries stops when the run is cancelled", async () => {
+  const { directory, search, put } = machine();
+  put("package.json", "{}");
+  put("bin/npm", "#!/bin/sh\nexec /bin/sleep 600\n");
+  const cancel = new AbortController();
+  const installing = installDependencies(
+    { directory, runtime: "nodejs", options: {} },
+    search.environment,
+    cancel.signal,
+  );
+  cancel.abort();
+  await expect(installing).rejects.toThrow("could not be installed");
 });
