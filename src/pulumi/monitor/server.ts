@@ -68,7 +68,7 @@ class MonitorService {
   failed = false;
   hasStackOutputs = false;
   readonly #monitor: Monitor;
-  readonly #reportedFields = new Set<number>();
+  readonly #reportedFields = new Set<string>();
 
   constructor(monitor: Monitor) {
     this.#monitor = monitor;
@@ -125,7 +125,7 @@ class MonitorService {
   /** A refusal is reported here, with its place, since a program could catch or drop the error that it gets. */
   #accept(request: Declaration, decode: () => Goal): Goal {
     try {
-      this.#reportUnknownFields(request);
+      this.#reportUnknownFields("resource", request, () => this.#placeOf(request));
       return decode();
     } catch (error) {
       this.failed = true;
@@ -140,16 +140,20 @@ class MonitorService {
     return { urn: isUrn(urn) ? urn : undefined, source: sourceOf(request) };
   }
 
-  #reportUnknownFields(request: Declaration): void {
+  #reportUnknownFields(
+    kind: string,
+    request: Pick<Declaration, "_unknownFields">,
+    place: () => DiagnosticContext,
+  ): void {
     for (const tag of Object.keys(request._unknownFields ?? {})) {
       const field = Number(tag) >>> 3;
-      if (this.#reportedFields.has(field)) continue;
-      this.#reportedFields.add(field);
+      if (this.#reportedFields.has(`${kind} ${field}`)) continue;
+      this.#reportedFields.add(`${kind} ${field}`);
       this.#monitor.log({
         severity: "warning",
         message: `the SDK is newer than Plinth, and sent a field that has no effect here (number ${field})`,
-        hint: "If the resource uses a new option, upgrade Plinth.",
-        ...this.#placeOf(request),
+        hint: `If the ${kind} uses a new option, upgrade Plinth.`,
+        ...place(),
       });
     }
   }
@@ -162,6 +166,7 @@ class MonitorService {
 
   async #invoke(request: wire.ResourceInvokeRequest): Promise<Draft<InvokeResponse>> {
     const invocation = invocationOf(request);
+    this.#reportUnknownFields("invoke", request, () => ({ source: invocation.source }));
     if (invocation.token === GET_RESOURCE) {
       return { result: encodeProperties(await this.#getResource(invocation.args), ACCEPTS_ALL) };
     }
@@ -178,6 +183,7 @@ class MonitorService {
   }
 
   async #call(request: wire.ResourceCallRequest): Promise<Draft<CallResponse>> {
+    this.#reportUnknownFields("method call", request, () => ({ source: sourceOf(request) }));
     const result = await this.#monitor.call(methodCallOf(request));
     if (isUnknown(result)) return { result: encodeProperties({}, ACCEPTS_ALL) };
     return {

@@ -9,7 +9,7 @@ import { containsSecret, mapValues } from "../../model/value-walk.ts";
 import { encodeConfig } from "../config.ts";
 import { decodeProperties, decodeUrn, decodeWithOutputs } from "../decode.ts";
 import { decodeDependencies, encodeDependencies } from "../dependencies.ts";
-import { ACCEPTS_ALL, encodeProperties } from "../encode.ts";
+import { ACCEPTS_ALL, encodeProperties, encodeProperty } from "../encode.ts";
 import type { UrnList } from "../gen/common.ts";
 import { encodeProviders } from "../monitor/provider-reference.ts";
 import { refuseFailures } from "./failures.ts";
@@ -36,6 +36,7 @@ export async function construct(
 ): Promise<MethodResult & { readonly urn: Urn }> {
   requireSecrets(session, goal.type);
   const { options } = goal;
+  const { replacementTrigger } = options;
   const dependencies = [options.dependsOn ?? [], ...(goal.inputDependencies?.values() ?? [])].flat();
   const message = {
     ...describeRun(monitor.run, monitorEndpoint),
@@ -53,6 +54,7 @@ export async function construct(
     replaceOnChanges: options.replaceOnChanges,
     additionalSecretOutputs: options.additionalSecretOutputs,
     customTimeouts: options.customTimeouts,
+    replacementTrigger: replacementTrigger === undefined ? undefined : encodeProperty(replacementTrigger, ACCEPTS_ALL),
   };
   const reply = await session.send(`construct a ${goal.type}`, context, (rpc, signal) =>
     rpc.construct(message, signal),

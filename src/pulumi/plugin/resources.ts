@@ -1,5 +1,5 @@
 // The life of a custom resource, in a plugin's calls.
-import { PlinthError } from "../../model/diagnostic.ts";
+import { messageOf, PlinthError } from "../../model/diagnostic.ts";
 import type {
   CallContext,
   ImportRequest,
@@ -100,8 +100,13 @@ export async function apply(
   if (!id && outcome.reasons) throw new PlinthError(problems);
   if (!id) throw new UncertainFailure(`the plugin ${session.name} reported success, but gave the resource no ID`);
 
-  let outputs = restore(outcome.properties, prior, [inputs]);
-  if (outcome.reasons && prior && !outcome.properties) outputs = prior.outputs;
+  let outputs = prior?.outputs ?? {};
+  try {
+    if (outcome.properties || !outcome.reasons) outputs = restore(outcome.properties, prior, [inputs]);
+  } catch (error) {
+    // The object exists by now, so its ID has to be kept.
+    problems.push(problemOf(`the plugin ${session.name} gave outputs that cannot be read: ${messageOf(error)}`));
+  }
   if (containsUnknown(outputs)) {
     problems.push(problemOf(`the plugin ${session.name} left an output unknown outside a preview`));
     outputs = rewriteMap(outputs, (value) => (isUnknown(value) ? null : undefined));

@@ -133,6 +133,14 @@ describe("a current plugin", () => {
     expect(said).toMatchObject([{ severity: "warning", detail: "it never became ready" }]);
   });
 
+  test("a resource whose outputs cannot be read keeps its ID", async () => {
+    await expect(deploy({ mode: "garbled" })).rejects.toMatchObject({
+      name: "PartialFailure",
+      message: expect.stringContaining("outputs that cannot be read"),
+      state: { id: "box-1" },
+    });
+  });
+
   test("its own UNAVAILABLE is a plain failure, and a success without an ID is an uncertain one", async () => {
     await expect(deploy({ mode: "refuse" })).rejects.toMatchObject({
       name: "PlinthError",

@@ -154,6 +154,16 @@ describe("the monitor service", () => {
     expect(monitor.log.mock.calls).toMatchObject([[{ severity: "warning", message: expect.stringContaining("100") }]]);
   });
 
+  test("so does one in an invoke", async () => {
+    const { call, monitor } = await start();
+    monitor.invoke.mockResolvedValue({});
+    const request = Object.assign(new pb.ResourceInvokeRequest(), {
+      serializeBinary: () => Buffer.from([0xa0, 0x06, 0x01]),
+    });
+    await call("invoke", request);
+    expect(monitor.log.mock.calls).toMatchObject([[{ severity: "warning", hint: expect.stringContaining("invoke") }]]);
+  });
+
   test("a failed resource is reported as such, and its inputs are not passed off as outputs", async () => {
     const { call } = await start({ outcome: "failed", id: UNKNOWN, complete: false });
     const request = () =>
