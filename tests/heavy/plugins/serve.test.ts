@@ -2,12 +2,13 @@
 import { chmodSync, cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { plinthBin, type TestProject, testProject } from "../../support/cli.ts";
+import { plinthBin, repository, type TestProject, testProject } from "../../support/cli.ts";
 import { expectRegions, fixtures } from "../../support/components.ts";
 import { pulumiCli, pulumiEnvironment, pulumiPython } from "../../support/pulumi.ts";
 
 const [cli, python] = await Promise.all([pulumiCli(), pulumiPython()]);
 
+const wirePlugin = join(repository, "tests/integration/plugins/fixtures/wire-plugin.cjs");
 const shelf = readFileSync(join(fixtures, "shelf.ts"), "utf8");
 
 /** Gives a function that runs `pulumi` in the project, with each of `packages` served from PACKAGE.ts. */
@@ -120,4 +121,61 @@ pulumi.export("regions", pulumi.ComponentResource("yard:index:Yard", "yard", {"r
     });
     expect(named("last").dependencies).toEqual(expect.arrayContaining([named("first").urn, named("second").urn]));
   });
+
+  test("a component may add a stack transform, read a resource by its ID, and rename a child with an alias", async () => {
+    const project = testProject({
+      "shelf.ts": shelf,
+      "old.jar": "quince",
+      "yard.ts": `import { CustomResource, definePackage, outputsOf, runtime, t } from "plinth";
+        import cloud from "./cloud.ts";
+        export default definePackage({ name: "yard", components: { Yard: {
+          outputs: { weight: t.integer() },
+          construct(_inputs, { self }) {
+            runtime.registerResourceTransform(({ type, props, opts }) =>
+              type.endsWith("Bucket") ? { props: { ...props, size: 9 }, opts } : undefined);
+            new cloud.Bucket("box", {}, { parent: self });
+            return { weight: outputsOf(new CustomResource("shelf:index:Jar", "jar", {}, { parent: self, id: "old" })).weight };
+          },
+        } } });`,
+      "__main__.py": `import pulumi
+pulumi.export("weight", pulumi.ComponentResource("yard:index:Yard", "yard", {"weight": None}, None, True).weight)`,
+    });
+    cpSync(join(fixtures, "cloud.ts"), project.path("cloud.ts"));
+    const config = { "cloud:region": { value: "east" }, "shelf:room": { value: "pantry" } };
+    const { pulumi } = await underPulumi(project, ["cloud", "shelf", "yard"], config);
+    const deploy = async () => {
+      await pulumi("up", "--yes", "--skip-preview");
+      const { resources } = JSON.parse(await pulumi("stack", "export")).deployment;
+      return { outputs: resources[0].outputs, box: resources.find(({ type }) => type.endsWith("Bucket")) };
+    };
+    const first = await deploy();
+    expect(first).toMatchObject({ outputs: { weight: 6 }, box: { inputs: { size: 9 } } });
+
+    const renamed = '"crate", {}, { aliases: [{ name: "box" }],';
+    project.write({ "yard.ts": project.read("yard.ts").replace('"box", {}, {', renamed) });
+    const { id, created } = first.box;
+    expect((await deploy()).box).toMatchObject({ urn: expect.stringMatching(/::crate$/), id, created });
+  });
+});
+
+test("served to Plinth itself, a component may transform invokes", async () => {
+  const project = testProject({
+    "plinth.yaml": "name: app\npackages: { yard: { pulumi: ./bin/yard } }\n",
+    "bin/yard": `#!/bin/sh\nexec "${process.execPath}" "${plinthBin}" package serve yard.ts -- "$@"\n`,
+    "bin/pulumi-resource-wire": `#!/bin/sh\nexec "${process.execPath}" "${wirePlugin}" "$@"\n`,
+    "yard.ts": `import { definePackage, runtime, t } from "plinth";
+      export default definePackage({ name: "yard", components: { Yard: {
+        outputs: { said: t.string() },
+        construct(_inputs, { self }) {
+          runtime.registerInvokeTransform(({ args, opts }) => ({ args: { say: args.say + "!" }, opts }));
+          const { said } = runtime.invokeOutput("wire:index:echo", { say: "hello" }, { parent: self });
+          return { said };
+        },
+      } } });`,
+    "index.ts": `import { ComponentResource, outputsOf } from "plinth";
+      export const { said } = outputsOf(new ComponentResource("yard:index:Yard", "yard", {}, {}, true));`,
+  });
+  for (const name of ["yard", "pulumi-resource-wire"]) chmodSync(project.path(`bin/${name}`), 0o755);
+  await project.ok(["up", "--yes", "--skip-preview"], { env: { PATH: `${project.path("bin")}:${process.env.PATH}` } });
+  expect(await project.json(["stack", "output"])).toEqual({ said: "hello!" });
 });

@@ -15,7 +15,9 @@ describe.skipIf(!module)("a program on Pulumi's Go SDK", () => {
     expect((await project.ok(["up", "--yes"])).output).toMatch(/from app dev true[\s\S]*from app dev false/);
     expect(await project.json(["stack", "output"])).toEqual({ path: "moved.txt" });
     expect(project.filesContaining("canary-4711")).toEqual(["app/moved.txt"]);
+    project.write({ "plinth.yaml": "name: app\nruntime: { name: go, options: { buildTarget: out/app } }\n" });
     await project.ok(["preview", "--expect-no-changes"]);
+    expect(project.exists("out/app")).toBe(true);
 
     await project.ok(["config", "set", "broken", "true"]);
     expect((await project.run(UP)).output).toContain("the program failed: boom");

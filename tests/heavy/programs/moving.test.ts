@@ -1,5 +1,9 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { changesOf, pulumiTools, scenarioProject, type Tool } from "../../support/probe.ts";
+import { plinthBin } from "../../support/cli.ts";
+import { example, runShell } from "../../support/manual.ts";
+import { changesOf, ProbeProject, pulumiTools, scenarioProject, type Tool } from "../../support/probe.ts";
 
 const tools = await pulumiTools();
 
@@ -49,6 +53,25 @@ describe.skipIf(!tools)("moving a stack", () => {
     await project.must("pulumi", ["stack", "init", "dev"]);
     await move("plinth", "pulumi");
     expect(await up("pulumi", 1, "--expect-no-changes")).toEqual([]);
+  });
+
+  test("whose secrets are under a key file to Pulumi works once it has a passphrase", async () => {
+    const project = new ProbeProject(tools!, {
+      "Pulumi.yaml": "name: keyed\nruntime: python\n",
+      "__main__.py": `import pulumi
+pulumi.CustomResource("probe:index:Thing", "a", {"token": pulumi.Config().require_secret("token")})`,
+    });
+    onTestFinished(() => project.remove());
+    const keyFile = { PULUMI_CONFIG_PASSPHRASE: undefined };
+    await project.must("plinth", ["stack", "init", "dev"], keyFile);
+    await project.must("plinth", ["config", "set", "--secret", "token", "hunter2-canary"], keyFile);
+    await project.must("plinth", ["up", "--yes", "--skip-preview"], keyFile);
+
+    const launcher = `#!/bin/sh\nexec "${process.execPath}" "${plinthBin}" "$@"\n`;
+    writeFileSync(join(project.root, "bin", "plinth"), launcher, { mode: 0o755 });
+    await runShell(project, example("leave-key-file") + example("move-out"));
+    expect(project.filesContaining("hunter2-canary")).toEqual(["calls.jsonl"]);
+    expect((await project.must("pulumi", ["stack", "export", "--show-secrets"])).stdout).toContain("hunter2-canary");
   });
 
   test("whose secrets provider Plinth lacks works with --show-secrets, and says so", async () => {

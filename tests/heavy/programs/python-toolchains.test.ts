@@ -5,8 +5,9 @@ import { type TestProject, testProject } from "../../support/cli.ts";
 import { pulumiPython } from "../../support/pulumi.ts";
 import { virtualenv } from "../../support/tools.ts";
 
-const [python, tools] = await Promise.all([
+const [python, mypy, tools] = await Promise.all([
   pulumiPython(),
+  virtualenv("mypy", ["mypy==2.5.0"]),
   virtualenv("python-toolchains", ["uv==0.9.9", "poetry==2.2.1"]),
 ]);
 
@@ -54,4 +55,25 @@ describe.skipIf(!python || !tools)("a Python program runs in the environment of"
     const venv = await tool(project, "poetry", "env", "info", "--path");
     expect(await deployIn(project, venv)).toBe(venv);
   });
+});
+
+test.skipIf(!python || !mypy)("a `typechecker` keeps a program with a type error from running", async () => {
+  const runtime = (virtualenv: string) =>
+    JSON.stringify({ name: "app", runtime: { name: "python", options: { virtualenv, typechecker: "mypy" } } });
+  const project = testProject({
+    "plinth.yaml": runtime(python!),
+    "__main__.py": 'size: int = "large"\nprint("it ran")\n',
+  });
+  expect((await project.run(["preview"])).output).toContain("Add mypy to the project's dependencies");
+
+  await tool(project, join(python!, "bin", "python"), "-m", "venv", "--without-pip", "../venv");
+  const venv = join(project.root, "venv");
+  writeFileSync(join(sitePackages(venv), "lent.pth"), [python!, mypy!].map(sitePackages).join("\n"));
+  project.write({ "plinth.yaml": runtime(venv) });
+  const { output } = await project.run(["preview"]);
+  expect(output).toMatch(/mypy did not accept the program[\s\S]*__main__\.py:1/);
+  expect(output).not.toContain("it ran");
+
+  project.write({ "__main__.py": 'print("it ran")\n' });
+  expect((await project.ok(["preview"])).output).toContain("it ran");
 });

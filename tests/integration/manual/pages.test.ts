@@ -23,8 +23,7 @@ describe("code blocks", () => {
         ? !tests.includes(`example("${block.name}")`)
         : !(standsAlone(block) || ["sh", "yaml", "text"].includes(block.language)),
     );
-    const pending = /^docs\/components\.md/;
-    expect(unchecked.map(({ place }) => place).filter((place) => !pending.test(place))).toEqual([]);
+    expect(unchecked.map(({ place }) => place)).toEqual([]);
   });
 
   test("none is written in a way that these tests do not see", () => {

@@ -1,5 +1,5 @@
 import { type Diagnostic, diagnosticsOf, messageOf, PlinthError } from "../../../model/diagnostic.ts";
-import type { Goal, GoalOptions, PackageChoice, Transform } from "../../../model/goal.ts";
+import type { Goal, GoalOptions, Transform } from "../../../model/goal.ts";
 import type {
   Gap,
   Invocation,
@@ -10,7 +10,7 @@ import type {
   Registration,
   RunInfo,
 } from "../../../model/monitor.ts";
-import { isProviderType, makeUrn, packageOf, type Urn } from "../../../model/urn.ts";
+import { isProviderType, makeUrn, type Urn } from "../../../model/urn.ts";
 import { isMap, isResourceRef, UNKNOWN, type Unknown, type ValueMap } from "../../../model/value.ts";
 import { UNKNOWN_SENTINEL } from "../../../model/value-json.ts";
 import { containsUnknown } from "../../../model/value-walk.ts";
@@ -81,10 +81,7 @@ export class RemoteMonitor implements Monitor {
     const { options } = goal;
     await this.#prepared;
     for (const name of OPTIONAL) if (options[name] !== undefined) await this.#require(name);
-    const request = {
-      ...(await registerRequest(goal, this.#providers, (urns) => this.#inheritance.expand(urns))),
-      packageRef: await this.#packageRef(goal.type, options),
-    };
+    const request = await registerRequest(goal, this.#providers, (urns) => this.#inheritance.expand(urns));
     const complete = !this.run.preview;
     if (options.id !== undefined) {
       const { urn, properties } = await this.#rpc.readResource(readRequest(goal, request));
@@ -195,21 +192,7 @@ export class RemoteMonitor implements Monitor {
     const inherited = this.#inheritance.resolve(parent, { provider: request.provider });
     const chosen = this.#inheritance.providerFor(token, inherited);
     const provider = chosen && (await encodeProviderReference(this.#providers, chosen));
-    const packageRef = await this.#packageRef(token, request);
-    return { token, args: encode(request.args), provider, version, pluginDownloadUrl, packageRef };
-  }
-
-  async #packageRef(token: string, choice: PackageChoice): Promise<string | undefined> {
-    const { parameterization, version, pluginDownloadURL: downloadUrl } = choice;
-    if (!parameterization) return undefined;
-    await this.#require("parameterization");
-    const { ref } = await this.#rpc.registerPackage({
-      name: parameterization.plugin,
-      version: parameterization.pluginVersion,
-      downloadUrl,
-      parameterization: { name: packageOf(token), version, value: Buffer.from(parameterization.value, "base64") },
-    });
-    return ref;
+    return { token, args: encode(request.args), provider, version, pluginDownloadUrl };
   }
 
   #prepare(feature: string, work: () => Promise<unknown>): void {
