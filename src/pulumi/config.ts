@@ -12,12 +12,14 @@ export interface EncodedConfig {
 
 /** Stack config as Pulumi's SDKs take it. */
 export function encodeConfig(config: ReadonlyMap<string, Value>): EncodedConfig {
-  const textOf = (value: Value): string => {
-    const plain = toPlainJson(reveal(value));
-    return typeof plain === "string" ? plain : JSON.stringify(plain);
-  };
   return {
     config: new Map([...config].map(([key, value]) => [key, textOf(value)])),
     secretKeys: [...config].filter(([, value]) => containsSecret(value)).map(([key]) => key),
   };
+}
+
+/** A setting in the clear, and as JSON unless it is text. */
+export function textOf(value: Value): string {
+  const plain = toPlainJson(reveal(value));
+  return typeof plain === "string" ? plain : JSON.stringify(plain);
 }

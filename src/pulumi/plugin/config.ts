@@ -1,10 +1,10 @@
 // A plugin's calls about its own settings.
 import type { CallContext, ConfigRequest, Place } from "../../model/provider.ts";
-import { remark, reveal } from "../../model/secrecy.ts";
+import { remark } from "../../model/secrecy.ts";
 import { isDefaultProvider, parseUrn, type Urn } from "../../model/urn.ts";
 import { isList, isMap, secretOf, unwrapSecret, type Value, type ValueMap } from "../../model/value.ts";
-import { toPlainJson } from "../../model/value-json.ts";
 import { containsSecret, mapValues } from "../../model/value-walk.ts";
+import { textOf } from "../config.ts";
 import { decodeProperties } from "../decode.ts";
 import { ACCEPTS_ALL, type Accepts, encodeProperties } from "../encode.ts";
 import { interpretDiff } from "./changes.ts";
@@ -76,11 +76,6 @@ function withVersion({ options: { version } }: Session, config: ValueMap): Value
 function subjectOf(urn: Urn): { urn: Urn; type: string; name: string } {
   const { type, name } = parseUrn(urn);
   return { urn, type, name };
-}
-
-function textOf(value: Value): string {
-  const json = toPlainJson(reveal(value));
-  return typeof json === "string" ? json : JSON.stringify(json);
 }
 
 function structureAsText(value: Value): Value {

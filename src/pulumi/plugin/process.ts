@@ -1,10 +1,8 @@
-import { createInterface } from "node:readline";
-import type { Readable } from "node:stream";
-import { setTimeout as sleep } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
 import type { Environment } from "../../host/installation.ts";
 import { type Exit, type OwnedProcess, spawnOwned } from "../../host/owned-process.ts";
 import { PlinthError } from "../../model/diagnostic.ts";
+import { describeExit, drained, eachLine } from "../child-output.ts";
 
 /** How to start a plugin. The engine's address is added as the last argument. */
 export interface PluginCommand {
@@ -25,8 +23,6 @@ export interface ProcessOptions {
 
 const START_LIMIT_MS = 180_000;
 const TAIL_LINES = 40;
-/** Once the process has gone its pipes close at once, unless something that escaped its group holds them. */
-const DRAIN_LIMIT_MS = 1000;
 
 /** A running plugin. It says where it listens by printing a port. */
 export class PluginProcess {
@@ -42,12 +38,8 @@ export class PluginProcess {
       env: { ...environment, ...plugin.environment },
       stdio: "pipe",
     });
-    const { child, exited } = this.#owned;
-    const closed = new Promise((resolve) => child.once("close", resolve));
-    this.ended = exited.then(async (exit) => {
-      await Promise.race([closed, sleep(DRAIN_LIMIT_MS, undefined, { ref: false })]);
-      return exit;
-    });
+    const { child } = this.#owned;
+    this.ended = drained(this.#owned);
 
     let listening = false;
     const keep = (line: string): void => {
@@ -55,7 +47,7 @@ export class PluginProcess {
       if (this.#tail.push(line) > TAIL_LINES) this.#tail.shift();
       if (listening) onLine(line);
     };
-    eachLine(child.stderr, keep);
+    eachLine(child.stderr, (line) => keep(stripVTControlCharacters(line)));
     this.port = new Promise((resolve, reject) => {
       const fail = (what: string): void => reject(new PlinthError(`the plugin ${name} ${what}`, { detail: this.tail }));
       const timer = setTimeout(fail, START_LIMIT_MS, `printed no port within ${START_LIMIT_MS / 1000} seconds`);
@@ -63,7 +55,9 @@ export class PluginProcess {
         clearTimeout(timer);
         fail(exit.error ? `could not be started: ${exit.error.message}` : `${describeExit(exit)} while starting`);
       });
-      eachLine(child.stdout, (line) => {
+      eachLine(child.stdout, (printed) => {
+        // `dotnet run` puts terminal progress codes in front of the port.
+        const line = stripVTControlCharacters(printed);
         if (listening || !/^\s*\d{1,5}\s*$/.test(line)) return keep(line);
         listening = true;
         clearTimeout(timer);
@@ -82,16 +76,4 @@ export class PluginProcess {
     await this.#owned.stop();
     await this.ended;
   }
-}
-
-export function describeExit({ code, signal }: Exit): string {
-  return signal ? `was killed by ${signal}` : `exited with code ${code}`;
-}
-
-function eachLine(stream: Readable | null, use: (line: string) => void): void {
-  if (!stream) return;
-  // `dotnet run` puts terminal progress codes in front of the port.
-  createInterface({ input: stream, crlfDelay: Number.POSITIVE_INFINITY }).on("line", (line) =>
-    use(stripVTControlCharacters(line)),
-  );
 }

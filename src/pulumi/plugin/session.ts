@@ -7,6 +7,7 @@ import type { CallContext } from "../../model/provider.ts";
 import { UncertainFailure } from "../../model/provider-error.ts";
 import type { Urn } from "../../model/urn.ts";
 import type { ValueMap } from "../../model/value.ts";
+import { describeExit } from "../child-output.ts";
 import { type Accepts, encodeProperties } from "../encode.ts";
 import { serveEngine } from "../engine-server.ts";
 import { ResourceProviderDefinition } from "../gen/provider.ts";
@@ -15,7 +16,7 @@ import { connect, type RpcClient } from "../rpc-client.ts";
 import type { Transport } from "../rpc-server.ts";
 import { explainRefusal } from "./failures.ts";
 import type { Lifetime } from "./lifetime.ts";
-import { describeExit, type PluginCommand, PluginProcess } from "./process.ts";
+import { type PluginCommand, PluginProcess } from "./process.ts";
 
 export interface PluginOptions extends Pick<PackageChoice, "version" | "parameterization"> {
   /** The package that it serves. */

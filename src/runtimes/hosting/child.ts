@@ -1,9 +1,8 @@
-import { createInterface } from "node:readline";
 import type { Writable } from "node:stream";
-import { setTimeout as sleep } from "node:timers/promises";
 import type { Environment } from "../../host/installation.ts";
 import { type Exit, spawnOwned } from "../../host/owned-process.ts";
 import { codeOf, messageOf, PlinthError } from "../../model/diagnostic.ts";
+import { drained, eachLine } from "../../pulumi/child-output.ts";
 
 export interface Command {
   readonly command: string;
@@ -19,33 +18,25 @@ export interface ChildOptions {
   readonly onLine: (line: string, stream: "stdout" | "stderr") => void;
 }
 
-/** Once the child has gone its pipes close at once, unless something that left its group holds them. */
-const DRAIN_LIMIT_MS = 1000;
-
 /** Runs a command to its end, or until `signal` fires. */
 export async function runChild({ command, args, environment }: Command, options: ChildOptions): Promise<Exit> {
   const { directory, signal, handover, onLine } = options;
   signal?.throwIfAborted();
   try {
-    const { child, exited, stop } = spawnOwned(command, args, {
+    const owned = spawnOwned(command, args, {
       cwd: directory,
       env: environment,
       stdio: ["ignore", "pipe", "pipe", handover === undefined ? "ignore" : "pipe"],
     });
-    const closed = new Promise((resolve) => child.once("close", resolve));
+    const { child, stop } = owned;
     // A child that ends before it has read this says why itself.
     (child.stdio[3] as Writable | null)?.on("error", () => {}).end(handover);
-    for (const stream of ["stdout", "stderr"] as const) {
-      const input = child[stream];
-      if (input)
-        createInterface({ input, crlfDelay: Number.POSITIVE_INFINITY }).on("line", (line) => onLine(line, stream));
-    }
+    for (const stream of ["stdout", "stderr"] as const) eachLine(child[stream], (line) => onLine(line, stream));
     const abort = (): void => void stop();
     signal?.addEventListener("abort", abort);
-    const exit = await exited;
+    const exit = await drained(owned);
     signal?.removeEventListener("abort", abort);
     if (exit.error) throw exit.error;
-    await Promise.race([closed, sleep(DRAIN_LIMIT_MS, undefined, { ref: false })]);
     for (const stream of child.stdio) stream?.destroy();
     return exit;
   } catch (error) {

@@ -2,10 +2,10 @@
 import type { Exit } from "../../host/owned-process.ts";
 import { type Diagnostic, PlinthError } from "../../model/diagnostic.ts";
 import type { Monitor, RunInfo } from "../../model/monitor.ts";
+import { describeExit } from "../../pulumi/child-output.ts";
 import { type EncodedConfig, encodeConfig } from "../../pulumi/config.ts";
 import { engineService } from "../../pulumi/engine-server.ts";
 import { serveMonitor } from "../../pulumi/monitor/server.ts";
-import { describeExit } from "../../pulumi/plugin/process.ts";
 import type { Transport } from "../../pulumi/rpc-server.ts";
 import { describeCrash } from "./crashes.ts";
 
