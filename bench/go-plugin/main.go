@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/blang/semver"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/plugin"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/util/rpcutil"
@@ -15,7 +16,7 @@ import (
 type noop struct{ plugin.UnimplementedProvider }
 
 func (*noop) GetPluginInfo(context.Context) (plugin.PluginInfo, error) {
-	return plugin.PluginInfo{}, nil
+	return plugin.PluginInfo{Version: &semver.Version{Major: 1}}, nil
 }
 
 func (*noop) CheckConfig(_ context.Context, request plugin.CheckConfigRequest) (plugin.CheckConfigResponse, error) {
