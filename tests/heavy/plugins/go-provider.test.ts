@@ -77,6 +77,15 @@ describe.skipIf(!module)("a provider on Pulumi's Go libraries", async () => {
     expect(notes("b")).toEqual({});
   });
 
+  test("leaves a create interrupted if its partial failure is too large to receive", async () => {
+    const files = { "plinth.yaml": "name: desk\n", unwell: "", ...program('{ text: "Z".repeat(200_000) }') };
+    const project = testProject(files, environment);
+    await project.ok(["config", "set", "notes:folder", "a"]);
+    expect((await project.run(["up", "--yes", "--skip-preview"])).code).toBe(1);
+    const { pending_operations: pending } = JSON.parse((await project.ok(["stack", "export"])).stdout).deployment;
+    expect(pending).toMatchObject([{ type: "creating", resource: { type: "notes:index:Note" } }]);
+  });
+
   test("runs from its source, and gets typed bindings", async () => {
     const project = testProject({}, await goEnvironment()).copy("tests/fixtures/go-provider");
     copyGoModule(module!, project.dir);

@@ -22,6 +22,14 @@ pulumi.export("path", file.path)
 pulumi.export("exposed", any(config.require("token") in value for value in os.environ.values()))
 `;
 
+const LATE_FAILURE = `
+import asyncio, pulumi
+for _ in range(200):
+    pulumi.Output.from_input(asyncio.sleep(600))
+loop = asyncio.get_event_loop()
+loop.call_later(0.1, lambda: pulumi.Output.from_input(0).apply(lambda zero: 1 / zero))
+`;
+
 describe.skipIf(!python)("a program on Pulumi's Python SDK", () => {
   test("runs in the project's virtualenv, with secrets kept out of its environment", async () => {
     const project = pythonProject({ "__main__.py": PROGRAM });
@@ -90,6 +98,8 @@ class Note(dynamic.Resource): pass
     await project.ok(UP);
     const failures: [string, RegExp][] = [
       ['\nraise ValueError("boom")', /the program failed: ValueError: boom[\s\S]*__main__\.py:2/],
+      // With so many outputs pending they are awaited in batches, and the one that fails is not in the first.
+      [LATE_FAILURE, /the program failed: ZeroDivisionError/],
       ["\n\ndef (", /SyntaxError[\s\S]*__main__\.py:3/],
       ["import sys; sys.exit(0)", /exited before it had finished/],
       ['import pulumi; pulumi.Config().require("size")', /app:size/],
