@@ -14,6 +14,8 @@ const WINDOW_BYTES = 16 << 20;
 /** Node cannot take a longer header. A Go server that is told so fails the one call, and keeps the connection. */
 const MAX_HEADER_BYTES = 65_535;
 const STALL_CHECK_MS = 2000;
+/** A probe may have to wait behind one large write. */
+const STALLED_CHECKS = 5;
 /** Node allows ten settings frames to await their answer. */
 const MAX_PROBES = 8;
 
@@ -128,13 +130,16 @@ export class Channel {
  */
 function endIfStalled(session: ClientHttp2Session): void {
   let unanswered = 0;
-  let writtenAtProbe: number | undefined;
+  let probe: { readonly traffic: number; checks: number } | undefined;
   const check = (): void => {
     if (session.destroyed || session.connecting) return;
-    const written = session.socket.bytesWritten;
-    if (written === writtenAtProbe) return void session.destroy();
-    writtenAtProbe = unanswered < MAX_PROBES ? written : undefined;
-    if (writtenAtProbe === undefined) return;
+    const traffic = session.socket.bytesWritten + session.socket.bytesRead;
+    if (traffic === probe?.traffic) {
+      if (++probe.checks === STALLED_CHECKS) session.destroy();
+      return;
+    }
+    probe = unanswered < MAX_PROBES ? { traffic, checks: 0 } : undefined;
+    if (!probe) return;
     unanswered++;
     session.settings({}, () => unanswered--);
   };

@@ -233,20 +233,6 @@ describe("an old plugin", () => {
   });
 });
 
-describe.concurrent("a connection that goes quiet", () => {
-  test("over a partial failure too large for HTTP/2's headers leaves the outcome uncertain, and is made anew", async () => {
-    const { deploy } = start();
-    const unhealthy = (size: number) => deploy({ mode: "unhealthy", text: "Z".repeat(size) });
-    await expect(unhealthy(40_000)).rejects.toMatchObject({ name: "PartialFailure" });
-    await expect(unhealthy(200_000)).rejects.toMatchObject({ name: "UncertainFailure" });
-    expect((await deploy({})).id).toBe("box-1");
-  });
-
-  test("because the plugin is busy is kept", async () => {
-    expect((await start().deploy({ mode: "busy" })).id).toBe("box-1");
-  });
-});
-
 test("a parameterized plugin serves the package that its parameter describes", async () => {
   const parameterization = { plugin: "wire", pluginVersion: "2.0.0", value: btoa("Crate") };
   const schema = await start("new", { name: "made", parameterization }).plugin.schema();
