@@ -110,7 +110,8 @@ function toFunctionBody(stripped: TransformResult, hasExports: boolean): Compile
   };
 }
 
-const READ = /([\w$]+\$\d+\$)\.([\p{ID_Continue}$]+)/gu;
+// It starts only where a word does, or a long run of letters in a string would take quadratic time.
+const READ = /(?<![\w$])([\w$]+\$\d+\$)\.([\p{ID_Continue}$]+)/gu;
 
 function withReads(links: readonly Link[], code: string): Link[] {
   const reads = new Map(links.map(({ variable }) => [variable, new Set<string>()]));
