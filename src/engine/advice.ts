@@ -1,7 +1,9 @@
+import type { GoalOptions } from "../model/goal.ts";
 import { reveal } from "../model/secrecy.ts";
 import { describeUrn, parseUrn, type Urn } from "../model/urn.ts";
 import { own, type ValueMap } from "../model/value.ts";
 import { containsUnknown } from "../model/value-walk.ts";
+import { closure } from "../state/ledger.ts";
 import type { ResourceRecord } from "../state/record.ts";
 import { underAlias } from "./aliases.ts";
 import { digestOf } from "./canonical.ts";
@@ -26,6 +28,36 @@ export function warnOfUnusedProviders({ run, registry, usedChoices, fellToDefaul
           hint: "A provider serves its own package only. Check that each child sets `parent`, and see the choice with: plinth explain NAME",
         },
       );
+    }
+  }
+}
+
+/** The options that only an object can heed, and whether each is set. Pulumi's SDKs send empty ones. */
+const FOR_OBJECTS: Readonly<Record<string, (options: GoalOptions) => unknown>> = {
+  ignoreChanges: (options) => options.ignoreChanges?.length,
+  replaceOnChanges: (options) => options.replaceOnChanges?.length,
+  replaceWith: (options) => options.replaceWith?.length,
+  replacementTrigger: (options) => (options.replacementTrigger ?? null) !== null,
+  deleteBeforeReplace: (options) => options.deleteBeforeReplace,
+  customTimeouts: (options) => Object.values(options.customTimeouts ?? {}).some(Boolean),
+};
+
+/** A component has no object, and its children do not inherit these. Its own code may still hand them on. */
+export function warnOfIdleOptions({ run, registry, gaps }: Deployment): void {
+  // A resource that is undecided may be the one that gets the option.
+  if (gaps.length > 0) return;
+  for (const [name, isSet] of Object.entries(FOR_OBJECTS)) {
+    const holders = [...registry.all()].filter(({ goal }) => isSet(goal.options));
+    const heeded = closure(
+      holders.filter(({ goal }) => goal.kind === "custom"),
+      ({ parent }) => (parent ? [parent] : []),
+    );
+    for (const { urn, goal } of holders.filter((holder) => !heeded.has(holder))) {
+      run.report.warn(`\`${name}\` has no effect on a component, and none of its children has it`, {
+        urn,
+        source: goal.source,
+        hint: "Set it on the children, or give the component a transform that does.",
+      });
     }
   }
 }

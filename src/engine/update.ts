@@ -2,7 +2,7 @@ import type { Program } from "../model/monitor.ts";
 import { UNKNOWN, type ValueMap } from "../model/value.ts";
 import { mapValues } from "../model/value-walk.ts";
 import { isCurrent, isDefaultProviderRecord, type ResourceRecord } from "../state/record.ts";
-import { suggestAliases, warnOfUnusedProviders } from "./advice.ts";
+import { suggestAliases, warnOfIdleOptions, warnOfUnusedProviders } from "./advice.ts";
 import { deleteUnwanted } from "./deletions.ts";
 import type { Deployment } from "./deployment.ts";
 import { setOutputs } from "./register/component.ts";
@@ -23,6 +23,7 @@ export async function update(deployment: Deployment, selection: TargetSelection,
   selection.checkAllMatched(() => [...registry.all(), ...run.initial.values()].map(({ urn }) => urn), run.report);
   if (deployment.waiting.length === 0) run.guard.checkComplete();
   warnOfUnusedProviders(deployment);
+  warnOfIdleOptions(deployment);
   clearUnsetOutputs(deployment);
 
   const absent = setAsideUndecided(deployment, absentRecords(deployment));

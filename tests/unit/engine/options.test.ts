@@ -88,6 +88,27 @@ describe("aliases", () => {
   });
 });
 
+describe("an option that only an object can heed", () => {
+  it.each([
+    { ignoreChanges: ["size"] },
+    { replaceOnChanges: ["size"] },
+    { replacementTrigger: 0 },
+    { deleteBeforeReplace: true },
+    { customTimeouts: { create: "1m" } },
+  ])("is warned of on a component, unless a descendant has it too: %j", async (option) => {
+    const program = (handedOn: object) => async (p: Declarer) => {
+      const outer = await p.group("outer", option);
+      const inner = await p.group("inner", { parent: outer.urn, ignoreChanges: [], deleteBeforeReplace: false });
+      await p.thing("child", {}, { parent: inner.urn, ...handedOn });
+      await p.thing("stranger", {}, option);
+    };
+    expect(warningsOf(await new TestStack().preview(program({})))).toMatchObject([
+      { urn: expect.stringMatching(/::outer$/), message: expect.stringContaining(Object.keys(option)[0]!) },
+    ]);
+    expect(warningsOf(await new TestStack().preview(program(option)))).toEqual([]);
+  });
+});
+
 describe("deletedWith", () => {
   const program = async (p: Declarer) => {
     const needed = await p.thing("needed");
