@@ -16,6 +16,11 @@ export interface Exit {
   readonly error?: Error;
 }
 
+/** Completes "it ...", for a process that did start. */
+export function describeExit({ code, signal }: Exit): string {
+  return signal ? `was ended by ${signal}` : `exited with code ${code}`;
+}
+
 export interface OwnedProcessOptions extends Omit<SpawnOptions, "detached" | "signal"> {
   /** Let what the child started in the background live on once the child has exited by itself. */
   readonly keepDaemons?: boolean;

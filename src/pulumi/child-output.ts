@@ -18,7 +18,3 @@ export async function drained({ child, exited }: OwnedProcess): Promise<Exit> {
   await Promise.race([closed, sleep(DRAIN_LIMIT_MS, undefined, { ref: false })]);
   return exit;
 }
-
-export function describeExit({ code, signal }: Exit): string {
-  return signal ? `was killed by ${signal}` : `exited with code ${code}`;
-}

@@ -1,8 +1,8 @@
 import { stripVTControlCharacters } from "node:util";
 import type { Environment } from "../../host/installation.ts";
-import { type Exit, type OwnedProcess, spawnOwned } from "../../host/owned-process.ts";
+import { describeExit, type Exit, type OwnedProcess, spawnOwned } from "../../host/owned-process.ts";
 import { PlinthError } from "../../model/diagnostic.ts";
-import { describeExit, drained, eachLine } from "../child-output.ts";
+import { drained, eachLine } from "../child-output.ts";
 
 /** How to start a plugin. The engine's address is added as the last argument. */
 export interface PluginCommand {

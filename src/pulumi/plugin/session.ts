@@ -1,13 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Environment } from "../../host/installation.ts";
-import type { Exit } from "../../host/owned-process.ts";
+import { describeExit, type Exit } from "../../host/owned-process.ts";
 import { type Diagnostic, PlinthError } from "../../model/diagnostic.ts";
 import type { OutputPosition, PackageChoice } from "../../model/goal.ts";
 import type { CallContext } from "../../model/provider.ts";
 import { UncertainFailure } from "../../model/provider-error.ts";
 import type { Urn } from "../../model/urn.ts";
 import type { ValueMap } from "../../model/value.ts";
-import { describeExit } from "../child-output.ts";
 import { type Accepts, encodeProperties } from "../encode.ts";
 import { serveEngine } from "../engine-server.ts";
 import { ResourceProviderDefinition } from "../gen/provider.ts";

@@ -1,8 +1,7 @@
 // What every program on one of Pulumi's SDKs needs around it: the services, its logs, and a verdict on how it ended.
-import type { Exit } from "../../host/owned-process.ts";
+import { describeExit, type Exit } from "../../host/owned-process.ts";
 import { type Diagnostic, PlinthError } from "../../model/diagnostic.ts";
 import type { Monitor, RunInfo } from "../../model/monitor.ts";
-import { describeExit } from "../../pulumi/child-output.ts";
 import { type EncodedConfig, encodeConfig } from "../../pulumi/config.ts";
 import { engineService } from "../../pulumi/engine-server.ts";
 import { serveMonitor } from "../../pulumi/monitor/server.ts";

@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import type { Duplex, Readable } from "node:stream";
 import { setTimeout as delay } from "node:timers/promises";
 import { builtEntry, type Environment } from "../../host/installation.ts";
-import { type Exit, type OwnedProcess, spawnOwned } from "../../host/owned-process.ts";
+import { describeExit, type Exit, type OwnedProcess, spawnOwned } from "../../host/owned-process.ts";
 import { findFile } from "../../host/typescript/resolve.ts";
 import { type Diagnostic, diagnosticsOf, PlinthError } from "../../model/diagnostic.ts";
 import type { Monitor, Program } from "../../model/monitor.ts";
@@ -43,7 +43,7 @@ export function plinthProgram({ directory, main, environment }: PlinthProgramOpt
     const ready = waiting.shift();
     const { child, exited, stop } =
       ready?.child.exitCode === null && ready.child.signalCode === null ? ready : spawnHost();
-    if (child.pid === undefined) throw describeExit(await exited);
+    if (child.pid === undefined) throw unexpectedEnd(await exited);
     const abort = (): void => void stop();
     signal.addEventListener("abort", abort);
 
@@ -70,7 +70,7 @@ export function plinthProgram({ directory, main, environment }: PlinthProgramOpt
     if (signal.aborted && !failures) throw stopped();
     await channel.answered();
     if (failures?.length) throw new PlinthError(failures);
-    if (!failures || exit.code !== 0) throw describeExit(exit);
+    if (!failures || exit.code !== 0) throw unexpectedEnd(exit);
   };
   return Object.assign(run, { warmUp });
 }
@@ -87,11 +87,10 @@ function findMain(directory: string, main: string | undefined): string {
 
 const stopped = (): PlinthError => new PlinthError("the program was stopped before it ended");
 
-function describeExit({ code, signal, error }: Exit): PlinthError {
-  if (error) return new PlinthError(`the program could not be started: ${error.message}`);
-  if (signal === null) return new PlinthError(`the program exited with code ${code}`);
-  const maybeMemory = signal === "SIGABRT" || signal === "SIGKILL";
-  return new PlinthError(`the program was ended by ${signal}`, {
+function unexpectedEnd(exit: Exit): PlinthError {
+  if (exit.error) return new PlinthError(`the program could not be started: ${exit.error.message}`);
+  const maybeMemory = exit.signal === "SIGABRT" || exit.signal === "SIGKILL";
+  return new PlinthError(`the program ${describeExit(exit)}`, {
     ...(maybeMemory && { hint: "If it ran out of memory, allow it more with NODE_OPTIONS=--max-old-space-size=MB." }),
   });
 }

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import type { ConnectionOptions } from "node:tls";
 import type { Channel } from "../../../host/grpc-channel.ts";
 import type { Environment } from "../../../host/installation.ts";
-import { type Exit, type OwnedProcess, spawnOwned } from "../../../host/owned-process.ts";
+import { describeExit, type OwnedProcess, spawnOwned } from "../../../host/owned-process.ts";
 import { messageOf, PlinthError } from "../../../model/diagnostic.ts";
 import { makeCredentials } from "./certificate.ts";
 
@@ -56,7 +56,7 @@ export async function launch(options: LaunchOptions): Promise<RunningPlugin> {
   const log = watchLog(process);
   const ended = new Promise((closed) => process.child.once("close", closed))
     .then(() => process.exited)
-    .then(describeExit);
+    .then((exit) => exit.error?.message ?? `it ${describeExit(exit)}`);
   try {
     // TLS and HTTP/2 load while the provider starts.
     const [line, { Channel }] = await Promise.all([firstLine(process, ended), import("../../../host/grpc-channel.ts")]);
@@ -76,10 +76,6 @@ export async function launch(options: LaunchOptions): Promise<RunningPlugin> {
     // The connection outlives the socket's name, and so a forced kill leaves nothing behind.
     rmSync(sockets, { recursive: true, force: true });
   }
-}
-
-function describeExit({ code, signal, error }: Exit): string {
-  return error?.message ?? (signal ? `it was ended by ${signal}` : `it exited with code ${code}`);
 }
 
 /** A small provider has so small a heap that it spends a third of its time collecting it. A cloud's has none to spare. */
