@@ -1,11 +1,9 @@
 import { spawnSync } from "node:child_process";
-import { symlinkSync } from "node:fs";
+import { symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { plinthProgram } from "../../../src/runtimes/plinth/index.ts";
-import { environment, project, write } from "../../integration/sdk/project.ts";
+import { testProject } from "../../support/cli.ts";
 import { npmPackages } from "../../support/tools.ts";
-import { recordingMonitor, STACK } from "../../unit/sdk/recording-monitor.ts";
 
 // Its serializer needs a compiler API, which the TypeScript beside our own copy of it lacks.
 const packages = await npmPackages("pulumi-closures", ["@pulumi/pulumi@3.248.0", "semver@7.7.2", "typescript@5.9.3"]);
@@ -13,7 +11,8 @@ const packages = await npmPackages("pulumi-closures", ["@pulumi/pulumi@3.248.0",
 it.skipIf(!packages).each(["commonjs", "module"])(
   "Pulumi can serialize a closure that the loader compiled, in a %s project",
   async (type) => {
-    const directory = project({
+    const project = testProject({
+      "plinth.yaml": "name: closures\nruntime: nodejs\n",
       "package.json": JSON.stringify({ type }),
       "lib.ts": "export const double = (n: number) => n * 2; export default class Box { size = 3; }",
       "index.ts": `
@@ -28,13 +27,14 @@ it.skipIf(!packages).each(["commonjs", "module"])(
       };
       export const { text } = await pulumi.runtime.serializeFunction(handler);`,
     });
-    symlinkSync(join(packages!, "node_modules"), join(directory, "node_modules"));
-    const { monitor, outputs } = recordingMonitor();
-    await plinthProgram({ directory, environment })(monitor, new AbortController().signal);
-    write(directory, {
-      "run.cjs": `${outputs.get(STACK)!.text}\nexports.handler().then((result) => console.log(JSON.stringify(result)));`,
-    });
-    const { stdout, stderr } = spawnSync(process.execPath, ["run.cjs"], { cwd: directory, encoding: "utf8" });
+    symlinkSync(join(packages!, "node_modules"), join(project.dir, "node_modules"));
+    await project.ok(["up", "--yes", "--skip-preview"]);
+    const { text } = await project.json(["stack", "output"]);
+    writeFileSync(
+      join(project.dir, "run.cjs"),
+      `${text}\nexports.handler().then((result) => console.log(JSON.stringify(result)));`,
+    );
+    const { stdout, stderr } = spawnSync(process.execPath, ["run.cjs"], { cwd: project.dir, encoding: "utf8" });
     expect({ stdout, stderr }).toEqual({ stdout: '["a/b",true,"1.0.0",6,"//"]\n', stderr: "" });
   },
 );
