@@ -3,7 +3,7 @@
 // It keeps the provider's answers in floor.json, which `plan` and `destroy` start from.
 import { readFileSync, writeFileSync } from "node:fs";
 import { decode, encode } from "@msgpack/msgpack";
-import { CAPABILITIES, NO_BYTES, startClient } from "../src/providers/terraform/protocol/client.ts";
+import { CAPABILITIES, NO_BYTES, startClient } from "../src/protocols/terraform/client.ts";
 
 const [work, count, parallel, executable] = process.argv.slice(2);
 const client = await startClient({ address: "hashicorp/random", executable, directory: ".", environment: process.env });

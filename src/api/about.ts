@@ -2,9 +2,9 @@ import { resolve } from "node:path";
 import { plinthHome, plinthVersion } from "../host/installation.ts";
 import type { PackageEntry } from "../project/package-entry.ts";
 import { tryFindProjectFile } from "../project/project-file.ts";
-import type { ProjectOptions } from "./options.ts";
-import { selectedStack } from "./stack-choice.ts";
-import { Workspace } from "./workspace.ts";
+import type { ProjectOptions } from "../stack/options.ts";
+import { selectedStack } from "../stack/selection.ts";
+import { Workspace } from "../stack/workspace.ts";
 
 export interface About {
   readonly plinth: string;

@@ -1,5 +1,6 @@
-export type { ImportSpec } from "../engine/run-options.ts";
+export type { ImportSpec } from "../engine/operations/options.ts";
 export type { Environment } from "../host/installation.ts";
+export type { ImportStackOptions, TerraformImport, TerraformImportOptions } from "../importers/options.ts";
 export {
   type Diagnostic,
   isPlinthError,
@@ -28,9 +29,8 @@ export {
 } from "../model/value.ts";
 export type { Json, JsonObject } from "../model/value-json.ts";
 export type { BindingLanguage } from "../project/lock-file.ts";
-export type { HistoryEntry } from "../state/backends/backend.ts";
-export { type About, about, type ListedPackage } from "./about.ts";
-export { secretValue } from "./config-inputs.ts";
+export type { StackConfig } from "../stack/config.ts";
+export { secretValue } from "../stack/config-inputs.ts";
 export type {
   ApplyOptions,
   ConfigInput,
@@ -51,7 +51,10 @@ export type {
   SettingsAnswer,
   SettingsRequest,
   UpOptions,
-} from "./options.ts";
+} from "../stack/options.ts";
+export { type ImportResult, RunError, type RunFailure, type RunResult, type StoredResource } from "../stack/results.ts";
+export type { HistoryEntry } from "../state/backends/backend.ts";
+export { type About, about, type ListedPackage } from "./about.ts";
 export {
   type AddOptions,
   addPackage,
@@ -63,15 +66,12 @@ export {
 } from "./package-commands.ts";
 export {
   type CreateStackOptions,
-  type ImportStackOptions,
   Project,
   type RemoveStackOptions,
   type StackSummary,
 } from "./project.ts";
 export { type ModuleOptions, packageSchema, type ServedPackage, type ServeOptions, servePackage } from "./publish.ts";
-export { type ImportResult, RunError, type RunFailure, type RunResult, type StoredResource } from "./results.ts";
 export { Stack } from "./stack.ts";
-export type { StackConfig } from "./stack-config.ts";
 export type {
   DeleteFromStateOptions,
   ProviderChange,
@@ -79,4 +79,4 @@ export type {
   Settlement,
   StateEditor,
 } from "./state-editor.ts";
-export { importTerraformState, type TerraformImport, type TerraformImportOptions } from "./terraform-import.ts";
+export { importTerraformState } from "./terraform-import.ts";

@@ -4,9 +4,9 @@ import { PlinthError } from "../model/diagnostic.ts";
 import { isValidName, NAME_RULE } from "../project/names.ts";
 import { type ProjectSettings, parseProject, withoutPositions } from "../project/project-file.ts";
 import { isPackage, type Package } from "../sdk/package/erased.ts";
-import { checkOptions, OPTION_NAMES } from "./check-options.ts";
-import type { InlineOptions } from "./options.ts";
-import { type Substitutes, Workspace } from "./workspace.ts";
+import { checkOptions, OPTION_NAMES } from "../stack/check-options.ts";
+import type { InlineOptions } from "../stack/options.ts";
+import { type Substitutes, Workspace } from "../stack/workspace.ts";
 
 export function inlineWorkspace(options: InlineOptions, substitutes: Substitutes = {}): Workspace {
   checkOptions(options, OPTION_NAMES.inline);

@@ -1,8 +1,8 @@
 import { randomBytes } from "node:crypto";
+import type { Substitutes } from "../stack/workspace.ts";
 import { memoryBackend } from "../state/backends/memory.ts";
 import { Cipher, KEY_BYTES } from "../state/secrets/cipher.ts";
 import { type Key, Keyring } from "../state/secrets/keyring.ts";
-import type { Substitutes } from "./workspace.ts";
 
 /** State that leaves nothing on disk, not even a key. */
 export function inMemory(): Substitutes {

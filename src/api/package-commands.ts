@@ -1,12 +1,14 @@
 // What `plinth add`, `plinth install` and `plinth plugin ls` do.
 import { dirname, resolve } from "node:path";
 import { PlinthError } from "../model/diagnostic.ts";
+import type { InstalledPackage, LocalPlugin } from "../packages/results.ts";
 import { BINDING_LANGUAGES, type BindingLanguage } from "../project/lock-file.ts";
 import { tryFindProjectFile } from "../project/project-file.ts";
-import type { ListedPackage } from "./about.ts";
-import { checkOptions, OPTION_NAMES } from "./check-options.ts";
-import type { ProjectOptions } from "./options.ts";
-import { Workspace } from "./workspace.ts";
+import { checkOptions, OPTION_NAMES } from "../stack/check-options.ts";
+import type { ProjectOptions } from "../stack/options.ts";
+import { Workspace } from "../stack/workspace.ts";
+
+export type { InstalledPackage, LocalPlugin };
 
 export interface AddOptions extends ProjectOptions {
   /**
@@ -27,32 +29,6 @@ export interface InstallOptions extends ProjectOptions {
   readonly signal?: AbortSignal;
 }
 
-export interface InstalledPackage {
-  readonly name: string;
-  readonly kind: ListedPackage["kind"] | "builtin";
-  /** An address or a path. */
-  readonly source?: string;
-  readonly version?: string;
-  /** The version that was pinned before, if that has changed. */
-  readonly previousVersion?: string;
-  /** `module` is what a program imports; `folder` is relative to the project. */
-  readonly bindings: readonly {
-    readonly language: BindingLanguage;
-    readonly module: string;
-    readonly folder: string;
-  }[];
-}
-
-export interface LocalPlugin {
-  readonly kind: "terraform" | "pulumi";
-  /** A Terraform provider's address, or a Pulumi plugin's name. */
-  readonly name: string;
-  readonly version: string;
-  /** `installed`: Plinth put it there. `cache`: Terraform's or Pulumi's own. */
-  readonly origin: "installed" | "mirror" | "cache";
-  readonly path: string;
-}
-
 /** Lists a package in the project file, installs it, pins it in plinth.lock, and generates its bindings. */
 export async function addPackage(options: AddOptions): Promise<InstalledPackage> {
   const { package: wanted, name, language, signal, ...host } = options;
@@ -60,7 +36,7 @@ export async function addPackage(options: AddOptions): Promise<InstalledPackage>
   if (language !== undefined && !BINDING_LANGUAGES.includes(language))
     throw new PlinthError(`there are no bindings for ${language}`, { hint: `Use ${BINDING_LANGUAGES.join(" or ")}.` });
   const { context } = await Workspace.open(host);
-  const { add } = await import("./packages/add.ts");
+  const { add } = await import("../packages/add.ts");
   return add({ ...context, signal }, { package: wanted, name, language }, resolve(host.cwd ?? "."));
 }
 
@@ -68,7 +44,7 @@ export async function addPackage(options: AddOptions): Promise<InstalledPackage>
 export async function installPackages(options: InstallOptions = {}): Promise<InstalledPackage[]> {
   const { upgrade = false, signal, ...host } = options;
   const { context } = await Workspace.open(host);
-  const { installAll } = await import("./packages/install.ts");
+  const { installAll } = await import("../packages/install.ts");
   return installAll({ ...context, signal }, upgrade);
 }
 
@@ -77,6 +53,6 @@ export async function listPlugins(options: ProjectOptions = {}): Promise<LocalPl
   checkOptions(options, OPTION_NAMES.project);
   const cwd = resolve(options.cwd ?? ".");
   const projectFile = tryFindProjectFile(cwd);
-  const { localPlugins } = await import("./packages/list.ts");
+  const { localPlugins } = await import("../packages/list.ts");
   return localPlugins(options.environment ?? process.env, projectFile ? dirname(projectFile) : cwd);
 }

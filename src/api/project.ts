@@ -1,20 +1,21 @@
 import { rm } from "node:fs/promises";
 import { basename } from "node:path";
+import type { ImportStackOptions } from "../importers/options.ts";
 import { PlinthError } from "../model/diagnostic.ts";
 import type { Value } from "../model/value.ts";
 import { ownStackName } from "../project/names.ts";
 import { isPulumiProject } from "../project/project-file.ts";
+import { checkOptions } from "../stack/check-options.ts";
+import { writeValue } from "../stack/config.ts";
+import { openEntry } from "../stack/config-secrets.ts";
+import type { InlineOptions, LockOptions, ProjectOptions } from "../stack/options.ts";
+import { findStack, forgetSelection, saveSelection, selectedStack } from "../stack/selection.ts";
+import { StackStorage } from "../stack/storage.ts";
+import { mayHoldObject } from "../stack/stored-resources.ts";
+import { Workspace } from "../stack/workspace.ts";
 import { acquireLock } from "../state/locking.ts";
-import { checkOptions } from "./check-options.ts";
-import { openEntry } from "./config-secrets.ts";
 import { inlineWorkspace } from "./inline.ts";
-import type { InlineOptions, LockOptions, ProjectOptions } from "./options.ts";
 import { Stack } from "./stack.ts";
-import { findStack, forgetSelection, saveSelection, selectedStack } from "./stack-choice.ts";
-import { writeValue } from "./stack-config.ts";
-import { StackSite } from "./stack-site.ts";
-import { mayHoldObject } from "./stored-resources.ts";
-import { Workspace } from "./workspace.ts";
 
 export interface StackSummary {
   readonly name: string;
@@ -36,11 +37,6 @@ export interface RemoveStackOptions extends LockOptions {
   /** Even if it has resources, which are then left untracked. */
   readonly force?: boolean;
   readonly preserveConfig?: boolean;
-}
-
-export interface ImportStackOptions extends LockOptions {
-  /** Even if it is from another stack or project, or the present state is damaged. */
-  readonly force?: boolean;
 }
 
 /** A program and its stacks. The project file is read once, when it is opened. */
@@ -93,34 +89,35 @@ export class Project {
   /** A config file that is there already is kept. */
   async createStack(name: string, options: CreateStackOptions = {}): Promise<Stack> {
     checkOptions(options, ["select", "copyConfigFrom"]);
-    const site = await this.#site(name);
+    const storage = await this.#storage(name);
     const copied = options.copyConfigFrom === undefined ? [] : await this.#openConfig(options.copyConfigFrom);
-    if (!(await site.create())) {
-      const hint = `To use it, run: plinth stack select ${site.name}`;
-      throw new PlinthError(`the stack ${site.name} exists already`, { hint });
+    if (!(await storage.create())) {
+      const hint = `To use it, run: plinth stack select ${storage.name}`;
+      throw new PlinthError(`the stack ${storage.name} exists already`, { hint });
     }
-    for (const [key, value] of copied) await site.editFile((file) => writeValue(site, file, { key, path: [] }, value));
-    if (options.select) await saveSelection(this.workspace, site.name);
-    return new Stack(this, site);
+    for (const [key, value] of copied)
+      await storage.editFile((file) => writeValue(storage, file, { key, path: [] }, value));
+    if (options.select) await saveSelection(this.workspace, storage.name);
+    return new Stack(this, storage);
   }
 
   async selectStack(name: string, { create }: { readonly create?: boolean } = {}): Promise<Stack> {
-    const site = create ? await this.#site(name) : await findStack(this.workspace, name);
-    await site.create();
-    await saveSelection(this.workspace, site.name);
-    return new Stack(this, site);
+    const storage = create ? await this.#storage(name) : await findStack(this.workspace, name);
+    await storage.create();
+    await saveSelection(this.workspace, storage.name);
+    return new Stack(this, storage);
   }
 
   /** Removes its state, history and config file. Needs no key. */
   async removeStack(name: string, options: RemoveStackOptions = {}): Promise<void> {
     checkOptions(options, ["force", "preserveConfig", "lockTimeoutMs"]);
-    const site = await this.#site(name);
-    if (!(await site.state.store.exists())) throw new PlinthError(`there is no stack ${site.name}`);
-    const file = await site.file();
-    const lease = await acquireLock(site.state.store, { operation: "stack rm", timeoutMs: options.lockTimeoutMs });
+    const storage = await this.#storage(name);
+    if (!(await storage.state.store.exists())) throw new PlinthError(`there is no stack ${storage.name}`);
+    const file = await storage.file();
+    const lease = await acquireLock(storage.state.store, { operation: "stack rm", timeoutMs: options.lockTimeoutMs });
     try {
-      if (!options.force && (await site.state.read({ secrets: "sealed" })).records.some(mayHoldObject)) {
-        throw new PlinthError(`the stack ${site.name} still has resources`, {
+      if (!options.force && (await storage.state.read({ secrets: "sealed" })).records.some(mayHoldObject)) {
+        throw new PlinthError(`the stack ${storage.name} still has resources`, {
           hint: "Delete them with `plinth destroy`, or leave them untracked with --force.",
         });
       }
@@ -128,9 +125,9 @@ export class Project {
     } finally {
       await lease.release();
     }
-    await forgetSelection(this.workspace, site.name);
+    await forgetSelection(this.workspace, storage.name);
     if (!file?.exists || options.preserveConfig) return;
-    if (!isPulumiProject(site.project)) return rm(file.path);
+    if (!isPulumiProject(storage.project)) return rm(file.path);
     this.workspace.context.notify({ severity: "info", message: `kept ${basename(file.path)}, which Pulumi may use` });
   }
 
@@ -140,7 +137,7 @@ export class Project {
    */
   async importStack(name: string | undefined, deployment: string, options: ImportStackOptions = {}): Promise<Stack> {
     checkOptions(options, ["force", "lockTimeoutMs"]);
-    const { importInto } = await import("./stack-import.ts");
+    const { importInto } = await import("../importers/pulumi/import-stack.ts");
     return new Stack(this, await importInto(this.workspace, name, deployment, options));
   }
 
@@ -149,16 +146,16 @@ export class Project {
     return this.workspace.close();
   }
 
-  #site(name: string): Promise<StackSite> {
-    return StackSite.at(this.workspace, ownStackName(name, this.name));
+  #storage(name: string): Promise<StackStorage> {
+    return StackStorage.at(this.workspace, ownStackName(name, this.name));
   }
 
   async #openConfig(stack: string): Promise<[string, Value][]> {
-    const site = await this.#site(stack);
-    const file = await site.file();
-    if (!file?.exists) throw new PlinthError(`the stack ${site.name} has no config file to copy`);
+    const storage = await this.#storage(stack);
+    const file = await storage.file();
+    if (!file?.exists) throw new PlinthError(`the stack ${storage.name} has no config file to copy`);
     const values: [string, Value][] = [];
-    for (const [key, entry] of file.entries) values.push([key, await openEntry(entry, file, site.keyring)]);
+    for (const [key, entry] of file.entries) values.push([key, await openEntry(entry, file, storage.keyring)]);
     return values;
   }
 }

@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { PlinthError } from "../model/diagnostic.ts";
 import type { ProviderPackage } from "../model/provider.ts";
 import type { JsonObject } from "../model/value-json.ts";
-import type { HostOptions } from "./options.ts";
+import type { HostOptions } from "../stack/options.ts";
 
 export interface ModuleOptions extends Pick<HostOptions, "environment" | "onNotice"> {
   /** The module's path. */
@@ -27,7 +27,7 @@ export interface ServedPackage {
 
 /** The package's schema, in Pulumi's format. */
 export async function packageSchema(options: ModuleOptions): Promise<JsonObject> {
-  const { toPulumiSchema } = await import("../pulumi/schema/write.ts");
+  const { toPulumiSchema } = await import("../protocols/pulumi/schema/write.ts");
   const { identity, instantiate } = await load(options);
   const provider = instantiate((notice) => options.onNotice?.(notice));
   const schema = await provider.schema().finally(() => provider.close());
@@ -36,7 +36,7 @@ export async function packageSchema(options: ModuleOptions): Promise<JsonObject>
 
 /** Serves the package as a Pulumi provider plugin. */
 export async function servePackage(options: ServeOptions): Promise<ServedPackage> {
-  const { servePlugin } = await import("../pulumi/plugin/server/serve.ts");
+  const { servePlugin } = await import("../protocols/pulumi/plugin-server/serve.ts");
   const { identity, instantiate } = await load(options);
   return servePlugin(instantiate, {
     name: identity.name,

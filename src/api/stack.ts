@@ -1,13 +1,13 @@
-import type { Task } from "../engine/run-options.ts";
-import { Selector } from "../engine/selector.ts";
+import type { Task } from "../engine/operations/options.ts";
 import { PlinthError } from "../model/diagnostic.ts";
 import type { Explanation } from "../model/explanation.ts";
 import type { Program } from "../model/monitor.ts";
+import { Selector } from "../model/selector.ts";
 import type { ValueMap } from "../model/value.ts";
 import { containsSecret } from "../model/value-walk.ts";
-import type { HistoryEntry } from "../state/backends/backend.ts";
-import { checkOptions, OPTION_NAMES } from "./check-options.ts";
-import { operate } from "./operation.ts";
+import { checkOptions, OPTION_NAMES } from "../stack/check-options.ts";
+import { StackConfig } from "../stack/config.ts";
+import { operate } from "../stack/operation.ts";
 import type {
   DestroyOptions,
   ImportOptions,
@@ -20,15 +20,15 @@ import type {
   RunOptions,
   SecretsProvider,
   UpOptions,
-} from "./options.ts";
-import { Project } from "./project.ts";
-import type { ImportResult, RunResult, StoredResource } from "./results.ts";
-import { Runner } from "./runner.ts";
-import { StackConfig } from "./stack-config.ts";
-import type { StackSite } from "./stack-site.ts";
+} from "../stack/options.ts";
+import type { ImportResult, RunResult, StoredResource } from "../stack/results.ts";
+import { Runner } from "../stack/runner.ts";
+import type { StackStorage } from "../stack/storage.ts";
+import { storedResources } from "../stack/stored-resources.ts";
+import { stackOutputs } from "../stack/workspace.ts";
+import type { HistoryEntry } from "../state/backends/backend.ts";
+import type { Project } from "./project.ts";
 import { StateEditor } from "./state-editor.ts";
-import { storedResources } from "./stored-resources.ts";
-import { stackOutputs } from "./workspace.ts";
 
 /**
  * One deployment of a project. A method resolves only if it did all that was asked. Otherwise it rejects with a
@@ -39,24 +39,26 @@ export class Stack {
   readonly name: string;
   readonly config: StackConfig;
   readonly state: StateEditor;
-  readonly #site: StackSite;
+  readonly #storage: StackStorage;
 
   /** @internal */
-  constructor(project: Project, site: StackSite) {
+  constructor(project: Project, storage: StackStorage) {
     this.project = project;
-    this.name = site.name;
-    this.config = new StackConfig(site);
-    this.state = new StateEditor(site);
-    this.#site = site;
+    this.name = storage.name;
+    this.config = new StackConfig(storage);
+    this.state = new StateEditor(storage);
+    this.#storage = storage;
   }
 
   /** A stack of the project in a folder. */
   static async open({ stack, ...options }: ProjectOptions & { readonly stack?: string } = {}): Promise<Stack> {
+    const { Project } = await import("./project.ts");
     return (await Project.open(options)).stack(stack);
   }
 
   /** A stack, by default `dev`, of a program that is a function. */
   static async inline({ stack, ...options }: InlineOptions & { readonly stack?: string }): Promise<Stack> {
+    const { Project } = await import("./project.ts");
     return Project.inline(options).stack(stack);
   }
 
@@ -64,30 +66,30 @@ export class Stack {
   async preview(options: PreviewOptions = {}): Promise<RunResult> {
     checkOptions(options, OPTION_NAMES.preview);
     const task = await this.#update(options);
-    const { result, run, state } = await operate(this.#site, task, { ...options, previewOnly: true });
+    const { result, run, state } = await operate(this.#storage, task, { ...options, previewOnly: true });
     if (options.savePlan !== undefined)
-      await (await import("./plan-file.ts")).writePlan(options.savePlan, run.plan, this.#site, state);
+      await (await import("../stack/plan-file.ts")).writePlan(options.savePlan, run.plan, this.#storage, state);
     return result;
   }
 
   /** Previews, then makes the changes. It deletes and replaces nothing that the preview did not show. */
   async up(options: UpOptions = {}): Promise<RunResult> {
     checkOptions(options, OPTION_NAMES.up);
-    return (await operate(this.#site, await this.#update(options), options)).result;
+    return (await operate(this.#storage, await this.#update(options), options)).result;
   }
 
   /** Brings the state in line with the real resources, and changes none of them. */
   async refresh(options: RefreshOptions = {}): Promise<RunResult> {
     checkOptions(options, OPTION_NAMES.refresh);
     const program = options.runProgram ? await this.#program(options) : undefined;
-    return (await operate(this.#site, { operation: "refresh", program }, options)).result;
+    return (await operate(this.#storage, { operation: "refresh", program }, options)).result;
   }
 
   async destroy(options: DestroyOptions = {}): Promise<RunResult> {
     checkOptions(options, OPTION_NAMES.destroy);
-    const { runProgram, excludeProtected, refresh = this.#site.project.alwaysRefresh } = options;
+    const { runProgram, excludeProtected, refresh = this.#storage.project.alwaysRefresh } = options;
     const program = runProgram ? await this.#program(options) : undefined;
-    return (await operate(this.#site, { operation: "destroy", program, refresh, excludeProtected }, options)).result;
+    return (await operate(this.#storage, { operation: "destroy", program, refresh, excludeProtected }, options)).result;
   }
 
   /** Adopts existing objects, and gives the code that declares them. */
@@ -98,18 +100,21 @@ export class Stack {
     for (const spec of options.resources) checkOptions(spec, ["type", "name", "id", "parent", "provider", "protect"]);
     const resources = options.resources.map((spec) => ({ ...spec, protect: spec.protect ?? true }));
     const task = { operation: "import", program: await this.#program(options), resources } as const;
-    const { result, run } = await operate(this.#site, task, options);
+    const { result, run } = await operate(this.#storage, task, options);
     const urns = new Set(result.steps.flatMap(({ op, urn }) => (op === "import" ? [urn] : [])));
     const imported = storedResources(run.records).filter(({ urn, superseded }) => urns.has(urn) && !superseded);
-    return { ...result, code: (await import("./import-code.ts")).importCode(imported, this.project.runtime) };
+    return {
+      ...result,
+      code: (await import("../importers/code/typescript.ts")).importCode(imported, this.project.runtime),
+    };
   }
 
   /** Previews, and says where the provider and inherited options of each selected resource came from. */
   async explain(selector: string, options: RunOptions = {}): Promise<Explanation[]> {
     checkOptions(options, OPTION_NAMES.explain);
     const task = { operation: "update", program: await this.#program(options) } as const;
-    return Runner.with(this.#site, task, options, async (runner) => {
-      const run = await runner.run({ records: (await this.#site.state.read({ secrets: "open" })).records });
+    return Runner.with(this.#storage, task, options, async (runner) => {
+      const run = await runner.run({ records: (await this.#storage.state.read({ secrets: "open" })).records });
       const chosen = new Selector(selector);
       // A failed preview is often why the question is asked, so it matters only if it kept the resource from being seen.
       if (run.summary.status === "cancelled" || chosen.tryFind(run.explanations.keys()).length === 0) runner.check(run);
@@ -119,37 +124,37 @@ export class Stack {
 
   /** As of the last update. */
   async outputs({ showSecrets }: RevealOptions = {}): Promise<ValueMap> {
-    const sealed = stackOutputs(await this.#site.state.read({ secrets: "sealed" }));
+    const sealed = stackOutputs(await this.#storage.state.read({ secrets: "sealed" }));
     return showSecrets && containsSecret(sealed)
-      ? stackOutputs(await this.#site.state.read({ secrets: "open" }))
+      ? stackOutputs(await this.#storage.state.read({ secrets: "open" }))
       : sealed;
   }
 
   /** Each after everything that it needs. */
   async resources({ showSecrets }: RevealOptions = {}): Promise<StoredResource[]> {
-    return storedResources((await this.#site.state.read({ secrets: showSecrets ? "open" : "sealed" })).records);
+    return storedResources((await this.#storage.state.read({ secrets: showSecrets ? "open" : "sealed" })).records);
   }
 
   /** Newest first. */
   history(): Promise<HistoryEntry[]> {
-    return this.#site.state.store.history();
+    return this.#storage.state.store.history();
   }
 
   /** The state, or an earlier `version` of it, as JSON text in Pulumi's deployment format. */
   async export(options: RevealOptions & { readonly version?: number } = {}): Promise<string> {
     checkOptions(options, ["showSecrets", "version"]);
-    const { state, keyring } = this.#site;
+    const { state, keyring } = this.#storage;
     const { version, showSecrets } = options;
     const how = { secrets: "open" } as const;
     const stored = await (version === undefined ? state.read(how) : state.readVersion(version, how));
-    const { exportDeployment } = await import("../state/checkpoint/export.ts");
-    const secrets = stored.secrets ?? (await this.#site.configKeySettings());
+    const { exportDeployment } = await import("../importers/pulumi/export.ts");
+    const secrets = stored.secrets ?? (await this.#storage.configKeySettings());
     return `${JSON.stringify(await exportDeployment({ ...stored, secrets }, { keyring, showSecrets }), undefined, 4)}\n`;
   }
 
   /** Breaks the stack's lock, so that its holder can write nothing more. `false` if nobody held it. */
   async cancel(): Promise<boolean> {
-    const { store } = this.#site.state;
+    const { store } = this.#storage.state;
     if (!(await store.lockHolder())) return false;
     await store.breakLock();
     return true;
@@ -158,21 +163,21 @@ export class Stack {
   /** Moves the state and its history to the backend at `url`, and gives that backend's URL without its password. */
   async migrate(url: string, options: LockOptions = {}): Promise<string> {
     checkOptions(options, ["lockTimeoutMs"]);
-    return (await import("./stack-migration.ts")).migrateStack(this.#site, url, options);
+    return (await import("../stack/migration.ts")).migrateStack(this.#storage, url, options);
   }
 
   /** Encrypts the secrets in the state and the config file anew. */
   async changeSecretsProvider(provider: SecretsProvider, options: LockOptions = {}): Promise<void> {
     checkOptions(options, ["lockTimeoutMs"]);
-    await (await import("./key-change.ts")).changeKey(this.#site, provider, options);
+    await (await import("../stack/key-change.ts")).changeKey(this.#storage, provider, options);
   }
 
   #program({ signal }: RunOptions): Promise<Program> {
-    return this.#site.workspace.program(signal);
+    return this.#storage.workspace.program(signal);
   }
 
   async #update(options: PreviewOptions): Promise<Task> {
-    const refresh = options.refresh ?? this.#site.project.alwaysRefresh;
+    const refresh = options.refresh ?? this.#storage.project.alwaysRefresh;
     return { operation: "update", program: await this.#program(options), refresh, runProgram: options.runProgram };
   }
 }

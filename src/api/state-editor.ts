@@ -1,4 +1,14 @@
-import { Selector } from "../engine/selector.ts";
+import { PlinthError } from "../model/diagnostic.ts";
+import { Selector } from "../model/selector.ts";
+import { isDefaultProvider, parseUrn, STACK_TYPE, type Urn } from "../model/urn.ts";
+import type { ValueMap } from "../model/value.ts";
+import { checkOptions } from "../stack/check-options.ts";
+import { structuredValue } from "../stack/config-inputs.ts";
+import { operate } from "../stack/operation.ts";
+import type { ConfigInputs, LockOptions, RevealOptions } from "../stack/options.ts";
+import type { StoredResource } from "../stack/results.ts";
+import type { StackStorage } from "../stack/storage.ts";
+import { storedResources } from "../stack/stored-resources.ts";
 import {
   deleteFromState,
   dismissPending,
@@ -7,18 +17,8 @@ import {
   setProtection,
   setProvider,
   setProviderConfig,
-} from "../engine/state-edits.ts";
-import { PlinthError } from "../model/diagnostic.ts";
-import { isDefaultProvider, parseUrn, STACK_TYPE, type Urn } from "../model/urn.ts";
-import type { ValueMap } from "../model/value.ts";
+} from "../state/edits.ts";
 import type { ResourceRecord } from "../state/record.ts";
-import { checkOptions } from "./check-options.ts";
-import { structuredValue } from "./config-inputs.ts";
-import { operate } from "./operation.ts";
-import type { ConfigInputs, LockOptions, RevealOptions } from "./options.ts";
-import type { StoredResource } from "./results.ts";
-import type { StackSite } from "./stack-site.ts";
-import { storedResources } from "./stored-resources.ts";
 
 export interface DeleteFromStateOptions extends LockOptions {
   /** Even if it is protected. */
@@ -42,11 +42,11 @@ export type Settlement = { readonly importId: string } | { readonly dismiss: tru
 
 /** Edits to a stack's state that change no resource. Each takes the lock, and gives the URNs that it changed. */
 export class StateEditor {
-  readonly #site: StackSite;
+  readonly #storage: StackStorage;
 
   /** @internal */
-  constructor(site: StackSite) {
-    this.#site = site;
+  constructor(storage: StackStorage) {
+    this.#storage = storage;
   }
 
   /** Stops tracking resources. */
@@ -81,7 +81,7 @@ export class StateEditor {
 
   /** The resources whose operation was interrupted. */
   async pending({ showSecrets }: RevealOptions = {}): Promise<StoredResource[]> {
-    const { records } = await this.#site.state.read({ secrets: showSecrets ? "open" : "sealed" });
+    const { records } = await this.#storage.state.read({ secrets: showSecrets ? "open" : "sealed" });
     return storedResources(records).filter(({ pending }) => pending);
   }
 
@@ -100,8 +100,8 @@ export class StateEditor {
         parent: parent && parseUrn(parent).type !== STACK_TYPE ? parent : undefined,
         provider: provider && !isDefaultProvider(provider) ? provider : undefined,
       }));
-    const task = { operation: "import", program: await this.#site.workspace.program(), resources } as const;
-    await operate(this.#site, task, { skipPreview: true, lockTimeoutMs: settlement.lockTimeoutMs });
+    const task = { operation: "import", program: await this.#storage.workspace.program(), resources } as const;
+    await operate(this.#storage, task, { skipPreview: true, lockTimeoutMs: settlement.lockTimeoutMs });
     return [urn];
   }
 
@@ -109,7 +109,7 @@ export class StateEditor {
   async recover(options: RecoverOptions = {}): Promise<void> {
     checkOptions(options, ["file", "force", "lockTimeoutMs"]);
     const { file, force } = options;
-    await this.#site.state.recover({ ...(await this.#site.writeOptions("state recover", options)), file, force });
+    await this.#storage.state.recover({ ...(await this.#storage.writeOptions("state recover", options)), file, force });
   }
 
   #edit(
@@ -118,7 +118,7 @@ export class StateEditor {
     change: (records: readonly ResourceRecord[]) => StateEdit | Promise<StateEdit>,
   ): Promise<Urn[]> {
     const message = `state ${command}`;
-    return this.#site.write(message, { lockTimeoutMs }, async (writer) => {
+    return this.#storage.write(message, { lockTimeoutMs }, async (writer) => {
       const { records, affected } = await change(writer.state.records);
       if (affected.length > 0) await writer.commit(records, { kind: "edit", result: "succeeded", message });
       return [...affected];

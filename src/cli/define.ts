@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { messageOf, PlinthError } from "../model/diagnostic.ts";
 import { parseDuration } from "../model/duration.ts";
-import { didYouMean } from "../model/suggest.ts";
+import { didYouMean } from "../util/suggest.ts";
 
 export function withExamples(command: Command, examples: readonly string[]): Command {
   const lines = examples.map((example) => `  $ ${example}`);

@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import type { Project, ProjectOptions, Stack } from "../api/index.ts";
 import type { Environment } from "../api/installation.ts";
 import { codeOf, type Diagnostic, diagnosticsOf, isPlinthError, messageOf, PlinthError } from "../model/diagnostic.ts";
-import { Limiter } from "../model/limiter.ts";
+import { Limiter } from "../util/limiter.ts";
 import { DebugLog } from "./debug-log.ts";
 import { diagnosticLines } from "./display/diagnostics.ts";
 import type { Display } from "./display/display.ts";

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { PACKAGE_ROOT } from "../api/installation.ts";
 import { PlinthError } from "../model/diagnostic.ts";
-import { didYouMean } from "../model/suggest.ts";
+import { didYouMean } from "../util/suggest.ts";
 
 export const DEFAULT_TEMPLATE = "typescript";
 

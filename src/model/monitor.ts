@@ -33,7 +33,7 @@ export interface Monitor {
   addTransform(transform: Transform): void;
   addInvokeTransform(transform: InvokeTransform): void;
   /** Says that some resources could not be declared, so that their absence is not taken for a removal. */
-  markUndecided(gap: Gap): void;
+  markUndecided(scope: DeferredScope): void;
   /** An `error` fails the run. A program's own output is logged as `info`. */
   log(diagnostic: Diagnostic): void;
   /** Shows what a resource is doing now, until the next status. */
@@ -90,7 +90,7 @@ export interface MethodResult {
 export type InvokeTransform = (invocation: Invocation) => Promise<Invocation | undefined>;
 
 /** Resources that a program might have declared, had it known more. `reason` completes "undecided, because ...". */
-export type Gap =
+export type DeferredScope =
   /** Those that earlier runs declared with `insideApply`. */
   | { readonly kind: "apply"; readonly reason: string; readonly source?: SourcePosition }
   /** The children of `parent` that `matches` picks (by default all), with their descendants. */

@@ -22,12 +22,12 @@ export function conceal(value: Value): Value {
  * Marks in `target` what is secret at the same place in `model`: the way back from {@link reveal}. A list that holds a
  * secret becomes secret as a whole, because a provider may reorder it.
  */
-export function remark(target: ValueMap, model: ValueMap): ValueMap {
+export function copySecretMarks(target: ValueMap, model: ValueMap): ValueMap {
   if (!containsSecret(model)) return target;
   return mapValues(target, (value, key) => {
     const pattern = own(model, key);
     if (pattern === undefined || !containsSecret(pattern)) return value;
-    if (isMap(value) && isMap(pattern)) return remark(value, pattern);
+    if (isMap(value) && isMap(pattern)) return copySecretMarks(value, pattern);
     return isList(value) && isList(pattern) && containsSecret(value) ? value : secretOf(value);
   });
 }

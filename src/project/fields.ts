@@ -1,7 +1,7 @@
 import { isYamlNull, type YamlEntry, type YamlNode } from "../host/yaml-file.ts";
 import { type Diagnostic, PlinthError, type SourcePosition } from "../model/diagnostic.ts";
 import { formatPath, type PropertyPath } from "../model/property-path.ts";
-import { didYouMean } from "../model/suggest.ts";
+import { didYouMean } from "../util/suggest.ts";
 
 /** A place in a YAML file that may hold nothing. Reading it collects problems, so that all are reported at once. */
 export class Field {

@@ -4,7 +4,7 @@ import { readFile } from "node:fs/promises";
 import { delimiter, join } from "node:path";
 import { builtEntry } from "../host/installation.ts";
 import { PlinthError } from "../model/diagnostic.ts";
-import type { PluginCommand } from "../pulumi/plugin/process.ts";
+import type { PluginCommand } from "../protocols/pulumi/plugin/process.ts";
 import { goExecutable } from "./go/build.ts";
 import { entryPointOf, type HostedProject } from "./hosting/project.ts";
 import { nodeLaunch } from "./nodejs/launch.ts";

@@ -1,9 +1,9 @@
 import { PlinthError } from "../model/diagnostic.ts";
 import { parseExactly, stringifyExactly } from "../model/json-text.ts";
 import { reveal } from "../model/secrecy.ts";
-import { closest } from "../model/suggest.ts";
 import { SECRET_TEXT, type Value } from "../model/value.ts";
 import { containsSecret } from "../model/value-walk.ts";
+import { closest } from "../util/suggest.ts";
 import { getProject } from "./metadata.ts";
 import { outputFrom } from "./output.ts";
 import type { Output } from "./output-types.ts";

@@ -1,6 +1,6 @@
 import type { Urn } from "../model/urn.ts";
+import type { ProgramRun } from "./program-run.ts";
 import { describeResource, type ResourceState, stateOf } from "./resource-state.ts";
-import type { Session } from "./session.ts";
 
 /** Counts `work` as unfinished business of `first` and of all its ancestors. */
 export function holdOpen(first: ResourceState | undefined, work: Promise<unknown>): void {
@@ -22,7 +22,7 @@ export function holdOpen(first: ResourceState | undefined, work: Promise<unknown
  * the program named it in `dependsOn`.
  */
 export async function awaitDescendants(
-  session: Session,
+  session: ProgramRun,
   dependent: ResourceState | undefined,
   dependencies: { readonly explicit: readonly Urn[]; readonly implicit: readonly Urn[] },
 ): Promise<void> {

@@ -9,16 +9,16 @@ import { toGoalOptions } from "./goal-options.ts";
 import type { InvokeOptions, InvokeOutputOptions } from "./options.ts";
 import { derive, outputFrom, resolveOutput } from "./output.ts";
 import type { Output } from "./output-types.ts";
+import type { ProgramRun } from "./program-run.ts";
 import { isPlainObject, open, pick, type Resolved, unknown } from "./resolved.ts";
 import type { Resource } from "./resource.ts";
 import { urnOf } from "./resource-state.ts";
 import { currentScope } from "./scope.ts";
-import type { Session } from "./session.ts";
 import { type Boundary, callerOf } from "./source.ts";
 import { startSerializing } from "./to-value.ts";
 
 interface Request {
-  readonly session: Session;
+  readonly session: ProgramRun;
   readonly token: string;
   readonly source: SourcePosition | undefined;
   readonly ready: Promise<MethodCall>;

@@ -1,9 +1,9 @@
 import type { Monitor, Program } from "../model/monitor.ts";
+import { ProgramRun, type ProgramRunOptions } from "./program-run.ts";
 import { currentScope, inScope, shared, tryCurrentScope } from "./scope.ts";
-import { Session, type SessionOptions } from "./session.ts";
 import { serializeOutputs } from "./to-value.ts";
 
-export interface RunOptions extends SessionOptions {
+export interface RunOptions extends ProgramRunOptions {
   readonly signal?: AbortSignal;
   /** What is declared counts as declared inside an `apply` callback. */
   readonly insideApply?: boolean;
@@ -19,7 +19,7 @@ export async function runUnderMonitor<T>(
   body: () => T | Promise<T>,
   options: RunOptions = {},
 ): Promise<T | undefined> {
-  const session = new Session(monitor, options);
+  const session = new ProgramRun(monitor, options);
   const scope = { session, insideApply: options.insideApply ?? false };
   const stop = (): void => session.stop();
   if (options.ownsProcess) shared.fallback = scope;
@@ -46,7 +46,7 @@ export async function runUnderMonitor<T>(
 }
 
 /** A program from a function. What it returns, an object or a promise of one, is the stack's outputs. */
-export function inlineProgram(body: () => unknown, options: SessionOptions = {}): Program {
+export function inlineProgram(body: () => unknown, options: ProgramRunOptions = {}): Program {
   return async (monitor, signal) => {
     await runUnderMonitor(monitor, async () => exportOutputs(await body()), { ...options, signal });
   };
@@ -61,7 +61,7 @@ function exportOutputs(exported: unknown): void {
   void session.track({ label: "the stack's outputs" }, send());
 }
 
-const open = new Set<Session>();
+const open = new Set<ProgramRun>();
 
 function onDrained(): void {
   for (const session of open) session.drained();
@@ -75,12 +75,12 @@ function onUnhandledRejection(error: unknown): void {
   else if (process.listenerCount("unhandledRejection") === 1) throw error;
 }
 
-function watchProcess(session: Session): void {
+function watchProcess(session: ProgramRun): void {
   if (open.size === 0) process.on("beforeExit", onDrained).on("unhandledRejection", onUnhandledRejection);
   open.add(session);
 }
 
-function unwatchProcess(session: Session): void {
+function unwatchProcess(session: ProgramRun): void {
   open.delete(session);
   if (open.size === 0) process.off("beforeExit", onDrained).off("unhandledRejection", onUnhandledRejection);
 }

@@ -1,7 +1,7 @@
 import type { Registration } from "../model/monitor.ts";
 import { isProviderType, packageOf, parseUrn, type Urn } from "../model/urn.ts";
 import { SECRET_TEXT } from "../model/value.ts";
-import { ComponentResource, CustomResource, ProviderResource, type Resource } from "./resource.ts";
+import type { ProviderResource, Resource } from "./resource.ts";
 import { type Identity, stateOf } from "./resource-state.ts";
 import { currentScope } from "./scope.ts";
 
@@ -20,6 +20,14 @@ const KEY: unique symbol = Symbol.for("plinth.resourceModules");
 const holder = globalThis as { [KEY]?: Map<string, ResourceModule["construct"][]> };
 holder[KEY] ??= new Map();
 const constructors = holder[KEY];
+
+type PlainConstructor = (urn: Urn, custom: boolean) => Resource;
+let constructPlain: PlainConstructor;
+
+/** Sets what a reference becomes when no module knows its type. The base classes need this file, so they call it. */
+export function registerPlainConstructor(construct: PlainConstructor): void {
+  constructPlain = construct;
+}
 
 /** Lets references to the types `PACKAGE:MODULE:*` arrive as instances of their own classes. `*` is any module. */
 export function registerResourceModule(packageName: string, moduleName: string, module: ResourceModule): void {
@@ -59,6 +67,5 @@ function construct(urn: Urn, custom: boolean): Resource {
     const resource = make(name, type, urn);
     if (resource) return resource;
   }
-  if (isProviderType(type)) return new ProviderResource(packageOf(type), name, {}, { urn });
-  return custom ? new CustomResource(type, name, {}, { urn }) : new ComponentResource(type, name, {}, { urn });
+  return constructPlain(urn, custom);
 }

@@ -4,15 +4,15 @@ import type { Registration } from "../model/monitor.ts";
 import type { Urn } from "../model/urn.ts";
 import { Abandoned } from "./failure.ts";
 import type { Providers, ResourceTransformation } from "./options.ts";
+import type { ProgramRun } from "./program-run.ts";
 import type { ProviderResource, Resource } from "./resource.ts";
 import { tryCurrentScope } from "./scope.ts";
-import type { Session } from "./session.ts";
 
 export type Identity = Pick<Registration, "urn" | "id"> & Partial<Pick<Registration, "outputs">>;
 
 /** What the SDK keeps about a resource, out of the way of its outputs' names. */
 export interface ResourceState {
-  readonly session: Session;
+  readonly session: ProgramRun;
   readonly kind: Goal["kind"];
   readonly type: string;
   readonly name: string;

@@ -1,9 +1,10 @@
 import { PlinthError } from "../model/diagnostic.ts";
-import { isProviderType, packageOf, providerType, type Urn } from "../model/urn.ts";
+import { isProviderType, packageOf, parseUrn, providerType, type Urn } from "../model/urn.ts";
 import { about, checkResourceOptions, describeValue } from "./check-options.ts";
 import { holdOpen } from "./descendants.ts";
 import type { ComponentResourceOptions, CustomResourceOptions, ID, ResourceOptions, URN } from "./options.ts";
 import type { Output } from "./output-types.ts";
+import { registerPlainConstructor } from "./references.ts";
 import { refer, register } from "./register.ts";
 import { idOutput, outputsOf, propertyOutput, urnOutput } from "./resource-outputs.ts";
 import {
@@ -220,3 +221,9 @@ export class ResourceError extends Error {
     this.hideStack = hideStack;
   }
 }
+
+registerPlainConstructor((urn, custom) => {
+  const { type, name } = parseUrn(urn);
+  if (isProviderType(type)) return new ProviderResource(packageOf(type), name, {}, { urn });
+  return custom ? new CustomResource(type, name, {}, { urn }) : new ComponentResource(type, name, {}, { urn });
+});

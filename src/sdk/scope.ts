@@ -1,10 +1,10 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { PlinthError } from "../model/diagnostic.ts";
-import type { Session } from "./session.ts";
+import type { ProgramRun } from "./program-run.ts";
 
 /** Where the running code stands: in which run, and whether in a callback that needed an output to be known. */
 export interface Scope {
-  readonly session: Session;
+  readonly session: ProgramRun;
   readonly insideApply: boolean;
 }
 

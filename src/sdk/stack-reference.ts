@@ -1,7 +1,7 @@
 import { PlinthError } from "../model/diagnostic.ts";
-import { didYouMean } from "../model/suggest.ts";
 import { STACK_REFERENCE_TYPE } from "../model/urn.ts";
 import { own } from "../model/value.ts";
+import { didYouMean } from "../util/suggest.ts";
 import { resolveDeeply } from "./combinators.ts";
 import { Abandoned, NotKnownYet } from "./failure.ts";
 import type { CustomResourceOptions } from "./options.ts";

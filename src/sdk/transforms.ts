@@ -9,12 +9,12 @@ import { deserializeInputs } from "./from-value.ts";
 import { fromGoalOptions, toGoalOptions } from "./goal-options.ts";
 import type { InvokeTransform, ResourceTransform, ResourceTransformation } from "./options.ts";
 import type { Inputs } from "./output-types.ts";
+import type { ProgramRun } from "./program-run.ts";
 import type { Declaration } from "./register.ts";
 import { isPlainObject } from "./resolved.ts";
 import type { Resource } from "./resource.ts";
 import { describeResource, type ResourceState, stateOf } from "./resource-state.ts";
 import { currentScope, inScope } from "./scope.ts";
-import type { Session } from "./session.ts";
 import { callerOf } from "./source.ts";
 import { serializeInputs } from "./to-value.ts";
 
@@ -86,7 +86,7 @@ function checkResult(result: object, key: "props" | "args", parent: Resource | u
 }
 
 /** Tells the goals of one run apart before they have URNs. */
-export function goalKey({ parent, type, name }: Goal, session: Session): string {
+export function goalKey({ parent, type, name }: Goal, session: ProgramRun): string {
   return `${parent ?? session.monitor.run.stackUrn}\n${type}\n${name}`;
 }
 
@@ -102,7 +102,7 @@ export function toTransform(transform: ResourceTransform, source: SourcePosition
 }
 
 /** Runs the program's code for the engine, which reports what it throws. */
-function callBack<T>(session: Session, source: SourcePosition | undefined, work: () => Promise<T>): Promise<T> {
+function callBack<T>(session: ProgramRun, source: SourcePosition | undefined, work: () => Promise<T>): Promise<T> {
   const result = inScope({ session, insideApply: false }, work).catch((error: unknown) => {
     throw new PlinthError(describeFailure(error, { source }));
   });

@@ -1,4 +1,3 @@
-import { structuredValue } from "../api/config-inputs.ts";
 import { messageOf, PlinthError } from "../model/diagnostic.ts";
 import type { MethodResult } from "../model/monitor.ts";
 import type {
@@ -14,11 +13,12 @@ import type {
   StateRequest,
   Subject,
 } from "../model/provider.ts";
-import { remark, reveal } from "../model/secrecy.ts";
-import { didYouMean } from "../model/suggest.ts";
+import { copySecretMarks, reveal } from "../model/secrecy.ts";
 import type { Urn } from "../model/urn.ts";
 import { isMap, own, type ValueMap } from "../model/value.ts";
 import { equivalent } from "../model/value-walk.ts";
+import { structuredValue } from "../stack/config-inputs.ts";
+import { didYouMean } from "../util/suggest.ts";
 import type { MockCall, Mocks } from "./mocks.ts";
 
 /** Serves any type. Objects hold their inputs, change in place, and never drift. */
@@ -97,7 +97,7 @@ export class MockProvider implements Provider {
     const request = { type, name, inputs: reveal(inputs), id: priorId, config: this.#config };
     const { id = priorId ?? `${name}-id`, ...outputs } = await mockResult(type, () => mock?.(request));
     if (typeof id !== "string") throw new PlinthError(`the mock of ${type} returned an \`id\` that is not text`);
-    return { id, inputs, outputs: { ...inputs, ...remark(outputs, inputs) } };
+    return { id, inputs, outputs: { ...inputs, ...copySecretMarks(outputs, inputs) } };
   }
 }
 

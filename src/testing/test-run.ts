@@ -1,11 +1,11 @@
-import type { RunResult, StoredResource } from "../api/results.ts";
 import { type Diagnostic, PlinthError } from "../model/diagnostic.ts";
 import type { StepOp } from "../model/events.ts";
 import { reveal } from "../model/secrecy.ts";
-import { didYouMean } from "../model/suggest.ts";
 import { STACK_TYPE, type Urn } from "../model/urn.ts";
 import type { ValueMap } from "../model/value.ts";
 import { containsSecret } from "../model/value-walk.ts";
+import type { RunResult, StoredResource } from "../stack/results.ts";
+import { didYouMean } from "../util/suggest.ts";
 import type { MockCall, Properties } from "./mocks.ts";
 
 export interface TestResource<Inputs = Properties, Outputs = Properties> {

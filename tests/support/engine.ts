@@ -1,8 +1,8 @@
 // Drives the real engine with in-process programs, and checks the state after every journal entry.
 import { expect } from "vitest";
-import { ProviderPool } from "../../src/engine/provider-pool.ts";
-import { runEngine } from "../../src/engine/run.ts";
-import type { RunOptions, RunResult, Task } from "../../src/engine/run-options.ts";
+import type { RunOptions, RunResult, Task } from "../../src/engine/operations/options.ts";
+import { runEngine } from "../../src/engine/operations/run-engine.ts";
+import { ProviderPool } from "../../src/engine/providers/pool.ts";
 import type { EngineEvent } from "../../src/model/events.ts";
 import type { Goal, GoalOptions } from "../../src/model/goal.ts";
 import type { Monitor, Registration } from "../../src/model/monitor.ts";

@@ -1,7 +1,7 @@
 // A Terraform provider registry on loopback, with signed releases.
 import { createHash } from "node:crypto";
 import { createMessage, generateKey, sign } from "openpgp";
-import { PLATFORM } from "../../src/providers/terraform/install/address.ts";
+import { PLATFORM } from "../../src/packages/terraform/address.ts";
 import { type Entry, zipOf } from "./archives.ts";
 import { serveHttp } from "./http-server.ts";
 

@@ -8,8 +8,8 @@ import { type Diagnostic, isPlinthError } from "../../src/model/diagnostic.ts";
 import type { CallContext, PlanRequest, PriorState } from "../../src/model/provider.ts";
 import { makeUrn } from "../../src/model/urn.ts";
 import type { ValueMap } from "../../src/model/value.ts";
+import { type Client, type MethodName, startClient } from "../../src/protocols/terraform/client.ts";
 import type { TerraformPackageOptions } from "../../src/providers/terraform/index.ts";
-import { type Client, type MethodName, startClient } from "../../src/providers/terraform/protocol/client.ts";
 import { TerraformProvider } from "../../src/providers/terraform/provider.ts";
 import { mirroredProvider } from "./terraform.ts";
 
@@ -30,7 +30,7 @@ export const withState = (response: Loose, changes: object) => ({
   ...response,
   state: packed({ ...unpacked(response.state), ...changes }),
 });
-export const errorReport = (summary: string) => ({ severity: 1, summary, detail: "", path: undefined });
+export const errorDiagnostic = (summary: string) => ({ severity: 1, summary, detail: "", path: undefined });
 
 /** What a call throws, as diagnostics. */
 export async function failureOf(work: Promise<unknown>) {

@@ -1,7 +1,7 @@
 // Writes small provider schemas in their wire format.
-import * as wire from "../../src/providers/terraform/protocol/gen/schema.ts";
+import * as wire from "../../src/protocols/terraform/gen/schema.ts";
+import { parseBlockSchema } from "../../src/protocols/terraform/schema.ts";
 import { Catalog } from "../../src/providers/terraform/schema/catalog.ts";
-import { parseBlockSchema } from "../../src/providers/terraform/schema/parse.ts";
 
 type Nesting = "SINGLE" | "LIST" | "SET" | "MAP" | "GROUP";
 type Flags = Partial<Omit<wire.Attribute, "name" | "type" | "nested">>;

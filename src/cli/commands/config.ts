@@ -1,10 +1,10 @@
 import { type Command, Option } from "commander";
 import { PlinthError } from "../../model/diagnostic.ts";
 import { reveal } from "../../model/secrecy.ts";
-import { didYouMean } from "../../model/suggest.ts";
 import type { Value } from "../../model/value.ts";
 import { toPlainJson } from "../../model/value-json.ts";
 import { containsSecret } from "../../model/value-walk.ts";
+import { didYouMean } from "../../util/suggest.ts";
 import {
   action,
   jsonOption,

@@ -1,9 +1,9 @@
 import { type Command, Option } from "commander";
 import { PlinthError } from "../../model/diagnostic.ts";
 import { reveal } from "../../model/secrecy.ts";
-import { didYouMean } from "../../model/suggest.ts";
 import { own, type ValueMap } from "../../model/value.ts";
 import { toPlainJson } from "../../model/value-json.ts";
+import { didYouMean } from "../../util/suggest.ts";
 import { action, jsonOption, type StackFlag, showSecretsOption, subcommand } from "../define.ts";
 import { mapLines, plainText, printValue } from "../display/stored.ts";
 import type { Session } from "../session.ts";

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { passphraseFrom } from "../../api/key-change.ts";
+import { passphraseFrom } from "../../api/installation.ts";
 import { PlinthError } from "../../model/diagnostic.ts";
 import { action, lockTimeoutOption, type StackFlag, subcommand } from "../define.ts";
 import { readInput } from "../input.ts";

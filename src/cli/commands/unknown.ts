@@ -1,5 +1,5 @@
 import { PlinthError } from "../../model/diagnostic.ts";
-import { didYouMean } from "../../model/suggest.ts";
+import { didYouMean } from "../../util/suggest.ts";
 import { COMMANDS } from "./table.ts";
 
 const NO_LOGIN = "There is nothing to log in to. For a shared state, set PLINTH_BACKEND_URL or `backend.url`.";

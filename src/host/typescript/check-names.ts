@@ -1,5 +1,5 @@
 import { type Diagnostic, PlinthError } from "../../model/diagnostic.ts";
-import { didYouMean } from "../../model/suggest.ts";
+import { didYouMean } from "../../util/suggest.ts";
 import type { Link } from "./compile.ts";
 
 /** Refuses a misspelled import. It would read as `undefined`, which for an input or an option means "unset". */

@@ -4,7 +4,7 @@ import { dirname, isAbsolute } from "node:path";
 import { pathToFileURL } from "node:url";
 import { types } from "node:util";
 import { codeOf, PlinthError } from "../../model/diagnostic.ts";
-import { didYouMean } from "../../model/suggest.ts";
+import { didYouMean } from "../../util/suggest.ts";
 
 const NEEDS_IMPORT = new Set(["ERR_REQUIRE_ESM", "ERR_REQUIRE_ASYNC_MODULE", "ERR_PACKAGE_PATH_NOT_EXPORTED"]);
 const NOT_FOUND = /^((ERR_)?MODULE_NOT_FOUND|ERR_PACKAGE_(IMPORT_NOT_DEFINED|PATH_NOT_EXPORTED))$/;

@@ -1,7 +1,7 @@
 // A function cannot travel to the provider, so with a `transform` the program reads the manifests, and hands over the result.
 import { PlinthError } from "../../model/diagnostic.ts";
 import { valueAt } from "../../model/property-path.ts";
-import { remark } from "../../model/secrecy.ts";
+import { copySecretMarks } from "../../model/secrecy.ts";
 import type { Urn } from "../../model/urn.ts";
 import { UNKNOWN, type Value, type ValueMap } from "../../model/value.ts";
 import { containsUnknown } from "../../model/value-walk.ts";
@@ -65,7 +65,7 @@ async function edit(
   const made = manifestsOf((inputs.objects as Value[]).flat().map((value) => ({ value, origin })));
   const objects = made.map((result) => {
     const marks = withSecrets({ ...result, marks: manifest.marks }, (values) => guard.mark(values));
-    return remark(marks, withSecrets(result));
+    return copySecretMarks(marks, withSecrets(result));
   });
   return { objects, urns: [...inputDependencies.values()].flat() };
 }

@@ -2,9 +2,9 @@ import { chmodSync, mkdirSync, readdirSync, rmSync } from "node:fs";
 import { PlinthError } from "../../model/diagnostic.ts";
 import { isUnknown } from "../../model/value.ts";
 import { t } from "../../sdk/package/builder.ts";
+import { describeEntry, LocalPath, removeIfEmpty } from "./local-path.ts";
 import { inPlace, madeParents, mode, observeMode, parseMode, path } from "./properties.ts";
 import { define, isBelow } from "./root.ts";
-import { describeEntry, removeIfEmpty, Spot } from "./spot.ts";
 
 export const directory = define.resource({
   description: "A folder on the machine that runs the deployment.",
@@ -18,98 +18,99 @@ export const directory = define.resource({
 
   plan({ inputs, prior, changes }, context) {
     if (isUnknown(inputs.path)) return { deleteBeforeReplace: true };
-    const spot = new Spot(inputs.path, context);
-    const claim = spot.claim();
+    const target = new LocalPath(inputs.path, context);
+    const claim = target.claim();
     if (!prior) {
-      checkWay(spot, inputs.allowExisting === undefined || inputs.allowExisting === false, claim.ownsFolder);
+      checkWay(target, inputs.allowExisting === undefined || inputs.allowExisting === false, claim.ownsFolder);
       return {};
     }
-    if (new Spot(prior.id, context).location !== spot.location) return {};
+    if (new LocalPath(prior.id, context).location !== target.location) return {};
     claim.ownsFolder = !prior.outputs.borrowed;
-    spot.recallParents(prior.outputs.madeParents);
+    target.recallParents(prior.outputs.madeParents);
     return { deleteBeforeReplace: true, changes: inPlace(changes) };
   },
 
   create(inputs, context) {
-    const spot = new Spot(inputs.path, context);
-    const claim = spot.claim();
-    checkWay(spot, !inputs.allowExisting, claim.ownsFolder);
-    const borrowed = spot.stat() !== undefined && !spot.incidental && !claim.ownsFolder;
-    const made = make(spot, inputs.mode);
+    const target = new LocalPath(inputs.path, context);
+    const claim = target.claim();
+    checkWay(target, !inputs.allowExisting, claim.ownsFolder);
+    const borrowed = target.stat() !== undefined && !target.incidental && !claim.ownsFolder;
+    const made = make(target, inputs.mode);
     claim.created = true;
-    return { id: spot.id, outputs: { madeParents: made, borrowed } };
+    return { id: target.id, outputs: { madeParents: made, borrowed } };
   },
 
   update(inputs, prior, context) {
-    const spot = new Spot(inputs.path, context);
-    checkWay(spot, false, true);
-    return { outputs: { madeParents: make(spot, inputs.mode), borrowed: prior.outputs.borrowed } };
+    const target = new LocalPath(inputs.path, context);
+    checkWay(target, false, true);
+    return { outputs: { madeParents: make(target, inputs.mode), borrowed: prior.outputs.borrowed } };
   },
 
   read({ id, inputs }, context) {
-    const stats = new Spot(id, context).stat();
+    const stats = new LocalPath(id, context).stat();
     return stats?.isDirectory() ? { inputs: { ...inputs, mode: observeMode(stats, inputs.mode) } } : undefined;
   },
 
   import({ id, inputs }, context) {
-    const spot = new Spot(id, context);
-    const stats = spot.stat();
+    const target = new LocalPath(id, context);
+    const stats = target.stat();
     if (!stats) return undefined;
-    if (!stats.isDirectory()) throw new PlinthError(`${spot.label} is ${describeEntry(stats)}, not a folder`);
-    const samePath = typeof inputs.path === "string" && new Spot(inputs.path, context).location === spot.location;
+    if (!stats.isDirectory()) throw new PlinthError(`${target.label} is ${describeEntry(stats)}, not a folder`);
+    const samePath =
+      typeof inputs.path === "string" && new LocalPath(inputs.path, context).location === target.location;
     return {
-      id: spot.id,
-      inputs: { ...inputs, path: samePath ? inputs.path : spot.id, mode: observeMode(stats, inputs.mode) },
+      id: target.id,
+      inputs: { ...inputs, path: samePath ? inputs.path : target.id, mode: observeMode(stats, inputs.mode) },
     };
   },
 
   delete({ id, inputs, outputs }, context) {
-    const spot = new Spot(id, context);
-    if (outputs.borrowed || spot.inherited) return;
-    const stats = spot.stat();
+    const target = new LocalPath(id, context);
+    if (outputs.borrowed || target.inherited) return;
+    const stats = target.stat();
     if (stats && !stats.isDirectory())
-      return context.log.warn(`${spot.label} is now ${describeEntry(stats)}, so it was left in place`);
-    const holdsProject = spot.location === context.directory || isBelow(spot.location, context.directory);
-    if (inputs.forceDestroy && !holdsProject && !spot.holdsResources)
-      rmSync(spot.location, { recursive: true, force: true });
-    if (removeIfEmpty(spot.location)) return spot.pruneParents(outputs.madeParents);
+      return context.log.warn(`${target.label} is now ${describeEntry(stats)}, so it was left in place`);
+    const holdsProject = target.location === context.directory || isBelow(target.location, context.directory);
+    if (inputs.forceDestroy && !holdsProject && !target.holdsResources)
+      rmSync(target.location, { recursive: true, force: true });
+    if (removeIfEmpty(target.location)) return target.pruneParents(outputs.madeParents);
     // Files that do not depend on the folder may be deleted after it. The last of them then takes it along.
-    spot.incidental = true;
-    spot.recallParents(outputs.madeParents);
+    target.incidental = true;
+    target.recallParents(outputs.madeParents);
     context.log.warn(
-      `${spot.label} is not empty, so it stays for as long as anything is in it`,
+      `${target.label} is not empty, so it stays for as long as anything is in it`,
       "To delete a folder with whatever is in it, deploy it with `forceDestroy: true`.",
     );
   },
 
   // A create starts only once its plan has found the way clear, so an empty folder is the one that it made.
   recover(inputs, context) {
-    const spot = new Spot(inputs.path, context);
-    const stats = spot.stat();
+    const target = new LocalPath(inputs.path, context);
+    const stats = target.stat();
     if (!stats || inputs.allowExisting) return "nothing";
-    if (!stats.isDirectory() || readdirSync(spot.location).length > 0) return "unsure";
+    if (!stats.isDirectory() || readdirSync(target.location).length > 0) return "unsure";
     // The kill may have come before the mode was set.
-    if (inputs.mode) chmodSync(spot.location, parseMode(inputs.mode));
-    return { id: spot.id };
+    if (inputs.mode) chmodSync(target.location, parseMode(inputs.mode));
+    return { id: target.id };
   },
 });
 
-function checkWay(spot: Spot, mustBeNew: boolean, owned: boolean | undefined): void {
-  const stats = spot.stat();
-  if (stats && !stats.isDirectory()) spot.refuse(`is ${describeEntry(stats)}`, "Move it away.");
-  else if (stats && mustBeNew && !owned && !spot.incidental) {
-    spot.refuse(
+function checkWay(target: LocalPath, mustBeNew: boolean, owned: boolean | undefined): void {
+  const stats = target.stat();
+  if (stats && !stats.isDirectory()) target.refuse(`is ${describeEntry(stats)}`, "Move it away.");
+  else if (stats && mustBeNew && !owned && !target.incidental) {
+    target.refuse(
       "already exists, and this resource did not make it",
       "Set `allowExisting: true` to use it and never delete it, or adopt it with the `import` option.",
     );
   }
 }
 
-function make(spot: Spot, wanted: string | undefined): number {
-  const made = spot.makeParents();
+function make(target: LocalPath, wanted: string | undefined): number {
+  const made = target.makeParents();
   const bits = wanted === undefined ? undefined : parseMode(wanted);
-  if (!spot.stat()) mkdirSync(spot.location, { mode: bits });
-  if (bits !== undefined) chmodSync(spot.location, bits);
-  spot.incidental = false;
+  if (!target.stat()) mkdirSync(target.location, { mode: bits });
+  if (bits !== undefined) chmodSync(target.location, bits);
+  target.incidental = false;
   return made;
 }

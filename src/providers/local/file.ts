@@ -5,10 +5,10 @@ import { t } from "../../sdk/package/builder.ts";
 import type { ResourceContext } from "../../sdk/package/context.ts";
 import type { Values } from "../../sdk/package/infer.ts";
 import { inspectFile, placeFile, removeDrafts, sha256Of, textOf } from "./file-content.ts";
+import { describeEntry, LocalPath } from "./local-path.ts";
 import { inPlace, madeParents, mode, observeMode, parseMode, path } from "./properties.ts";
 import { readAsset } from "./read-asset.ts";
 import { define, type Root } from "./root.ts";
-import { describeEntry, Spot } from "./spot.ts";
 
 const SOURCES = ["content", "contentBase64", "source"] as const;
 const OWNER_ONLY = 0o600;
@@ -48,12 +48,12 @@ export const file = define.resource({
   async plan(proposal, context) {
     const { prior, changes } = proposal;
     if (isUnknown(proposal.inputs.path)) return { deleteBeforeReplace: true };
-    const spot = new Spot(proposal.inputs.path, context);
-    const claim = spot.claim();
-    const stays = prior !== undefined && new Spot(prior.id, context).location === spot.location;
+    const target = new LocalPath(proposal.inputs.path, context);
+    const claim = target.claim();
+    const stays = prior !== undefined && new LocalPath(prior.id, context).location === target.location;
     if (stays) {
       claim.ownedSha256 = prior.outputs.sha256;
-      spot.recallParents(prior.outputs.madeParents);
+      target.recallParents(prior.outputs.madeParents);
     }
     const amendment = { deleteBeforeReplace: stays, changes: stays ? inPlace(changes) : changes };
     if (!proposal.known) return amendment;
@@ -63,29 +63,29 @@ export const file = define.resource({
     if (stays && changes.length === 0 && prior.outputs.sha256 !== outputs.sha256)
       amendment.changes = [{ path: ["sha256"], before: prior.outputs.sha256, after: outputs.sha256 }];
     if (!prior || (stays && amendment.changes.length > 0))
-      checkWay(spot, proposal.inputs, claim.ownedSha256, outputs.sha256);
+      checkWay(target, proposal.inputs, claim.ownedSha256, outputs.sha256);
     return { ...amendment, outputs };
   },
 
   async create(given, context) {
     const bytes = await bytesOf(given, context);
-    const spot = new Spot(given.path, context);
-    const claim = spot.claim();
-    const result = write(spot, given, bytes, claim.ownedSha256, context);
+    const target = new LocalPath(given.path, context);
+    const claim = target.claim();
+    const result = write(target, given, bytes, claim.ownedSha256, context);
     claim.created = true;
     return result;
   },
 
   async update(given, prior, context) {
     const bytes = await bytesOf(given, context);
-    return write(new Spot(given.path, context), given, bytes, prior.outputs.sha256, context);
+    return write(new LocalPath(given.path, context), given, bytes, prior.outputs.sha256, context);
   },
 
   read({ id, inputs: before, outputs }, context) {
-    const spot = new Spot(id, context);
-    const stats = spot.stat();
+    const target = new LocalPath(id, context);
+    const stats = target.stat();
     if (!stats?.isFile()) return undefined;
-    const contents = inspectFile(spot.location);
+    const contents = inspectFile(target.location);
     const edited = contents.sha256 !== outputs.sha256 && before.content !== undefined;
     return {
       inputs: {
@@ -98,11 +98,11 @@ export const file = define.resource({
   },
 
   import({ id, inputs: given }, context) {
-    const spot = new Spot(id, context);
-    const stats = spot.stat();
+    const target = new LocalPath(id, context);
+    const stats = target.stat();
     if (!stats) return undefined;
-    if (!stats.isFile()) throw new PlinthError(`${spot.label} is ${describeEntry(stats)}, not a file`);
-    const contents = inspectFile(spot.location);
+    if (!stats.isFile()) throw new PlinthError(`${target.label} is ${describeEntry(stats)}, not a file`);
+    const contents = inspectFile(target.location);
     const { sha256, size, bytes } = contents;
     const text = given.contentBase64 === undefined ? textOf(contents) : undefined;
     const source = given.source?.hash === sha256 ? given.source : undefined;
@@ -111,12 +111,12 @@ export const file = define.resource({
       : text !== undefined
         ? { content: text }
         : { contentBase64: bytes?.toString("base64") };
-    const samePath = typeof given.path === "string" && new Spot(given.path, context).location === spot.location;
+    const samePath = typeof given.path === "string" && new LocalPath(given.path, context).location === target.location;
     return {
-      id: spot.id,
+      id: target.id,
       inputs: {
         ...found,
-        path: samePath ? given.path : spot.id,
+        path: samePath ? given.path : target.id,
         mode: observeMode(stats, given.mode),
         overwrite: given.overwrite,
       },
@@ -125,29 +125,31 @@ export const file = define.resource({
   },
 
   delete({ id, inputs: before, outputs }, context) {
-    const spot = new Spot(id, context);
-    if (spot.inherited) return;
-    const stats = spot.stat();
-    if (stats && (!stats.isFile() || (!before.overwrite && inspectFile(spot.location).sha256 !== outputs.sha256))) {
+    const target = new LocalPath(id, context);
+    if (target.inherited) return;
+    const stats = target.stat();
+    if (stats && (!stats.isFile() || (!before.overwrite && inspectFile(target.location).sha256 !== outputs.sha256))) {
       const what = stats.isFile() ? "has been changed by something else" : `is now ${describeEntry(stats)}`;
       return context.log.warn(
-        `${spot.label} ${what}, so it was left in place`,
+        `${target.label} ${what}, so it was left in place`,
         "Remove it yourself if it is not needed.",
       );
     }
-    if (stats) unlinkSync(spot.location);
-    spot.pruneParents(outputs.madeParents);
+    if (stats) unlinkSync(target.location);
+    target.pruneParents(outputs.madeParents);
   },
 
   // A create starts only once its plan has found the way clear, so a file with the planned content is the one it made.
   async recover(planned, context) {
-    const spot = new Spot(planned.path, context);
-    removeDrafts(spot.location);
-    const stats = spot.stat();
+    const target = new LocalPath(planned.path, context);
+    removeDrafts(target.location);
+    const stats = target.stat();
     // With `overwrite`, creating it again is right whatever happened.
     if (!stats || planned.overwrite) return "nothing";
     const outputs = await fingerprint(planned, context);
-    return stats.isFile() && inspectFile(spot.location).sha256 === outputs.sha256 ? { id: spot.id, outputs } : "unsure";
+    return stats.isFile() && inspectFile(target.location).sha256 === outputs.sha256
+      ? { id: target.id, outputs }
+      : "unsure";
   },
 });
 
@@ -167,21 +169,21 @@ async function fingerprint(given: Inputs, context: Context): Promise<{ sha256: s
 }
 
 /** Refuses to write over anything but the content that the resource is known to have put there. */
-function checkWay(spot: Spot, given: Inputs, owned: string | undefined, wanted: string): void {
-  const stats = spot.stat();
+function checkWay(target: LocalPath, given: Inputs, owned: string | undefined, wanted: string): void {
+  const stats = target.stat();
   if (!stats) return;
   if (!stats.isFile() && !(stats.isSymbolicLink() && given.overwrite)) {
     const hint = stats.isSymbolicLink() ? "Remove it, or set `overwrite: true` to replace the link." : "Move it away.";
-    spot.refuse(`is ${describeEntry(stats)}`, hint);
+    target.refuse(`is ${describeEntry(stats)}`, hint);
   } else if (given.overwrite) {
     return;
   } else if (owned === undefined) {
-    spot.refuse(
+    target.refuse(
       "already exists, and this resource did not make it",
       "Set `overwrite: true` to write over it, or adopt it with the `import` option. If the resource was renamed, give it an alias.",
     );
-  } else if (![owned, wanted].includes(inspectFile(spot.location).sha256)) {
-    spot.refuse(
+  } else if (![owned, wanted].includes(inspectFile(target.location).sha256)) {
+    target.refuse(
       "has been changed by something else",
       "Run `plinth up --refresh` to see the change and undo it, or set `overwrite: true`.",
     );
@@ -193,11 +195,17 @@ interface Written {
   readonly outputs: { readonly sha256: string; readonly size: number; readonly madeParents: number };
 }
 
-function write(spot: Spot, given: Inputs, bytes: Uint8Array, owned: string | undefined, context: Context): Written {
+function write(
+  target: LocalPath,
+  given: Inputs,
+  bytes: Uint8Array,
+  owned: string | undefined,
+  context: Context,
+): Written {
   const sha256 = sha256Of(bytes);
-  checkWay(spot, given, owned, sha256);
-  const made = spot.makeParents();
+  checkWay(target, given, owned, sha256);
+  const made = target.makeParents();
   const fallback = SOURCES.some((name) => context.isSecret(name)) ? OWNER_ONLY : undefined;
-  placeFile(spot.location, bytes, given.mode ? parseMode(given.mode) : fallback, spot.stat() !== undefined);
-  return { id: spot.id, outputs: { sha256, size: bytes.length, madeParents: made } };
+  placeFile(target.location, bytes, given.mode ? parseMode(given.mode) : fallback, target.stat() !== undefined);
+  return { id: target.id, outputs: { sha256, size: bytes.length, madeParents: made } };
 }

@@ -25,6 +25,6 @@ async function download(uri: string, { environment, signal }: HandlerContext): P
   const url = new URL(uri);
   if (url.protocol === "file:") return readFile(url);
   if (url.protocol !== "http:" && url.protocol !== "https:") throw new Error("only file, http and https are supported");
-  const { fetchBytes } = await import("../download/http.ts");
+  const { fetchBytes } = await import("../../host/http/download.ts");
   return (await fetchBytes(url, { environment, signal, maxBytes: MAX_DOWNLOAD_BYTES })).bytes;
 }

@@ -12,7 +12,7 @@ import { type ConformOptions, conform } from "./conform.ts";
 import { SecretGuard } from "./secret-guard.ts";
 
 /** What the calls to one provider instance have in common. */
-export interface Session {
+export interface ModuleInstance {
   readonly host: PackageHost;
   readonly config: ValueMap;
   readonly client: unknown;
@@ -25,29 +25,29 @@ type Concerning = Subject & { readonly prior?: ResourceState };
 /** One request to a package: it validates what goes in, and keeps secrets out of what the handler says. */
 export class Call {
   readonly guard: SecretGuard;
-  readonly session: Session;
+  readonly instance: ModuleInstance;
   readonly context: CallContext;
   readonly #inputs: ValueMap;
   readonly #subject: Concerning | undefined;
   #signal: AbortSignal | undefined;
 
-  constructor(session: Session, context: CallContext, inputs: ValueMap, subject?: Concerning) {
+  constructor(instance: ModuleInstance, context: CallContext, inputs: ValueMap, subject?: Concerning) {
     const prior = subject?.prior;
     const earlier = prior ? [prior.inputs, prior.outputs, prior.private ?? {}] : [];
-    this.guard = new SecretGuard([inputs, session.config], earlier, subject?.name);
-    this.session = session;
+    this.guard = new SecretGuard([inputs, instance.config], earlier, subject?.name);
+    this.instance = instance;
     this.context = context;
     this.#inputs = inputs;
     this.#subject = subject;
   }
 
   get aborted(): boolean {
-    return this.context.signal.aborted || this.session.cancelled.aborted;
+    return this.context.signal.aborted || this.instance.cancelled.aborted;
   }
 
   /** Made on first use: joining signals costs more than the rest of a call, and most handlers never look. */
   get signal(): AbortSignal {
-    this.#signal ??= AbortSignal.any([this.context.signal, this.session.cancelled]);
+    this.#signal ??= AbortSignal.any([this.context.signal, this.instance.cancelled]);
     return this.#signal;
   }
 
@@ -55,7 +55,7 @@ export class Call {
   knowing(inputs: ValueMap): Call {
     if (inputs === this.#inputs) return this;
     const prior = this.#subject?.prior ?? { id: "", inputs: this.#inputs, outputs: {} };
-    return new Call(this.session, this.context, inputs, this.#subject && { ...this.#subject, prior });
+    return new Call(this.instance, this.context, inputs, this.#subject && { ...this.#subject, prior });
   }
 
   log(diagnostic: Diagnostic): void {
@@ -67,7 +67,7 @@ export class Call {
   }
 
   resourceContext({ urn, type, name }: Subject): ResourceContext<unknown> {
-    return this.handlerContext({ client: this.session.client, urn, type, name });
+    return this.handlerContext({ client: this.instance.client, urn, type, name });
   }
 
   /** Runs the author's code. Whatever it throws becomes a `PlinthError` that holds no secret. */
@@ -107,8 +107,8 @@ class BaseContext implements HandlerContext {
   readonly #call: Call;
 
   constructor(call: Call, marked: ValueMap) {
-    this.directory = call.session.host.directory;
-    this.environment = call.session.host.environment;
+    this.directory = call.instance.host.directory;
+    this.environment = call.instance.host.environment;
     this.preview = call.context.preview;
     this.timeoutMs = call.context.timeoutMs;
     this.marked = marked;

@@ -1,5 +1,4 @@
 import { PlinthError } from "../../model/diagnostic.ts";
-import { didYouMean } from "../../model/suggest.ts";
 import type { Member } from "../../sdk/package/definition.ts";
 import {
   type ErasedComponent,
@@ -10,6 +9,7 @@ import {
   methodToken,
   tokenOf,
 } from "../../sdk/package/erased.ts";
+import { didYouMean } from "../../util/suggest.ts";
 
 export interface MethodEntry {
   readonly method: ErasedMethod;

@@ -14,7 +14,7 @@ import { resourceFor } from "../../sdk/references.ts";
 import { ComponentResource, type Resource } from "../../sdk/resource.ts";
 import { isResource, stateOf, urnOf } from "../../sdk/resource-state.ts";
 import { serializeInputs } from "../../sdk/to-value.ts";
-import { Call, type Session, validate, warnIfDeprecated } from "./call.ts";
+import { Call, type ModuleInstance, validate, warnIfDeprecated } from "./call.ts";
 import type { Catalog } from "./catalog.ts";
 import { conform, nameProperty } from "./conform.ts";
 import { blamed } from "./outputs.ts";
@@ -24,14 +24,14 @@ type Dependencies = ReadonlyMap<string, readonly Urn[]> | undefined;
 export async function constructComponent(
   catalog: Catalog,
   { goal, monitor }: ConstructRequest,
-  session: Session,
+  instance: ModuleInstance,
   context: CallContext,
 ): Promise<MethodResult & { readonly urn: Urn }> {
   const { type, name } = goal;
   const component = catalog.component(type);
   warnIfDeprecated(type, component.deprecated, context);
   const { inputs, waitingFor } = checkInputs(component, goal.inputs, context);
-  const call = new Call(session, context, inputs);
+  const call = new Call(instance, context, inputs);
   const gaps = waitingFor ? [`its input \`${waitingFor}\` is not known yet`] : [];
   let self: ComponentResource | undefined;
   let urn: Promise<Urn> | undefined;
@@ -47,7 +47,7 @@ export async function constructComponent(
       return self;
     };
     const extra = {
-      ...composite(catalog, session),
+      ...composite(catalog, instance),
       type,
       name,
       options,
@@ -93,7 +93,7 @@ export async function constructComponent(
 export async function callMethod(
   catalog: Catalog,
   { call: request, monitor }: CallRequest,
-  session: Session,
+  instance: ModuleInstance,
   context: CallContext,
 ): Promise<MethodResult> {
   const { method, component } = catalog.method(request.token);
@@ -103,7 +103,7 @@ export async function callMethod(
   warnIfDeprecated(request.token, method.deprecated, context);
   const { inputs, waitingFor } = checkInputs(method, args, context);
   if (waitingFor) return { outputs: unknownOutputs(method) };
-  const call = new Call(session, context, inputs);
+  const call = new Call(instance, context, inputs);
   const state = await monitor.getResource(reference.urn);
 
   const body = async (): Promise<MethodResult> => {
@@ -112,7 +112,7 @@ export async function callMethod(
       const value = own(state.outputs, name) ?? (state.complete ? undefined : UNKNOWN);
       Reflect.set(self, name, outputOfValue(value, [reference.urn, ...(state.outputDependencies?.get(name) ?? [])]));
     }
-    const handlerContext = call.handlerContext({ ...composite(catalog, session), self });
+    const handlerContext = call.handlerContext({ ...composite(catalog, instance), self });
     const returned = await method.call(lift(inputs, method.inputs, request.argDependencies), handlerContext as never);
     return collect(method, returned, `the result of ${request.token}`);
   };
@@ -160,7 +160,7 @@ function lift(values: ValueMap, shape: Shape = NO_PROPERTIES, dependencies?: Dep
   );
 }
 
-function composite({ definition }: Catalog, { client, config }: Session): object {
+function composite({ definition }: Catalog, { client, config }: ModuleInstance): object {
   return { client, config: lift(config, definition.config), markedConfig: config };
 }
 

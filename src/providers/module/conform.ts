@@ -1,7 +1,6 @@
 import type { Diagnostic } from "../../model/diagnostic.ts";
 import { formatPath, type PropertyPath } from "../../model/property-path.ts";
 import { reveal } from "../../model/secrecy.ts";
-import { didYouMean } from "../../model/suggest.ts";
 import { parseUrn } from "../../model/urn.ts";
 import {
   isArchive,
@@ -19,6 +18,7 @@ import {
 } from "../../model/value.ts";
 import { containsSecret, containsUnknown } from "../../model/value-walk.ts";
 import { type AnyType, type Form, isRequired, namedProperties, REST, type Shape } from "../../sdk/package/type.ts";
+import { didYouMean } from "../../util/suggest.ts";
 import { describeForm, describeValue, parseText } from "./type-text.ts";
 
 export interface ConformOptions {

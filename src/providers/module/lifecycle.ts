@@ -12,10 +12,10 @@ import type {
   Subject,
 } from "../../model/provider.ts";
 import { PartialFailure, UncertainFailure } from "../../model/provider-error.ts";
-import { remark, reveal } from "../../model/secrecy.ts";
+import { copySecretMarks, reveal } from "../../model/secrecy.ts";
 import type { ValueMap } from "../../model/value.ts";
 import { type ErasedResource, NO_PROPERTIES } from "../../sdk/package/erased.ts";
-import { Call, type Session, validate } from "./call.ts";
+import { Call, type ModuleInstance, validate } from "./call.ts";
 import { conform } from "./conform.ts";
 import { adoptInputs, type Memo } from "./plan.ts";
 import { type Outcome, plainPrior, settle } from "./state.ts";
@@ -24,12 +24,12 @@ export async function applyResource(
   resource: ErasedResource,
   request: PlanRequest,
   plan: Plan,
-  session: Session,
+  instance: ModuleInstance,
   context: CallContext,
 ): Promise<ResourceState> {
   const { inputs, authors: memo } = plan.memo as Memo;
   const { prior } = request;
-  const call = new Call(session, context, inputs, request);
+  const call = new Call(instance, context, inputs, request);
   const outcome = { inputs, prior, defaultId: `${request.name}-${request.seed.slice(-8)}` };
   let progress: ResourceState | undefined;
   const partial = (result: unknown): void => {
@@ -57,23 +57,23 @@ export async function applyResource(
 export async function readResource(
   resource: ErasedResource,
   request: StateRequest,
-  session: Session,
+  instance: ModuleInstance,
   context: CallContext,
 ): Promise<ResourceState | undefined> {
   const { prior } = request;
   if (!resource.read) return { id: prior.id, inputs: prior.inputs, outputs: prior.outputs, private: prior.private };
-  const call = new Call(session, context, prior.inputs, request);
+  const call = new Call(instance, context, prior.inputs, request);
   const seen = await call.run(() => resource.read?.(plainPrior(resource, prior), call.resourceContext(request)));
   if (seen === undefined) return undefined;
   const state = observed(resource, call, seen, { inputs: prior.inputs, prior, defaultId: request.urn });
   // What was secret stays so, even if it has drifted to a text that is no known secret.
-  return { ...state, outputs: remark(state.outputs, prior.outputs), driftIn: resource.driftIn };
+  return { ...state, outputs: copySecretMarks(state.outputs, prior.outputs), driftIn: resource.driftIn };
 }
 
 export async function importResource(
   resource: ErasedResource,
   request: ImportRequest,
-  session: Session,
+  instance: ModuleInstance,
   context: CallContext,
 ): Promise<ResourceState | undefined> {
   if (!resource.import) {
@@ -82,7 +82,7 @@ export async function importResource(
     });
   }
   const inputs = validate(request.inputs, resource.inputs ?? NO_PROPERTIES, { noun: "input", partial: true });
-  const call = new Call(session, context, inputs, request);
+  const call = new Call(instance, context, inputs, request);
   const { id, purpose } = request;
   const seen = await call.run(() =>
     resource.import?.({ id, purpose, inputs: reveal(inputs) }, call.resourceContext(request)),
@@ -112,11 +112,11 @@ function observed(
 export async function deleteResource(
   resource: ErasedResource,
   request: StateRequest,
-  session: Session,
+  instance: ModuleInstance,
   context: CallContext,
 ): Promise<void> {
   if (!resource.delete) return;
-  const call = new Call(session, context, request.prior.inputs, request);
+  const call = new Call(instance, context, request.prior.inputs, request);
   try {
     await call.run(() => resource.delete?.(plainPrior(resource, request.prior), call.resourceContext(request)));
   } catch (error) {
@@ -127,10 +127,10 @@ export async function deleteResource(
 export async function reachesResource(
   resource: ErasedResource,
   request: StateRequest,
-  session: Session,
+  instance: ModuleInstance,
   context: CallContext,
 ): Promise<boolean> {
-  const call = new Call(session, context, request.prior.inputs, request);
+  const call = new Call(instance, context, request.prior.inputs, request);
   const prior = plainPrior(resource, request.prior);
   return (await call.run(() => resource.reaches?.(prior, call.resourceContext(request)))) === true;
 }
@@ -138,12 +138,12 @@ export async function reachesResource(
 export async function recoverResource(
   resource: ErasedResource,
   request: Subject & { readonly inputs: ValueMap },
-  session: Session,
+  instance: ModuleInstance,
   context: CallContext,
 ): Promise<Recovery> {
   if (!resource.recover) return { found: "unsure" };
   const { inputs, name, urn } = request;
-  const call = new Call(session, context, inputs, request);
+  const call = new Call(instance, context, inputs, request);
   const result = await call.run(() => resource.recover?.(reveal(inputs), call.resourceContext(request)));
   if (typeof result !== "object" || result === null) return { found: result === "nothing" ? "nothing" : "unsure" };
   const defaultId = `${name}-${createHash("sha256").update(urn).digest("hex").slice(-8)}`;

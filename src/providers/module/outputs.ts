@@ -1,5 +1,5 @@
 import type { Diagnostic } from "../../model/diagnostic.ts";
-import { remark } from "../../model/secrecy.ts";
+import { copySecretMarks } from "../../model/secrecy.ts";
 import { isMap, own, secretOf, type Value, type ValueMap } from "../../model/value.ts";
 import { containsSecret, mapValues } from "../../model/value-walk.ts";
 import { NO_PROPERTIES, type Shaped } from "../../sdk/package/erased.ts";
@@ -33,7 +33,7 @@ export function blamed(message: string, hint?: string): Diagnostic {
 
 export function markOutputs(member: Shaped, outputs: ValueMap, inputs: ValueMap, guard: SecretGuard): ValueMap {
   if (!containsSecret(inputs)) return guard.mark(outputs);
-  const declared = mapValues(remark(outputs, inputs), (value, name) => {
+  const declared = mapValues(copySecretMarks(outputs, inputs), (value, name) => {
     const sources = propertyOf(member.outputs ?? NO_PROPERTIES, name)?.spec.secretWith;
     const follows =
       sources && (sources.length === 0 || sources.some((key) => containsSecret(own(inputs, key) ?? null)));

@@ -2,12 +2,12 @@ import { PlinthError } from "../../model/diagnostic.ts";
 import { diffProperties, type PropertyChange } from "../../model/diff.ts";
 import { valueAt } from "../../model/property-path.ts";
 import type { CallContext, Plan, PlanRequest, PriorState } from "../../model/provider.ts";
-import { remark, reveal } from "../../model/secrecy.ts";
+import { copySecretMarks, reveal } from "../../model/secrecy.ts";
 import { isMap, own, secretOf, UNKNOWN, unwrapSecret, type Value, type ValueMap } from "../../model/value.ts";
 import { containsSecret, containsUnknown, equivalent, identical } from "../../model/value-walk.ts";
 import { type ErasedResource, NO_PROPERTIES } from "../../sdk/package/erased.ts";
 import { namedProperties, REST } from "../../sdk/package/type.ts";
-import { Call, type Session, validate, warnIfDeprecated } from "./call.ts";
+import { Call, type ModuleInstance, validate, warnIfDeprecated } from "./call.ts";
 import { importValue } from "./import-value.ts";
 import { acceptOutputs, keepKeys, markOutputs, repeatedInputs } from "./outputs.ts";
 import { markReplacements } from "./replacements.ts";
@@ -25,13 +25,13 @@ type Amendment = Exclude<Awaited<ReturnType<NonNullable<ErasedResource["plan"]>>
 export async function planResource(
   resource: ErasedResource,
   request: PlanRequest,
-  session: Session,
+  instance: ModuleInstance,
   context: CallContext,
 ): Promise<Plan> {
   const { prior, ignoreChanges, seed } = request;
   warnIfDeprecated(request.type, resource.deprecated, context);
   let inputs = checkedInputs(resource, withGenerated(resource, request), context);
-  const call = new Call(session, context, inputs, request);
+  const call = new Call(instance, context, inputs, request);
   if (resource.check && !containsUnknown(inputs))
     await call.check("input", (report) => resource.check?.(reveal(inputs), report));
 
@@ -131,7 +131,7 @@ function actionOf(
 export function adoptInputs(returned: unknown, model: ValueMap, call: Call): ValueMap {
   const imported = importValue(returned);
   if (!isMap(imported)) throw new PlinthError("the package's handler returned `inputs` that are not an object");
-  return call.guard.mark(remark(imported, model));
+  return call.guard.mark(copySecretMarks(imported, model));
 }
 
 function markChange(change: PropertyChange, inputs: ValueMap, prior: PriorState, call: Call): PropertyChange {

@@ -16,12 +16,12 @@ import type {
   Subject,
 } from "../../model/provider.ts";
 import type { PackageSchema } from "../../model/schema.ts";
-import { remark, reveal } from "../../model/secrecy.ts";
+import { copySecretMarks, reveal } from "../../model/secrecy.ts";
 import type { Urn } from "../../model/urn.ts";
 import { secretOf, type ValueMap } from "../../model/value.ts";
 import type { PackageHost } from "../../sdk/package/context.ts";
 import { NO_PROPERTIES } from "../../sdk/package/erased.ts";
-import { Call, type Session, validate, warnIfDeprecated } from "./call.ts";
+import { Call, type ModuleInstance, validate, warnIfDeprecated } from "./call.ts";
 import type { Catalog } from "./catalog.ts";
 import { callMethod, constructComponent } from "./components.ts";
 import { conform } from "./conform.ts";
@@ -42,36 +42,36 @@ import { checkSettings, compareSettings, withDefaults } from "./settings.ts";
 export class ModuleProvider implements Provider {
   readonly #catalog: Catalog;
   #cancellation = new AbortController();
-  #session: Session;
+  #instance: ModuleInstance;
   #configured = false;
 
   constructor(catalog: Catalog, host: PackageHost) {
     this.#catalog = catalog;
-    this.#session = { host, config: {}, client: undefined, cancelled: this.#cancellation.signal };
+    this.#instance = { host, config: {}, client: undefined, cancelled: this.#cancellation.signal };
   }
 
   checkConfig(request: ConfigRequest, context: CallContext): Promise<ValueMap> {
-    return checkSettings(this.#catalog.definition, request, this.#session, context);
+    return checkSettings(this.#catalog.definition, request, this.#instance, context);
   }
 
   diffConfig(request: Required<ConfigRequest>, context: CallContext): Promise<Place> {
-    return compareSettings(this.#catalog.definition, request, this.#session, context);
+    return compareSettings(this.#catalog.definition, request, this.#instance, context);
   }
 
   async configure(stored: ValueMap, context: CallContext): Promise<void> {
     const { definition } = this.#catalog;
     const config = withDefaults(definition, stored);
-    const call = new Call(this.#session, context, config);
+    const call = new Call(this.#instance, context, config);
     const plain = reveal(config);
     const client = definition.configure
       ? await call.run(() => definition.configure?.(plain, call.handlerContext({})))
       : plain;
-    this.#session = { ...this.#session, config, client };
+    this.#instance = { ...this.#instance, config, client };
     this.#configured = true;
   }
 
   async plan(request: PlanRequest, context: CallContext): Promise<Plan> {
-    return planResource(this.#catalog.resource(request.type), request, this.#session, context);
+    return planResource(this.#catalog.resource(request.type), request, this.#instance, context);
   }
 
   async planUnconfigured(request: PlanRequest, context: CallContext): Promise<Pick<Plan, "inputs" | "outputs">> {
@@ -81,41 +81,41 @@ export class ModuleProvider implements Provider {
   async markSecrets(type: string, inputs: ValueMap): Promise<ValueMap> {
     const component = this.#catalog.components.get(type);
     const { inputs: shape = NO_PROPERTIES } = component ?? this.#catalog.resource(type);
-    const declared = remark(inputs, conform(inputs, shape, { noun: "input" }).values);
+    const declared = copySecretMarks(inputs, conform(inputs, shape, { noun: "input" }).values);
     return component?.markSecrets?.(declared, secretOf) ?? declared;
   }
 
   async apply(request: PlanRequest, plan: Plan, context: CallContext): Promise<ResourceState> {
-    return applyResource(this.#catalog.resource(request.type), request, plan, this.#session, context);
+    return applyResource(this.#catalog.resource(request.type), request, plan, this.#instance, context);
   }
 
   async read(request: StateRequest, context: CallContext): Promise<ResourceState | undefined> {
-    return readResource(this.#catalog.resource(request.type), request, this.#session, context);
+    return readResource(this.#catalog.resource(request.type), request, this.#instance, context);
   }
 
   async import(request: ImportRequest, context: CallContext): Promise<ResourceState | undefined> {
-    return importResource(this.#catalog.resource(request.type), request, this.#session, context);
+    return importResource(this.#catalog.resource(request.type), request, this.#instance, context);
   }
 
   async delete(request: StateRequest, context: CallContext): Promise<void> {
-    return deleteResource(this.#catalog.resource(request.type), request, this.#session, context);
+    return deleteResource(this.#catalog.resource(request.type), request, this.#instance, context);
   }
 
   async reaches(request: StateRequest, context: CallContext): Promise<boolean> {
-    return reachesResource(this.#catalog.resource(request.type), request, this.#session, context);
+    return reachesResource(this.#catalog.resource(request.type), request, this.#instance, context);
   }
 
   async recover(request: Subject & { readonly inputs: ValueMap }, context: CallContext): Promise<Recovery> {
-    return recoverResource(this.#catalog.resource(request.type), request, this.#session, context);
+    return recoverResource(this.#catalog.resource(request.type), request, this.#instance, context);
   }
 
   async invoke(token: string, args: ValueMap, context: CallContext): Promise<ValueMap> {
     const member = this.#catalog.function(token);
     warnIfDeprecated(token, member.deprecated, context);
     const inputs = validate(args, member.inputs ?? NO_PROPERTIES, { noun: "input" }, context);
-    const call = new Call(this.#session, context, inputs);
+    const call = new Call(this.#instance, context, inputs);
     const result = await call.run(() =>
-      member.invoke(reveal(inputs), call.handlerContext({ client: this.#session.client })),
+      member.invoke(reveal(inputs), call.handlerContext({ client: this.#instance.client })),
     );
     const { values, problems } = acceptOutputs(member, result, { inputs, guard: call.guard });
     if (problems.length > 0) throw new PlinthError(problems);
@@ -123,11 +123,11 @@ export class ModuleProvider implements Provider {
   }
 
   async construct(request: ConstructRequest, context: CallContext): Promise<MethodResult & { readonly urn: Urn }> {
-    return constructComponent(this.#catalog, request, { ...this.#session, config: request.config }, context);
+    return constructComponent(this.#catalog, request, { ...this.#instance, config: request.config }, context);
   }
 
   async call(request: CallRequest, context: CallContext): Promise<MethodResult> {
-    return callMethod(this.#catalog, request, this.#session, context);
+    return callMethod(this.#catalog, request, this.#instance, context);
   }
 
   async schema(): Promise<PackageSchema> {
@@ -137,7 +137,7 @@ export class ModuleProvider implements Provider {
   async cancel(): Promise<void> {
     const running = this.#cancellation;
     this.#cancellation = new AbortController();
-    this.#session = { ...this.#session, cancelled: this.#cancellation.signal };
+    this.#instance = { ...this.#instance, cancelled: this.#cancellation.signal };
     running.abort(new PlinthError("the operation was cancelled"));
   }
 
@@ -145,6 +145,6 @@ export class ModuleProvider implements Provider {
     await this.cancel();
     if (!this.#configured) return;
     this.#configured = false;
-    await this.#catalog.definition.close?.(this.#session.client);
+    await this.#catalog.definition.close?.(this.#instance.client);
   }
 }

@@ -2,26 +2,31 @@ import { type Diagnostic, isPlinthError, PlinthError } from "../../model/diagnos
 import type { CallContext } from "../../model/provider.ts";
 import { isUncertainFailure, UncertainFailure } from "../../model/provider-error.ts";
 import type { Value, ValueMap } from "../../model/value.ts";
-import type { MethodName, RequestOf, ResponseOf } from "./protocol/client.ts";
-import type { Packed, Report } from "./protocol/gen/calls.ts";
-import { isError, toDiagnostic } from "./reports.ts";
-import type { ObjectType } from "./schema/type.ts";
-import type { Session } from "./session.ts";
+import type { MethodName, RequestOf, ResponseOf } from "../../protocols/terraform/client.ts";
+import { isError, toDiagnostic } from "../../protocols/terraform/diagnostics.ts";
+import type { DynamicValue, Diagnostic as WireDiagnostic } from "../../protocols/terraform/gen/calls.ts";
+import type { ObjectType } from "../../protocols/terraform/type.ts";
+import { pack, unpack } from "../../protocols/terraform/values/wire.ts";
+import type { ProviderConnection } from "./connection.ts";
 import { storable, toProperties, withoutWriteOnly } from "./values/properties.ts";
 import { scrubber } from "./values/secrets.ts";
-import { pack, unpack } from "./values/wire.ts";
 
 /** The calls that one operation makes about one object. No message leaves it with that object's secrets in it. */
 export class Exchange<Subject extends { readonly type: ObjectType }> {
-  readonly session: Session;
+  readonly connection: ProviderConnection;
   readonly subject: Subject;
   readonly context: CallContext;
   readonly #properties: ValueMap[];
   readonly #states: ValueMap[] = [];
 
   /** `properties` are the inputs and outputs that may hold secrets. */
-  constructor(session: Session, subject: Subject, context: CallContext, properties: readonly (ValueMap | undefined)[]) {
-    this.session = session;
+  constructor(
+    connection: ProviderConnection,
+    subject: Subject,
+    context: CallContext,
+    properties: readonly (ValueMap | undefined)[],
+  ) {
+    this.connection = connection;
     this.subject = subject;
     this.context = context;
     this.#properties = properties.filter((map) => map !== undefined);
@@ -33,7 +38,7 @@ export class Exchange<Subject extends { readonly type: ObjectType }> {
     signal: AbortSignal | null = this.context.signal,
   ): Promise<ResponseOf<Name>> {
     try {
-      return await (await this.session.client()).call(name, request, signal ?? undefined);
+      return await (await this.connection.client()).call(name, request, signal ?? undefined);
     } catch (error) {
       if (!isPlinthError(error)) throw error;
       const scrub = this.scrubber();
@@ -46,28 +51,28 @@ export class Exchange<Subject extends { readonly type: ObjectType }> {
     }
   }
 
-  pack(state: Value): Packed {
+  pack(state: Value): DynamicValue {
     return pack(this.subject.type, state);
   }
 
-  unpack(packed: Packed | undefined): ValueMap | null {
+  unpack(packed: DynamicValue | undefined): ValueMap | null {
     const state = withoutWriteOnly(this.subject.type, unpack(this.subject.type, packed));
     if (state) this.#states.push(state);
     return state;
   }
 
   /** Logs the warnings and returns the errors. */
-  errorsIn(reports: readonly Report[]): Diagnostic[] {
-    if (reports.length === 0) return [];
+  errorsIn(diagnostics: readonly WireDiagnostic[]): Diagnostic[] {
+    if (diagnostics.length === 0) return [];
     const scrub = this.scrubber();
-    const convert = (report: Report): Diagnostic => toDiagnostic(report, this.subject.type, scrub);
-    for (const report of reports) if (!isError(report)) this.context.log(convert(report));
-    return reports.filter(isError).map(convert);
+    const convert = (diagnostic: WireDiagnostic): Diagnostic => toDiagnostic(diagnostic, this.subject.type, scrub);
+    for (const diagnostic of diagnostics) if (!isError(diagnostic)) this.context.log(convert(diagnostic));
+    return diagnostics.filter(isError).map(convert);
   }
 
   /** Logs the warnings and throws the errors. */
-  check<Response extends { readonly reports: readonly Report[] }>(response: Response): Response {
-    const errors = this.errorsIn(response.reports);
+  check<Response extends { readonly diagnostics: readonly WireDiagnostic[] }>(response: Response): Response {
+    const errors = this.errorsIn(response.diagnostics);
     if (errors.length > 0) throw new PlinthError(errors);
     return response;
   }
@@ -75,6 +80,6 @@ export class Exchange<Subject extends { readonly type: ObjectType }> {
   scrubber(): (text: string) => string {
     const { type } = this.subject;
     const properties = [...this.#properties, ...this.#states.map((state) => toProperties(type, state))];
-    return scrubber([this.session.settings, ...properties.map((map) => storable(type, map, "mark"))]);
+    return scrubber([this.connection.settings, ...properties.map((map) => storable(type, map, "mark"))]);
   }
 }

@@ -1,9 +1,9 @@
 import type { ProviderPackage } from "../../model/provider.ts";
-import { startClient } from "./protocol/client.ts";
-import type { LaunchOptions } from "./protocol/launch.ts";
+import { startClient } from "../../protocols/terraform/client.ts";
+import type { LaunchOptions } from "../../protocols/terraform/launch.ts";
+import type { Installation } from "./connection.ts";
 import { TerraformProvider } from "./provider.ts";
 import type { CacheOptions } from "./schema/cache.ts";
-import type { Installation } from "./session.ts";
 
 export interface TerraformPackageOptions extends CacheOptions, LaunchOptions {}
 

@@ -2,24 +2,29 @@ import { PlinthError } from "../../model/diagnostic.ts";
 import type { CallContext } from "../../model/provider.ts";
 import { isList, own, secretOf, type ValueMap } from "../../model/value.ts";
 import { containsSecret, mapValues } from "../../model/value-walk.ts";
+import { isCollection } from "../../protocols/terraform/type.ts";
+import { orderSets } from "../../protocols/terraform/values/equality.ts";
+import { pack, unpack } from "../../protocols/terraform/values/wire.ts";
+import type { ProviderConnection } from "./connection.ts";
 import { Exchange } from "./exchange.ts";
 import type { Member, ProviderFunction } from "./schema/catalog.ts";
-import { isCollection } from "./schema/type.ts";
-import type { Session } from "./session.ts";
 import { toConfig } from "./values/config.ts";
-import { orderSets } from "./values/equality.ts";
 import { storable, toProperties } from "./values/properties.ts";
 import { markedOutputs } from "./values/secrets.ts";
-import { pack, unpack } from "./values/wire.ts";
 
 /** Reads a data source, or calls one of the provider's functions. */
-export async function invoke(session: Session, token: string, args: ValueMap, context: CallContext): Promise<ValueMap> {
-  const catalog = await session.catalog();
+export async function invoke(
+  connection: ProviderConnection,
+  token: string,
+  args: ValueMap,
+  context: CallContext,
+): Promise<ValueMap> {
+  const catalog = await connection.catalog();
   if (token.split(":")[1] === "functions") {
     const signature = catalog.findFunction(token);
-    return callFunction(new Exchange(session, { ...signature, type: signature.parameters }, context, [args]), args);
+    return callFunction(new Exchange(connection, { ...signature, type: signature.parameters }, context, [args]), args);
   }
-  return readDataSource(new Exchange(session, catalog.dataSources.find(token), context, [args]), args);
+  return readDataSource(new Exchange(connection, catalog.dataSources.find(token), context, [args]), args);
 }
 
 async function readDataSource(exchange: Exchange<Member>, args: ValueMap): Promise<ValueMap> {

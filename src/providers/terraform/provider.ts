@@ -14,6 +14,7 @@ import type {
 } from "../../model/provider.ts";
 import type { PackageSchema } from "../../model/schema.ts";
 import type { ValueMap } from "../../model/value.ts";
+import { type Installation, ProviderConnection } from "./connection.ts";
 import { Exchange } from "./exchange.ts";
 import { invoke } from "./invoke.ts";
 import { type Adopted, adopt } from "./resource/adopt.ts";
@@ -26,7 +27,6 @@ import { importResource, readResource } from "./resource/read.ts";
 import type { ResourceExchange } from "./resource/snapshot.ts";
 import { echoedInputs, usesLegacySdk } from "./resource/unconfigured.ts";
 import { packageSchema } from "./schema/package-schema.ts";
-import { type Installation, Session } from "./session.ts";
 import { checkSettings, compareSettings, configure, type SettingsChange } from "./settings.ts";
 import type { StoredObject } from "./state-file.ts";
 
@@ -34,29 +34,29 @@ type ResourceRequest = { readonly type: string; readonly inputs?: ValueMap; read
 
 /** One configuration of a Terraform provider. */
 export class TerraformProvider implements Provider {
-  readonly #session: Session;
+  readonly #connection: ProviderConnection;
   readonly #previewed = new PreviewedPlans();
   readonly #legacyTypes = new Map<string, Promise<boolean>>();
   /** How this instance's settings differ from each earlier config that it was compared with. */
   readonly #changes = new Set<SettingsChange>();
 
   constructor(installation: Installation) {
-    this.#session = new Session(installation);
+    this.#connection = new ProviderConnection(installation);
   }
 
   checkConfig({ config }: ConfigRequest): Promise<ValueMap> {
-    return checkSettings(this.#session, config);
+    return checkSettings(this.#connection, config);
   }
 
   /** The protocol cannot say where a config leads, so any change is judged for each resource, by `reaches`. */
   async diffConfig({ prior, config }: Required<ConfigRequest>): Promise<Place> {
-    const change = compareSettings((await this.#session.catalog()).settings, prior, config);
+    const change = compareSettings((await this.#connection.catalog()).settings, prior, config);
     this.#changes.add(change);
     return change === "none" ? "same" : "unsure";
   }
 
   configure(config: ValueMap, context: CallContext): Promise<void> {
-    return configure(this.#session, config, context);
+    return configure(this.#connection, config, context);
   }
 
   plan(request: PlanRequest, context: CallContext): Promise<Plan> {
@@ -100,14 +100,14 @@ export class TerraformProvider implements Provider {
 
   /** Takes over an object from one of Terraform's own state files. */
   async adopt(object: StoredObject, context: CallContext): Promise<Adopted> {
-    const type = (await this.#session.catalog()).resources.tokens.tokenOf(object.type);
-    const { address, version } = this.#session.options;
+    const type = (await this.#connection.catalog()).resources.tokens.tokenOf(object.type);
+    const { address, version } = this.#connection.options;
     if (!type) throw new PlinthError(`${address} ${version} has no resource type ${object.type}`);
     return adopt(await this.#about({ type }, context), object);
   }
 
   invoke(token: string, args: ValueMap, context: CallContext): Promise<ValueMap> {
-    return invoke(this.#session, token, args, context);
+    return invoke(this.#connection, token, args, context);
   }
 
   async construct({ goal }: ConstructRequest): Promise<never> {
@@ -119,19 +119,19 @@ export class TerraformProvider implements Provider {
   }
 
   async schema(): Promise<PackageSchema> {
-    return packageSchema(await this.#session.catalog());
+    return packageSchema(await this.#connection.catalog());
   }
 
   cancel(): Promise<void> {
-    return this.#session.stop();
+    return this.#connection.stop();
   }
 
   close(): Promise<void> {
-    return this.#session.close();
+    return this.#connection.close();
   }
 
   async #about({ type, inputs, prior }: ResourceRequest, context: CallContext): Promise<ResourceExchange> {
-    const member = (await this.#session.catalog()).resources.find(type);
-    return new Exchange(this.#session, member, context, [inputs, prior?.inputs, prior?.outputs]);
+    const member = (await this.#connection.catalog()).resources.find(type);
+    return new Exchange(this.#connection, member, context, [inputs, prior?.inputs, prior?.outputs]);
   }
 }

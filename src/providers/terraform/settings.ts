@@ -1,16 +1,16 @@
 import { PlinthError } from "../../model/diagnostic.ts";
 import type { CallContext } from "../../model/provider.ts";
 import { MissingSettings } from "../../model/provider-error.ts";
-import { remark } from "../../model/secrecy.ts";
+import { copySecretMarks } from "../../model/secrecy.ts";
 import { isSecret, own, secretOf, type Value, type ValueMap } from "../../model/value.ts";
 import { equivalent } from "../../model/value-walk.ts";
+import { CAPABILITIES } from "../../protocols/terraform/client.ts";
+import { type Field, isCollection, type ObjectType, shownType } from "../../protocols/terraform/type.ts";
+import { parseExactJson } from "../../protocols/terraform/values/wire.ts";
+import type { ProviderConnection } from "./connection.ts";
 import { Exchange } from "./exchange.ts";
-import { CAPABILITIES } from "./protocol/client.ts";
-import { type Field, isCollection, type ObjectType, shownType } from "./schema/type.ts";
-import type { Session } from "./session.ts";
 import { toConfig } from "./values/config.ts";
 import { storable, toProperties } from "./values/properties.ts";
-import { parseExactJson } from "./values/wire.ts";
 
 /** Some providers ask which Terraform they serve, to know what the protocol's client can do. */
 const TERRAFORM_VERSION = "1.11.0";
@@ -29,11 +29,11 @@ const PULUMI_SETTINGS = new Set([
 const PROOFS = new Set(["password", "secretKey", "clientSecret", "passphrase"]);
 
 /** Checks settings against the schema, which needs no process, and gives them their one stored form. */
-export async function checkSettings(session: Session, config: ValueMap): Promise<ValueMap> {
-  const { settings: type } = await session.catalog();
+export async function checkSettings(connection: ProviderConnection, config: ValueMap): Promise<ValueMap> {
+  const { settings: type } = await connection.catalog();
   const settings = normalize(type, config);
   if (missingFrom(type, settings).length === 0) return settings;
-  const missing = missingFrom((await session.liveCatalog()).settings, settings);
+  const missing = missingFrom((await connection.liveCatalog()).settings, settings);
   if (missing.length === 0) return settings;
   throw new MissingSettings(
     missing.map(({ name, description, sensitive }) => ({ name, description, secret: sensitive })),
@@ -50,7 +50,7 @@ function normalize(type: ObjectType, config: ValueMap): ValueMap {
     .map(([name, value]): [string, Value] => [name, fromText(type.byName.get(name), value)]);
   const given = { ...emptyBlocks(type), ...Object.fromEntries(entries) };
   const typed = toProperties(type, toConfig(type, given, { source: "partial" }), "inputs");
-  return storable(type, remark(typed, storable(type, given)));
+  return storable(type, copySecretMarks(typed, storable(type, given)));
 }
 
 /** Some providers demand a block even if it holds nothing, as azurerm does `features`. */
@@ -96,11 +96,11 @@ export function compareSettings(type: ObjectType, prior: ValueMap, config: Value
   return changed.length === 0 ? "none" : changed.every((name) => PROOFS.has(name)) ? "proofs" : "other";
 }
 
-export async function configure(session: Session, given: ValueMap, context: CallContext): Promise<void> {
-  const [{ settings: type }] = await Promise.all([session.catalog(), session.client()]);
-  session.settings = normalize(type, given);
-  const exchange = new Exchange(session, { type }, context, []);
-  const config = exchange.pack(toConfig(type, session.settings, { source: "partial" }));
+export async function configure(connection: ProviderConnection, given: ValueMap, context: CallContext): Promise<void> {
+  const [{ settings: type }] = await Promise.all([connection.catalog(), connection.client()]);
+  connection.settings = normalize(type, given);
+  const exchange = new Exchange(connection, { type }, context, []);
+  const config = exchange.pack(toConfig(type, connection.settings, { source: "partial" }));
   exchange.check(await exchange.call("validateSettings", { config }));
   exchange.check(
     await exchange.call("configure", { terraformVersion: TERRAFORM_VERSION, config, capabilities: CAPABILITIES }),

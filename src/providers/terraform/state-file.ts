@@ -2,10 +2,10 @@
 import { PlinthError } from "../../model/diagnostic.ts";
 import { isList, isMap, MAX_VALUE_DEPTH, own, secretOf, type Value, type ValueMap } from "../../model/value.ts";
 import { mapValues } from "../../model/value-walk.ts";
+import { parseType } from "../../protocols/terraform/schema.ts";
+import { conform, parseExactJson } from "../../protocols/terraform/values/wire.ts";
 import type { RawSnapshot } from "./resource/snapshot.ts";
-import { parseType } from "./schema/parse.ts";
 import { toData } from "./values/properties.ts";
-import { conform, parseExactJson } from "./values/wire.ts";
 
 export interface StateFile {
   readonly objects: readonly StoredObject[];

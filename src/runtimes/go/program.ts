@@ -1,25 +1,23 @@
 import type { Environment } from "../../host/installation.ts";
 import type { Program } from "../../model/monitor.ts";
 import { runChild } from "../hosting/child.ts";
+import { failureOf, type HostedRun, hostProgram } from "../hosting/hosted-run.ts";
 import { entryPointOf, type HostedProject } from "../hosting/project.ts";
-import { failureOf, hostProgram, type Session } from "../hosting/session.ts";
 import { goExecutable } from "./build.ts";
 
 export function goProgram(project: HostedProject): Program {
   return async (monitor, signal) => {
     const { directory } = await entryPointOf(project);
     const command = await goExecutable(project, { folder: directory, fallback: monitor.run.project, signal });
-    await hostProgram(monitor, "socket", async (session) => {
-      const environment = { ...project.environment, ...settingsOf(session, project.directory) };
-      return failureOf(
-        await runChild({ command, args: [], environment }, { directory, signal, onLine: session.onLine }),
-      );
+    await hostProgram(monitor, "socket", async (run) => {
+      const environment = { ...project.environment, ...settingsOf(run, project.directory) };
+      return failureOf(await runChild({ command, args: [], environment }, { directory, signal, onLine: run.onLine }));
     });
   };
 }
 
 /** The Go SDK reads everything from its environment, secret config too. */
-function settingsOf({ run, address, parallel, config, secretKeys }: Session, root: string): Environment {
+function settingsOf({ run, address, parallel, config, secretKeys }: HostedRun, root: string): Environment {
   return {
     PULUMI_MONITOR: address,
     PULUMI_ENGINE: address,

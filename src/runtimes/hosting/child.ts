@@ -2,7 +2,7 @@ import type { Writable } from "node:stream";
 import type { Environment } from "../../host/installation.ts";
 import { type Exit, spawnOwned } from "../../host/owned-process.ts";
 import { codeOf, messageOf, PlinthError } from "../../model/diagnostic.ts";
-import { drained, eachLine } from "../../pulumi/child-output.ts";
+import { drained, eachLine } from "../../protocols/pulumi/child-output.ts";
 
 export interface Command {
   readonly command: string;

@@ -4,7 +4,7 @@ import { fileURLToPath } from "node:url";
 import { stripVTControlCharacters } from "node:util";
 import { PACKAGE_ROOT } from "../../host/installation.ts";
 import type { Diagnostic, SourcePosition } from "../../model/diagnostic.ts";
-import { isInstalledCode } from "../../pulumi/monitor/source.ts";
+import { isInstalledCode } from "../../protocols/pulumi/monitor/source.ts";
 
 const NODE_HEADING = /^Running program '.*' failed with an unhandled exception:$/;
 const PYTHON_HEADING = /^Program failed with an unhandled exception:$/;

@@ -4,7 +4,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import { unlessMissing } from "../../host/files.ts";
 import type { Environment } from "../../host/installation.ts";
 import { PlinthError, type SourcePosition } from "../../model/diagnostic.ts";
-import { didYouMean } from "../../model/suggest.ts";
+import { didYouMean } from "../../util/suggest.ts";
 
 /** Code that is written on one of Pulumi's SDKs: a program, or a plugin that is run from source. */
 export interface HostedProject {

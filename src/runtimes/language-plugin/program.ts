@@ -4,15 +4,15 @@ import { join } from "node:path";
 import { findExecutable, isExecutable } from "../../host/executable.ts";
 import { messageOf, PlinthError } from "../../model/diagnostic.ts";
 import type { Program } from "../../model/monitor.ts";
-import { didYouMean } from "../../model/suggest.ts";
 import type { JsonObject } from "../../model/value-json.ts";
-import { LanguageRuntimeDefinition, type RunRequest } from "../../pulumi/gen/language.ts";
-import { PluginProcess } from "../../pulumi/plugin/process.ts";
-import { type Draft, hasRpcCode, RpcCode } from "../../pulumi/rpc.ts";
-import { connect } from "../../pulumi/rpc-client.ts";
-import { writeStruct } from "../../pulumi/struct.ts";
+import { LanguageRuntimeDefinition, type RunRequest } from "../../protocols/pulumi/gen/language.ts";
+import { PluginProcess } from "../../protocols/pulumi/plugin/process.ts";
+import { type Draft, hasRpcCode, RpcCode } from "../../protocols/pulumi/rpc.ts";
+import { connect } from "../../protocols/pulumi/rpc-client.ts";
+import { writeStruct } from "../../protocols/pulumi/struct.ts";
+import { didYouMean } from "../../util/suggest.ts";
+import { type HostedRun, hostProgram } from "../hosting/hosted-run.ts";
 import { type EntryPoint, entryPointOf, type HostedProject } from "../hosting/project.ts";
-import { hostProgram, type Session } from "../hosting/session.ts";
 
 const BUILT_IN_RUNTIMES = ["plinth", "yaml", "nodejs", "python", "go"];
 
@@ -23,14 +23,14 @@ export function languagePluginProgram(project: HostedProject, folder?: string): 
     const name = `pulumi-language-${project.runtime}`;
     const command = await findLanguagePlugin(name, project, folder);
     // The Java and .NET SDKs cannot dial a Unix socket.
-    await hostProgram(monitor, "loopback", async (session) => {
+    await hostProgram(monitor, "loopback", async (run) => {
       signal.throwIfAborted();
-      const options = { name, directory: entry.directory, environment: project.environment, onLine: session.onLine };
-      const plugin = new PluginProcess({ command, args: [] }, session.address, options);
+      const options = { name, directory: entry.directory, environment: project.environment, onLine: run.onLine };
+      const plugin = new PluginProcess({ command, args: [] }, run.address, options);
       const stop = (): void => void plugin.stop();
       signal.addEventListener("abort", stop);
       try {
-        return await runThrough(await plugin.port, runRequest(project, entry, session), session.address);
+        return await runThrough(await plugin.port, runRequest(project, entry, run), run.address);
       } finally {
         signal.removeEventListener("abort", stop);
         await plugin.stop();
@@ -56,17 +56,17 @@ async function findLanguagePlugin(name: string, project: HostedProject, folder?:
   });
 }
 
-function runRequest({ options, directory }: HostedProject, entry: EntryPoint, session: Session): Draft<RunRequest> {
-  const { run } = session;
+function runRequest({ options, directory }: HostedProject, entry: EntryPoint, hosted: HostedRun): Draft<RunRequest> {
+  const { run } = hosted;
   return {
     organization: run.organization,
     project: run.project,
     stack: run.stack,
     dryRun: run.preview,
-    parallel: session.parallel,
-    monitorAddress: session.address,
-    config: session.config,
-    configSecretKeys: session.secretKeys,
+    parallel: run.parallel,
+    monitorAddress: hosted.address,
+    config: hosted.config,
+    configSecretKeys: hosted.secretKeys,
     // Older plugins read these two, newer ones `info`.
     pwd: entry.directory,
     program: entry.name,

@@ -1,8 +1,8 @@
 import { builtEntry } from "../../host/installation.ts";
 import type { Program } from "../../model/monitor.ts";
 import { runChild } from "../hosting/child.ts";
+import { failureOf, type HostedRun, hostProgram } from "../hosting/hosted-run.ts";
 import { entryPointOf, type HostedProject } from "../hosting/project.ts";
-import { failureOf, hostProgram, type Session } from "../hosting/session.ts";
 import { type LoadSettings, nodeLaunch } from "./launch.ts";
 
 /** What child/program.ts reads from file descriptor 3. */
@@ -18,21 +18,21 @@ export function nodeProgram(project: HostedProject): Program {
     const { directory, name } = await entryPointOf(project);
     const { nodeArgs, load, sdkModule } = nodeLaunch(project, directory, name);
     const args = [...nodeArgs, sdkModule("cmd/run")];
-    await hostProgram(monitor, "socket", async (session) => {
-      const handover: Handover = { load, config: Object.fromEntries(session.config), secretKeys: session.secretKeys };
+    await hostProgram(monitor, "socket", async (run) => {
+      const handover: Handover = { load, config: Object.fromEntries(run.config), secretKeys: run.secretKeys };
       const command = {
         command: process.execPath,
-        args: [...args, ...flagsOf(session, project.directory), builtEntry("nodejs-program")],
+        args: [...args, ...flagsOf(run, project.directory), builtEntry("nodejs-program")],
         // Left over from an outer run of Pulumi, these would turn on ts-node and make an update a preview.
         environment: { ...project.environment, PULUMI_NODEJS_TYPESCRIPT: undefined, PULUMI_NODEJS_DRY_RUN: undefined },
       };
-      const options = { directory, signal, handover: JSON.stringify(handover), onLine: session.onLine };
+      const options = { directory, signal, handover: JSON.stringify(handover), onLine: run.onLine };
       return failureOf(await runChild(command, options));
     });
   };
 }
 
-function flagsOf({ run, address, parallel }: Session, root: string): string[] {
+function flagsOf({ run, address, parallel }: HostedRun, root: string): string[] {
   return [
     `--monitor=${address}`,
     `--engine=${address}`,

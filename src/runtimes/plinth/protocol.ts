@@ -1,6 +1,6 @@
 import type { Diagnostic, SourcePosition } from "../../model/diagnostic.ts";
 import type { Goal, GoalOptions, PackageChoice, TransformResult } from "../../model/goal.ts";
-import type { Gap, MethodCall, MethodResult, Registration, RunInfo } from "../../model/monitor.ts";
+import type { DeferredScope, MethodCall, MethodResult, Registration, RunInfo } from "../../model/monitor.ts";
 import type { PackageSchema } from "../../model/schema.ts";
 import type { Urn } from "../../model/urn.ts";
 import type { Value } from "../../model/value.ts";
@@ -95,7 +95,7 @@ export interface EngineMethods {
   schema(packageName: string, choice: PackageChoice): Promise<PackageSchema | undefined>;
   addTransform(transform: TransformHandle): void;
   addInvokeTransform(id: number): void;
-  markUndecided(gap: Gap): void;
+  markUndecided(scope: DeferredScope): void;
   log(diagnostic: Diagnostic): void;
   status(urn: Urn, message: string): void;
   ended(failures: readonly Diagnostic[]): void;

@@ -63,7 +63,7 @@ export function remoteMonitor(
     schema: (packageName, choice = {}) => channel.request("schema", packageName, choice),
     addTransform: (transform) => channel.notify("addTransform", callbacks.addTransform(transform)),
     addInvokeTransform: (transform) => channel.notify("addInvokeTransform", callbacks.addInvokeTransform(transform)),
-    markUndecided: (gap) => channel.notify("markUndecided", gap),
+    markUndecided: (scope) => channel.notify("markUndecided", scope),
     log: (diagnostic) => channel.notify("log", diagnostic),
     status: (urn, message) => channel.notify("status", urn, message),
   };

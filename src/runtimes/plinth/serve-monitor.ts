@@ -46,7 +46,7 @@ export function serveMonitor(
         const result = await program().request("transformInvoke", id, CALL.encode(request));
         return result && CALL.decode(result);
       }),
-    markUndecided: (gap) => monitor.markUndecided(gap),
+    markUndecided: (scope) => monitor.markUndecided(scope),
     log: (diagnostic) => monitor.log(diagnostic),
     status: (urn, message) => monitor.status(urn, message),
   };

@@ -4,8 +4,8 @@ import { PACKAGE_ROOT } from "../../host/installation.ts";
 import { PlinthError } from "../../model/diagnostic.ts";
 import type { Program } from "../../model/monitor.ts";
 import { runChild, runTool } from "../hosting/child.ts";
+import { failureOf, type HostedRun, hostProgram } from "../hosting/hosted-run.ts";
 import { entryPointOf, type HostedProject, readOptions } from "../hosting/project.ts";
-import { failureOf, hostProgram, type Session } from "../hosting/session.ts";
 import { findInterpreter, PYTHON_OPTIONS } from "./interpreter.ts";
 
 const RUNNER = join(PACKAGE_ROOT, "src", "runtimes", "python", "run_program.py");
@@ -29,11 +29,11 @@ export function pythonProgram(project: HostedProject): Program {
           : undefined,
       }));
     }
-    await hostProgram(monitor, "socket", async (session) => {
-      const handover = handoverOf(session, join(directory, name), project.directory);
+    await hostProgram(monitor, "socket", async (run) => {
+      const handover = handoverOf(run, join(directory, name), project.directory);
       const exit = await runChild(
         { ...python, args: ["-u", RUNNER] },
-        { directory, signal, handover, onLine: session.onLine },
+        { directory, signal, handover, onLine: run.onLine },
       );
       if (exit.code !== MISSING_SDK_CODE) return failureOf(exit);
       throw new PlinthError(`Pulumi's SDK is not installed for ${python.command}`, {
@@ -43,7 +43,7 @@ export function pythonProgram(project: HostedProject): Program {
   };
 }
 
-function handoverOf({ run, address, parallel, config, secretKeys }: Session, program: string, root: string): string {
+function handoverOf({ run, address, parallel, config, secretKeys }: HostedRun, program: string, root: string): string {
   return JSON.stringify({
     program,
     missingSdkCode: MISSING_SDK_CODE,

@@ -6,9 +6,9 @@ import { PlinthError } from "../../model/diagnostic.ts";
 import type { MethodResult, Monitor } from "../../model/monitor.ts";
 import type { ConstructRequest, Provider } from "../../model/provider.ts";
 import type { PackageSchema, PropertySchema, ResourceSchema } from "../../model/schema.ts";
-import { didYouMean } from "../../model/suggest.ts";
 import { providerType, type Urn } from "../../model/urn.ts";
 import { isUnknown, UNKNOWN } from "../../model/value.ts";
+import { didYouMean } from "../../util/suggest.ts";
 import { type Analysis, analyse } from "./check/analysis.ts";
 import { inputSchemas } from "./check/types.ts";
 import { ANY } from "./conform.ts";
@@ -17,7 +17,7 @@ import { Loader, MODULE_FILE } from "./load/loader.ts";
 import { Problems } from "./problems.ts";
 import { providerFor, runBody } from "./run/body.ts";
 import { bindInputs } from "./run/inputs.ts";
-import { Abandoned, Session, type Tracked } from "./run/scope.ts";
+import { Abandoned, type Tracked, YamlRun } from "./run/scope.ts";
 import { type Body, slotPackage } from "./syntax/tree.ts";
 
 export interface YamlPackageOptions extends GitHost {
@@ -100,7 +100,7 @@ export function yamlProvider(options: YamlPackageOptions): Provider {
       const analysis = analyses.get(monitor) ?? check(loaded, monitor);
       analyses.set(monitor, analysis);
       const shared = { monitor, signal, snippets: loaded.loader.snippets, rootDirectory: options.rootDirectory };
-      return construct(body, request, new Session({ ...shared, analysis: await analysis }));
+      return construct(body, request, new YamlRun({ ...shared, analysis: await analysis }));
     },
     schema: async () => schemaOf(options.name, (await load()).components),
     cancel: nothing,
@@ -115,11 +115,7 @@ async function check({ loader, components }: YamlPackage, monitor: Monitor): Pro
   return analysis;
 }
 
-async function construct(
-  body: Body,
-  { goal }: ConstructRequest,
-  session: Session,
-): Promise<MethodResult & { urn: Urn }> {
+async function construct(body: Body, { goal }: ConstructRequest, run: YamlRun): Promise<MethodResult & { urn: Urn }> {
   const { type, name, parent, source, inputDependencies } = goal;
   const given = new Map<string, Tracked>(
     Object.entries(goal.inputs).map(([key, value]) => [key, { value, uses: new Set(inputDependencies?.get(key)) }]),
@@ -135,11 +131,11 @@ async function construct(
   }
   const values = bindInputs(body, given, { name, source });
   // The engine joins this with the caller's goal, and leaves the children undecided if an input is unknown.
-  const { urn } = await session.monitor.register({ kind: "component", type, name, parent, inputs: {}, options: {} });
+  const { urn } = await run.monitor.register({ kind: "component", type, name, parent, inputs: {}, options: {} });
   if (slots.size < body.slots.length)
     return { urn, outputs: Object.fromEntries([...body.outputs.keys()].map((key) => [key, UNKNOWN])) };
   const waitsFor = goal.options.dependsOn ?? [];
-  const { ok, ...result } = await runBody({ session, body, parent: urn, prefix: `${name}-`, slots, waitsFor, values });
+  const { ok, ...result } = await runBody({ run, body, parent: urn, prefix: `${name}-`, slots, waitsFor, values });
   if (!ok) throw new Abandoned();
   return { urn, ...result };
 }

@@ -10,7 +10,7 @@ import { Loader } from "./load/loader.ts";
 import { Problems } from "./problems.ts";
 import { runBody } from "./run/body.ts";
 import { bindConfig } from "./run/inputs.ts";
-import { Abandoned, Session } from "./run/scope.ts";
+import { Abandoned, YamlRun } from "./run/scope.ts";
 import type { Body } from "./syntax/tree.ts";
 
 export interface YamlProject extends GitHost {
@@ -38,7 +38,7 @@ export async function yamlProgram(project: YamlProject): Promise<Program> {
     const values = bindConfig(body, monitor.run, problems);
     const analysis = await analyse(bodies, { monitor, problems, config: new Set(values.keys()) });
     problems.throwIfAny(loader.snippets);
-    const session = new Session({
+    const run = new YamlRun({
       monitor,
       analysis,
       snippets: loader.snippets,
@@ -46,7 +46,7 @@ export async function yamlProgram(project: YamlProject): Promise<Program> {
       rootDirectory: project.directory,
     });
     const parent = monitor.run.stackUrn;
-    const { ok } = await runBody({ session, body, parent, prefix: "", slots: new Map(), waitsFor: [], values });
+    const { ok } = await runBody({ run, body, parent, prefix: "", slots: new Map(), waitsFor: [], values });
     if (!ok) throw new Abandoned();
   };
 }

@@ -1,6 +1,6 @@
 // Programs run without a type check, so a mistake in a definition has to be caught here too.
 import { type Diagnostic, PlinthError } from "../../model/diagnostic.ts";
-import { didYouMean } from "../../model/suggest.ts";
+import { didYouMean } from "../../util/suggest.ts";
 import { type ErasedDefinition, type Shaped, tokenOf } from "./erased.ts";
 import { type AnyType, REST, type Shape, type TypeSpec } from "./type.ts";
 

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { pluginPackage } from "../../../src/providers/pulumi/package.ts";
+import { pluginPackage } from "../../../src/packages/pulumi/package.ts";
 import { ProviderDriver } from "../../support/provider-driver.ts";
 import { npmPackages } from "../../support/tools.ts";
 

@@ -2,7 +2,7 @@ import { mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, describe, expect, test } from "vitest";
-import { pulumiPackage } from "../../../src/providers/pulumi/package.ts";
+import { pulumiPackage } from "../../../src/packages/pulumi/package.ts";
 import { repository, testProject } from "../../support/cli.ts";
 import { providerContract } from "../../support/provider-contract.ts";
 import { copyGoModule, goBuild, goEnvironment, pulumiGo } from "../../support/pulumi.ts";

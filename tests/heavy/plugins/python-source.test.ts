@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { findPlugin } from "../../../src/providers/pulumi/find.ts";
+import { findPlugin } from "../../../src/packages/pulumi/find.ts";
 import { findInterpreter } from "../../../src/runtimes/python/interpreter.ts";
 import { tarballOf, zipOf } from "../../support/archives.ts";
 import { testProject } from "../../support/cli.ts";

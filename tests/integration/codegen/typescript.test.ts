@@ -1,8 +1,8 @@
 import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { GeneratedFolder } from "../../../src/api/packages/generated-folder.ts";
 import { typescriptBindings } from "../../../src/codegen/typescript/index.ts";
+import { GeneratedFolder } from "../../../src/packages/bindings/generated-folder.ts";
 import { awkwardSchema } from "../../support/awkward-schema.ts";
 import { type Files, repository, testProject } from "../../support/cli.ts";
 

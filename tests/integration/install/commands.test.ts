@@ -1,7 +1,7 @@
 import { cpSync, mkdirSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { dirname } from "node:path";
 import { describe, expect, test } from "vitest";
-import { PLATFORM } from "../../../src/providers/terraform/install/address.ts";
+import { PLATFORM } from "../../../src/packages/terraform/address.ts";
 import { testProject } from "../../support/cli.ts";
 import { startRegistry } from "../../support/registry.ts";
 import { mirroredProvider, openTofu, providerMirror } from "../../support/terraform.ts";

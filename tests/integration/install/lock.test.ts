@@ -2,9 +2,9 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync, utimesSync, writeFileSy
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { installExact, installPinned, type PinPolicy } from "../../../src/api/packages/pins.ts";
+import { PLATFORM } from "../../../src/packages/terraform/address.ts";
+import { installExact, installPinned, type PinPolicy } from "../../../src/packages/terraform/pins.ts";
 import { readLock, updateLock } from "../../../src/project/lock-file.ts";
-import { PLATFORM } from "../../../src/providers/terraform/install/address.ts";
 import { OTHER_PLATFORM, startRegistry } from "../../support/registry.ts";
 
 function folder() {

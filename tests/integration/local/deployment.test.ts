@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { asset, definePackage, interpolate, isUnknown, t } from "plinth";
 import * as local from "plinth/local";
 import { expect, test } from "vitest";
-import type { RunResult } from "../../../src/engine/run-options.ts";
+import type { RunResult } from "../../../src/engine/operations/options.ts";
 import { packageFromDefinition } from "../../../src/providers/module/package.ts";
 import { inlineProgram } from "../../../src/sdk/program.ts";
 import { localStack } from "./local-stack.ts";

@@ -2,8 +2,8 @@
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
-import { ProviderPool } from "../../../src/engine/provider-pool.ts";
-import type { Task } from "../../../src/engine/run-options.ts";
+import type { Task } from "../../../src/engine/operations/options.ts";
+import { ProviderPool } from "../../../src/engine/providers/pool.ts";
 import { PlinthError } from "../../../src/model/diagnostic.ts";
 import type { Program } from "../../../src/model/monitor.ts";
 import type { ProviderPackage } from "../../../src/model/provider.ts";

@@ -7,7 +7,7 @@ import type { Diagnostic } from "../../../src/model/diagnostic.ts";
 import { reveal } from "../../../src/model/secrecy.ts";
 import { AssetValue, isSecret, secretOf, UNKNOWN } from "../../../src/model/value.ts";
 import { SIGNATURE_KEY, SIGNATURES } from "../../../src/model/value-json.ts";
-import { PluginProvider } from "../../../src/pulumi/plugin/client.ts";
+import { PluginProvider } from "../../../src/providers/pulumi/provider.ts";
 
 const script = fileURLToPath(new URL("fixtures/wire-plugin.cjs", import.meta.url));
 const provider = "urn:pulumi:dev::p::pulumi:providers:wire::default";

@@ -5,9 +5,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll } from "vitest";
 import { AssetValue } from "../../../src/model/value.ts";
+import { type PluginServer, servePlugin } from "../../../src/protocols/pulumi/plugin-server/serve.ts";
 import { localPackage } from "../../../src/providers/local/package.ts";
-import { PluginProvider } from "../../../src/pulumi/plugin/client.ts";
-import { type PluginServer, servePlugin } from "../../../src/pulumi/plugin/server/serve.ts";
+import { PluginProvider } from "../../../src/providers/pulumi/provider.ts";
 import { providerContract } from "../../support/provider-contract.ts";
 
 const host = { directory: mkdtempSync(join(tmpdir(), "plinth-served-")), environment: process.env };

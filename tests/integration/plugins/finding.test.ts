@@ -1,7 +1,7 @@
 // Plugins as a project meets them: downloaded, listed by path, given parameters, and missing.
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { PLATFORM } from "../../../src/providers/pulumi/releases.ts";
+import { PLATFORM } from "../../../src/packages/pulumi/releases.ts";
 import { tarballOf } from "../../support/archives.ts";
 import { repository, testProject } from "../../support/cli.ts";
 import { serveHttp } from "../../support/http-server.ts";

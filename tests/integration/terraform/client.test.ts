@@ -5,9 +5,9 @@ import type { MissingSettings } from "../../../src/model/provider-error.ts";
 import { reveal } from "../../../src/model/secrecy.ts";
 import { isSecret, secretOf, UNKNOWN } from "../../../src/model/value.ts";
 import { identical } from "../../../src/model/value-walk.ts";
-import { SchemaResponse } from "../../../src/providers/terraform/protocol/gen/schema.ts";
+import { SchemaResponse } from "../../../src/protocols/terraform/gen/schema.ts";
 import { mirroredProvider, providerMirror } from "../../support/terraform.ts";
-import { Driver, errorReport, failureOf, temporaryFolder, unpacked } from "../../support/terraform-driver.ts";
+import { Driver, errorDiagnostic, failureOf, temporaryFolder, unpacked } from "../../support/terraform-driver.ts";
 import { schemaBytes } from "../../support/terraform-schema.ts";
 
 const mirror = (await providerMirror())!;
@@ -253,7 +253,7 @@ describe.skipIf(!mirror)("settings", () => {
 
   it("that the provider refuses fail without showing a secret", async () => {
     const restapi = new Driver(mirror, "restapi");
-    restapi.tampers.configure = () => ({ reports: [errorReport("Password hunter2 is wrong")] });
+    restapi.tampers.configure = () => ({ diagnostics: [errorDiagnostic("Password hunter2 is wrong")] });
     const config = await restapi.checkConfig({ uri: "http://127.0.0.1:1", username: "u", password: "hunter2" });
     expect((await failureOf(restapi.provider.configure(config, restapi.context))).message).toBe(
       "password [secret] is wrong",

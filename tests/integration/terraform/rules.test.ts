@@ -3,7 +3,7 @@ import { isPartialFailure, isUncertainFailure, type PartialFailure } from "../..
 import { reveal } from "../../../src/model/secrecy.ts";
 import { isSecret, secretOf } from "../../../src/model/value.ts";
 import { providerMirror } from "../../support/terraform.ts";
-import { Driver, errorReport, failureOf, packed, unpacked, withState } from "../../support/terraform-driver.ts";
+import { Driver, errorDiagnostic, failureOf, packed, unpacked, withState } from "../../support/terraform-driver.ts";
 
 const mirror = (await providerMirror())!;
 const ID = "random:index:Id";
@@ -50,14 +50,18 @@ describe.skipIf(!mirror)("the rules of Terraform's protocol", () => {
   it("rule 3: state beside an error is saved, a failed create is replaced, and null beside an error keeps the prior state", async () => {
     const time = await Driver.configured(mirror, "time");
     const inputs = { createDuration: "1ms" };
-    time.tampers.apply = (response) => ({ ...response, reports: [errorReport("Half made")] });
+    time.tampers.apply = (response) => ({ ...response, diagnostics: [errorDiagnostic("Half made")] });
     const half = await failureOf(time.apply(SLEEP, inputs));
     expect(isPartialFailure(half)).toBe(true);
     const { state } = half as PartialFailure;
     expect(state.id).toMatch(/^\d{4}-/);
     expect((await time.plan(SLEEP, inputs, { ...state, unfinished: "create" })).action).toBe("replace");
 
-    time.tampers.apply = (response) => ({ ...response, state: packed(null), reports: [errorReport("No luck")] });
+    time.tampers.apply = (response) => ({
+      ...response,
+      state: packed(null),
+      diagnostics: [errorDiagnostic("No luck")],
+    });
     for (const work of [() => time.apply(SLEEP, { createDuration: "2ms" }, state), () => time.delete(SLEEP, state)]) {
       const nothing = await failureOf(work());
       expect([nothing.name, nothing.message]).toEqual(["PlinthError", "no luck"]);

@@ -1,5 +1,5 @@
 // Where what the SDK declares is not what Plinth takes and gives.
-import { type ObjectType, shownType, type Type } from "../../../src/providers/terraform/schema/type.ts";
+import { type ObjectType, shownType, type Type } from "../../../src/protocols/terraform/type.ts";
 import type { Declarations, Properties, Shape } from "./declarations.ts";
 
 export interface Mismatch {

@@ -1,6 +1,6 @@
 // The versions of Pulumi's AWS SDK that are measured, each with the provider that it was generated from.
 import { join } from "node:path";
-import { startClient } from "../../../src/providers/terraform/protocol/client.ts";
+import { startClient } from "../../../src/protocols/terraform/client.ts";
 import { loadCatalog } from "../../../src/providers/terraform/schema/cache.ts";
 import { AWS_PROVIDER_5, AWS_SDK_6, eksNodePackages } from "../aws-sdks.ts";
 import { AWS_VERSION, awsMirror, mirroredProvider } from "../terraform.ts";

@@ -1,6 +1,7 @@
 // Which Terraform type a token of the SDK stands for, judged without its name and without Plinth's naming rules.
+
+import { isCollection, type Type } from "../../../src/protocols/terraform/type.ts";
 import type { Members } from "../../../src/providers/terraform/schema/catalog.ts";
-import { isCollection, type Type } from "../../../src/providers/terraform/schema/type.ts";
 import type { Declarations, Declared, Properties, Shape } from "./declarations.ts";
 
 /** Below this share of properties in common, nothing in the provider resembles the declaration. */

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { importCode } from "../../../src/api/import-code.ts";
-import type { StoredResource } from "../../../src/api/results.ts";
+import { importCode } from "../../../src/importers/code/typescript.ts";
 import { secretOf } from "../../../src/model/value.ts";
+import type { StoredResource } from "../../../src/stack/results.ts";
 
 const resource: StoredResource = {
   urn: "urn:pulumi:dev::shop::db:index:User::admin",

@@ -2,10 +2,10 @@ import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "no
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { GeneratedFolder } from "../../../src/api/packages/generated-folder.ts";
 import { snakeCase } from "../../../src/codegen/names.ts";
 import { pythonBindings } from "../../../src/codegen/python/index.ts";
 import { typescriptBindings } from "../../../src/codegen/typescript/index.ts";
+import { GeneratedFolder } from "../../../src/packages/bindings/generated-folder.ts";
 import { awkwardSchema, schemaOf } from "../../support/awkward-schema.ts";
 
 const bindings = (...names: string[]) =>

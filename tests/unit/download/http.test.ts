@@ -3,8 +3,8 @@ import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { fetchBytes, fetchToFile } from "../../../src/providers/download/http.ts";
-import { progressLines } from "../../../src/providers/download/progress.ts";
+import { fetchBytes, fetchToFile } from "../../../src/host/http/download.ts";
+import { progressLines } from "../../../src/host/http/progress.ts";
 import { serveHttp } from "../../support/http-server.ts";
 
 const options = { environment: {}, retryDelayMs: 1 };

@@ -11,7 +11,7 @@ import {
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { draftBeside, unpackArchive } from "../../../src/providers/download/unpack.ts";
+import { draftBeside, unpackArchive } from "../../../src/packages/download/unpack.ts";
 import { tarballOf, zipOf } from "../../support/archives.ts";
 
 function place(bytes: Buffer) {

@@ -1,13 +1,13 @@
 import { describe, expect, it } from "vitest";
+import { PlinthError } from "../../../src/model/diagnostic.ts";
+import { isUnknown, secretOf } from "../../../src/model/value.ts";
 import {
   deleteFromState,
   dismissPending,
   renameInState,
   setProvider,
   setProviderConfig,
-} from "../../../src/engine/state-edits.ts";
-import { PlinthError } from "../../../src/model/diagnostic.ts";
-import { isUnknown, secretOf } from "../../../src/model/value.ts";
+} from "../../../src/state/edits.ts";
 import {
   asProgram,
   type Declarer,

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { addSubpathImports, removeSubpathImports } from "../../../src/api/packages/subpath-imports.ts";
+import { addSubpathImports, removeSubpathImports } from "../../../src/packages/bindings/subpath-imports.ts";
 import { testProject } from "../../support/cli.ts";
 
 test("package.json keeps its order, indentation, line endings and other imports", async () => {

@@ -4,8 +4,7 @@ import { describe, expect, it } from "vitest";
 import { diffProperties } from "../../../src/model/diff.ts";
 import { formatDuration, parseDuration } from "../../../src/model/duration.ts";
 import { formatPath, parsePath, parsePathPattern, valueAt, WILDCARD } from "../../../src/model/property-path.ts";
-import { conceal, remark, reveal } from "../../../src/model/secrecy.ts";
-import { didYouMean } from "../../../src/model/suggest.ts";
+import { conceal, copySecretMarks, reveal } from "../../../src/model/secrecy.ts";
 import { makeUrn, parseUrn, stackUrn } from "../../../src/model/urn.ts";
 import {
   ArchiveValue,
@@ -27,6 +26,7 @@ import {
   UNKNOWN_SENTINEL,
 } from "../../../src/model/value-json.ts";
 import { containsSecret, equivalent, identical } from "../../../src/model/value-walk.ts";
+import { didYouMean } from "../../../src/util/suggest.ts";
 
 const key = fc.oneof(fc.string(), fc.constantFrom("__proto__", "constructor", SIGNATURE_KEY, "value"));
 const { value } = fc.letrec<{ value: Value }>((tie) => ({
@@ -53,7 +53,8 @@ describe("values", () => {
   it("lose every secret mark when revealed, and get them back when remarked", () => {
     always(
       (each) =>
-        !containsSecret(reveal(each)) && containsSecret(remark(reveal({ each }), { each })) === containsSecret(each),
+        !containsSecret(reveal(each)) &&
+        containsSecret(copySecretMarks(reveal({ each }), { each })) === containsSecret(each),
     );
   });
 

@@ -3,9 +3,9 @@ import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSyn
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { installDependencies } from "../../../src/providers/pulumi/dependencies.ts";
-import { findPlugin } from "../../../src/providers/pulumi/find.ts";
-import { PLATFORM, releaseAddresses } from "../../../src/providers/pulumi/releases.ts";
+import { installDependencies } from "../../../src/packages/pulumi/dependencies.ts";
+import { findPlugin } from "../../../src/packages/pulumi/find.ts";
+import { PLATFORM, releaseAddresses } from "../../../src/packages/pulumi/releases.ts";
 import { tarballOf } from "../../support/archives.ts";
 import { serveHttp } from "../../support/http-server.ts";
 

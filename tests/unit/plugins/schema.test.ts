@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { parsePulumiSchema } from "../../../src/pulumi/schema/read.ts";
-import { toPulumiSchema } from "../../../src/pulumi/schema/write.ts";
+import { parsePulumiSchema } from "../../../src/protocols/pulumi/schema/read.ts";
+import { toPulumiSchema } from "../../../src/protocols/pulumi/schema/write.ts";
 
 const spec = {
   name: "shop",

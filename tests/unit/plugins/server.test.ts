@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { isSecret, secretOf } from "../../../src/model/value.ts";
-import { Inheritance } from "../../../src/pulumi/plugin/server/inheritance.ts";
-import { packState, unpackState } from "../../../src/pulumi/plugin/server/notes.ts";
+import { Inheritance } from "../../../src/protocols/pulumi/plugin-server/inheritance.ts";
+import { packState, unpackState } from "../../../src/protocols/pulumi/plugin-server/notes.ts";
 import { urnFor } from "../../support/provider-driver.ts";
 
 describe("inheritance under Pulumi's engine", () => {

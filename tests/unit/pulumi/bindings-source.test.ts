@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { StackTrace } from "../../../src/pulumi/gen/monitor.ts";
-import { sourceOf } from "../../../src/pulumi/monitor/source.ts";
+import { StackTrace } from "../../../src/protocols/pulumi/gen/monitor.ts";
+import { sourceOf } from "../../../src/protocols/pulumi/monitor/source.ts";
 
 test("a resource from generated Python bindings is placed in the program, not in the bindings", () => {
   const files = ["plinth_aws/_runtime.py", "plinth_aws/iam_role.py", "__main__.py"];

@@ -5,10 +5,10 @@ import type { Urn } from "../../../src/model/urn.ts";
 import { ArchiveValue, AssetValue, ResourceRef, secretOf, UNKNOWN, type Value } from "../../../src/model/value.ts";
 import { SIGNATURE_KEY, SIGNATURES, UNKNOWN_SENTINEL } from "../../../src/model/value-json.ts";
 import { identical } from "../../../src/model/value-walk.ts";
-import { decodeProperties, decodeProperty, decodeWithOutputs } from "../../../src/pulumi/decode.ts";
-import { decodeDependencies } from "../../../src/pulumi/dependencies.ts";
-import { ACCEPTS_ALL, encodeProperties, encodeProperty } from "../../../src/pulumi/encode.ts";
-import { writeStruct } from "../../../src/pulumi/struct.ts";
+import { decodeProperties, decodeProperty, decodeWithOutputs } from "../../../src/protocols/pulumi/decode.ts";
+import { decodeDependencies } from "../../../src/protocols/pulumi/dependencies.ts";
+import { ACCEPTS_ALL, encodeProperties, encodeProperty } from "../../../src/protocols/pulumi/encode.ts";
+import { writeStruct } from "../../../src/protocols/pulumi/struct.ts";
 
 const { Struct } = createRequire(import.meta.resolve("@pulumi/pulumi"))("google-protobuf/google/protobuf/struct_pb");
 const theirBytes = (json: object) => Struct.fromJavaScript(json).serializeBinary();

@@ -7,8 +7,8 @@ import type { Monitor, Registration } from "../../../src/model/monitor.ts";
 import type { Urn } from "../../../src/model/urn.ts";
 import { secretOf, UNKNOWN } from "../../../src/model/value.ts";
 import { SIGNATURE_KEY, SIGNATURES, UNKNOWN_SENTINEL } from "../../../src/model/value-json.ts";
-import { engineService } from "../../../src/pulumi/engine-server.ts";
-import { serveMonitor } from "../../../src/pulumi/monitor/server.ts";
+import { engineService } from "../../../src/protocols/pulumi/engine-server.ts";
+import { serveMonitor } from "../../../src/protocols/pulumi/monitor/server.ts";
 
 const sdk = createRequire(import.meta.resolve("@pulumi/pulumi"));
 const { credentials } = sdk("@grpc/grpc-js");

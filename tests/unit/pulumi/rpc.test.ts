@@ -1,10 +1,10 @@
 import { existsSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { ResourceProviderDefinition as definition } from "../../../src/pulumi/gen/provider.ts";
-import { RpcCode, RpcError, Unanswered } from "../../../src/pulumi/rpc.ts";
-import { connect } from "../../../src/pulumi/rpc-client.ts";
-import { type Handlers, implement, serve, type Transport } from "../../../src/pulumi/rpc-server.ts";
+import { ResourceProviderDefinition as definition } from "../../../src/protocols/pulumi/gen/provider.ts";
+import { RpcCode, RpcError, Unanswered } from "../../../src/protocols/pulumi/rpc.ts";
+import { connect } from "../../../src/protocols/pulumi/rpc-client.ts";
+import { type Handlers, implement, serve, type Transport } from "../../../src/protocols/pulumi/rpc-server.ts";
 
 async function start(handlers: Handlers<typeof definition>, transport: Transport = "loopback") {
   const server = await serve([implement(definition, handlers)], transport);

@@ -1,6 +1,6 @@
 import type { Diagnostic } from "../../../src/model/diagnostic.ts";
 import type { Goal } from "../../../src/model/goal.ts";
-import type { Gap, Invocation, Monitor, Registration } from "../../../src/model/monitor.ts";
+import type { DeferredScope, Invocation, Monitor, Registration } from "../../../src/model/monitor.ts";
 import { makeUrn, stackUrn, type Urn } from "../../../src/model/urn.ts";
 import type { Value, ValueMap } from "../../../src/model/value.ts";
 import { inlineProgram } from "../../../src/sdk/program.ts";
@@ -25,7 +25,7 @@ export function recordingMonitor(script: Script = {}) {
   const goals = new Map<string, Goal>();
   const registered = new Map(script.existing?.map((each) => [each.urn, each]));
   const outputs = new Map<Urn, ValueMap>();
-  const [logs, gaps, invocations]: [Diagnostic[], Gap[], Invocation[]] = [[], [], []];
+  const [logs, gaps, invocations]: [Diagnostic[], DeferredScope[], Invocation[]] = [[], [], []];
   const monitor: Monitor = {
     run: {
       organization: "acme",

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
+import { exportDeployment } from "../../../src/importers/pulumi/export.ts";
+import { importDeployment } from "../../../src/importers/pulumi/import.ts";
 import { secretOf } from "../../../src/model/value.ts";
-import { exportDeployment } from "../../../src/state/checkpoint/export.ts";
-import { importDeployment } from "../../../src/state/checkpoint/import.ts";
 import { Keyring } from "../../../src/state/secrets/keyring.ts";
 import { type Declarer, from, stepsOf, TestStack } from "../../support/engine.ts";
 

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { describe, expect, it } from "vitest";
 import { fromBufferPromise } from "yauzl";
-import { hashAssets } from "../../../src/engine/assets.ts";
+import { hashAssets } from "../../../src/engine/resolve/assets.ts";
 import { ArchiveValue, AssetValue, secretOf, type Value } from "../../../src/model/value.ts";
 import { withPath, writeFileOf } from "../../../src/providers/terraform/resource/files.ts";
 import { temporaryFolder } from "../../support/terraform-driver.ts";

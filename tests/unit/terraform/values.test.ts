@@ -3,17 +3,17 @@ import { describe, expect, it } from "vitest";
 import { reveal } from "../../../src/model/secrecy.ts";
 import { AssetValue, secretOf, UNKNOWN, type Value, type ValueMap } from "../../../src/model/value.ts";
 import { identical } from "../../../src/model/value-walk.ts";
+import type { Type } from "../../../src/protocols/terraform/type.ts";
+import { orderSets, same } from "../../../src/protocols/terraform/values/equality.ts";
+import { toPropertyPath } from "../../../src/protocols/terraform/values/paths.ts";
+import { propose } from "../../../src/protocols/terraform/values/proposed.ts";
+import { pack, parseExactJson, unpack } from "../../../src/protocols/terraform/values/wire.ts";
 import { type ResourceExchange, toRecord, toSnapshot } from "../../../src/providers/terraform/resource/snapshot.ts";
 import { extendPrivate, extendState } from "../../../src/providers/terraform/resource/timeouts.ts";
-import type { Type } from "../../../src/providers/terraform/schema/type.ts";
 import { listChanges } from "../../../src/providers/terraform/values/changes.ts";
 import { toConfig } from "../../../src/providers/terraform/values/config.ts";
-import { orderSets, same } from "../../../src/providers/terraform/values/equality.ts";
-import { toPropertyPath } from "../../../src/providers/terraform/values/paths.ts";
 import { toProperties } from "../../../src/providers/terraform/values/properties.ts";
-import { propose } from "../../../src/providers/terraform/values/proposed.ts";
 import { markedOutputs, scrubber } from "../../../src/providers/terraform/values/secrets.ts";
-import { pack, parseExactJson, unpack } from "../../../src/providers/terraform/values/wire.ts";
 import { type Members, objectOf } from "../../support/terraform-schema.ts";
 
 const STRING = { type: "string" };
@@ -143,7 +143,7 @@ describe("a stored state", () => {
   });
   const exchange = {
     subject: { name: "acme_thing", version: 2, type },
-    session: { options: { version: "1.0.0" } },
+    connection: { options: { version: "1.0.0" } },
   } as ResourceExchange;
   const nothing = new Uint8Array();
   const store = (state: ValueMap) => toRecord(exchange, { state, private: Buffer.from("p"), identity: nothing }, {});

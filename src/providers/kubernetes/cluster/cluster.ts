@@ -1,8 +1,8 @@
 // The objects of one cluster, of any kind that its discovery lists.
 import { PlinthError } from "../../../model/diagnostic.ts";
-import { didYouMean } from "../../../model/suggest.ts";
 import type { ValueMap } from "../../../model/value.ts";
 import type { PackageHost } from "../../../sdk/package/context.ts";
+import { didYouMean } from "../../../util/suggest.ts";
 import { type Address, at, groupOf, type Kind, listAt, textAt } from "../object.ts";
 import { isBuiltIn } from "../scope.ts";
 import type { Settings } from "../settings.ts";

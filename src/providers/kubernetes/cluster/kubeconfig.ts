@@ -13,8 +13,8 @@ import {
 import { load } from "js-yaml";
 import { readTextIfPresent } from "../../../host/files.ts";
 import { messageOf, PlinthError } from "../../../model/diagnostic.ts";
-import { didYouMean } from "../../../model/suggest.ts";
 import type { PackageHost } from "../../../sdk/package/context.ts";
+import { didYouMean } from "../../../util/suggest.ts";
 import { isBase64, isKubeconfigText, type Settings } from "../settings.ts";
 
 export interface Access {

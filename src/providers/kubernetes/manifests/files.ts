@@ -1,9 +1,9 @@
 // Manifests from paths, globs and URLs.
 import { readFile, stat } from "node:fs/promises";
 import { resolve } from "node:path";
+import { displayUrl, fetchBytes } from "../../../host/http/download.ts";
 import { decodeText } from "../../../host/text.ts";
 import { messageOf, PlinthError } from "../../../model/diagnostic.ts";
-import { displayUrl, fetchBytes } from "../../download/http.ts";
 import { type Document, MAX_MANIFEST_BYTES, parseDocuments, tooLarge } from "./parse.ts";
 import type { Reader } from "./reader.ts";
 

@@ -2,8 +2,8 @@
 import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
+import { fetchBytes } from "../../../host/http/download.ts";
 import { type AssetValue, isMap, type ValueMap } from "../../../model/value.ts";
-import { fetchBytes } from "../../download/http.ts";
 import type { ChartInputs } from "../component-inputs.ts";
 import { toJson } from "../json.ts";
 import { annotationOf } from "../object.ts";

@@ -1,6 +1,6 @@
 // From documents to objects that each have a kind and a name.
 import { diagnosticsOf, PlinthError } from "../../../model/diagnostic.ts";
-import { remark, reveal } from "../../../model/secrecy.ts";
+import { copySecretMarks, reveal } from "../../../model/secrecy.ts";
 import { isList, isMap, isSecret, isUnknown, secretOf, type Value, type ValueMap } from "../../../model/value.ts";
 import { mapValues } from "../../../model/value-walk.ts";
 import { API_VERSION, at, copyOf, type Draft, KIND, kindOf, mapAt, textAt } from "../object.ts";
@@ -104,6 +104,6 @@ export function withSecrets({ object, marks }: Manifest, mark = (values: ValueMa
   const own = kindOf(object) === "Secret" && { data: secretOf(null), stringData: secretOf(null) };
   const { apiVersion = null, kind = null, metadata, ...body } = object;
   const { name = null, namespace, ...details } = metadata;
-  const marked = { ...mark(remark(details, mapAt(marks, "metadata"))), name, ...(namespace && { namespace }) };
-  return { apiVersion, kind, metadata: marked, ...mark(remark(body, { ...marks, ...own })) };
+  const marked = { ...mark(copySecretMarks(details, mapAt(marks, "metadata"))), name, ...(namespace && { namespace }) };
+  return { apiVersion, kind, metadata: marked, ...mark(copySecretMarks(body, { ...marks, ...own })) };
 }

@@ -3,11 +3,11 @@ import type { Plan, PlanRequest, ResourceState, StateRequest } from "../../../mo
 import { PartialFailure, UncertainFailure } from "../../../model/provider-error.ts";
 import { isUnknown, type ValueMap } from "../../../model/value.ts";
 import { containsUnknown, rewriteMap } from "../../../model/value-walk.ts";
-import { NO_BYTES } from "../protocol/client.ts";
-import { PROVIDER_FAULT } from "../reports.ts";
-import { findDeparture } from "../values/consistency.ts";
-import { orderSets } from "../values/equality.ts";
-import { toPropertyPath } from "../values/paths.ts";
+import { NO_BYTES } from "../../../protocols/terraform/client.ts";
+import { PROVIDER_FAULT } from "../../../protocols/terraform/diagnostics.ts";
+import { findDeparture } from "../../../protocols/terraform/values/consistency.ts";
+import { orderSets } from "../../../protocols/terraform/values/equality.ts";
+import { toPropertyPath } from "../../../protocols/terraform/values/paths.ts";
 import { writeFileOf } from "./files.ts";
 import { askForPlan, type Change } from "./plan.ts";
 import { type ResourceExchange, readSnapshot, type Snapshot, toRecord, toSnapshot } from "./snapshot.ts";
@@ -37,7 +37,7 @@ export async function applyResource(
   const { prior, config, planned } = plan.memo as Change;
   const record = (snapshot: Snapshot): ResourceState => toRecord(exchange, snapshot, plan.inputs, request.prior);
   if (prior && plan.action === "none") return record(prior);
-  await writeFileOf(exchange.subject, request.inputs, exchange.session.options.directory);
+  await writeFileOf(exchange.subject, request.inputs, exchange.connection.options.directory);
   const operation = prior ? "update" : "create";
   const { snapshot, errors } = await send(exchange, { operation, prior: prior?.state ?? null, config, planned });
   if (snapshot && errors.length === 0) return record(snapshot);
@@ -48,7 +48,7 @@ export async function applyResource(
 
 export async function deleteResource(exchange: ResourceExchange, { prior: record }: StateRequest): Promise<void> {
   const prior = await toSnapshot(exchange, record);
-  const { plansDeletes } = await exchange.session.catalog();
+  const { plansDeletes } = await exchange.connection.catalog();
   const plan = plansDeletes ? await askForPlan(exchange, prior, null) : prior;
   const planned = { state: null, private: plan.private.length > 0 ? plan.private : prior.private, identity: NO_BYTES };
   const { snapshot, errors } = await send(exchange, { operation: "delete", prior: prior.state, config: null, planned });
@@ -90,9 +90,9 @@ async function send(exchange: ResourceExchange, { operation, prior, config, plan
   try {
     returned = exchange.unpack(response.state);
   } catch (error) {
-    throw new UncertainFailure([...exchange.errorsIn(response.reports), ...diagnosticsOf(error)]);
+    throw new UncertainFailure([...exchange.errorsIn(response.diagnostics), ...diagnosticsOf(error)]);
   }
-  const errors = exchange.errorsIn(response.reports);
+  const errors = exchange.errorsIn(response.diagnostics);
   if (!returned) return { snapshot: undefined, errors };
 
   const expected = planned.state ?? prior;

@@ -1,6 +1,6 @@
 import { parsePathPattern, WILDCARD } from "../../../model/property-path.ts";
 import { isMap, own, type Value, type ValueMap } from "../../../model/value.ts";
-import type { Field, ObjectType } from "../schema/type.ts";
+import type { Field, ObjectType } from "../../../protocols/terraform/type.ts";
 import { toConfig } from "../values/config.ts";
 import { toProperty } from "../values/properties.ts";
 

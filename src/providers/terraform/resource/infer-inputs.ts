@@ -1,11 +1,11 @@
 import { isPlinthError } from "../../../model/diagnostic.ts";
 import { isList, isMap, isUnknown, own, type Value, type ValueMap } from "../../../model/value.ts";
-import { CAPABILITIES } from "../protocol/client.ts";
-import { isError } from "../reports.ts";
-import { type Field, isCollection, shownType, type Type } from "../schema/type.ts";
+import { CAPABILITIES } from "../../../protocols/terraform/client.ts";
+import { isError } from "../../../protocols/terraform/diagnostics.ts";
+import { type Field, isCollection, shownType, type Type } from "../../../protocols/terraform/type.ts";
+import { isBlank, same } from "../../../protocols/terraform/values/equality.ts";
+import { fromWirePath } from "../../../protocols/terraform/values/paths.ts";
 import { toConfig } from "../values/config.ts";
-import { isBlank, same } from "../values/equality.ts";
-import { fromWirePath } from "../values/paths.ts";
 import { toProperty } from "../values/properties.ts";
 import { planChange } from "./plan.ts";
 import type { ResourceExchange, Snapshot } from "./snapshot.ts";
@@ -51,8 +51,8 @@ export async function inferInputs(exchange: ResourceExchange, snapshot: Snapshot
 }
 
 /** Left out unless the plan needs it: what is deprecated, or follows from settings or other attributes. */
-function isNoise({ session }: ResourceExchange, { key, name, computed, deprecated }: Field): boolean {
-  return deprecated === true || (computed === true && (DERIVED.has(key) || Object.hasOwn(session.settings, name)));
+function isNoise({ connection }: ResourceExchange, { key, name, computed, deprecated }: Field): boolean {
+  return deprecated === true || (computed === true && (DERIVED.has(key) || Object.hasOwn(connection.settings, name)));
 }
 
 function write(chosen: ReadonlyMap<Field, Extent>, attribute: (field: Field) => Value): ValueMap {
@@ -78,12 +78,12 @@ function trim(type: Type, value: Value): Value {
 /** The optional attributes that the provider objects to, with the least useful first. */
 async function objections(exchange: ResourceExchange, config: ValueMap): Promise<Field[]> {
   const { name, type } = exchange.subject;
-  const { reports } = await exchange.call("validate", {
+  const { diagnostics } = await exchange.call("validate", {
     type: name,
     config: exchange.pack(config),
     capabilities: CAPABILITIES,
   });
-  const fields = reports.filter(isError).flatMap(({ path }) => type.byKey.get(String(fromWirePath(path)[0])) ?? []);
+  const fields = diagnostics.filter(isError).flatMap(({ path }) => type.byKey.get(String(fromWirePath(path)[0])) ?? []);
   // Of `name` and `name_prefix`, the longer says less.
   const uselessness = (field: Field): number => (field.deprecated ? 1000 : 0) + field.key.length;
   return fields.filter((field) => !field.required).sort((a, b) => uselessness(b) - uselessness(a));

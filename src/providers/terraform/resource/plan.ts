@@ -1,19 +1,24 @@
 import { PlinthError } from "../../../model/diagnostic.ts";
 import type { Plan, PlanRequest, ResourceState } from "../../../model/provider.ts";
-import { remark } from "../../../model/secrecy.ts";
+import { copySecretMarks } from "../../../model/secrecy.ts";
 import { own, type ValueMap } from "../../../model/value.ts";
 import { equivalent } from "../../../model/value-walk.ts";
-import { CAPABILITIES, NO_BYTES } from "../protocol/client.ts";
-import type { Packed, PlanResponse } from "../protocol/gen/calls.ts";
-import { PROVIDER_FAULT } from "../reports.ts";
-import type { ObjectType } from "../schema/type.ts";
+import { CAPABILITIES, NO_BYTES } from "../../../protocols/terraform/client.ts";
+import { PROVIDER_FAULT } from "../../../protocols/terraform/diagnostics.ts";
+import type { DynamicValue, PlanResponse } from "../../../protocols/terraform/gen/calls.ts";
+import type { ObjectType } from "../../../protocols/terraform/type.ts";
+import { findDeparture, promisedBy } from "../../../protocols/terraform/values/consistency.ts";
+import { orderSets, same } from "../../../protocols/terraform/values/equality.ts";
+import {
+  type AttributePath,
+  attributeAt,
+  fromWirePath,
+  toPropertyPath,
+} from "../../../protocols/terraform/values/paths.ts";
+import { propose } from "../../../protocols/terraform/values/proposed.ts";
 import { listChanges } from "../values/changes.ts";
 import { toConfig } from "../values/config.ts";
-import { findDeparture, promisedBy } from "../values/consistency.ts";
-import { orderSets, same } from "../values/equality.ts";
-import { type AttributePath, attributeAt, fromWirePath, toPropertyPath } from "../values/paths.ts";
 import { storable } from "../values/properties.ts";
-import { propose } from "../values/proposed.ts";
 import { markedOutputs } from "../values/secrets.ts";
 import { withPath } from "./files.ts";
 import { keepIgnored } from "./ignored.ts";
@@ -63,7 +68,7 @@ export async function planResource(exchange: ResourceExchange, request: PlanRequ
   const changes = listChanges({
     type,
     // What is about to become secret is not shown as it was either.
-    before: remark(markedOutputs(type, prior.state, record.inputs, record.outputs), inputs),
+    before: copySecretMarks(markedOutputs(type, prior.state, record.inputs, record.outputs), inputs),
     after: outputs,
     inputs,
     replacePaths: change.replacePaths.map((path) => toPropertyPath(type, path)),
@@ -122,7 +127,7 @@ export async function askForPlan(
   exchange: ResourceExchange,
   prior: Snapshot | undefined,
   config: ValueMap | null,
-  packedPrior: Packed = exchange.pack(prior?.state ?? null),
+  packedPrior: DynamicValue = exchange.pack(prior?.state ?? null),
 ): Promise<PlanResponse> {
   const { name, type } = exchange.subject;
   const packed = exchange.pack(config);

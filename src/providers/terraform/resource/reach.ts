@@ -3,7 +3,7 @@ import type { PriorState } from "../../../model/provider.ts";
 import { reveal } from "../../../model/secrecy.ts";
 import { own, type ValueMap } from "../../../model/value.ts";
 import { equivalent, someValue } from "../../../model/value-walk.ts";
-import { isBlank } from "../values/equality.ts";
+import { isBlank } from "../../../protocols/terraform/values/equality.ts";
 import { type ResourceExchange, readSnapshot, type Snapshot, toSnapshot } from "./snapshot.ts";
 
 /** Attributes that a service assigns, and that a namesake somewhere else would not share. */
@@ -40,9 +40,13 @@ export async function reaches(exchange: ResourceExchange, record: PriorState, is
  * An attribute such as `region` defaults to the provider's setting of that name. A read goes by the attribute, and so
  * would still find the object, though the program now asks for it somewhere else.
  */
-function hasLeftItsSettings({ subject, session }: ResourceExchange, { inputs }: PriorState, state: ValueMap): boolean {
+function hasLeftItsSettings(
+  { subject, connection }: ResourceExchange,
+  { inputs }: PriorState,
+  state: ValueMap,
+): boolean {
   return subject.type.fields.some(({ key, name, computed, readOnly, type }) => {
-    const [setting, value] = [own(session.settings, name), own(state, key)];
+    const [setting, value] = [own(connection.settings, name), own(state, key)];
     if (!computed || readOnly || type.kind !== "string" || own(inputs, name) !== undefined) return false;
     return setting !== undefined && !isBlank(value) && !equivalent(setting, value);
   });

@@ -1,10 +1,10 @@
 import { PlinthError } from "../../../model/diagnostic.ts";
 import type { ImportRequest, PriorState, ResourceState } from "../../../model/provider.ts";
-import { remark } from "../../../model/secrecy.ts";
+import { copySecretMarks } from "../../../model/secrecy.ts";
 import { isList, isMap, own, type Value, type ValueMap } from "../../../model/value.ts";
 import { mapValues } from "../../../model/value-walk.ts";
-import { isCollection, looksLegacy, type ObjectType, type Type } from "../schema/type.ts";
-import { isBlank, memberType, same } from "../values/equality.ts";
+import { isCollection, looksLegacy, type ObjectType, type Type } from "../../../protocols/terraform/type.ts";
+import { isBlank, memberType, same } from "../../../protocols/terraform/values/equality.ts";
 import { storable, toProperties, toProperty } from "../values/properties.ts";
 import { inferInputs } from "./infer-inputs.ts";
 import { type ResourceExchange, readSnapshot, toRecord, toSnapshot } from "./snapshot.ts";
@@ -48,7 +48,7 @@ function driftedInputs(type: ObjectType, inputs: ValueMap, before: ValueMap, aft
   const drifted = Object.fromEntries(entries.filter(([, value]) => value !== null));
   return entries.every(([name, value]) => value === own(inputs, name))
     ? inputs
-    : storable(type, remark(drifted, inputs));
+    : storable(type, copySecretMarks(drifted, inputs));
 }
 
 export async function importResource(
@@ -65,5 +65,5 @@ export async function importResource(
   if (!current) return undefined;
   const described =
     request.purpose === "adopt" ? await inferInputs(exchange, current) : toProperties(type, current.state, "inputs");
-  return toRecord(exchange, current, storable(type, remark(described, storable(type, request.inputs))));
+  return toRecord(exchange, current, storable(type, copySecretMarks(described, storable(type, request.inputs))));
 }

@@ -3,15 +3,15 @@ import type { Plan, ResourceState } from "../../../model/provider.ts";
 import { reveal } from "../../../model/secrecy.ts";
 import { isSecret, own, SECRET_TEXT, secretOf, type Value, type ValueMap } from "../../../model/value.ts";
 import { containsSecret, containsUnknown, identical } from "../../../model/value-walk.ts";
+import { NO_BYTES } from "../../../protocols/terraform/client.ts";
+import { PROVIDER_FAULT } from "../../../protocols/terraform/diagnostics.ts";
+import type { Field } from "../../../protocols/terraform/type.ts";
+import { orderSets } from "../../../protocols/terraform/values/equality.ts";
+import { conform, toExactJson } from "../../../protocols/terraform/values/wire.ts";
 import type { Exchange } from "../exchange.ts";
-import { NO_BYTES } from "../protocol/client.ts";
-import { PROVIDER_FAULT } from "../reports.ts";
 import type { Member } from "../schema/catalog.ts";
-import type { Field } from "../schema/type.ts";
-import { orderSets } from "../values/equality.ts";
 import { type Layout, layoutOf, restore } from "../values/layout.ts";
 import { markedOutputs } from "../values/secrets.ts";
-import { conform, toExactJson } from "../values/wire.ts";
 import { BRIDGE_NOTES, bridgeNotes, fromBridge } from "./bridged-state.ts";
 
 export type ResourceExchange = Exchange<Member>;
@@ -44,7 +44,7 @@ type Notes = {
   readonly identity?: string;
 };
 
-const writerOf = ({ subject, session }: ResourceExchange): string => `${subject.name}@${session.options.version}`;
+const writerOf = ({ subject, connection }: ResourceExchange): string => `${subject.name}@${connection.options.version}`;
 
 export const isWrittenBy = (exchange: ResourceExchange, record: ResourceState): boolean =>
   record.private?.writer === writerOf(exchange);
@@ -144,7 +144,7 @@ export async function toSnapshot(exchange: ResourceExchange, record: ResourceSta
 export async function upgrade(exchange: ResourceExchange, raw: RawSnapshot): Promise<Snapshot> {
   const { name, version, type } = exchange.subject;
   if (raw.schemaVersion > version) {
-    const { address, version: providerVersion } = exchange.session.options;
+    const { address, version: providerVersion } = exchange.connection.options;
     throw new PlinthError(
       `its state has schema version ${raw.schemaVersion}, and ${address} ${providerVersion} knows only up to ${version}`,
       { hint: "A newer version of the provider wrote it. Use that version, or a later one." },

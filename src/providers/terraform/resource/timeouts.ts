@@ -1,7 +1,7 @@
 // A provider gives up after time limits of its own, so `customTimeouts` has to reach it to be of any use.
 import { formatDuration } from "../../../model/duration.ts";
 import { isMap, own, type Value, type ValueMap } from "../../../model/value.ts";
-import { absentValue, type ObjectType } from "../schema/type.ts";
+import { absentValue, type ObjectType } from "../../../protocols/terraform/type.ts";
 
 type Operation = "create" | "update" | "delete";
 

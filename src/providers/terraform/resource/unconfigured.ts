@@ -1,10 +1,10 @@
 import type { Plan, PlanRequest } from "../../../model/provider.ts";
-import { NO_BYTES } from "../protocol/client.ts";
-import { hasComputed, hasWriteOnly, looksLegacy } from "../schema/type.ts";
+import { NO_BYTES } from "../../../protocols/terraform/client.ts";
+import { hasComputed, hasWriteOnly, looksLegacy } from "../../../protocols/terraform/type.ts";
+import { pack } from "../../../protocols/terraform/values/wire.ts";
 import { toConfig } from "../values/config.ts";
 import { storable } from "../values/properties.ts";
 import { markedOutputs } from "../values/secrets.ts";
-import { pack } from "../values/wire.ts";
 import { withPath } from "./files.ts";
 import { withName } from "./naming.ts";
 import type { ResourceExchange } from "./snapshot.ts";

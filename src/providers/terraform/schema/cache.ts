@@ -3,9 +3,9 @@ import { mkdir, readFile, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { writeAtomically } from "../../../host/files.ts";
 import { PlinthError } from "../../../model/diagnostic.ts";
-import type { Client } from "../protocol/client.ts";
-import { CachedSchema, SchemaResponse } from "../protocol/gen/schema.ts";
-import { isError, toDiagnostic } from "../reports.ts";
+import type { Client } from "../../../protocols/terraform/client.ts";
+import { isError, toDiagnostic } from "../../../protocols/terraform/diagnostics.ts";
+import { CachedSchema, SchemaResponse } from "../../../protocols/terraform/gen/schema.ts";
 import { Catalog, type CatalogOptions } from "./catalog.ts";
 
 export interface CacheOptions extends CatalogOptions {
@@ -35,8 +35,8 @@ export async function loadCatalog(options: CacheOptions, connect: () => Promise<
 
 export async function fetchSchema(client: Client): Promise<CachedSchema> {
   const response = await client.call("schema", {});
-  const errors = SchemaResponse.decode(response).reports.filter(isError);
-  if (errors.length > 0) throw new PlinthError(errors.map((report) => toDiagnostic(report)));
+  const errors = SchemaResponse.decode(response).diagnostics.filter(isError);
+  if (errors.length > 0) throw new PlinthError(errors.map((diagnostic) => toDiagnostic(diagnostic)));
   return { protocol: client.protocol, response };
 }
 

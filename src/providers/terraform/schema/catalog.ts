@@ -1,19 +1,19 @@
 import { PlinthError } from "../../../model/diagnostic.ts";
-import { didYouMean } from "../../../model/suggest.ts";
 import { own } from "../../../model/value.ts";
-import { type CachedSchema, type SchemaEntry, SchemaResponse } from "../protocol/gen/schema.ts";
-import type { Protocol } from "../protocol/launch.ts";
-import { camelCase, objectType, parseExceptions } from "./names.ts";
+import { type CachedSchema, type SchemaEntry, SchemaResponse } from "../../../protocols/terraform/gen/schema.ts";
+import type { Protocol } from "../../../protocols/terraform/launch.ts";
+import { camelCase, objectType, parseExceptions } from "../../../protocols/terraform/names.ts";
 import {
   type BlockSchema,
   type Conventions,
   type FunctionSignature,
   parseBlockSchema,
   parseSignature,
-} from "./parse.ts";
+} from "../../../protocols/terraform/schema.ts";
+import type { ObjectType } from "../../../protocols/terraform/type.ts";
+import { didYouMean } from "../../../util/suggest.ts";
 import { type Naming, type Quirks, quirksOf } from "./quirks.ts";
 import { type Resolved, TokenTable, withoutProvider } from "./tokens.ts";
-import type { ObjectType } from "./type.ts";
 
 export interface CatalogOptions {
   /** The package's name in the project, with which its tokens start. */

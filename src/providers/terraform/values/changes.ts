@@ -3,8 +3,8 @@ import { overlaps, type PropertyPath, valueAt } from "../../../model/property-pa
 import { reveal } from "../../../model/secrecy.ts";
 import { isList, isMap, isUnknown, own, unwrapSecret, type Value, type ValueMap } from "../../../model/value.ts";
 import { containsUnknown, equivalent } from "../../../model/value-walk.ts";
-import { type ObjectType, shownType, type Type } from "../schema/type.ts";
-import { fingerprint, isBlank, memberType } from "./equality.ts";
+import { type ObjectType, shownType, type Type } from "../../../protocols/terraform/type.ts";
+import { fingerprint, isBlank, memberType } from "../../../protocols/terraform/values/equality.ts";
 
 export interface Comparison {
   readonly type: ObjectType;

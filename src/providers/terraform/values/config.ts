@@ -1,7 +1,6 @@
 import { type Diagnostic, PlinthError } from "../../../model/diagnostic.ts";
 import type { PropertyPath } from "../../../model/property-path.ts";
 import { reveal } from "../../../model/secrecy.ts";
-import { didYouMean } from "../../../model/suggest.ts";
 import {
   isArchive,
   isAsset,
@@ -15,7 +14,7 @@ import {
   type ValueMap,
 } from "../../../model/value.ts";
 import { containsUnknown } from "../../../model/value-walk.ts";
-import { camelCase } from "../schema/names.ts";
+import { camelCase } from "../../../protocols/terraform/names.ts";
 import {
   absentValue,
   type Dynamic,
@@ -24,10 +23,11 @@ import {
   mapFields,
   type ObjectType,
   type Type,
-} from "../schema/type.ts";
-import { distinct } from "./equality.ts";
-import { toNumber } from "./numbers.ts";
-import { toExactJson } from "./wire.ts";
+} from "../../../protocols/terraform/type.ts";
+import { distinct } from "../../../protocols/terraform/values/equality.ts";
+import { toNumber } from "../../../protocols/terraform/values/numbers.ts";
+import { toExactJson } from "../../../protocols/terraform/values/wire.ts";
+import { didYouMean } from "../../../util/suggest.ts";
 
 export interface ConfigOptions {
   /** `outputs`: what some engine recorded, of which only the types have to be right. `partial`: nothing is required. */

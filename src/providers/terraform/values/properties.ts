@@ -10,7 +10,7 @@ import {
   type ValueMap,
 } from "../../../model/value.ts";
 import { mapValues } from "../../../model/value-walk.ts";
-import { parseType } from "../schema/parse.ts";
+import { parseType } from "../../../protocols/terraform/schema.ts";
 import {
   type Dynamic,
   type Field,
@@ -19,9 +19,9 @@ import {
   type ObjectType,
   shownType,
   type Type,
-} from "../schema/type.ts";
+} from "../../../protocols/terraform/type.ts";
+import { isBlank, memberType } from "../../../protocols/terraform/values/equality.ts";
 import { BRIDGE_DEFAULTS } from "./config.ts";
-import { isBlank, memberType } from "./equality.ts";
 
 /** `inputs` leaves out what a program cannot set, and absent blocks. `data` renames nothing: it is inside a dynamic value. */
 type View = "outputs" | "inputs" | "data";

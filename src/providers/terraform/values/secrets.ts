@@ -1,4 +1,4 @@
-import { remark } from "../../../model/secrecy.ts";
+import { copySecretMarks } from "../../../model/secrecy.ts";
 import {
   isList,
   isMap,
@@ -10,7 +10,7 @@ import {
   type ValueMap,
 } from "../../../model/value.ts";
 import { containsSecret, equivalent, mapValues, rewriteMap } from "../../../model/value-walk.ts";
-import type { ObjectType } from "../schema/type.ts";
+import type { ObjectType } from "../../../protocols/terraform/type.ts";
 import { storable, toProperties } from "./properties.ts";
 
 /** Shorter texts turn up inside others by chance, so they count only where they stand alone. */
@@ -42,7 +42,7 @@ function detector(source: Value, inputs: ValueMap): (value: Value) => boolean {
  * which the provider has built a secret input, such as an ARN or the ID.
  */
 export function markedOutputs(type: ObjectType, state: ValueMap, inputs: ValueMap, earlier: ValueMap = {}): ValueMap {
-  let outputs = storable(type, remark(toProperties(type, state), inputs));
+  let outputs = storable(type, copySecretMarks(toProperties(type, state), inputs));
   if (containsSecret(inputs)) {
     const leaks = detector(inputs, inputs);
     outputs = rewriteMap(outputs, (part) => (isSecret(part) || leaks(part) ? secretOf(part) : undefined));

@@ -1,5 +1,5 @@
-import { didYouMean } from "../../../model/suggest.ts";
 import { isProviderType, packageOf } from "../../../model/urn.ts";
+import { didYouMean } from "../../../util/suggest.ts";
 import type { Problems } from "../problems.ts";
 import {
   type Body,

@@ -2,8 +2,8 @@ import { PlinthError } from "../../../model/diagnostic.ts";
 import type { PackageChoice } from "../../../model/goal.ts";
 import type { Monitor } from "../../../model/monitor.ts";
 import type { FunctionSchema, PackageSchema, ResourceSchema } from "../../../model/schema.ts";
-import { didYouMean } from "../../../model/suggest.ts";
 import { isProviderType, packageOf, STACK_REFERENCE_TYPE } from "../../../model/urn.ts";
+import { didYouMean } from "../../../util/suggest.ts";
 
 /** What a resource's type or a function's name stands for. */
 export interface Member {

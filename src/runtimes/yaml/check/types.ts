@@ -1,8 +1,8 @@
 import type { SourcePosition } from "../../../model/diagnostic.ts";
 import type { FunctionSchema, PackageSchema, PropertySchemas, TypeSchema } from "../../../model/schema.ts";
-import { didYouMean } from "../../../model/suggest.ts";
 import { isProviderType } from "../../../model/urn.ts";
 import { own } from "../../../model/value.ts";
+import { didYouMean } from "../../../util/suggest.ts";
 import { ANY, conform, describeType, resolveType } from "../conform.ts";
 import type { Problems } from "../problems.ts";
 import {

@@ -19,31 +19,31 @@ export interface BodyResult extends Required<MethodResult> {
 
 /** Evaluates one instance of a body, and registers its outputs. Each step starts once those that it needs are over. */
 export async function runBody(given: Omit<Scope, "graph">): Promise<BodyResult> {
-  const { session, body, values, parent } = given;
-  const scope = { ...given, graph: session.analysis.graphs.get(body) as Graph };
-  const { organization, project, stack } = session.monitor.run;
+  const { run, body, values, parent } = given;
+  const scope = { ...given, graph: run.analysis.graphs.get(body) as Graph };
+  const { organization, project, stack } = run.monitor.run;
   values.set(
     "pulumi",
-    untracked({ organization, project, stack, rootDirectory: session.rootDirectory, cwd: body.directory }),
+    untracked({ organization, project, stack, rootDirectory: run.rootDirectory, cwd: body.directory }),
   );
   let ok = true;
   const attempt = (work: Promise<Tracked>, { source }: Pick<Body, "source">): Promise<Tracked | undefined> =>
     work.catch((error: unknown) => {
-      session.report(error, source);
+      run.report(error, source);
       ok = false;
       return undefined;
     });
 
   const running = new Map<Step, Promise<void>>();
   for (const step of scope.graph.steps) {
-    const run = async (): Promise<Tracked> => {
+    const evaluate = async (): Promise<Tracked> => {
       await Promise.all([...step.needs].map((need) => running.get(need)));
       const blocked = [...step.needs].some(({ declaration }) => !values.has(declaration.key));
-      if (blocked || session.signal.aborted) throw new Abandoned();
+      if (blocked || run.signal.aborted) throw new Abandoned();
       return runStep(scope, step);
     };
     const keep = (result: Tracked | undefined): void => void (result && values.set(step.declaration.key, result));
-    running.set(step, attempt(run(), step.declaration).then(keep));
+    running.set(step, attempt(evaluate(), step.declaration).then(keep));
   }
   await Promise.all(running.values());
 
@@ -54,7 +54,7 @@ export async function runBody(given: Omit<Scope, "graph">): Promise<BodyResult> 
     }),
   );
   const outputs = Object.fromEntries(results.map(([name, { value }]) => [name, value]));
-  await session.monitor.registerOutputs(parent, outputs);
+  await run.monitor.registerOutputs(parent, outputs);
   return { ok, outputs, outputDependencies: new Map(results.map(([name, { uses }]) => [name, [...uses]])) };
 }
 
@@ -84,7 +84,7 @@ async function defaultOf(scope: Scope, input: Input): Promise<Tracked> {
 
 /** An instance is a component. The engine hands its `providers` down, and only the named slots travel with the scope. */
 async function runCall(scope: Scope, call: Call, step: Step, { name, each, options }: Instance): Promise<Value> {
-  const { session } = scope;
+  const { run } = scope;
   const { type, source } = call;
   const body = call.body as Body;
   const values = bindInputs(body, await readProperties(scope, call.properties, each), { name: call.key, source });
@@ -109,13 +109,13 @@ async function runCall(scope: Scope, call: Call, step: Step, { name, each, optio
     options: { ...chosen, providers },
     source,
   } as const;
-  const registration = await session.monitor.register(goal);
+  const registration = await run.monitor.register(goal);
   const { urn } = registration;
   if (registration.outcome === "failed") throw new Abandoned();
   const waitsFor = [...scope.waitsFor, ...(chosen.dependsOn ?? [])];
-  const { ok, ...result } = await runBody({ session, body, parent: urn, prefix: `${name}-`, slots, waitsFor, values });
+  const { ok, ...result } = await runBody({ run, body, parent: urn, prefix: `${name}-`, slots, waitsFor, values });
   if (!ok) throw new Abandoned();
-  session.remember({ ...registration, ...result, complete: true });
+  run.remember({ ...registration, ...result, complete: true });
   return new ResourceRef(urn);
 }
 

@@ -41,7 +41,7 @@ export class Evaluation {
 
   async value(expr: Expr): Promise<Value> {
     if (expr.kind === "literal")
-      return this.#scope.session.analysis.spelled.has(expr) ? (expr.spelling ?? null) : expr.value;
+      return this.#scope.run.analysis.spelled.has(expr) ? (expr.spelling ?? null) : expr.value;
     return this.read(expr, (value) => value);
   }
 
@@ -63,7 +63,7 @@ export class Evaluation {
   }
 
   async #compute(expr: Expr): Promise<Value> {
-    const { session, body, slots } = this.#scope;
+    const { run, body, slots } = this.#scope;
     switch (expr.kind) {
       case "literal":
         return this.value(expr);
@@ -82,7 +82,7 @@ export class Evaluation {
       case "builtin": {
         const argument = this.consume(await this.value(expr.argument));
         try {
-          return await expr.builtin.run(argument, { body: body.directory, run: session.monitor.run.directory });
+          return await expr.builtin.run(argument, { body: body.directory, run: run.monitor.run.directory });
         } catch (error) {
           const named = diagnosticsOf(error).map((each) => ({
             ...each,
@@ -98,7 +98,7 @@ export class Evaluation {
         return isSecret(test) ? secretOf(chosen) : chosen;
       }
       case "stackReference": {
-        const { urn } = await session.stack(expr.stack, expr.source);
+        const { urn } = await run.stack(expr.stack, expr.source);
         return this.#inside(await this.#inside(new ResourceRef(urn), "outputs"), await this.value(expr.output));
       }
     }
@@ -168,7 +168,7 @@ export class Evaluation {
   }
 
   async #output(urn: Urn, name: string): Promise<Value> {
-    const { id, outputs, complete, outputDependencies } = await this.#scope.session.resource(urn);
+    const { id, outputs, complete, outputDependencies } = await this.#scope.run.resource(urn);
     for (const used of outputDependencies?.get(name) ?? [urn]) this.uses.add(used);
     const output = own(outputs, name);
     if (name === "id" && id !== undefined) return id;
@@ -177,8 +177,8 @@ export class Evaluation {
   }
 
   async #invoke(invoke: Invoke): Promise<Value> {
-    const { session, graph, parent: scopeParent, waitsFor } = this.#scope;
-    const { token, choice, signature, schema } = session.analysis.members.get(invoke) as Member;
+    const { run, graph, parent: scopeParent, waitsFor } = this.#scope;
+    const { token, choice, signature, schema } = run.analysis.members.get(invoke) as Member;
     const inner = new Evaluation(this.#scope, this.#each);
     const option = async <T>(name: string, convert: (value: Value, name: string) => T): Promise<T | undefined> => {
       const expr = invoke.options.get(name);
@@ -198,7 +198,7 @@ export class Evaluation {
       if (!isMap(plain)) throw new PlinthError(`the arguments must be a map, not ${describeValue(plain)}`);
       const typed = conform(plain, { kind: "object", properties: signature?.inputs ?? {} }, { schema }) as ValueMap;
       const args = Object.entries(typed).filter(([, value]) => value !== null);
-      result = await session.monitor.invoke({
+      result = await run.monitor.invoke({
         ...{ ...choice, token, parent, provider, source: invoke.source },
         args: Object.fromEntries(args.map(([name, value]) => [name, isSecret(given) ? secretOf(value) : value])),
         dependsOn: [...inner.uses, ...waitsFor],

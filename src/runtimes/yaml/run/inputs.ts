@@ -1,8 +1,8 @@
 import { type Diagnostic, PlinthError, type SourcePosition } from "../../../model/diagnostic.ts";
 import { tryParseJson } from "../../../model/json-text.ts";
 import type { RunInfo } from "../../../model/monitor.ts";
-import { didYouMean } from "../../../model/suggest.ts";
 import { secretOf, unwrapSecret, type Value } from "../../../model/value.ts";
+import { didYouMean } from "../../../util/suggest.ts";
 import { conform } from "../conform.ts";
 import type { Problems } from "../problems.ts";
 import { type Body, type Input, inputsOf } from "../syntax/tree.ts";

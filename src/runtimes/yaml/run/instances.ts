@@ -49,7 +49,7 @@ export async function instantiate(site: Site): Promise<Tracked> {
     await markUndecided(site, "`forEach`", untracked(UNKNOWN), (other) => other.startsWith(`${name}-`));
     return { value: UNKNOWN, uses };
   }
-  scope.session.countInstances(items.length);
+  scope.run.countInstances(items.length);
   const instances = await allDone(
     items.map(async ([key, value]) => {
       const instance = await instantiateOne(site, `${name}-${key}`, { value: { key, value }, uses });
@@ -68,7 +68,7 @@ async function instantiateOne(site: Site, name: string, each: Tracked | undefine
   const evaluation = new Evaluation(scope, each);
   const uses = evaluation.uses;
   for (const urn of each?.uses ?? []) uses.add(urn);
-  if (!each) scope.session.countInstances(1);
+  if (!each) scope.run.countInstances(1);
   try {
     const wanted = declaration.when ? await evaluation.read(declaration.when, condition) : true;
     if (wanted === undefined) throw new Undecided("`when`");
@@ -127,11 +127,11 @@ async function markUndecided(
   // Its `when` may turn out false, and then a parent that cannot be evaluated is no fault.
   const chosen = given && unwrapSecret(await new Evaluation(scope, each).value(given).catch(() => UNKNOWN));
   const parent: Urn | undefined = given ? (isResourceRef(chosen) ? chosen.urn : undefined) : scope.parent;
-  scope.session.monitor.markUndecided({
+  scope.run.monitor.markUndecided({
     ...{ kind: "children", reason, source },
     // Without its parent, it may be anywhere in the scope.
     parent: parent ?? scope.parent,
     matches: parent && ((child) => child.type === type && isNamed(child.name)),
   });
-  if (scope.session.monitor.run.preview) scope.session.warn(`${reason}, so what it makes is undecided`, source);
+  if (scope.run.monitor.run.preview) scope.run.warn(`${reason}, so what it makes is undecided`, source);
 }

@@ -23,10 +23,10 @@ import { oneResource } from "./resource-values.ts";
 import { allDone, type Scope, type Tracked } from "./scope.ts";
 
 export function declareResource(scope: Scope, resource: Resource, step: Step): Promise<Tracked> {
-  const member = scope.session.analysis.members.get(resource) as Member;
+  const member = scope.run.analysis.members.get(resource) as Member;
   const declare = async (instance: Instance): Promise<Value> => {
-    const registration = await scope.session.monitor.register(await goalFor(scope, resource, member, step, instance));
-    scope.session.remember(registration);
+    const registration = await scope.run.monitor.register(await goalFor(scope, resource, member, step, instance));
+    scope.run.remember(registration);
     return new ResourceRef(registration.urn, registration.id);
   };
   return instantiate({ scope, declaration: resource, type: member.token, declare });

@@ -18,7 +18,7 @@ export const untracked = (value: Value): Tracked => ({ value, uses: new Set() })
 
 /** One instance of a body. */
 export interface Scope {
-  readonly session: Session;
+  readonly run: YamlRun;
   readonly body: Body;
   readonly graph: Graph;
   /** The stack, or the module's component. */
@@ -39,7 +39,7 @@ export class Abandoned extends PlinthError {
   }
 }
 
-export interface SessionOptions {
+export interface YamlRunOptions {
   readonly monitor: Monitor;
   readonly analysis: Analysis;
   readonly snippets: Snippets;
@@ -49,7 +49,7 @@ export interface SessionOptions {
 }
 
 /** What all the scopes of one run share. */
-export class Session {
+export class YamlRun {
   readonly monitor: Monitor;
   readonly analysis: Analysis;
   readonly signal: AbortSignal;
@@ -60,7 +60,7 @@ export class Session {
   readonly #reported = new Set<string>();
   #instances = 0;
 
-  constructor({ monitor, analysis, snippets, signal, rootDirectory }: SessionOptions) {
+  constructor({ monitor, analysis, snippets, signal, rootDirectory }: YamlRunOptions) {
     this.rootDirectory = rootDirectory;
     this.monitor = monitor;
     this.analysis = analysis;

@@ -1,7 +1,7 @@
 import type { YamlEntry, YamlNode, YamlScalar } from "../../../host/yaml-file.ts";
 import type { SourcePosition } from "../../../model/diagnostic.ts";
-import { didYouMean } from "../../../model/suggest.ts";
 import { exactInteger, UNKNOWN, type Value } from "../../../model/value.ts";
+import { didYouMean } from "../../../util/suggest.ts";
 import type { Problems } from "../problems.ts";
 import { BUILTINS } from "../run/builtins.ts";
 import { type FieldRules, Fields } from "./fields.ts";

@@ -1,6 +1,6 @@
 import { isYamlNull, type YamlEntry, type YamlNode } from "../../../host/yaml-file.ts";
-import { didYouMean } from "../../../model/suggest.ts";
 import { own } from "../../../model/value.ts";
+import { didYouMean } from "../../../util/suggest.ts";
 import type { Problems } from "../problems.ts";
 
 /** The entries of a map that may be left out. `what` names it in messages. */

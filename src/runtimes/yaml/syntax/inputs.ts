@@ -1,6 +1,6 @@
 import { type YamlEntry, type YamlNode, yamlValue } from "../../../host/yaml-file.ts";
 import type { TypeSchema } from "../../../model/schema.ts";
-import { didYouMean } from "../../../model/suggest.ts";
+import { didYouMean } from "../../../util/suggest.ts";
 import { ANY } from "../conform.ts";
 import type { Problems } from "../problems.ts";
 import type { ExpressionParser } from "./expressions.ts";

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import pg from "pg";
 import type { Environment } from "../../../host/installation.ts";
 import { codeOf, isPlinthError, messageOf, PlinthError } from "../../../model/diagnostic.ts";
-import { Limiter } from "../../../model/limiter.ts";
+import { Limiter } from "../../../util/limiter.ts";
 
 /** A server that has answered before gets time to restart or fail over. One that never has is more likely mistyped. */
 const PATIENCE_MS = { known: 15_000, unknown: 1000 };

@@ -6,7 +6,7 @@ import {
   S3Client,
 } from "@aws-sdk/client-s3";
 import { messageOf, PlinthError } from "../../../model/diagnostic.ts";
-import { Limiter } from "../../../model/limiter.ts";
+import { Limiter } from "../../../util/limiter.ts";
 import { type AwsClientOptions, quietly } from "../../aws.ts";
 
 export interface StoredObject {

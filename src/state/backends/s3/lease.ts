@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { Limiter } from "../../../model/limiter.ts";
+import { Limiter } from "../../../util/limiter.ts";
 import { HISTORY_LIMIT, type HistoryEntry, type Lease, lostLock } from "../backend.ts";
 import type { Bucket } from "./bucket.ts";
 import { type Head, headKey, writeHead } from "./head.ts";

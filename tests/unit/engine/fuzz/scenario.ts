@@ -1,10 +1,10 @@
 // One random history of a stack, with everything that must hold along the way.
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { expect } from "vitest";
-import type { RunResult, Task } from "../../../../src/engine/run-options.ts";
-import { setProtection } from "../../../../src/engine/state-edits.ts";
+import type { RunResult, Task } from "../../../../src/engine/operations/options.ts";
 import type { StepOp, StepView } from "../../../../src/model/events.ts";
 import { parseUrn, type Urn } from "../../../../src/model/urn.ts";
+import { setProtection } from "../../../../src/state/edits.ts";
 import { holdsObject, type ResourceRecord } from "../../../../src/state/record.ts";
 import { asProgram, errorsOf, stepsOf, type TestOptions, TestStack } from "../../../support/engine.ts";
 import type { CloudObject } from "../../../support/model-cloud.ts";

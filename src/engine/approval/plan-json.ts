@@ -1,0 +1,21 @@
+import type { Urn } from "../../model/urn.ts";
+import { decodeMap, encodeMap, type JsonEncoding, type JsonObject, type SecretOpener } from "../../model/value-json.ts";
+import type { ChangePlan, PlannedResource } from "./change-plan.ts";
+
+export interface StoredPlan {
+  readonly seed: string;
+  readonly resources: readonly (Omit<PlannedResource, "inputs"> & { readonly urn: Urn; readonly inputs: JsonObject })[];
+  readonly destroyed: readonly number[];
+}
+
+export function encodePlan({ seed, resources, destroyed }: ChangePlan, encoding: JsonEncoding): StoredPlan {
+  const stored = [...resources].map(([urn, step]) => ({ urn, ...step, inputs: encodeMap(step.inputs, encoding) }));
+  return { seed, resources: stored, destroyed: [...destroyed] };
+}
+
+export function decodePlan({ seed, resources, destroyed }: StoredPlan, open: SecretOpener): ChangePlan {
+  const planned = resources.map(
+    ({ urn, ...step }) => [urn, { ...step, inputs: decodeMap(step.inputs, open) }] as const,
+  );
+  return { seed, resources: new Map(planned), destroyed: new Set(destroyed) };
+}

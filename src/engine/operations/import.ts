@@ -1,0 +1,81 @@
+import type { Goal } from "../../model/goal.ts";
+import type { Program } from "../../model/monitor.ts";
+import { Selector } from "../../model/selector.ts";
+import type { Urn } from "../../model/urn.ts";
+import { containsUnknown } from "../../model/value-walk.ts";
+import { closure } from "../../state/ledger.ts";
+import { selectOnly } from "../approval/selection.ts";
+import { urnFor } from "../program/declare.ts";
+import { Deployment } from "../program/deployment.ts";
+import { runProgram } from "../program/lifetime.ts";
+import { type Declaration, kindOf } from "../resolve/declaration.ts";
+import { observe } from "./observe.ts";
+import type { ImportSpec } from "./options.ts";
+import type { Run } from "./run.ts";
+
+/**
+ * Adopts objects as they are. The program is observed first, so that each lands under its parent and is read through
+ * the provider that it would inherit. Parents and providers that are not in the state yet are added to it.
+ */
+export async function importResources(run: Run, program: Program, specs: readonly ImportSpec[]): Promise<void> {
+  const observed = await observe(run, program);
+  if (run.report.hasErrors || run.halted) return;
+  const goals = specs.map((spec) => goalFor(observed, spec));
+
+  const referenced = ({ parent, options }: Goal): Declaration[] =>
+    [parent, options.provider, ...(options.providers ?? [])].flatMap((urn) =>
+      urn ? [observed.registry.find(urn)] : [],
+    );
+  const needed = closure(goals.flatMap(referenced), ({ goal }) => referenced(goal));
+  const replay: Program = async (monitor) => {
+    for (const declaration of observed.registry.all())
+      if (needed.has(declaration)) await monitor.register(alone(declaration.goal));
+    await Promise.all(goals.map((goal) => monitor.register(goal)));
+  };
+
+  const adopted = new Set(goals.map((goal) => urnFor(observed, goal, goal.parent)));
+  const selection = selectOnly(({ urn, goal, prior }) => adopted.has(urn) || (!prior && kindOf(goal) !== "custom"));
+  const deployment = new Deployment(run, selection, adopted);
+  await runProgram(deployment, replay);
+}
+
+function goalFor({ registry }: Deployment, { type, name, id, protect, ...spec }: ImportSpec): Goal {
+  const all = [...registry.all()];
+  const find = (text: string | undefined, among: readonly Declaration[]): Urn | undefined =>
+    text === undefined ? undefined : new Selector(text).findOne(among.map(({ urn }) => urn));
+  const parent = find(spec.parent, all);
+  const provider = find(
+    spec.provider,
+    all.filter(({ goal }) => kindOf(goal) === "provider"),
+  );
+  const declared = all.filter(
+    ({ goal }) => goal.type === type && goal.name === name && (!parent || goal.parent === parent),
+  );
+  if (declared.length > 1) throw new Selector(name).ambiguous(declared.map(({ urn }) => urn));
+
+  const base: Goal = declared[0]
+    ? alone(declared[0].goal)
+    : { kind: "custom", type, name, parent, inputs: {}, options: {} };
+  // The inputs only say which values are secret, and must be known.
+  const inputs = Object.fromEntries(Object.entries(base.inputs).filter(([, value]) => !containsUnknown(value)));
+  const options = {
+    ...base.options,
+    id: undefined,
+    import: id,
+    provider: provider ?? base.options.provider,
+    protect: protect ?? base.options.protect,
+  };
+  return { ...base, inputs, options };
+}
+
+/** A goal without its ties to resources that are not replayed. The next update adds those. */
+function alone(goal: Goal): Goal {
+  const options = { ...goal.options, dependsOn: undefined, deletedWith: undefined, replaceWith: undefined };
+  return {
+    ...goal,
+    kind: goal.kind === "remote" ? "component" : goal.kind,
+    inputDependencies: undefined,
+    transforms: undefined,
+    options,
+  };
+}

@@ -1,0 +1,101 @@
+import type { Diagnostic } from "../../model/diagnostic.ts";
+import type { EngineEvent, RunSummary, StepView } from "../../model/events.ts";
+import type { Explanation } from "../../model/explanation.ts";
+import type { Program, RunInfo } from "../../model/monitor.ts";
+import type { MissingSetting } from "../../model/provider-error.ts";
+import type { Urn } from "../../model/urn.ts";
+import type { ValueMap } from "../../model/value.ts";
+import type { Journal } from "../../state/journal.ts";
+import type { ResourceRecord } from "../../state/record.ts";
+import type { ChangePlan } from "../approval/change-plan.ts";
+import type { ProviderPool } from "../providers/pool.ts";
+
+export type Task =
+  /** With `runProgram`, the refresh uses the providers' current config too. */
+  | {
+      readonly operation: "update";
+      readonly program: Program;
+      readonly refresh?: boolean;
+      readonly runProgram?: boolean;
+    }
+  /** With a program, it is run without effect, to learn the providers' current config. */
+  | { readonly operation: "refresh"; readonly program?: Program }
+  | {
+      readonly operation: "destroy";
+      readonly program?: Program;
+      readonly refresh?: boolean;
+      /** Keep protected resources and what they need, instead of refusing. */
+      readonly excludeProtected?: boolean;
+    }
+  /** The program is run to find each resource's parent and provider. Nothing that exists is changed. */
+  | { readonly operation: "import"; readonly program: Program; readonly resources: readonly ImportSpec[] };
+
+export interface ImportSpec {
+  readonly type: string;
+  readonly name: string;
+  readonly id: string;
+  /** Selectors. */
+  readonly parent?: string;
+  readonly provider?: string;
+  readonly protect?: boolean;
+}
+
+/** A selector is a URN, a name that only one resource has, or a glob over URNs or names. */
+export interface Targeting {
+  readonly target?: readonly string[];
+  readonly targetDependents?: boolean;
+  readonly exclude?: readonly string[];
+  readonly excludeDependents?: boolean;
+  readonly replace?: readonly string[];
+}
+
+export interface RunOptions extends Targeting {
+  readonly task: Task;
+  readonly info: Omit<RunInfo, "stackUrn" | "preview">;
+  readonly records: readonly ResourceRecord[];
+  /** Without one, the run is a preview. */
+  readonly journal?: Journal;
+  /** The caller closes it. One pool can serve a preview and the update after it. */
+  readonly providers: ProviderPool;
+  readonly approval?: Approval;
+  readonly continueOnError?: boolean;
+  /** What to do with a resource when it is in doubt whether its provider's new config reaches it. */
+  readonly providerChange?: "keep" | "replace";
+  /** Create anew what an interrupted run may or may not have created. */
+  readonly retryPending?: boolean;
+  readonly showSecrets?: boolean;
+  /** Asks for a provider's missing settings. Asked once for each provider in a pool's life. */
+  readonly askSettings?: (provider: Urn, settings: readonly MissingSetting[]) => Promise<ValueMap>;
+  readonly onEvent?: (event: EngineEvent) => void;
+  /** Start nothing new; let running steps finish. */
+  readonly signal?: AbortSignal;
+  /** Stop at once. Steps that do not answer stay listed as interrupted. */
+  readonly forceSignal?: AbortSignal;
+}
+
+/** What the user has agreed to. */
+export interface Approval {
+  readonly plan: ChangePlan;
+  /**
+   * Every plan binds generated names. A preview also binds deletes and replacements, and a saved plan creates, updates
+   * and known inputs too. A preview can be held to a plan as well, which finds a breach before anything is done.
+   */
+  readonly binds: "names" | "destruction" | "everything";
+  /** Asked about deletes and replacements that the plan does not show. Without it, they stop the run. */
+  readonly askAgain?: (steps: readonly StepView[]) => Promise<boolean>;
+}
+
+/** A run does not reject: its failures are here, and in its events. */
+export interface RunResult {
+  readonly summary: RunSummary;
+  /** Every finished step, as in the events. */
+  readonly steps: readonly StepView[];
+  /** Errors and warnings, as in the events. */
+  readonly diagnostics: readonly Diagnostic[];
+  /** The state after the run; for a preview, as far as it is foreseen. */
+  readonly records: readonly ResourceRecord[];
+  /** What a preview showed. It holds secrets, marked. */
+  readonly plan: ChangePlan;
+  /** For each resource that the program declared. */
+  readonly explanations: ReadonlyMap<Urn, () => Explanation>;
+}

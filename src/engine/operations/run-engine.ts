@@ -1,0 +1,139 @@
+import type { RunSummary } from "../../model/events.ts";
+import type { Program } from "../../model/monitor.ts";
+import { copySecretMarks } from "../../model/secrecy.ts";
+import { Selector } from "../../model/selector.ts";
+import type { Urn } from "../../model/urn.ts";
+import type { ValueMap } from "../../model/value.ts";
+import { equivalent } from "../../model/value-walk.ts";
+import { TargetSelection } from "../approval/selection.ts";
+import { deleteUnwanted } from "../plan/deletions.ts";
+import { Deployment } from "../program/deployment.ts";
+import { explain } from "../report/explain.ts";
+import { importResources } from "./import.ts";
+import { observe } from "./observe.ts";
+import type { RunOptions, RunResult } from "./options.ts";
+import { recover } from "./recovery.ts";
+import { refresh } from "./refresh.ts";
+import { Run } from "./run.ts";
+import { update } from "./update.ts";
+
+/** Runs one operation, or its preview, from a state to the next. */
+export async function runEngine(options: RunOptions): Promise<RunResult> {
+  const started = performance.now();
+  const run = new Run(options);
+  const { ledger, report, info } = run;
+  const stackOutputs = (): ValueMap => ledger.current(info.stackUrn)?.outputs ?? {};
+  const priorOutputs = stackOutputs();
+  run.redactor.learn(...info.config.values());
+  for (const record of options.records) run.redactor.learn(record.inputs, record.outputs, record.private);
+  options.providers.log = (diagnostic) => report.log(diagnostic);
+
+  const { operation } = options.task;
+  report.emit({ type: "run-started", operation, preview: run.preview, project: info.project, stack: info.stack });
+  const stopListening = listenForStop(run);
+  const deployments: Deployment[] = [];
+  await perform(run, deployments).catch((error: unknown) => run.fail(error));
+  if (report.hasErrors && run.providers.usedStoredConfig && !options.task.program) {
+    const hint = "If their credentials have changed since, add --run-program.";
+    report.log({ severity: "info", message: "providers were used with the config of their last update", hint });
+  }
+  // `flush` has reported a failure.
+  await run.flush().catch(() => {});
+  const cancelled = options.signal?.aborted || options.forceSignal?.aborted;
+  stopListening();
+  await options.providers.endRun();
+
+  const { counts } = report;
+  const quiet = ["same", "read", "discard", "refresh"];
+  const summary: RunSummary = {
+    operation,
+    preview: run.preview,
+    status: cancelled ? "cancelled" : report.hasErrors ? "failed" : "succeeded",
+    counts,
+    changed: Object.keys(counts).some((op) => !quiet.includes(op)) || !equivalent(priorOutputs, stackOutputs()),
+    outputs: report.show(stackOutputs()),
+    priorOutputs: report.show(copySecretMarks(priorOutputs, stackOutputs())),
+    durationMs: performance.now() - started,
+  };
+  report.emit({ type: "run-finished", summary });
+  return {
+    summary,
+    steps: report.steps,
+    diagnostics: report.diagnostics,
+    records: ledger.ordered(),
+    plan: { seed: run.seed, resources: run.guard.resources, destroyed: run.guard.destroyed },
+    explanations: new Map(
+      deployments.flatMap((deployment) =>
+        [...deployment.registry.all()].map((each) => [each.urn, () => explain(deployment, each)]),
+      ),
+    ),
+  };
+}
+
+/** Adds to `deployments` as it goes, so that a run which fails can still explain what it came to. */
+async function perform(run: Run, deployments: Deployment[]): Promise<void> {
+  const { task } = run.options;
+  const stopped = (): boolean => run.halted || run.report.hasErrors;
+  const select = (): TargetSelection => new TargetSelection(run.ledger, run.options);
+  if (task.operation === "import") {
+    await recover(run);
+    return importResources(run, task.program, task.resources);
+  }
+  if (task.operation !== "update")
+    select().checkAllMatched(() => run.options.records.map(({ urn }) => urn), run.report);
+
+  if (task.program && (task.operation !== "update" || (task.refresh && task.runProgram)))
+    await observe(run, task.program);
+  if (task.operation === "update" && !run.preview && !run.options.approval) await checkExclusions(run, task.program);
+  if (stopped()) return;
+  // Made before anything leaves the state, so that naming a resource which turns out to be gone is no error.
+  const selection = select();
+  await recover(run);
+  if (task.operation === "refresh" || task.refresh) await refresh(run, selection);
+  if (stopped()) return;
+
+  if (task.operation === "update") {
+    const deployment = new Deployment(run, selection);
+    deployments.push(deployment);
+    await update(deployment, selection, task.program);
+  } else if (task.operation === "destroy") {
+    await destroy(run, selection, task.excludeProtected ?? false);
+  }
+}
+
+/** With no preview, a misspelt name would be noticed only after the run had changed what it was meant to spare. */
+async function checkExclusions(run: Run, program: Program): Promise<void> {
+  const stored = (): Urn[] => run.options.records.map(({ urn }) => urn);
+  const selectors = (run.options.exclude ?? []).map((text) => new Selector(text));
+  const unknown = selectors.filter((selector) => !selector.isGlob && selector.tryFind(stored()).length === 0);
+  if (unknown.length === 0) return;
+  const declared = [...(await observe(run, program)).registry.all()].map(({ urn }) => urn);
+  if (!run.halted && !run.report.hasErrors) for (const selector of unknown) selector.find([...stored(), ...declared]);
+}
+
+async function destroy(run: Run, selection: TargetSelection, excludeProtected: boolean): Promise<void> {
+  const unwanted = run.ledger.all().filter((record) => !(excludeProtected && record.protect));
+  await deleteUnwanted(run, selection, unwanted);
+  for (const { urn } of unwanted.filter((record) => record.pending === "create" && selection.includesRecord(record))) {
+    const message = "it may exist and was not deleted, because its interrupted create is not settled";
+    run.report.log({ severity: run.preview ? "warning" : "error", urn, message, hint: "See: plinth state pending" });
+  }
+}
+
+function listenForStop(run: Run): () => void {
+  const { signal, forceSignal, providers } = run.options;
+  const halt = (): void => run.halt();
+  const force = (): void => {
+    run.halt();
+    run.calls.force();
+    providers.cancel();
+  };
+  if (signal?.aborted) halt();
+  if (forceSignal?.aborted) force();
+  signal?.addEventListener("abort", halt);
+  forceSignal?.addEventListener("abort", force);
+  return () => {
+    signal?.removeEventListener("abort", halt);
+    forceSignal?.removeEventListener("abort", force);
+  };
+}

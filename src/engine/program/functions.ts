@@ -1,0 +1,89 @@
+import { diagnosticsOf, PlinthError } from "../../model/diagnostic.ts";
+import type { Invocation, MethodCall, MethodResult, Monitor } from "../../model/monitor.ts";
+import { packageOf, type Urn } from "../../model/urn.ts";
+import { isResourceRef, own, UNKNOWN, type Unknown, type ValueMap } from "../../model/value.ts";
+import { containsUnknown } from "../../model/value-walk.ts";
+import { Halted } from "../operations/run.ts";
+import type { ProviderInstance } from "../providers/instance.ts";
+import { hashAssets } from "../resolve/assets.ts";
+import { type Declaration, kindOf } from "../resolve/declaration.ts";
+import { choiceOf } from "../resolve/default-providers.ts";
+import { checkProviderFits, overlay } from "../resolve/inheritance.ts";
+import { noteProviderUse, providerFor } from "./declare.ts";
+import type { Deployment } from "./deployment.ts";
+
+export async function invoke(deployment: Deployment, invocation: Invocation): Promise<ValueMap | Unknown> {
+  const { run, registry } = deployment;
+  const { token, source } = invocation;
+  return named(invocation, async () => {
+    const parent = registry.find(invocation.parent ?? run.info.stackUrn);
+    run.redactor.learn(invocation.args);
+    const provider = serverOf(deployment, invocation, parent);
+    const ready = await allExist(deployment, invocation.dependsOn ?? [], parent);
+    const instance = ready && !containsUnknown(invocation.args) ? await usable(deployment, provider) : undefined;
+    if (!instance) return UNKNOWN;
+    const args = await hashAssets(invocation.args, run.info.directory);
+    const result = await run.inSlot(() =>
+      instance.call({ source }, (each, context) => each.invoke(token, args, context)),
+    );
+    run.redactor.learn(result);
+    return result;
+  });
+}
+
+/** A method may declare resources, so it is called even with unknown arguments, and holds no slot while it runs. */
+export async function call(
+  deployment: Deployment,
+  monitor: Monitor,
+  method: MethodCall,
+): Promise<MethodResult | Unknown> {
+  const { run, registry } = deployment;
+  return named(method, async () => {
+    const reference = own(method.args, "__self__");
+    const self = isResourceRef(reference) ? registry.find(reference.urn) : undefined;
+    const scope = self ?? registry.find(method.parent ?? run.info.stackUrn);
+    run.redactor.learn(method.args);
+    // A method runs in the provider that made its resource, which for a default provider depends on the version.
+    const request = self ? { ...method, ...choiceOf(self.goal.options.version ? self.goal.options : method) } : method;
+    const provider =
+      self && kindOf(self.goal) === "provider" && !method.provider ? self : serverOf(deployment, request, scope);
+    const instance = await usable(deployment, provider);
+    if (!instance) return UNKNOWN;
+    const result = await instance.call({ urn: self?.urn, source: method.source }, (each, context) =>
+      each.call({ call: method, monitor }, context),
+    );
+    run.redactor.learn(result.outputs);
+    return result;
+  });
+}
+
+function serverOf(deployment: Deployment, request: Invocation, scope: Declaration): Declaration {
+  const packageName = packageOf(request.token);
+  checkProviderFits(request.token, request.provider);
+  const providers = overlay(scope.inherited.providers, request, { urn: scope.urn, source: request.source });
+  noteProviderUse(deployment, providers, packageName, { what: `the function ${request.token}`, under: scope });
+  return providerFor(deployment, providers, packageName, request);
+}
+
+async function usable({ run }: Deployment, provider: Declaration): Promise<ProviderInstance | undefined> {
+  const { key } = await provider.settled;
+  const instance = key === undefined || run.halted ? undefined : await run.providers.of(key);
+  return instance?.known ? instance : undefined;
+}
+
+async function allExist({ run, registry }: Deployment, urns: readonly Urn[], parent: Declaration): Promise<boolean> {
+  const settlements = await Promise.all(registry.expand(urns, parent).map(({ settled }) => settled));
+  return settlements.every(({ key, made }) => key !== undefined && !(run.preview && made));
+}
+
+/** Says which function failed, and where it was called. */
+async function named<T>({ token, source }: Invocation, work: () => Promise<T | Unknown>): Promise<T | Unknown> {
+  try {
+    return await work();
+  } catch (error) {
+    if (error instanceof Halted) return UNKNOWN;
+    throw new PlinthError(
+      diagnosticsOf(error, { source }).map((each) => ({ ...each, message: `${token}: ${each.message}` })),
+    );
+  }
+}

@@ -1,0 +1,130 @@
+import type { Goal, GoalOptions } from "../../model/goal.ts";
+import type { Monitor, Registration } from "../../model/monitor.ts";
+import { describeUrn, packageOf, type Urn } from "../../model/urn.ts";
+import { containsUnknown } from "../../model/value-walk.ts";
+import type { ProviderInstance } from "../providers/instance.ts";
+import { hashAssets } from "../resolve/assets.ts";
+import { checkGoal } from "../resolve/check-goal.ts";
+import type { Declaration } from "../resolve/declaration.ts";
+import { type Inherited, inherit } from "../resolve/inheritance.ts";
+import { allNeeds, findNeeds } from "../resolve/needs.ts";
+import type { Transformed } from "../resolve/transforms.ts";
+import { checkUnique, declare, providerFor, urnFor } from "./declare.ts";
+import type { Deployment } from "./deployment.ts";
+import { wentWrong } from "./resource-step.ts";
+
+/** Has a component's provider make it. The provider registers the component and its children through `monitor`. */
+export async function constructRemote(
+  deployment: Deployment,
+  monitor: Monitor,
+  transformed: Transformed,
+  parent: Declaration,
+): Promise<Registration> {
+  const { run, constructing, registry } = deployment;
+  const { goal } = transformed;
+  const urn = urnFor(deployment, goal, parent.urn);
+  checkUnique(deployment, urn);
+  checkGoal(goal);
+  const inherited = inherit(parent.inherited, urn, goal);
+  constructing.set(urn, transformed);
+  try {
+    const instance = await constructorOf(deployment, { urn, goal, parent, inherited });
+    if (instance && !run.halted) {
+      if (instance.known) await instance.ready();
+      const inputs = await hashAssets(goal.inputs, run.info.directory);
+      run.redactor.learn(inputs);
+      constructing.set(urn, { ...transformed, goal: { ...goal, inputs: await instance.markSecrets(urn, goal) } });
+      const request = {
+        goal: { ...goal, parent: parent.urn, inputs, options: handedDown(goal, inherited) },
+        monitor,
+        config: instance.config,
+      };
+      const result = await instance.ask({ urn, source: goal.source }, (provider, context) =>
+        provider.construct(request, context),
+      );
+      run.redactor.learn(result.outputs);
+      const made = registry.tryFind(result.urn);
+      if (made) {
+        const { status } = await made.settled;
+        const outcome = status === "failed" || status === "skipped" ? status : "ok";
+        return { ...result, outcome, complete: outcome === "ok" && instance.known };
+      }
+    }
+  } finally {
+    constructing.delete(urn);
+  }
+
+  // It was not constructed, so it stands as an empty component, and nothing is concluded about its children.
+  deployment.gaps.push({
+    kind: "children",
+    parent: urn,
+    reason: `${describeUrn(urn)} cannot be constructed yet`,
+    source: goal.source,
+  });
+  const { status } = await declare(deployment, transformed, parent).settled;
+  return { urn, outcome: status === "failed" || status === "skipped" ? status : "ok", outputs: {}, complete: false };
+}
+
+/** The instance that constructs it, once all that it needs is settled; `undefined` if something is amiss. */
+async function constructorOf(
+  deployment: Deployment,
+  facts: Pick<Declaration, "urn" | "goal" | "parent" | "inherited">,
+): Promise<ProviderInstance | undefined> {
+  const { run, registry } = deployment;
+  const { urn, goal, inherited } = facts;
+  const packageName = packageOf(goal.type);
+  const chosen = inherited.providers.get(packageName);
+  if (chosen) deployment.usedChoices.add(chosen);
+  if ((await wentWrong(allNeeds(findNeeds(deployment, facts)))) || run.halted) return undefined;
+  const { key } = await providerFor(deployment, inherited.providers, packageName, goal.options).settled;
+
+  for (const { provider } of inherited.providers.values()) {
+    const settlement = await registry.find(provider).settled;
+    if (settlement.key !== undefined && !containsUnknown(run.ledger.get(settlement.key).inputs)) continue;
+    // Its functions cannot be called, so the component may leave out what it would make of their results.
+    deployment.gaps.push({
+      kind: "children",
+      parent: urn,
+      reason: `the config of ${describeUrn(provider)} is unknown`,
+      source: goal.source,
+    });
+  }
+  return key === undefined ? undefined : run.providers.of(key);
+}
+
+function handedDown({ options }: Goal, inherited: Inherited): GoalOptions {
+  return {
+    ...options,
+    provider: undefined,
+    providers: [...inherited.providers.values()].map(({ provider }) => provider),
+    protect: inherited.protect?.value,
+    retainOnDelete: inherited.retainOnDelete,
+    deletedWith: inherited.deletedWith,
+  };
+}
+
+/**
+ * The goal under which a remote component is declared: the caller's, with what its author added. An author's SDK
+ * repeats some of the caller's options and drops others, so it can add to them and take none away.
+ */
+export function joinGoals(caller: Goal, author: Goal, inherited: Inherited): Goal {
+  const [outer, inner] = [caller.options, author.options];
+  const join = <T>(a: readonly T[] = [], b: readonly T[] = []): T[] => [...new Set([...a, ...b])];
+  const handed = new Set<Urn | undefined>([...inherited.providers.values()].map(({ provider }) => provider));
+  const added = [...(inner.providers ?? []), inner.provider].filter(
+    (provider): provider is Urn => provider !== undefined && !handed.has(provider),
+  );
+  return {
+    ...caller,
+    transforms: join(author.transforms, caller.transforms),
+    options: {
+      ...outer,
+      providers: join(outer.providers, added),
+      aliases: join(outer.aliases, inner.aliases),
+      dependsOn: join(outer.dependsOn, inner.dependsOn),
+      protect: outer.protect ?? (inner.protect && !inherited.protect?.value ? true : undefined),
+      retainOnDelete: outer.retainOnDelete ?? (inner.retainOnDelete || undefined),
+      deletedWith: outer.deletedWith ?? inner.deletedWith,
+    },
+  };
+}

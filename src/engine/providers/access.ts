@@ -1,0 +1,141 @@
+import { diffProperties } from "../../model/diff.ts";
+import type { Place, StateRequest } from "../../model/provider.ts";
+import { parseUrn, type Urn } from "../../model/urn.ts";
+import { equivalent } from "../../model/value-walk.ts";
+import { isDefaultProviderRecord, type RecordKey, type ResourceRecord } from "../../state/record.ts";
+import type { Run } from "../operations/run.ts";
+import { choiceOf, defaultProviderConfig } from "../resolve/default-providers.ts";
+import { ProviderInstance } from "./instance.ts";
+
+/** How a provider's new config stands to an old one. `swapped`: another implementation serves the package now. */
+export type Move = Place | "swapped";
+
+/** The providers of one run, and the question of which config reaches which record. */
+export class ProviderAccess {
+  /** Something was read or deleted through the stored config of a provider that a program declares. */
+  usedStoredConfig = false;
+  readonly #run: Run;
+  readonly #declared = new Map<RecordKey, ProviderInstance>();
+  readonly #stored = new Map<RecordKey, Promise<ProviderInstance>>();
+  /** By the URN that the provider had in the state. */
+  readonly #newest = new Map<Urn, Promise<ProviderInstance | undefined>>();
+  readonly #moves = new Map<ProviderInstance, Map<RecordKey, Promise<Move>>>();
+
+  constructor(run: Run) {
+    this.#run = run;
+  }
+
+  /** Notes the config that the program gives a provider now. */
+  declare(instance: ProviderInstance, key: RecordKey | undefined, storedAs: Urn): void {
+    if (key !== undefined) this.#declared.set(key, instance);
+    this.#newest.set(storedAs, Promise.resolve(instance));
+  }
+
+  /** The instance for a provider record, with the config that the record has now. */
+  async of(key: RecordKey): Promise<ProviderInstance> {
+    return this.#declared.get(key) ?? this.#restore(this.#run.ledger.get(key));
+  }
+
+  /** The instance through which to read or delete a record: the newest config that reaches it, else its own. */
+  async reaching(record: ResourceRecord): Promise<ProviderInstance> {
+    const home = this.#run.ledger.get(record.provider);
+    const declared = this.#declared.get(home.key);
+    if (declared?.known) return declared;
+    const newest = await this.#newestFor(home);
+    if (newest?.known) {
+      const move = await this.compare(home, newest).catch(() => "different");
+      if (move === "same" || (move === "unsure" && (await this.#trusts(newest, record)))) return newest;
+    }
+    this.usedStoredConfig ||= !isDefaultProviderRecord(home);
+    // In a preview the record may hold unknown config by now, so the stored one has to do.
+    return this.#restore(this.#run.initial.get(home.key) ?? home);
+  }
+
+  compare(old: ResourceRecord, instance: ProviderInstance): Promise<Move> {
+    const known = this.#moves.get(instance) ?? new Map<RecordKey, Promise<Move>>();
+    const move = known.get(old.key) ?? this.#compare(old, instance);
+    this.#moves.set(instance, known.set(old.key, move));
+    return move;
+  }
+
+  /** Whether the instance certainly sees the record's own object. */
+  async sees(instance: ProviderInstance, record: ResourceRecord): Promise<boolean> {
+    const request = stateRequest(record);
+    return instance.call(
+      { urn: record.urn },
+      async (provider, context) => (await provider.reaches?.(request, context)) ?? false,
+    );
+  }
+
+  async #trusts(instance: ProviderInstance, record: ResourceRecord): Promise<boolean> {
+    if (this.#run.options.providerChange === "keep") return true;
+    return record.id !== undefined && this.sees(instance, record).catch(() => false);
+  }
+
+  async #compare(old: ResourceRecord, instance: ProviderInstance): Promise<Move> {
+    const { identity, config } = instance;
+    const sameSource = identity.implementation !== "terraform" || old.package?.source === identity.source;
+    if (old.package?.implementation !== identity.implementation || !sameSource) return "swapped";
+    if (equivalent(old.inputs, config)) return "same";
+    const { urn } = old;
+    return instance.ask({ urn }, (provider, context) =>
+      provider.diffConfig({ urn, prior: old.inputs, config }, context),
+    );
+  }
+
+  #restore(record: ResourceRecord): Promise<ProviderInstance> {
+    const restore = async (): Promise<ProviderInstance> => {
+      if (!record.package) throw new Error(`${record.urn} is not a provider`);
+      const found = await this.#run.options.providers.restore(record.package);
+      const spec = {
+        urn: record.urn,
+        isDefault: isDefaultProviderRecord(record),
+        package: found,
+        config: record.inputs,
+      };
+      return new ProviderInstance(this.#run, spec);
+    };
+    const instance = this.#stored.get(record.key) ?? restore();
+    this.#stored.set(record.key, instance);
+    return instance;
+  }
+
+  #newestFor(home: ResourceRecord): Promise<ProviderInstance | undefined> {
+    const find = async (): Promise<ProviderInstance | undefined> => {
+      if (isDefaultProviderRecord(home)) return this.#fromStackConfig(home);
+      const successor = home.superseded && this.#run.ledger.current(home.urn);
+      return successor ? this.of(successor.key) : undefined;
+    };
+    // Newer config is a convenience. If it cannot be used, the stored config still stands.
+    const newest = this.#newest.get(home.urn) ?? find().catch(() => undefined);
+    this.#newest.set(home.urn, newest);
+    return newest;
+  }
+
+  /** Stack config declares a default provider, whether or not the program runs. */
+  async #fromStackConfig({ urn, inputs, package: identity }: ResourceRecord): Promise<ProviderInstance | undefined> {
+    const config = defaultProviderConfig(this.#run.options.info.config, identity?.name ?? "");
+    if (!identity || Object.keys(config).length === 0 || equivalent(config, inputs)) return undefined;
+    const found = await this.#run.options.providers.resolve(
+      identity.name,
+      identity.implementation === "pulumi" ? choiceOf(identity) : {},
+    );
+    const instance = await ProviderInstance.check(
+      this.#run,
+      { urn, isDefault: true, package: found, config },
+      inputs,
+      false,
+    );
+    // Settings that were removed along with the last resource may be what it takes to delete it.
+    const dropped = diffProperties(inputs, instance.config).some(
+      ({ path, after }) => path.length === 1 && after === undefined,
+    );
+    return dropped ? undefined : instance;
+  }
+}
+
+export function stateRequest(record: ResourceRecord): StateRequest {
+  const { urn, type, id = "", inputs, outputs } = record;
+  const prior = { id, inputs, outputs, private: record.private, unfinished: record.unfinished?.operation };
+  return { urn, type, name: parseUrn(urn).name, prior };
+}

@@ -1,0 +1,127 @@
+import type { GoalOptions } from "../../model/goal.ts";
+import { reveal } from "../../model/secrecy.ts";
+import { describeUrn, parseUrn, type Urn } from "../../model/urn.ts";
+import { own, type ValueMap } from "../../model/value.ts";
+import { containsUnknown } from "../../model/value-walk.ts";
+import { closure } from "../../state/ledger.ts";
+import type { ResourceRecord } from "../../state/record.ts";
+import type { Deployment } from "../program/deployment.ts";
+import { digestOf } from "../providers/digest.ts";
+import { underAlias } from "../resolve/aliases.ts";
+import type { Declaration } from "../resolve/declaration.ts";
+
+const MAX_ALIAS_HINTS = 20;
+/** Matching costs a pass over a type's deleted resources for each set of input names, so only this many are tried. */
+const MAX_INDEXES = 200;
+
+/** A provider that was handed to a component and served nothing there is probably of the wrong package. */
+export function warnOfUnusedProviders({ run, registry, usedChoices, fellToDefault }: Deployment): void {
+  for (const { urn, goal, inherited } of registry.all()) {
+    const fell = fellToDefault.get(urn);
+    for (const choice of fell === undefined ? [] : inherited.providers.values()) {
+      if (choice.origin.urn !== urn || usedChoices.has(choice)) continue;
+      run.report.warn(
+        `${describeUrn(choice.provider)} in its \`${choice.chosenBy}\` served nothing, while ${fell} fell to a default provider`,
+        {
+          urn,
+          source: goal.source,
+          hint: "A provider serves its own package only. Check that each child sets `parent`, and see the choice with: plinth explain NAME",
+        },
+      );
+    }
+  }
+}
+
+/** The options that only an object can heed, and whether each is set. Pulumi's SDKs send empty ones. */
+const FOR_OBJECTS: Readonly<Record<string, (options: GoalOptions) => unknown>> = {
+  ignoreChanges: (options) => options.ignoreChanges?.length,
+  replaceOnChanges: (options) => options.replaceOnChanges?.length,
+  replaceWith: (options) => options.replaceWith?.length,
+  replacementTrigger: (options) => (options.replacementTrigger ?? null) !== null,
+  deleteBeforeReplace: (options) => options.deleteBeforeReplace,
+  customTimeouts: (options) => Object.values(options.customTimeouts ?? {}).some(Boolean),
+};
+
+/** A component has no object, and its children do not inherit these. Its own code may still hand them on. */
+export function warnOfIdleOptions({ run, registry, gaps }: Deployment): void {
+  // A resource that is undecided may be the one that gets the option.
+  if (gaps.length > 0) return;
+  for (const [name, isSet] of Object.entries(FOR_OBJECTS)) {
+    const holders = [...registry.all()].filter(({ goal }) => isSet(goal.options));
+    const heeded = closure(
+      holders.filter(({ goal }) => goal.kind === "custom"),
+      ({ parent }) => (parent ? [parent] : []),
+    );
+    for (const { urn, goal } of holders.filter((holder) => !heeded.has(holder))) {
+      run.report.warn(`\`${name}\` has no effect on a component, and none of its children has it`, {
+        urn,
+        source: goal.source,
+        hint: "Set it on the children, or give the component a transform that does.",
+      });
+    }
+  }
+}
+
+/** Where a preview deletes a resource and creates one just like it, says which alias would keep it. */
+export function suggestAliases({ run, registry }: Deployment, deleted: readonly ResourceRecord[]): void {
+  const twins = new TwinFinder(deleted);
+  const paired = new Map<Declaration | undefined, Urn>();
+  let hints = 0;
+  for (const declaration of deleted.length > 0 ? registry.all() : []) {
+    const { urn, goal, parent, prior, settlement } = declaration;
+    const record = !prior && parent && settlement?.status === "done" ? run.ledger.tryGet(settlement.key) : undefined;
+    const parentWas = paired.get(parent);
+    const inherited = parent && parentWas && underAlias(urn, parent.urn, parentWas);
+    const twin = record && record.kind !== "external" && twins.take(record, goal.inputs, inherited);
+    if (!twin) continue;
+    paired.set(declaration, twin.urn);
+    if (twin.urn === inherited || hints++ >= MAX_ALIAS_HINTS) continue;
+    const [was, is] = [parseUrn(twin.urn), parseUrn(urn)];
+    const alias =
+      was.qualifiedType === is.qualifiedType ? `{ name: ${JSON.stringify(was.name)} }` : JSON.stringify(twin.urn);
+    run.report.warn(`it is created while ${describeUrn(twin.urn)}, which has the same inputs, is deleted`, {
+      urn,
+      source: goal.source,
+      hint: `If it was renamed or moved, keep it with the option: aliases: [${alias}]`,
+    });
+  }
+}
+
+/** Finds a deleted record whose inputs are what a new resource is given, leaving aside what providers generate. */
+class TwinFinder {
+  readonly #free: Map<Urn, ResourceRecord>;
+  readonly #indexes = new Map<string, Map<string, ResourceRecord[]>>();
+
+  constructor(deleted: readonly ResourceRecord[]) {
+    this.#free = new Map(deleted.map((record) => [record.urn, record]));
+  }
+
+  /** `likely` is the URN that it would have had under its parent's twin. */
+  take(created: ResourceRecord, given: ValueMap, likely: Urn | undefined): ResourceRecord | undefined {
+    const twin = (likely && this.#free.get(likely)) || this.#byInputs(created, given);
+    if (twin) this.#free.delete(twin.urn);
+    return twin;
+  }
+
+  #byInputs(created: ResourceRecord, given: ValueMap): ResourceRecord | undefined {
+    const names = Object.keys(given)
+      .filter((name) => !containsUnknown(given[name] ?? null))
+      .sort();
+    const keyOf = ({ inputs }: ResourceRecord): string =>
+      digestOf([Object.keys(inputs).sort(), ...names.map((name) => reveal(own(inputs, name) ?? null))]);
+    const shape = JSON.stringify([created.type, names]);
+    let index = this.#indexes.get(shape);
+    if (!index && this.#indexes.size < MAX_INDEXES) {
+      index = new Map();
+      for (const record of [...this.#free.values()].reverse().filter(({ type }) => type === created.type)) {
+        const alike = index.get(keyOf(record)) ?? [];
+        alike.push(record);
+        index.set(keyOf(record), alike);
+      }
+      this.#indexes.set(shape, index);
+    }
+    const alike = index?.size ? index.get(keyOf(created)) : undefined;
+    for (let twin = alike?.pop(); twin; twin = alike?.pop()) if (this.#free.has(twin.urn)) return twin;
+    return undefined;
+  }
+}

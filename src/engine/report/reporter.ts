@@ -1,0 +1,157 @@
+import { type Diagnostic, type DiagnosticContext, diagnosticsOf, type SourcePosition } from "../../model/diagnostic.ts";
+import type { PropertyChange } from "../../model/diff.ts";
+import type { EngineEvent, StepCounts, StepOp, StepView } from "../../model/events.ts";
+import { valueAt } from "../../model/property-path.ts";
+import { CONCEALED, conceal, copySecretMarks } from "../../model/secrecy.ts";
+import { parseUrn, type Urn } from "../../model/urn.ts";
+import { isUnknown, type ValueMap } from "../../model/value.ts";
+import { containsSecret } from "../../model/value-walk.ts";
+import type { Ledger } from "../../state/ledger.ts";
+import { isDefaultProviderRecord, type ResourceRecord } from "../../state/record.ts";
+import type { Redactor } from "./redactor.ts";
+
+/** What there is to say about a step. A step that removes something has a `prior` and no `record`. */
+export type StepFacts = (
+  | { readonly record: ResourceRecord; readonly prior?: ResourceRecord }
+  | { readonly record?: undefined; readonly prior: ResourceRecord }
+) & {
+  readonly op: StepOp;
+  readonly changes?: readonly PropertyChange[];
+  readonly reason?: string;
+  readonly deleteBeforeReplace?: boolean;
+  readonly retained?: boolean;
+  readonly source?: SourcePosition;
+  readonly internal?: boolean;
+  /** Part of something that another step is counted for. */
+  readonly uncounted?: boolean;
+};
+
+export interface Step {
+  readonly view: StepView;
+  start(): void;
+  /** With facts, if they turned out otherwise than they were known at the start. */
+  finish(facts?: StepFacts): void;
+  fail(): void;
+}
+
+interface ReporterOptions {
+  readonly ledger: Ledger;
+  readonly redactor: Redactor;
+  readonly showSecrets?: boolean;
+  readonly onEvent?: (event: EngineEvent) => void;
+}
+
+/** The one way out of the engine for steps and messages, and so the one place that hides secrets in them. */
+export class Reporter {
+  readonly steps: StepView[] = [];
+  readonly diagnostics: Diagnostic[] = [];
+  readonly #counts = new Map<StepOp, number>();
+  readonly #options: ReporterOptions;
+  #lastStep = 0;
+  #errors = 0;
+
+  constructor(options: ReporterOptions) {
+    this.#options = options;
+  }
+
+  get counts(): StepCounts {
+    return Object.fromEntries(this.#counts);
+  }
+
+  get hasErrors(): boolean {
+    return this.#errors > 0;
+  }
+
+  emit(event: EngineEvent): void {
+    try {
+      this.#options.onEvent?.(event);
+    } catch (error) {
+      // A listener's fault must not come between a provider's answer and its record.
+      if (event.type !== "diagnostic") this.error(error, { hint: "This was thrown by the event listener." });
+    }
+  }
+
+  log(raw: Diagnostic): void {
+    const diagnostic = this.#options.showSecrets ? raw : this.#options.redactor.diagnostic(raw);
+    if (diagnostic.severity === "error") this.#errors++;
+    if (diagnostic.severity === "error" || diagnostic.severity === "warning") this.diagnostics.push(diagnostic);
+    this.emit({ type: "diagnostic", diagnostic });
+  }
+
+  error(error: unknown, context: DiagnosticContext = {}): void {
+    for (const diagnostic of diagnosticsOf(error, context)) this.log(diagnostic);
+  }
+
+  warn(message: string, context: DiagnosticContext = {}): void {
+    this.log({ severity: "warning", message, ...context });
+  }
+
+  status(urn: Urn, message: string): void {
+    this.emit({ type: "step-status", urn, message: this.#options.redactor.text(message) });
+  }
+
+  show(values: ValueMap): ValueMap {
+    return this.#options.showSecrets ? values : conceal(values);
+  }
+
+  step(facts: StepFacts): Step {
+    const view = this.#view(++this.#lastStep, facts);
+    return {
+      view,
+      start: () => this.emit({ type: "step-started", step: view }),
+      fail: () => this.emit({ type: "step-failed", step: view }),
+      finish: (final) => {
+        const { record, uncounted } = final ?? facts;
+        const step = { ...(final ? this.#view(view.step, final) : view), outputs: record && this.show(record.outputs) };
+        if (!step.internal && !uncounted) this.#counts.set(step.op, (this.#counts.get(step.op) ?? 0) + 1);
+        this.steps.push(step);
+        this.emit({ type: "step-finished", step });
+      },
+    };
+  }
+
+  #view(step: number, facts: StepFacts): StepView {
+    const { op, record, prior, reason, deleteBeforeReplace, retained, source } = facts;
+    const subject = facts.record ?? facts.prior;
+    const urnOf = (key: number | undefined): Urn | undefined => this.#options.ledger.tryGet(key)?.urn;
+    // What has just become a secret was the same text a moment ago.
+    const asNow = (values: ValueMap): ValueMap =>
+      this.show(record ? copySecretMarks(copySecretMarks(values, record.inputs), record.outputs) : values);
+    return {
+      step,
+      op,
+      urn: subject.urn,
+      type: subject.type,
+      name: parseUrn(subject.urn).name,
+      kind: subject.kind === "external" ? "custom" : subject.kind,
+      internal: facts.internal ?? isDefaultProviderRecord(subject),
+      parent: urnOf(subject.parent),
+      provider: urnOf(subject.provider),
+      dependencies: (subject.dependencies ?? []).flatMap((key) => urnOf(key) ?? []),
+      id: subject.id,
+      renamedFrom: prior && prior.urn !== subject.urn ? prior.urn : undefined,
+      priorId: prior?.id,
+      priorInputs: prior && asNow(prior.inputs),
+      priorOutputs: prior && asNow(prior.outputs),
+      inputs: record && this.show(record.inputs),
+      outputs: undefined,
+      changes: (facts.changes ?? []).map((change) => this.#showChange(change, [record, prior])),
+      reason,
+      deleteBeforeReplace,
+      retained,
+      protect: subject.protect,
+      source,
+    };
+  }
+
+  /** A provider may report a change without its marks, so the records decide what is secret. */
+  #showChange(change: PropertyChange, records: readonly (ResourceRecord | undefined)[]): PropertyChange {
+    if (this.#options.showSecrets) return change;
+    const stored = records.flatMap((record) => (record ? [record.inputs, record.outputs] : []));
+    const values = [change.before, change.after, ...stored.map((properties) => valueAt(properties, change.path))];
+    if (!values.some((value) => containsSecret(value ?? null))) return change;
+    const hide = (value: PropertyChange["after"]): PropertyChange["after"] =>
+      value === undefined || isUnknown(value) ? value : CONCEALED;
+    return { ...change, before: hide(change.before), after: hide(change.after) };
+  }
+}

@@ -1,0 +1,112 @@
+import { isDefaultProvider, parseUrn, STACK_TYPE, type Urn } from "../../model/urn.ts";
+import { isList, isMap, isSecret, type Value } from "../../model/value.ts";
+import { toPlainJson } from "../../model/value-json.ts";
+import type { StoredResource } from "../../stack/results.ts";
+import { importYaml } from "./yaml.ts";
+
+/** How one language spells things. Code uses each SDK's untyped resource, which works for any package. */
+interface Language {
+  readonly indent: string;
+  readonly brackets: { readonly list: readonly [string, string]; readonly map: readonly [string, string] };
+  key(name: string): string;
+  scalar(value: null | boolean | number | bigint | string): string;
+  secret(configKey: string): string;
+  declare(resource: StoredResource, inputs: string, options: readonly Option[]): string;
+}
+
+type Option = readonly ["parent" | "provider" | "protect", string];
+
+const quote = JSON.stringify;
+const plainScalar = (value: unknown): string => (typeof value === "string" ? quote(value) : String(value));
+const JSON_BRACKETS = { list: ["[", "]"], map: ["{", "}"] } as const;
+
+const typescript = (prefix: string): Language => ({
+  indent: "  ",
+  brackets: JSON_BRACKETS,
+  key: (name) => (name === "__proto__" ? `[${quote(name)}]` : /^[A-Za-z_]\w*$/.test(name) ? name : quote(name)),
+  scalar: (value) => (typeof value === "bigint" ? `${value}n` : plainScalar(value)),
+  secret: (key) => `new ${prefix}Config().requireSecret(${quote(key)})`,
+  declare({ type, name }, inputs, options) {
+    const last = options.length > 0 ? `, { ${options.map(([key, value]) => `${key}: ${value}`).join(", ")} }` : "";
+    return `new ${prefix}CustomResource(${quote(type)}, ${quote(name)}, ${inputs}${last});\n`;
+  },
+});
+
+const python: Language = {
+  indent: "    ",
+  brackets: JSON_BRACKETS,
+  key: quote,
+  scalar: (value) =>
+    value === null ? "None" : value === true ? "True" : value === false ? "False" : plainScalar(value),
+  secret: (key) => `pulumi.Config().require_secret(${quote(key)})`,
+  declare({ type, name }, inputs, options) {
+    const last = `pulumi.ResourceOptions(${options.map(([key, value]) => `${key}=${value}`).join(", ")})`;
+    return `pulumi.CustomResource(${quote(type)}, ${quote(name)}, ${inputs}, ${last})\n`;
+  },
+};
+
+const GO_OPTIONS = { parent: "Parent", provider: "Provider", protect: "Protect" };
+const go: Language = {
+  indent: "\t",
+  brackets: { list: ["pulumi.Array{", "}"], map: ["pulumi.Map{", "}"] },
+  key: quote,
+  scalar(value) {
+    if (typeof value === "string" || typeof value === "bigint") return `pulumi.String(${quote(String(value))})`;
+    return value === null ? "nil" : `pulumi.${typeof value === "boolean" ? "Bool" : "Float64"}(${value})`;
+  },
+  secret: (key) => `config.RequireSecret(ctx, ${quote(key)})`,
+  declare({ type, name }, inputs, options) {
+    const chosen = options.map(([key, value]) => `, pulumi.${GO_OPTIONS[key]}(${key === "protect" ? true : value})`);
+    const call = `ctx.RegisterResource(${quote(type)}, ${quote(name)}, ${inputs}, &pulumi.CustomResourceState{}${chosen.join("")})`;
+    return `if err := ${call}; err != nil {\n\treturn err\n}\n`;
+  },
+};
+
+const LANGUAGES = new Map([
+  ["plinth", typescript("")],
+  ["nodejs", typescript("pulumi.")],
+  ["python", python],
+  ["go", go],
+]);
+
+/** Declarations of imported resources. A runtime whose language is not known gets them as YAML. */
+export function importCode(resources: readonly StoredResource[], runtime: string): string {
+  const language = LANGUAGES.get(runtime);
+  if (!language) return importYaml(resources);
+  const declarations = resources.map((resource) => {
+    const options = relatives(resource).map(([key, urn]): Option => [key, identifier(parseUrn(urn).name)]);
+    if (resource.protect) options.push(["protect", language === python ? "True" : "true"]);
+    return language.declare(resource, literal(resource.inputs, language, [resource.name]), options);
+  });
+  const imports = declarations.some((text) => text.includes("new Config()"))
+    ? "Config, CustomResource"
+    : "CustomResource";
+  return [...(runtime === "plinth" ? [`import { ${imports} } from "plinth";\n`] : []), ...declarations].join("\n");
+}
+
+/** The parent and provider, where the code has to name them. */
+function relatives({ parent, provider }: StoredResource): ["parent" | "provider", Urn][] {
+  const named: ["parent" | "provider", Urn][] = [];
+  if (parent && parseUrn(parent).type !== STACK_TYPE) named.push(["parent", parent]);
+  if (provider && !isDefaultProvider(provider)) named.push(["provider", provider]);
+  return named;
+}
+
+function identifier(name: string): string {
+  const camel = name.replace(/\W+(\w?)/g, (_, letter: string) => letter.toUpperCase());
+  return /^[A-Za-z_]/.test(camel) ? camel : `_${camel}`;
+}
+
+/** A secret is never printed: the code reads it from config, under a key made from its `path`. */
+function literal(value: Value, language: Language, path: readonly string[]): string {
+  if (isSecret(value)) return language.secret(identifier(path.join("-")));
+  if (typeof value !== "object" || value === null) return language.scalar(value);
+  if (!isList(value) && !isMap(value)) return literal(toPlainJson(value), language, path);
+  const items = Object.entries(value)
+    .filter(([key]) => path.length > 1 || !key.startsWith("__"))
+    .map(([key, item]) => (isList(value) ? "" : `${language.key(key)}: `) + literal(item, language, [...path, key]));
+  const [open, close] = language.brackets[isList(value) ? "list" : "map"];
+  const indent = (depth: number): string => language.indent.repeat(depth);
+  if (items.length === 0) return open + close;
+  return `${open}\n${items.map((item) => `${indent(path.length)}${item},\n`).join("")}${indent(path.length - 1)}${close}`;
+}

@@ -1,0 +1,128 @@
+import type { Urn } from "../../model/urn.ts";
+import type { ValueMap } from "../../model/value.ts";
+import { encodeMap, encodeValue, type JsonEncoding, type JsonObject } from "../../model/value-json.ts";
+import { Ledger } from "../../state/ledger.ts";
+import type { State } from "../../state/load.ts";
+import { dependencyOrder } from "../../state/order.ts";
+import { edgesOf, type RecordKey, type ResourceRecord } from "../../state/record.ts";
+import type { Key, Keyring, SecretsSettings } from "../../state/secrets/keyring.ts";
+import { sealed } from "../../state/secrets/sealing.ts";
+import {
+  type Deployment,
+  type DeploymentResource,
+  KEY_FILE_PROVIDER,
+  PENDING_TYPES,
+  scaleTimeouts,
+} from "./deployment.ts";
+
+export interface ExportOptions {
+  readonly keyring: Keyring;
+  readonly showSecrets?: boolean;
+}
+
+/** `state` must have been read with its secrets open. */
+export async function exportDeployment(state: State, { keyring, showSecrets }: ExportOptions): Promise<Deployment> {
+  let settings = state.secrets;
+  // Pulumi cannot read a key file, so a passphrase in the environment is taken as the wish to use that instead.
+  if (settings?.type === "keyfile" && (await keyring.hasPassphrase()))
+    settings = (await keyring.key(undefined)).settings;
+  const unlock = async (): Promise<Key["cipher"]> => {
+    const key = await keyring.key(settings);
+    settings = key.settings;
+    return key.cipher;
+  };
+
+  const ledger = new Ledger(state.records);
+  const records = exportOrder(ledger);
+  const convert = (encoding: JsonEncoding): Pick<Deployment["deployment"], "resources" | "pending_operations"> => {
+    const resource = (record: ResourceRecord): DeploymentResource => toResource(record, ledger, encoding);
+    const pending = records.flatMap((record) =>
+      record.pending ? [{ type: PENDING_TYPES[record.pending], resource: resource(record) }] : [],
+    );
+    return {
+      resources: records.filter((record) => record.pending !== "create" || record.vacant).map(resource),
+      pending_operations: pending.length > 0 ? pending : undefined,
+    };
+  };
+  const content = showSecrets
+    ? convert({ sealSecret: (value) => ({ plaintext: JSON.stringify(value) }) })
+    : await sealed(unlock, convert);
+  const manifest = { time: new Date().toISOString(), magic: "", version: "" };
+  return { version: 3, deployment: { manifest, secrets_providers: toSecretsProvider(settings), ...content } };
+}
+
+/** Pulumi also wants the current copy of a resource ahead of those that await deletion. */
+function exportOrder(ledger: Ledger): ResourceRecord[] {
+  const records = ledger.ordered();
+  const successor = (record: ResourceRecord): RecordKey[] => {
+    const current = record.superseded ? ledger.current(record.urn) : undefined;
+    return current ? [current.key] : [];
+  };
+  // The second pass restores the real edges where the two kinds conflict.
+  return dependencyOrder(dependencyOrder(records, (record) => [...edgesOf(record), ...successor(record)]));
+}
+
+function toSecretsProvider(settings: SecretsSettings | undefined): Deployment["deployment"]["secrets_providers"] {
+  if (settings?.type === "passphrase") return { type: "passphrase", state: { salt: settings.salt } };
+  if (settings?.type === "awskms")
+    return { type: "cloud", state: { url: settings.url, encryptedkey: settings.encryptedKey } };
+  return settings && { type: KEY_FILE_PROVIDER, state: { keyId: settings.keyId } };
+}
+
+function toResource(record: ResourceRecord, ledger: Ledger, encoding: JsonEncoding): DeploymentResource {
+  const forPulumi = { ...encoding, pulumi: true };
+  const properties = (map: ValueMap): JsonObject | undefined =>
+    Object.keys(map).length > 0 ? encodeMap(map, forPulumi) : undefined;
+  const urns = (keys: readonly RecordKey[]): Urn[] => [...new Set(keys.map((key) => ledger.get(key).urn))];
+  const provider = ledger.tryGet(record.provider);
+  const extension: DeploymentResource["plinth"] = {
+    package: record.package,
+    private: record.private && encodeMap(record.private, encoding),
+    unfinished: record.unfinished?.operation,
+    adopted: record.adopted,
+    insideApply: record.insideApply,
+  };
+  return {
+    urn: record.urn,
+    custom: record.kind !== "component",
+    delete: record.superseded,
+    id: record.id,
+    type: record.type,
+    inputs: properties({ ...record.inputs, ...pluginInputs(record) }),
+    outputs: properties(record.outputs),
+    parent: ledger.tryGet(record.parent)?.urn,
+    protect: record.protect,
+    external: record.kind === "external" || undefined,
+    dependencies: record.dependencies && urns(record.dependencies),
+    initErrors: record.unfinished?.errors,
+    provider: provider && `${provider.urn}::${provider.id}`,
+    propertyDependencies:
+      record.propertyDependencies &&
+      Object.fromEntries(Object.entries(record.propertyDependencies).map(([name, keys]) => [name, urns(keys)])),
+    pendingReplacement: record.vacant,
+    additionalSecretOutputs: record.additionalSecretOutputs,
+    customTimeouts: scaleTimeouts(record.timeouts, 1 / 1000),
+    importID: record.importId,
+    retainOnDelete: record.retainOnDelete,
+    deletedWith: ledger.tryGet(record.deletedWith)?.urn,
+    replaceWith: record.replaceWith && urns(record.replaceWith),
+    created: record.created,
+    modified: record.modified,
+    ignoreChanges: record.ignoreChanges,
+    replaceOnChanges: record.replaceOnChanges,
+    replacementTrigger:
+      record.replacementTrigger === undefined ? undefined : encodeValue(record.replacementTrigger, forPulumi),
+    plinth: Object.values(extension).some((field) => field !== undefined) ? extension : undefined,
+  };
+}
+
+/** Pulumi keeps the choice of a provider's plugin among the provider's inputs. */
+function pluginInputs({ package: identity }: ResourceRecord): ValueMap {
+  if (identity?.implementation !== "pulumi") return {};
+  const { version, pluginDownloadURL, parameterization: base } = identity;
+  const internal = {
+    ...(pluginDownloadURL && { pluginDownloadURL }),
+    ...(base && { name: base.plugin, version: base.pluginVersion, parameterization: base.value }),
+  };
+  return { ...(version && { version }), ...(Object.keys(internal).length > 0 && { __internal: internal }) };
+}

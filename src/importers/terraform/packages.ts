@@ -1,0 +1,46 @@
+import { dirname, join } from "node:path";
+import { readTextIfPresent } from "../../host/files.ts";
+import type { ProviderPackage } from "../../model/provider.ts";
+import { add } from "../../packages/add.ts";
+import { ProjectPackages } from "../../packages/source.ts";
+import { formatAddress, parseAddress } from "../../packages/terraform/address.ts";
+import { loadProject, type ProjectSettings } from "../../project/project-file.ts";
+import type { StoredObject } from "../../providers/terraform/state-file.ts";
+import type { Workspace } from "../../stack/workspace.ts";
+
+/** The two public registries serve the same providers. */
+const withoutPublicHost = (source: string): string => source.replace(/^registry\.(terraform\.io|opentofu\.org)\//, "");
+
+/** The package for each provider that the state names, by its address there. Those that the project lacks are added. */
+export async function providePackages(
+  { context }: Workspace,
+  objects: readonly StoredObject[],
+  stateFile: string,
+): Promise<Map<string, ProviderPackage>> {
+  const lock = (await readTextIfPresent(join(dirname(stateFile), ".terraform.lock.hcl"))) ?? "";
+  const packages = new Map<string, ProviderPackage>();
+  let project = await loadProject(context.project.directory);
+  for (const source of new Set(objects.map(({ provider }) => provider.source))) {
+    const version = lockedVersion(lock, source);
+    const request = {
+      package: listedName(project, source) ?? withoutPublicHost(source) + (version ? `@${version}` : ""),
+    };
+    // For a package that is listed, this only makes its bindings.
+    const { name } = await add({ ...context, project }, request, project.directory);
+    project = await loadProject(project.directory);
+    packages.set(source, await new ProjectPackages({ ...context, project }, async () => undefined).resolve(name, {}));
+  }
+  return packages;
+}
+
+function listedName({ packages }: ProjectSettings, source: string): string | undefined {
+  const serves = (address: string): boolean =>
+    withoutPublicHost(formatAddress(parseAddress(address))) === withoutPublicHost(source);
+  return [...packages.values()].find((entry) => entry.kind === "terraform" && serves(entry.address))?.name;
+}
+
+/** A state does not say which version of a provider wrote it, but the lock file beside it does. */
+function lockedVersion(lock: string, source: string): string | undefined {
+  const pins = lock.matchAll(/^provider "([^"]+)" \{\s+version\s*=\s*"([^"]+)"/gm);
+  return [...pins].find(([, address]) => address === source)?.[2];
+}

@@ -1,0 +1,96 @@
+import type { Approval, RunResult as EngineResult, Task } from "../engine/operations/options.ts";
+import { PlinthError } from "../model/diagnostic.ts";
+import type { State } from "../state/load.ts";
+import type { StateWriter } from "../state/state-writer.ts";
+import { RunError, type RunResult } from "./results.ts";
+import { type AnyOptions, Runner } from "./runner.ts";
+import type { StackStorage } from "./storage.ts";
+
+/** The last run of an operation that succeeded. */
+export interface Outcome {
+  readonly result: RunResult;
+  /** It holds secrets, and is not for the caller. */
+  readonly run: EngineResult;
+  /** What the run started from. */
+  readonly state: State;
+}
+
+/** Previews, asks, and makes the changes, all under one lock. With `previewOnly` it takes none, and only previews. */
+export async function operate(storage: StackStorage, task: Task, options: AnyOptions): Promise<Outcome> {
+  refuseConflicts(options);
+  const over = new AbortController();
+  // Starting Node is the slowest part of a small run, so it overlaps with reading the state, and with the preview.
+  task.program?.warmUp?.(options.previewOnly || options.skipPreview ? 1 : 2, over.signal);
+  return previewAndApply(storage, task, options).finally(() => over.abort());
+}
+
+function previewAndApply(storage: StackStorage, task: Task, options: AnyOptions): Promise<Outcome> {
+  return Runner.with(storage, task, options, async (runner) => {
+    if (options.previewOnly) {
+      const state = await storage.state.read({ secrets: "open" });
+      return preview(runner, state, await savedApproval(storage, state, options));
+    }
+    const request = { lockTimeoutMs: options.lockTimeoutMs, signal: runner.stopSignal };
+    return storage.write(task.operation, request, async (writer) => {
+      const saved = await savedApproval(storage, writer.state, options);
+      const approval = options.skipPreview ? saved : await previewAndConfirm(runner, writer.state, saved, options);
+      return apply(runner, writer, approval, options.message);
+    });
+  });
+}
+
+function refuseConflicts(options: AnyOptions): void {
+  const conflicts = [
+    ["skipPreview", "previewOnly"],
+    ["skipPreview", "confirm"],
+    ["plan", "allowUnplanned"],
+  ] as const;
+  for (const [one, other] of conflicts)
+    if (options[one] && options[other]) throw new PlinthError(`\`${one}\` cannot be used with \`${other}\``);
+}
+
+async function savedApproval(storage: StackStorage, state: State, { plan }: AnyOptions): Promise<Approval | undefined> {
+  if (plan === undefined) return undefined;
+  const { readPlan } = await import("./plan-file.ts");
+  return { plan: await readPlan(plan, storage, state), binds: "everything" };
+}
+
+async function preview(runner: Runner, state: State, approval: Approval | undefined): Promise<Outcome> {
+  const run = await runner.run({ records: state.records, approval });
+  return { result: runner.check(run), run, state };
+}
+
+/** Gives no more than the update needs, so that the rest of a large preview can leave memory. */
+async function previewAndConfirm(
+  runner: Runner,
+  state: State,
+  saved: Approval | undefined,
+  options: AnyOptions,
+): Promise<Approval> {
+  const { result, run } = await preview(runner, state, saved);
+  await confirm(result, options, runner.stopSignal);
+  return (
+    saved ?? { plan: run.plan, binds: options.allowUnplanned ? "names" : "destruction", askAgain: options.askAgain }
+  );
+}
+
+/** A request to stop ends the wait, so that an unanswered question cannot keep the lock. */
+async function confirm(shown: RunResult, options: AnyOptions, stop: AbortSignal): Promise<void> {
+  const stopped = new Promise<false>((resolve) => stop.addEventListener("abort", () => resolve(false)));
+  const agreed = !stop.aborted && (!options.confirm || (await Promise.race([options.confirm(shown), stopped])));
+  if (stop.aborted) throw new RunError("cancelled", `the ${shown.operation} was cancelled; nothing was changed`, shown);
+  if (!agreed) throw new RunError("declined", `the ${shown.operation} was declined; nothing was changed`, shown);
+}
+
+async function apply(
+  runner: Runner,
+  writer: StateWriter,
+  approval: Approval | undefined,
+  message: string | undefined,
+): Promise<Outcome> {
+  const { state } = writer;
+  const run = await runner.run({ records: state.records, journal: writer, approval });
+  const { operation, status, counts } = run.summary;
+  await writer.commit(run.records, { kind: operation, result: status, counts, message });
+  return { result: runner.check(run), run, state };
+}

@@ -1,0 +1,75 @@
+import { readFile } from "node:fs/promises";
+import { resolve } from "node:path";
+import type { ChangePlan } from "../engine/approval/change-plan.ts";
+import { decodePlan, encodePlan } from "../engine/approval/plan-json.ts";
+import { writeAtomically } from "../host/files.ts";
+import { messageOf, PlinthError } from "../model/diagnostic.ts";
+import { checksumOf } from "../state/format.ts";
+import type { State } from "../state/load.ts";
+import type { Cipher } from "../state/secrets/cipher.ts";
+import type { SecretsSettings } from "../state/secrets/keyring.ts";
+import { openWith, sealed } from "../state/secrets/sealing.ts";
+import type { StackStorage } from "./storage.ts";
+
+const PLAN_FORMAT = 1;
+const PREVIEW_AGAIN = "Nothing was changed. Make a new plan with: plinth preview --save-plan FILE";
+
+interface PlanFile {
+  readonly plinthPlan: number;
+  /** `PROJECT/STACK`. */
+  readonly stack: string;
+  /** The fingerprint of the state that was previewed. */
+  readonly state: string;
+  /** Only if the plan holds a secret. */
+  readonly secrets?: SecretsSettings;
+  readonly checksum: string;
+  readonly plan: ReturnType<typeof encodePlan>;
+}
+
+const fullName = (storage: StackStorage): string => `${storage.project.name}/${storage.name}`;
+
+export async function writePlan(path: string, plan: ChangePlan, storage: StackStorage, state: State): Promise<void> {
+  let secrets: SecretsSettings | undefined;
+  const unlock = async (): Promise<Cipher> => {
+    const key = await storage.keyring.key(state.secrets ?? (await storage.keySettings()));
+    secrets = key.settings;
+    return key.cipher;
+  };
+  const encoded = await sealed(unlock, (encoding) => encodePlan(plan, encoding));
+  const file: PlanFile = {
+    plinthPlan: PLAN_FORMAT,
+    stack: fullName(storage),
+    state: state.fingerprint,
+    secrets,
+    checksum: checksumOf(JSON.stringify(encoded)),
+    plan: encoded,
+  };
+  await writeAtomically(resolve(path), `${JSON.stringify(file, undefined, 2)}\n`).catch((error: unknown) => {
+    throw new PlinthError(`the plan cannot be written to ${path}: ${messageOf(error)}`);
+  });
+}
+
+export async function readPlan(path: string, storage: StackStorage, state: State): Promise<ChangePlan> {
+  const refuse = (problem: string): PlinthError =>
+    new PlinthError(problem, { source: { file: resolve(path) }, hint: PREVIEW_AGAIN });
+  const text = await readFile(path, "utf8").catch((error: unknown) => {
+    throw refuse(`the plan cannot be read: ${messageOf(error)}`);
+  });
+  const file = tryParse(text);
+  if (typeof file?.plinthPlan !== "number" || !file.plan) throw refuse("this is not a plan that Plinth saved");
+  if (file.plinthPlan !== PLAN_FORMAT)
+    throw refuse(`the plan has format version ${file.plinthPlan}, and this Plinth reads ${PLAN_FORMAT}`);
+  if (file.checksum !== checksumOf(JSON.stringify(file.plan))) throw refuse("the plan was changed after it was saved");
+  if (file.stack !== fullName(storage))
+    throw refuse(`the plan is for the stack ${file.stack}, not ${fullName(storage)}`);
+  if (file.state !== state.fingerprint) throw refuse("the stack's state has changed since the plan was saved");
+  return decodePlan(file.plan, openWith(file.secrets && (await storage.keyring.key(file.secrets)).cipher));
+}
+
+function tryParse(text: string): Partial<PlanFile> | null {
+  try {
+    return JSON.parse(text.replace(/^\uFEFF/, "")) as Partial<PlanFile> | null;
+  } catch {
+    return null;
+  }
+}

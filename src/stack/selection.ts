@@ -1,0 +1,85 @@
+import { mkdir, rm } from "node:fs/promises";
+import { basename, join } from "node:path";
+import { createExclusively, readTextIfPresent, writeAtomically } from "../host/files.ts";
+import { PlinthError } from "../model/diagnostic.ts";
+import { ownStackName } from "../project/names.ts";
+import { isPulumiProject } from "../project/project-file.ts";
+import { StackFile } from "../project/stack-file.ts";
+import { didYouMean } from "../util/suggest.ts";
+import { localFolder } from "./backends.ts";
+import { StackStorage } from "./storage.ts";
+import type { Workspace } from "./workspace.ts";
+
+export const FIRST_STACK = "dev";
+
+const selectionFile = ({ context }: Workspace): string => join(localFolder(context), "selected-stack");
+
+/** The stack that is meant when none is named, whether or not it exists. */
+export async function selectedStack(workspace: Workspace): Promise<string | undefined> {
+  const { environment, project } = workspace.context;
+  if (!workspace.hasStackFiles) return undefined;
+  const selected = environment.PLINTH_STACK || (await readTextIfPresent(selectionFile(workspace)))?.trim();
+  if (selected) return ownStackName(selected, project.name);
+  const stacks = await (await workspace.backend()).listStacks(project.name);
+  return stacks.length === 1 ? stacks[0] : undefined;
+}
+
+/** The selection belongs to this copy of the project, so it stays out of version control and out of the backend. */
+export async function saveSelection(workspace: Workspace, name: string): Promise<void> {
+  if (!workspace.hasStackFiles) throw new PlinthError("an inline project has no selected stack");
+  const folder = localFolder(workspace.context);
+  await mkdir(folder, { recursive: true });
+  await createExclusively(join(folder, ".gitignore"), "*\n", { durable: false });
+  await writeAtomically(selectionFile(workspace), `${name}\n`, { durable: false });
+}
+
+export async function forgetSelection(workspace: Workspace, name: string): Promise<void> {
+  if (!workspace.hasStackFiles) return;
+  if ((await readTextIfPresent(selectionFile(workspace)))?.trim() === name) await rm(selectionFile(workspace));
+}
+
+/** The named or selected stack. One that does not exist is given only where that cannot duplicate anything. */
+export async function findStack(workspace: Workspace, requested: string | undefined): Promise<StackStorage> {
+  const { project } = workspace.context;
+  const name = requested === undefined ? await selectedStack(workspace) : ownStackName(requested, project.name);
+  if (!workspace.hasStackFiles) return StackStorage.at(workspace, name ?? FIRST_STACK, { makeOnFirstUse: true });
+  const storage = name === undefined ? undefined : await StackStorage.at(workspace, name);
+  if (storage && (await storage.state.store.exists())) return storage;
+
+  const backend = await workspace.backend();
+  const [stacks, configured] = await Promise.all([backend.listStacks(project.name), StackFile.list(project)]);
+  if (name === undefined && stacks.length > 0) {
+    throw new PlinthError(`no stack is selected, and there are several: ${stacks.join(", ")}`, {
+      hint: "Choose one with: plinth stack select NAME",
+    });
+  }
+  const meant = name ?? (configured.includes(FIRST_STACK) ? FIRST_STACK : configured[0]) ?? FIRST_STACK;
+  const hasFile = configured.includes(meant);
+  if (isPulumiProject(project) && (hasFile || stacks.length === 0)) throw notMovedYet(meant);
+  if (hasFile) throw stateIsMissing(meant, StackFile.pathOf(project, meant), backend.url);
+  if (meant === FIRST_STACK && stacks.length + configured.length === 0)
+    return StackStorage.at(workspace, meant, { makeOnFirstUse: true });
+  throw new PlinthError(`there is no stack ${meant}`, {
+    hint: didYouMean(meant, stacks) ?? `To make it, run: plinth stack init ${meant}`,
+  });
+}
+
+function notMovedYet(stack: string): PlinthError {
+  return new PlinthError(`this is a Pulumi project, and Plinth has no state for its stack ${stack}`, {
+    hint: [
+      "If Pulumi has deployed it, deploying from an empty state would duplicate live infrastructure.",
+      `To bring its state over, run: pulumi stack export --stack ${stack} | plinth stack import --stack ${stack}`,
+      `If nothing is deployed, run: plinth stack init ${stack}`,
+    ].join("\n"),
+  });
+}
+
+function stateIsMissing(stack: string, file: string, backend: string): PlinthError {
+  return new PlinthError(`${basename(file)} is here, but the state of the stack ${stack} is not in ${backend}`, {
+    hint: [
+      "If the stack was deployed from elsewhere, deploying from an empty state would duplicate live infrastructure.",
+      `Set PLINTH_BACKEND_URL to where its state is, or bring an export in with: plinth stack import --stack ${stack} --file FILE`,
+      `If nothing is deployed, run: plinth stack init ${stack}`,
+    ].join("\n"),
+  });
+}

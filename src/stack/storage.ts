@@ -1,0 +1,154 @@
+import { createHash } from "node:crypto";
+import { basename, join } from "node:path";
+import { PlinthError } from "../model/diagnostic.ts";
+import type { Value } from "../model/value.ts";
+import { withFallbacks } from "../project/config-schema.ts";
+import type { ProjectSettings } from "../project/project-file.ts";
+import { StackFile } from "../project/stack-file.ts";
+import type { Backend } from "../state/backends/backend.ts";
+import { MEMORY_URL } from "../state/backends/memory.ts";
+import { describeHolder } from "../state/locking.ts";
+import type { Keyring, SecretsSettings } from "../state/secrets/keyring.ts";
+import { StackState, type WriteOptions } from "../state/stack-state.ts";
+import type { StateWriter } from "../state/state-writer.ts";
+import { Limiter } from "../util/limiter.ts";
+import { configEntries } from "./config-inputs.ts";
+import { keySettingsOf, openEntry } from "./config-secrets.ts";
+import type { ConfigInputs, LockOptions } from "./options.ts";
+import type { Workspace } from "./workspace.ts";
+
+export type WriteRequest = LockOptions & Pick<WriteOptions, "signal" | "replaceDamaged">;
+
+/** Everything that is stored for one stack: its state, its config file and its key. */
+export class StackStorage {
+  readonly workspace: Workspace;
+  readonly name: string;
+  readonly state: StackState;
+  readonly keyring: Keyring;
+  /** It does not exist yet, and its first write makes it. Until then it reads as empty. */
+  #unmade: boolean;
+  readonly #edits = new Limiter(1);
+
+  private constructor(workspace: Workspace, name: string, state: StackState, keyring: Keyring, unmade: boolean) {
+    this.workspace = workspace;
+    this.name = name;
+    this.state = state;
+    this.keyring = keyring;
+    this.#unmade = unmade;
+  }
+
+  static async at(
+    workspace: Workspace,
+    name: string,
+    { makeOnFirstUse = false, keyring = workspace.keyring(name) }: { makeOnFirstUse?: boolean; keyring?: Keyring } = {},
+  ): Promise<StackStorage> {
+    const { project, home } = workspace.context;
+    const backend = await workspace.backend();
+    const place = createHash("sha256")
+      .update(backend.url + (backend.site ?? ""))
+      .digest("hex")
+      .slice(0, 12);
+    const recoveryFile =
+      backend.url === MEMORY_URL ? undefined : join(home, "recovery", `${project.name}.${name}.${place}.json`);
+    const state = new StackState(backend.stack(project.name, name), keyring, recoveryFile);
+    return new StackStorage(workspace, name, state, keyring, makeOnFirstUse);
+  }
+
+  get project(): ProjectSettings {
+    return this.workspace.context.project;
+  }
+
+  /** `false` if it exists already. The state comes first: a config file without one stands for a state that is lost. */
+  async create(): Promise<boolean> {
+    const file = await this.file();
+    const created = await this.state.create();
+    this.#unmade = false;
+    if (created && file && !file.exists) await file.save();
+    return created;
+  }
+
+  /** Runs `work` as the stack's only writer. */
+  async write<T>(operation: string, request: WriteRequest, work: (writer: StateWriter) => Promise<T>): Promise<T> {
+    await this.#makeIfNew();
+    return this.state.write(await this.writeOptions(operation, request), async (writer) => {
+      try {
+        return await work(writer);
+      } finally {
+        await this.warnOfLocalKey(writer.state.secrets);
+      }
+    });
+  }
+
+  async writeOptions(operation: string, request: WriteRequest): Promise<WriteOptions> {
+    return {
+      operation,
+      signal: request.signal,
+      replaceDamaged: request.replaceDamaged,
+      timeoutMs: request.lockTimeoutMs,
+      secrets: await this.configKeySettings(),
+      onWait: (holder) => this.#tell(`waiting for the stack's lock, which is held by ${describeHolder(holder)}`),
+    };
+  }
+
+  /** Nobody else could deploy a shared stack whose key is on this machine alone. */
+  async warnOfLocalKey(settings: SecretsSettings | undefined, backend?: Backend): Promise<void> {
+    if (settings?.type !== "keyfile" || !(backend ?? (await this.workspace.backend())).shared) return;
+    this.workspace.context.notify({
+      severity: "warning",
+      message: `the stack ${this.name} is in a shared backend, but the key to its secrets is on this machine alone`,
+      hint: "Move it to a key that others can use with: plinth stack change-secrets-provider passphrase (or awskms://KEY)",
+    });
+  }
+
+  /** As it is on disk now. An inline project has none. */
+  async file(): Promise<StackFile | undefined> {
+    return this.workspace.hasStackFiles ? StackFile.read(this.project, this.name) : undefined;
+  }
+
+  /** Edits are made one at a time, so that none overwrites another. */
+  editFile(edit: (file: StackFile) => Promise<StackFile>): Promise<void> {
+    return this.#edits.run(async () => {
+      const file = await this.file();
+      if (!file) throw new PlinthError("an inline project has no config file", { hint: "Use the `config` option." });
+      const edited = await edit(file);
+      await this.#makeIfNew();
+      await edited.save();
+    });
+  }
+
+  async configKeySettings(): Promise<SecretsSettings | undefined> {
+    const file = await this.file();
+    return file && keySettingsOf(file);
+  }
+
+  /** The key for a new secret outside the state. `undefined` if the stack has none yet. */
+  async keySettings(): Promise<SecretsSettings | undefined> {
+    return (await this.configKeySettings()) ?? (await this.state.read({ secrets: "sealed" })).secrets;
+  }
+
+  /** The stack's config with the project's fallbacks. Where `open` says no, secrets still hold their ciphertext. */
+  async config(open: (key: string) => boolean, overrides?: ConfigInputs): Promise<Map<string, Value>> {
+    const { name, config: schema } = this.project;
+    const values = new Map([
+      ...configEntries(this.workspace.substitutes.config, name),
+      ...configEntries(overrides, name),
+    ]);
+    const file = await this.file();
+    for (const [key, entry] of file?.entries ?? []) {
+      if (file && !values.has(key))
+        values.set(key, open(key) ? await openEntry(entry, file, this.keyring) : entry.value);
+    }
+    return withFallbacks(values, schema);
+  }
+
+  async #makeIfNew(): Promise<void> {
+    if (!this.#unmade || !(await this.create()) || !this.workspace.hasStackFiles) return;
+    this.#tell(
+      `made the stack ${this.name}, with its config in ${basename(StackFile.pathOf(this.project, this.name))}`,
+    );
+  }
+
+  #tell(message: string): void {
+    this.workspace.context.notify({ severity: "info", message });
+  }
+}
