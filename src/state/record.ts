@@ -33,6 +33,10 @@ export interface ResourceRecord extends Edges {
   readonly package?: PackageIdentity;
   readonly protect?: true;
   readonly retainOnDelete?: true;
+  /** It is deleted only after what depends on it has moved on, even by a program that deletes first. */
+  readonly createBeforeDestroy?: true;
+  /** The program's runtime made it for its own purposes. It is not shown, and goes once nothing needs it. */
+  readonly internal?: true;
   readonly additionalSecretOutputs?: readonly string[];
   readonly ignoreChanges?: readonly string[];
   readonly replaceOnChanges?: readonly string[];
@@ -75,6 +79,8 @@ export const NO_FIELDS: { readonly [Field in keyof Required<ResourceRecord>]: un
   replaceWith: undefined,
   protect: undefined,
   retainOnDelete: undefined,
+  createBeforeDestroy: undefined,
+  internal: undefined,
   additionalSecretOutputs: undefined,
   ignoreChanges: undefined,
   replaceOnChanges: undefined,
