@@ -1,6 +1,6 @@
 import { hostname, userInfo } from "node:os";
-import { setTimeout as sleep } from "node:timers/promises";
 import { PlinthError } from "../model/diagnostic.ts";
+import { attempts } from "../util/retry.ts";
 import type { Lease, LockHolder, StackStore } from "./backends/backend.ts";
 
 export interface LockOptions {
@@ -15,19 +15,18 @@ export interface LockOptions {
 const POLL_MS = 250;
 
 export async function acquireLock(store: StackStore, options: LockOptions): Promise<Lease> {
-  const deadline = Date.now() + (options.timeoutMs ?? 0);
+  const { timeoutMs: limitMs = 0, signal } = options;
   const identity = { user: userName(), host: hostname(), pid: process.pid, operation: options.operation };
-  for (let first = true; ; first = false) {
+  let holder = "another run";
+  for await (const { number } of attempts({ firstMs: POLL_MS, longestMs: POLL_MS, limitMs, signal })) {
     const attempt = await store.tryLock({ ...identity, since: new Date().toISOString() });
     if ("lease" in attempt) return attempt.lease;
-    if (Date.now() >= deadline || options.signal?.aborted) {
-      throw new PlinthError(`the stack is locked by ${describeHolder(attempt.heldBy)}`, {
-        hint: "Wait for it with --lock-timeout. If that run is certainly over, free the lock with: plinth cancel",
-      });
-    }
-    if (first) options.onWait?.(attempt.heldBy);
-    await sleep(POLL_MS);
+    holder = describeHolder(attempt.heldBy);
+    if (number === 1 && limitMs > 0 && !signal?.aborted) options.onWait?.(attempt.heldBy);
   }
+  throw new PlinthError(`the stack is locked by ${holder}`, {
+    hint: "Wait for it with --lock-timeout. If that run is certainly over, free the lock with: plinth cancel",
+  });
 }
 
 export function describeHolder({ user, host, pid, operation, since }: LockHolder): string {

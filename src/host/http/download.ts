@@ -1,16 +1,24 @@
 import { createHash } from "node:crypto";
 import { createWriteStream } from "node:fs";
 import { rm } from "node:fs/promises";
-import { STATUS_CODES } from "node:http";
+import { type IncomingHttpHeaders, type IncomingMessage, STATUS_CODES } from "node:http";
 import { pipeline } from "node:stream/promises";
-import { setTimeout as sleep } from "node:timers/promises";
-import type { Dispatcher } from "undici";
 import { codeOf, isPlinthError, messageOf, PlinthError } from "../../model/diagnostic.ts";
+import { retry } from "../../util/retry.ts";
 import { type Environment, plinthVersion } from "../installation.ts";
+import { HttpClient } from "./client.ts";
+import {
+  connectionHint,
+  HTTP_BACKOFF,
+  isBrokenConnection,
+  isConnectFailure,
+  isTransientStatus,
+  retryAfterMs,
+} from "./policy.ts";
 import { formatBytes } from "./progress.ts";
 
 export interface FetchOptions {
-  /** For `HTTPS_PROXY`, `HTTP_PROXY` and `NO_PROXY`, in either case. */
+  /** For the variables that name proxies and certificate authorities. */
   readonly environment: Environment;
   readonly signal?: AbortSignal;
   /** Sent to the URL's own origin only, never to another that it redirects to. */
@@ -26,30 +34,34 @@ export interface FetchOptions {
 /** The server answered, but not with success. */
 export class HttpStatusError extends PlinthError {
   readonly status: number;
-  readonly retryAfterMs: number | undefined;
+  readonly headers: IncomingHttpHeaders;
 
-  constructor(url: URL, status: number, retryAfterMs?: number) {
+  constructor(url: URL, status: number, headers: IncomingHttpHeaders = {}) {
     super(`${displayUrl(url)} answered ${status} ${STATUS_CODES[status] ?? ""}`.trimEnd());
     this.status = status;
-    this.retryAfterMs = retryAfterMs;
+    this.headers = headers;
   }
 }
 
-const ATTEMPTS = 4;
 const MAX_REDIRECTS = 10;
-const MAX_RETRY_WAIT_MS = 30_000;
-const SILENCE_MS = 60_000;
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
-const PASSING_STATUSES = new Set([408, 429, 500, 502, 503, 504]);
-const PASSING_CODES =
-  /^(ECONN\w+|EPIPE|ETIMEDOUT|EAI_AGAIN|E(NET|HOST)UNREACH|UND_ERR_(SOCKET|\w+_TIMEOUT|\w+_MISMATCH))$/;
 
-/** Fetches a document into memory. `url` is where it came from after redirects. */
-export function fetchBytes(url: string | URL, options: FetchOptions): Promise<{ bytes: Buffer; url: URL }> {
-  return fetchWith(url, { ...options, maxBytes: options.maxBytes ?? 64e6 }, async (body, finalUrl) => {
+/** A module registry answers 204, with all it has to say in a header. */
+const SUCCESSES = new Set([200, 204]);
+
+export interface Fetched {
+  readonly bytes: Buffer;
+  /** Where it came from, after redirects. */
+  readonly url: URL;
+  readonly headers: IncomingHttpHeaders;
+}
+
+/** Fetches a document into memory. */
+export function fetchBytes(url: string | URL, options: FetchOptions): Promise<Fetched> {
+  return fetchWith(url, { ...options, maxBytes: options.maxBytes ?? 64e6 }, async (body, origin) => {
     const chunks: Buffer[] = [];
     for await (const chunk of body) chunks.push(chunk);
-    return { bytes: Buffer.concat(chunks), url: finalUrl };
+    return { bytes: Buffer.concat(chunks), ...origin };
   });
 }
 
@@ -80,25 +92,28 @@ export function displayUrl(url: URL): string {
 async function fetchWith<T>(
   address: string | URL,
   options: FetchOptions & { readonly maxBytes: number },
-  consume: (body: AsyncIterable<Buffer>, url: URL) => Promise<T>,
+  consume: (body: AsyncIterable<Buffer>, origin: Omit<Fetched, "bytes">) => Promise<T>,
 ): Promise<T> {
   const url = httpUrl(address);
-  const dispatcher = await openDispatcher(options.environment);
+  const client = new HttpClient(options);
+  const attempt = async (): Promise<T> => {
+    const { response, finalUrl } = await followRedirects(client, url, options);
+    return consume(limited(response, url, options), { url: finalUrl, headers: response.headers });
+  };
   try {
-    for (let attempt = 1; ; attempt++) {
-      try {
-        const { response, finalUrl } = await followRedirects(dispatcher, url, options);
-        return await consume(limited(response, url, options), finalUrl);
-      } catch (error) {
-        options.signal?.throwIfAborted();
-        if (attempt === ATTEMPTS || !mayPass(error)) throw explain(error, url);
-        const asked = error instanceof HttpStatusError ? error.retryAfterMs : undefined;
-        const wait = asked ?? (options.retryDelayMs ?? 500) * 2 ** (attempt - 1);
-        await sleep(Math.min(wait, MAX_RETRY_WAIT_MS), undefined, { signal: options.signal });
-      }
-    }
+    return await retry(attempt, {
+      ...HTTP_BACKOFF,
+      firstMs: options.retryDelayMs ?? HTTP_BACKOFF.firstMs,
+      signal: options.signal,
+      isTransient,
+      askedPauseMs: (error) => (error instanceof HttpStatusError ? retryAfterMs(error.headers["retry-after"]) : 0),
+    });
+  } catch (error) {
+    if (options.signal?.aborted || isPlinthError(error)) throw error;
+    const problem = `could not fetch ${displayUrl(url)}${client.describeRoute(url)}: ${messageOf(error) || codeOf(error)}`;
+    throw new PlinthError(problem, { hint: connectionHint(error) });
   } finally {
-    await dispatcher.destroy();
+    client.close();
   }
 }
 
@@ -108,37 +123,15 @@ function httpUrl(address: string | URL, base?: URL): URL {
   throw new PlinthError(`${JSON.stringify(url ? displayUrl(url) : address)} is not an http or https URL`);
 }
 
-async function openDispatcher(environment: Environment): Promise<Dispatcher> {
-  const { EnvHttpProxyAgent } = await import("undici");
-  // Empty text, unlike `undefined`, keeps undici from looking in `process.env`.
-  const setting = (name: string): string => environment[name.toLowerCase()] || environment[name] || "";
-  const proxy = (name: string): string => {
-    const value = setting(name);
-    const url = value === "" || value.includes("://") ? value : `http://${value}`;
-    if (url === "" || (/^https?:/i.test(url) && URL.canParse(url))) return url;
-    throw new PlinthError(`${name} is not an http or https URL`, { hint: "It looks like http://HOST:PORT." });
-  };
-  return new EnvHttpProxyAgent({
-    httpProxy: proxy("HTTP_PROXY"),
-    httpsProxy: proxy("HTTPS_PROXY"),
-    noProxy: setting("NO_PROXY"),
-    // Proxies commonly allow tunnels to port 443 only, so plain HTTP goes as ordinary proxy requests.
-    proxyTunnel: false,
-    headersTimeout: SILENCE_MS,
-    bodyTimeout: SILENCE_MS,
-  });
-}
-
 async function followRedirects(
-  dispatcher: Dispatcher,
+  client: HttpClient,
   start: URL,
   { headers, signal }: FetchOptions,
-): Promise<{ response: Dispatcher.ResponseData; finalUrl: URL }> {
+): Promise<{ response: IncomingMessage; finalUrl: URL }> {
   let url = start;
   for (let hops = 0; hops <= MAX_REDIRECTS; hops++) {
-    const response = await dispatcher.request({
+    const response = await client.send(url, {
       method: "GET",
-      origin: url.origin,
       path: url.pathname + url.search,
       headers: {
         "user-agent": `plinth/${plinthVersion()}`,
@@ -146,11 +139,11 @@ async function followRedirects(
       },
       signal,
     });
-    if (response.statusCode === 200) return { response, finalUrl: url };
-    await response.body.dump();
-    const { location, "retry-after": retryAfter } = response.headers;
-    if (!REDIRECTS.has(response.statusCode) || typeof location !== "string")
-      throw new HttpStatusError(start, response.statusCode, Number(retryAfter) * 1000 || undefined);
+    const { statusCode: status = 0, headers: answered } = response;
+    if (SUCCESSES.has(status)) return { response, finalUrl: url };
+    response.destroy();
+    const { location } = answered;
+    if (!REDIRECTS.has(status) || location === undefined) throw new HttpStatusError(start, status, answered);
     const next = httpUrl(location, url);
     if (url.protocol === "https:" && next.protocol !== "https:")
       throw new PlinthError(`${displayUrl(url)} redirects to ${displayUrl(next)}, which is not encrypted`);
@@ -166,13 +159,13 @@ function basicAuthorization({ username, password }: URL): { authorization?: stri
 }
 
 async function* limited(
-  response: Dispatcher.ResponseData,
+  response: IncomingMessage,
   url: URL,
   { maxBytes, onProgress }: FetchOptions & { readonly maxBytes: number },
 ): AsyncIterable<Buffer> {
   const total = Number(response.headers["content-length"]) || undefined;
   let received = 0;
-  for await (const chunk of response.body as AsyncIterable<Buffer>) {
+  for await (const chunk of response as AsyncIterable<Buffer>) {
     received += chunk.length;
     if (Math.max(received, total ?? 0) > maxBytes)
       throw new PlinthError(`${displayUrl(url)} is larger than the limit of ${formatBytes(maxBytes)}`);
@@ -181,19 +174,7 @@ async function* limited(
   }
 }
 
-function mayPass(error: unknown): boolean {
-  return error instanceof HttpStatusError
-    ? PASSING_STATUSES.has(error.status)
-    : PASSING_CODES.test(codeOf(error) ?? "");
-}
-
-function explain(error: unknown, url: URL): unknown {
-  if (isPlinthError(error)) return error;
-  const code = codeOf(error) ?? "";
-  const hint = /CERT|SIGNATURE/.test(code)
-    ? "If your network uses its own certificate authority, name its file in NODE_EXTRA_CA_CERTS."
-    : code === "ENOTFOUND" || mayPass(error)
-      ? "Check the address and your connection. Behind a proxy, set HTTPS_PROXY."
-      : undefined;
-  return new PlinthError(`could not fetch ${displayUrl(url)}: ${messageOf(error) || code}`, { hint });
+function isTransient(error: unknown): boolean {
+  if (error instanceof HttpStatusError) return isTransientStatus(error.status);
+  return isConnectFailure(error) || isBrokenConnection(error);
 }

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { fetchBytes, fetchToFile } from "../../../src/host/http/download.ts";
 import { progressLines } from "../../../src/host/http/progress.ts";
+import { proxyFor } from "../../../src/host/http/proxy.ts";
 import { serveHttp } from "../../support/http-server.ts";
 
 const options = { environment: {}, retryDelayMs: 1 };
@@ -70,7 +71,21 @@ test("the proxy variables of the given environment are followed", async () => {
   expect(await text({ HTTP_PROXY: proxy })).toBe(`proxied ${origin}/a`);
   expect(await text({ http_proxy: proxy.replace("http://", "") })).toBe(`proxied ${origin}/a`);
   expect(await text({ HTTP_PROXY: proxy, NO_PROXY: "127.0.0.1" })).toBe("direct");
-  await expect(text({ HTTP_PROXY: "ftp://me:pw@127.0.0.1" })).rejects.toThrow(/^HTTP_PROXY is not an http/);
+  await expect(text({ HTTP_PROXY: "ftp://me:pw@127.0.0.1" })).rejects.toThrow(
+    /^HTTP_PROXY is not an http, https or socks5 URL/,
+  );
+});
+
+test("a proxy is used except for loopback and what NO_PROXY lists", () => {
+  const environment = {
+    https_proxy: "proxy.example:3128",
+    NO_PROXY: "10.0.0.0/8, .corp.example,git.example:443 fd00::1",
+  };
+  const direct = ["127.0.0.1:6443", "10.1.2.3", "api.corp.example", "git.example", "[fd00::1]:8443"];
+  const proxied = ["api.example", "11.1.2.3", "notcorp.example", "git.example:8443"];
+  const proxies = (hosts: string[]) =>
+    new Set(hosts.map((host) => proxyFor(new URL(`https://${host}`), environment)?.host));
+  expect([proxies(direct), proxies(proxied)]).toEqual([new Set([undefined]), new Set(["proxy.example:3128"])]);
 });
 
 test("a signal stops a download", async () => {

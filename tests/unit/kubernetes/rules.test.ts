@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
 import { diffProperties } from "../../../src/model/diff.ts";
 import { UNKNOWN, type ValueMap } from "../../../src/model/value.ts";
-import { proxyFor } from "../../../src/providers/kubernetes/cluster/proxy.ts";
 import { observedInputs } from "../../../src/providers/kubernetes/resource/drift.ts";
 import { markByTable } from "../../../src/providers/kubernetes/resource/immutable.ts";
 import { readinessOf } from "../../../src/providers/kubernetes/resource/readiness.ts";
@@ -94,15 +93,4 @@ test("without the server, an unknown that covers an immutable field replaces, an
   const replaces = (spec: ValueMap[string]) =>
     markByTable(diffProperties(prior, { ...prior, spec }), prior).some((change) => change.replaces);
   expect([replaces(UNKNOWN), replaces({ ...prior.spec, replicas: UNKNOWN })]).toEqual([true, false]);
-});
-
-test("a proxy is used except for loopback and what NO_PROXY lists", () => {
-  const environment = { https_proxy: "proxy.example:3128", NO_PROXY: "10.0.0.0/8, .corp.example" };
-  const hosts = ["api.example", "127.0.0.1:6443", "10.1.2.3", "api.corp.example"];
-  expect(hosts.map((host) => proxyFor(new URL(`https://${host}`), environment))).toEqual([
-    "http://proxy.example:3128",
-    undefined,
-    undefined,
-    undefined,
-  ]);
 });

@@ -1,18 +1,19 @@
 // Requests to one API server, with credentials and retries.
 
-import { setTimeout as sleep } from "node:timers/promises";
+import { isBrokenConnection, isConnectFailure, retryAfterMs } from "../../../host/http/policy.ts";
+import { isLoopback, parseProxy, proxyFor } from "../../../host/http/proxy.ts";
 import { plinthVersion } from "../../../host/installation.ts";
 import { codeOf, messageOf, PlinthError } from "../../../model/diagnostic.ts";
 import { tryParseJson } from "../../../model/json-text.ts";
 import { UncertainFailure } from "../../../model/provider-error.ts";
 import { isMap, type Value, type ValueMap } from "../../../model/value.ts";
 import type { PackageHost } from "../../../sdk/package/context.ts";
+import { attempts } from "../../../util/retry.ts";
 import { toJson } from "../json.ts";
 import { textAt } from "../object.ts";
 import { ApiError } from "./api-error.ts";
 import { type Credentials, obtainCredentials } from "./credentials.ts";
 import type { Access } from "./kubeconfig.ts";
-import { proxyFor } from "./proxy.ts";
 import { type Reply, Transport } from "./transport.ts";
 
 export interface Request {
@@ -31,18 +32,16 @@ interface Answer extends Omit<Reply, "payload"> {
 
 const FAULT_ATTEMPTS = 5;
 const THROTTLED_ATTEMPTS = 12;
-const FIRST_WAIT_MS = 200;
-const LONGEST_WAIT_MS = 20_000;
-const NEVER_ARRIVED = /^(ECONNREFUSED|EAI_AGAIN|E(NET|HOST)UNREACH)$/;
-const CUT_OFF = /^(ECONNRESET|ECONNABORTED|EPIPE|ETIMEDOUT)$/;
-/** The server also answers 500 to an object that does not fit its schema, which no retry mends. */
-const PASSING_500 = /etcd|timeout|timed out|deadline exceeded|connection re|try again|leader/i;
+const BACKOFF = { attempts: THROTTLED_ATTEMPTS, firstMs: 200, longestMs: 20_000, jitter: 0.25 };
+/** The server also answers 500 to an object that does not fit its schema, which no retry fixes. */
+const TRANSIENT_500 = /etcd|timeout|timed out|deadline exceeded|connection re|try again|leader/i;
 
 export class Connection {
   /** Without any credentials that its URL held. */
   readonly server: string;
   readonly #access: Access;
   readonly #host: PackageHost;
+  readonly #proxy: URL | undefined;
   readonly #pathPrefix: string;
   readonly #userAgent = `plinth/${plinthVersion()}`;
   /** By client certificate, which belongs to a connection and not to a request. */
@@ -56,43 +55,49 @@ export class Connection {
     if (!/^https?:/.test(server) || !URL.canParse(server))
       throw new PlinthError(`the server of the kubeconfig's cluster "${cluster.name}" is not an HTTP or HTTPS URL`);
     const url = new URL(server);
-    const proxyUrl = cluster.proxyUrl || proxyFor(url, host.environment);
-    if (proxyUrl && !URL.canParse(proxyUrl))
-      throw new PlinthError(`the proxy for the kubeconfig's cluster "${cluster.name}" is not a URL`);
+    // Like kubectl, it takes no proxy from the environment for a cluster on this machine.
+    if (cluster.proxyUrl)
+      this.#proxy = parseProxy(cluster.proxyUrl, `the proxy of the kubeconfig's cluster "${cluster.name}"`);
+    else if (!isLoopback(url)) this.#proxy = proxyFor(url, host.environment);
     this.#pathPrefix = url.pathname.replace(/\/$/, "");
     this.server = url.origin + this.#pathPrefix;
-    this.#access = { ...access, cluster: { ...cluster, server, proxyUrl } };
+    this.#access = { ...access, cluster: { ...cluster, server } };
     this.#host = host;
   }
 
   /** Throws an `ApiError` for any answer but success, and an `UncertainFailure` if a change got no answer. */
   async request(path: string, request: Request = {}): Promise<ValueMap> {
-    let [renewed, doubt] = [false, false];
-    for (let attempt = 1; ; attempt++) {
-      this.#credentials ??= obtainCredentials(this.#access, this.#host);
-      const credentials = this.#credentials;
-      const answer = await this.#exchange(path, request, await credentials).catch((error: Error) => error);
-      request.signal?.throwIfAborted();
+    let doubt = false;
+    let answer: Answer | Error = new Error("no attempt was made");
+    const askedPauseMs = (): number | undefined =>
+      answer instanceof Error ? undefined : retryAfterMs(answer.headers["retry-after"]);
+    for await (const { number } of attempts({ ...BACKOFF, signal: request.signal }, askedPauseMs)) {
+      answer = await this.#authenticated(path, request);
       if (!(answer instanceof Error)) {
         for (const warning of warningsIn(answer)) request.onWarning?.(warning);
         if (answer.status < 300 && answer.body) return answer.body;
-        if (answer.status === 401 && !renewed) {
-          // Tokens expire during long runs. Of the requests that find out at once, only the first asks again.
-          if (this.#credentials === credentials) this.#credentials = undefined;
-          renewed = true;
-          continue;
-        }
       }
-      const { attempts, doubtful } = assess(answer);
+      const { allowed, doubtful } = assess(answer);
       if (doubtful) request.onDoubt?.();
       doubt ||= doubtful;
-      if (attempt >= attempts) {
-        const failure = this.#failure(answer);
-        const changes = request.method !== undefined && !request.query?.dryRun;
-        throw doubt && changes && attempts > 1 ? new UncertainFailure(failure.diagnostics) : failure;
-      }
-      await sleep(pauseAfter(answer, attempt), undefined, { signal: request.signal });
+      if (number >= allowed) break;
     }
+    request.signal?.throwIfAborted();
+    const failure = this.#failure(answer);
+    const changes = request.method !== undefined && !request.query?.dryRun;
+    throw doubt && changes && assess(answer).allowed > 1 ? new UncertainFailure(failure.diagnostics) : failure;
+  }
+
+  /** Tokens expire during long runs, so a request that is refused is sent once more with new credentials. */
+  async #authenticated(path: string, request: Request, renew = true): Promise<Answer | Error> {
+    this.#credentials ??= obtainCredentials(this.#access, this.#host);
+    const credentials = this.#credentials;
+    const answer = await this.#exchange(path, request, await credentials).catch((error: Error) => error);
+    request.signal?.throwIfAborted();
+    if (answer instanceof Error || answer.status !== 401 || !renew) return answer;
+    // Of the requests that find out at once, only the first asks again.
+    if (this.#credentials === credentials) this.#credentials = undefined;
+    return this.#authenticated(path, request, false);
   }
 
   close(): void {
@@ -101,8 +106,7 @@ export class Connection {
 
   #failure(answer: Answer | Error): PlinthError {
     if (answer instanceof Error) {
-      const { proxyUrl } = this.#access.cluster;
-      const way = proxyUrl ? ` through the proxy ${new URL(proxyUrl).host}` : "";
+      const way = this.#proxy ? ` through the proxy ${this.#proxy.host}` : "";
       return new PlinthError(
         `the cluster at ${this.server} cannot be reached${way}: ${messageOf(answer) || codeOf(answer)}`,
         {
@@ -128,7 +132,9 @@ export class Connection {
       }),
     };
     const { certificate, secureContext } = credentials;
-    const transport = this.#transports.get(certificate) ?? new Transport(this.#access.cluster, secureContext);
+    const transport =
+      this.#transports.get(certificate) ??
+      new Transport(this.#access.cluster, secureContext, this.#proxy, this.#host.environment);
     this.#transports.set(certificate, transport);
     const target = `${this.#pathPrefix}${path}${query ? `?${new URLSearchParams(query)}` : ""}`;
     const reply = await transport.send({ method, path: target, headers, payload, signal });
@@ -141,22 +147,17 @@ function warningsIn({ headers: { warning } }: Answer): string[] {
   return found.map(([, text = ""]) => text.replace(/\\(.)/g, "$1"));
 }
 
-function pauseAfter(answer: Answer | Error, attempt: number): number {
-  const asked = answer instanceof Error ? 0 : Number(answer.headers["retry-after"]) * 1000 || 0;
-  return Math.min(Math.max(asked, FIRST_WAIT_MS * 2 ** (attempt - 1)) * (1 + Math.random() / 4), LONGEST_WAIT_MS);
-}
-
-function assess(answer: Answer | Error): { attempts: number; doubtful: boolean } {
+/** How many attempts such an answer allows in all, and whether the server may have acted on the request. */
+function assess(answer: Answer | Error): { allowed: number; doubtful: boolean } {
   if (answer instanceof Error) {
-    const code = codeOf(answer) ?? "";
-    const doubtful = CUT_OFF.test(code);
-    return { attempts: doubtful || NEVER_ARRIVED.test(code) ? FAULT_ATTEMPTS : 1, doubtful };
+    const doubtful = isBrokenConnection(answer);
+    return { allowed: doubtful || isConnectFailure(answer) ? FAULT_ATTEMPTS : 1, doubtful };
   }
   const { status, body } = answer;
-  if (status === 429) return { attempts: THROTTLED_ATTEMPTS, doubtful: false };
+  if (status === 429) return { allowed: THROTTLED_ATTEMPTS, doubtful: false };
   const message = textAt(body, "message") ?? "try again";
-  const passing = status > 501 || (status === 500 && PASSING_500.test(message) && !message.includes("webhook"));
-  return { attempts: passing ? FAULT_ATTEMPTS : 1, doubtful: passing };
+  const transient = status > 501 || (status === 500 && TRANSIENT_500.test(message) && !message.includes("webhook"));
+  return { allowed: transient ? FAULT_ATTEMPTS : 1, doubtful: transient };
 }
 
 function parseBody(payload: Buffer): ValueMap | undefined {

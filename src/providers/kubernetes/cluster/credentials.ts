@@ -1,7 +1,8 @@
 import { readFile } from "node:fs/promises";
 import { resolve } from "node:path";
-import { createSecureContext, type SecureContext } from "node:tls";
+import type { SecureContext } from "node:tls";
 import type { Authenticator } from "@kubernetes/client-node/dist/auth.js";
+import { secureContext, trustedAuthorities } from "../../../host/http/trust.ts";
 import { messageOf, PlinthError } from "../../../model/diagnostic.ts";
 import type { PackageHost } from "../../../sdk/package/context.ts";
 import type { Access } from "./kubeconfig.ts";
@@ -32,20 +33,21 @@ export async function obtainCredentials(access: Access, host: PackageHost): Prom
       key: await content(user.keyFile, user.keyData),
     };
     await (await authenticatorFor(access, host))?.applyAuthentication(user, found);
-    return { headers, secureContext: secureContextOf(found), certificate: found.cert };
+    const ca = found.ca ?? (await trustedAuthorities(host.environment));
+    return { headers, secureContext: secureContextOf(ca, found), certificate: found.cert };
   } catch (error) {
     const origin = user.exec ? `the kubeconfig's exec plugin \`${user.exec.command}\`` : "the kubeconfig";
-    throw new PlinthError(`credentials could not be had from ${origin}`, {
+    throw new PlinthError(`credentials could not be obtained from ${origin}`, {
       detail: messageOf(error).trim() || undefined,
       hint: user.exec?.installHint,
     });
   }
 }
 
-function secureContextOf({ ca, cert, key }: Partial<Record<"ca" | "cert" | "key", string>>): SecureContext {
+function secureContextOf(ca: string | string[], { cert, key }: Partial<Record<"cert" | "key", string>>): SecureContext {
   if (!cert !== !key) throw new Error("A client certificate and its key are needed together.");
   try {
-    return createSecureContext({ ca, cert, key });
+    return secureContext({ ca, cert, key });
   } catch (error) {
     throw new Error(`The client certificate or its key is not usable: ${messageOf(error)}`);
   }

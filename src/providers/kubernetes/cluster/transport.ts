@@ -1,12 +1,15 @@
 // Carries single messages to one server. Over HTTP/2, as kubectl does, all of them share one TLS handshake.
 import { once } from "node:events";
-import { Agent, request as httpRequest, type IncomingHttpHeaders } from "node:http";
+import type { IncomingHttpHeaders } from "node:http";
 import { type ClientHttp2Session, connect as connectHttp2, constants } from "node:http2";
-import { Agent as HttpsAgent, request as httpsRequest } from "node:https";
 import { isIP } from "node:net";
+import { buffer } from "node:stream/consumers";
 import { type ConnectionOptions, connect, type SecureContext, type TLSSocket } from "node:tls";
 import type { Cluster } from "@kubernetes/client-node/dist/config_types.js";
-import { proxyAgent } from "./proxy.ts";
+import { HttpClient } from "../../../host/http/client.ts";
+import { CONNECT_TIMEOUT_MS, SILENCE_TIMEOUT_MS, SOCKET_OPTIONS, socketError } from "../../../host/http/policy.ts";
+import { withoutBrackets } from "../../../host/http/proxy.ts";
+import type { Environment } from "../../../host/installation.ts";
 
 export interface Message {
   readonly method: string;
@@ -22,28 +25,23 @@ export interface Reply {
   readonly payload: Buffer;
 }
 
-const CONNECT_MS = 10_000;
-/** Above the minute after which the server gives up on a request itself. */
-const SILENCE_MS = 70_000;
 const WINDOW_BYTES = 4 << 20;
 
-const fault = (code: string, message: string): Error => Object.assign(new Error(message), { code });
-
 export class Transport {
-  readonly #cluster: Cluster;
+  /** HTTP/1.1, for proxies and for what stands in front of some servers. */
+  readonly #http1: HttpClient;
   readonly #url: URL;
   readonly #tls: ConnectionOptions;
   readonly #closing = new AbortController();
   #multiplexes: boolean;
   #opening: Promise<void> | undefined;
   #session: ClientHttp2Session | undefined;
-  #agent: Promise<Agent> | undefined;
 
-  constructor(cluster: Cluster, secureContext: SecureContext) {
-    this.#cluster = cluster;
+  constructor(cluster: Cluster, secureContext: SecureContext, proxy: URL | undefined, environment: Environment) {
     this.#url = new URL(cluster.server);
     this.#tls = { secureContext, rejectUnauthorized: !cluster.skipTLSVerify, servername: cluster.tlsServerName };
-    this.#multiplexes = this.#url.protocol === "https:" && !cluster.proxyUrl;
+    this.#multiplexes = this.#url.protocol === "https:" && !proxy;
+    this.#http1 = new HttpClient({ environment, tls: this.#tls, chooseProxy: () => proxy });
   }
 
   /** Fails with an error whose `code` is that of a socket's. */
@@ -61,22 +59,20 @@ export class Transport {
   close(): void {
     this.#closing.abort();
     this.#session?.destroy();
-    this.#agent?.then(
-      (agent) => agent.destroy(),
-      () => {},
-    );
+    this.#http1.close();
   }
 
   async #open(): Promise<void> {
-    const host = this.#url.hostname.replace(/^\[|\]$/g, "");
+    const host = withoutBrackets(this.#url.hostname);
     const socket = connect({
+      ...SOCKET_OPTIONS,
       ...this.#tls,
       host,
       port: Number(this.#url.port || 443),
       servername: this.#tls.servername ?? (isIP(host) ? undefined : host),
       ALPNProtocols: ["h2", "http/1.1"],
     });
-    const timer = setTimeout(() => socket.destroy(fault("EHOSTUNREACH", "no answer")), CONNECT_MS);
+    const timer = setTimeout(() => socket.destroy(socketError("EHOSTUNREACH", "no answer")), CONNECT_TIMEOUT_MS);
     try {
       await once(socket, "secureConnect", { signal: this.#closing.signal });
       this.#multiplexes = socket.alpnProtocol === "h2";
@@ -87,24 +83,9 @@ export class Transport {
     }
   }
 
-  /** HTTP/1.1, for proxies and for what stands in front of some servers. */
-  async #sendAlone({ method, path, headers, payload, signal }: Message): Promise<Reply> {
-    const secure = this.#url.protocol === "https:";
-    this.#agent ??= this.#cluster.proxyUrl
-      ? proxyAgent(this.#cluster)
-      : Promise.resolve(new (secure ? HttpsAgent : Agent)({ keepAlive: true }));
-    const options = { ...this.#tls, method, path, headers, signal, agent: await this.#agent, timeout: SILENCE_MS };
-    return new Promise((resolve, reject) => {
-      const outgoing = (secure ? httpsRequest : httpRequest)(this.#url.origin, options, (incoming) => {
-        const chunks: Buffer[] = [];
-        incoming.on("data", (chunk) => chunks.push(chunk)).on("error", reject);
-        incoming.on("end", () =>
-          resolve({ status: incoming.statusCode ?? 0, headers: incoming.headers, payload: Buffer.concat(chunks) }),
-        );
-      });
-      outgoing.on("timeout", () => outgoing.destroy(fault("ETIMEDOUT", "no answer")));
-      outgoing.on("error", reject).end(payload);
-    });
+  async #sendAlone(message: Message): Promise<Reply> {
+    const incoming = await this.#http1.send(this.#url, message);
+    return { status: incoming.statusCode ?? 0, headers: incoming.headers, payload: await buffer(incoming) };
   }
 }
 
@@ -118,13 +99,13 @@ function startSession(url: URL, socket: TLSSocket): ClientHttp2Session {
   session.once("connect", () => session.destroyed || session.setLocalWindowSize(WINDOW_BYTES));
   // Each request learns of a broken connection from its own stream.
   session.on("error", () => {});
-  session.setTimeout(SILENCE_MS, () => session.destroy(new Error("no answer")));
+  session.setTimeout(SILENCE_TIMEOUT_MS, () => session.destroy(new Error("no answer")));
   return session;
 }
 
 function sendStream(session: ClientHttp2Session, { method, path, headers, payload, signal }: Message): Promise<Reply> {
   return new Promise((resolve, reject) => {
-    if (session.closed || session.destroyed) throw fault("ECONNREFUSED", "the connection was closed");
+    if (session.closed || session.destroyed) throw socketError("ECONNREFUSED", "the connection was closed");
     const stream = session.request({ ":method": method, ":path": path, ...headers }, { endStream: !payload });
     const chunks: Buffer[] = [];
     let head: IncomingHttpHeaders | undefined;
@@ -145,7 +126,7 @@ function sendStream(session: ClientHttp2Session, { method, path, headers, payloa
         resolve({ status: Number(head[":status"]), headers: head, payload: Buffer.concat(chunks) });
       } else {
         const untouched = stream.rstCode === constants.NGHTTP2_REFUSED_STREAM;
-        reject(fault(untouched ? "ECONNREFUSED" : "ECONNRESET", failure?.message ?? "the connection was lost"));
+        reject(socketError(untouched ? "ECONNREFUSED" : "ECONNRESET", failure?.message ?? "the connection was lost"));
       }
       // A server that refuses a request without reading all of it leaves the stream open for ever.
       if (!stream.writableFinished) stream.destroy();

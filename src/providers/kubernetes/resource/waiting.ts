@@ -1,9 +1,9 @@
 // Waits for objects to become ready, and to go.
-import { setTimeout as sleep } from "node:timers/promises";
 import { PlinthError } from "../../../model/diagnostic.ts";
 import { formatDuration } from "../../../model/duration.ts";
 import { isMap, type ValueMap } from "../../../model/value.ts";
 import type { HandlerContext } from "../../../sdk/package/context.ts";
+import { type Attempt, attempts as backingOff } from "../../../util/retry.ts";
 import type { Cluster } from "../cluster/cluster.ts";
 import { addressOf, annotationOf, at, describeObject, kindOf, listAt, mapAt, textAt } from "../object.ts";
 import { SKIP_AWAIT, TIMEOUT, WAIT_FOR } from "./annotations.ts";
@@ -11,19 +11,10 @@ import { podTrouble, type Readiness, readinessOf } from "./readiness.ts";
 import { parseWaitFor } from "./wait-for.ts";
 
 const DEFAULT_TIMEOUT_MS = 600_000;
-const FIRST_PAUSE_MS = 50;
-const LONGEST_PAUSE_MS = 2000;
 
 /** Yields at once, and then at growing intervals, until the time is up or the call is stopped. */
-export async function* attempts(limitMs: number, context: HandlerContext): AsyncGenerator<void> {
-  const deadline = performance.now() + limitMs;
-  yield;
-  for (let pause = FIRST_PAUSE_MS; performance.now() < deadline; pause = Math.min(pause * 1.5, LONGEST_PAUSE_MS)) {
-    const { signal } = context;
-    await sleep(Math.min(pause, deadline - performance.now()), undefined, { signal }).catch(() => {});
-    if (signal.aborted) return;
-    yield;
-  }
+export function attempts(limitMs: number, { signal }: HandlerContext): AsyncGenerator<Attempt> {
+  return backingOff({ firstMs: 50, longestMs: 2000, factor: 1.5, limitMs, signal });
 }
 
 export function timeoutOf(object: ValueMap, context: HandlerContext): number {

@@ -1,14 +1,17 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import pg from "pg";
 import type { Environment } from "../../../host/installation.ts";
 import { codeOf, isPlinthError, messageOf, PlinthError } from "../../../model/diagnostic.ts";
 import { Limiter } from "../../../util/limiter.ts";
+import { retry } from "../../../util/retry.ts";
 
 /** A server that has answered before gets time to restart or fail over. One that never has is more likely mistyped. */
 const PATIENCE_MS = { known: 15_000, unknown: 1000 };
 
 /** SQLSTATE classes and codes of faults that pass: connection, rollback, too many connections, shutdown and start-up. */
 const PASSING = /^(08|40|53300|57P0[1-3])/;
+
+const isTransient = (error: unknown): boolean =>
+  !isPlinthError(error) && (!(error instanceof pg.DatabaseError) || PASSING.test(error.code ?? ""));
 
 export type Query = <Row extends pg.QueryResultRow>(text: string, values?: unknown[]) => Promise<pg.QueryResult<Row>>;
 
@@ -78,21 +81,29 @@ export class Connection {
   }
 
   async #retrying<T>(work: (query: Query) => Promise<T>): Promise<T> {
-    const started = Date.now();
-    for (let wait = 50; ; wait = Math.min(wait * 2, 1000)) {
-      try {
-        return await work(await this.#session());
-      } catch (error) {
-        if (isPlinthError(error)) throw error;
-        // Ending the session also rolls back whatever was under way.
-        void this.#drop();
-        const passing = !(error instanceof pg.DatabaseError) || PASSING.test(error.code ?? "");
-        const patience = this.#server.answered ? PATIENCE_MS.known : PATIENCE_MS.unknown;
-        if (passing && !this.#closed && Date.now() - started < patience) await sleep(wait);
-        else throw new PlinthError(`${this.#server.url} cannot be used: ${messageOf(error) || codeOf(error)}`);
-      } finally {
-        this.#client?.unref();
-      }
+    const patience = (): number => (this.#server.answered ? PATIENCE_MS.known : PATIENCE_MS.unknown);
+    try {
+      return await retry(() => this.#attempt(work), {
+        firstMs: 50,
+        longestMs: 1000,
+        limitMs: PATIENCE_MS.known,
+        isTransient: (error, { elapsedMs }) => isTransient(error) && !this.#closed && elapsedMs < patience(),
+      });
+    } catch (error) {
+      if (isPlinthError(error)) throw error;
+      throw new PlinthError(`${this.#server.url} cannot be used: ${messageOf(error) || codeOf(error)}`);
+    }
+  }
+
+  async #attempt<T>(work: (query: Query) => Promise<T>): Promise<T> {
+    try {
+      return await work(await this.#session());
+    } catch (error) {
+      // Ending the session also rolls back whatever was under way.
+      if (!isPlinthError(error)) void this.#drop();
+      throw error;
+    } finally {
+      this.#client?.unref();
     }
   }
 

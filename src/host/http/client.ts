@@ -1,0 +1,109 @@
+import { Agent as HttpAgent, request as httpRequest, type IncomingMessage, type OutgoingHttpHeaders } from "node:http";
+import { Agent as HttpsAgent, request as httpsRequest } from "node:https";
+import type { ConnectionOptions, SecureContext } from "node:tls";
+import type { Environment } from "../installation.ts";
+import { CONNECT_TIMEOUT_MS, SILENCE_TIMEOUT_MS, SOCKET_OPTIONS, socketError } from "./policy.ts";
+import { proxyFor } from "./proxy.ts";
+import { secureContext, trustedAuthorities } from "./trust.ts";
+
+export interface ClientOptions {
+  readonly environment: Environment;
+  /** More certificate authorities, in PEM. */
+  readonly authorities?: string;
+  /** For a server that has TLS settings of its own, as a cluster does. They replace the machine's. */
+  readonly tls?: ConnectionOptions;
+  /** Replaces the environment's choice of a proxy. */
+  readonly chooseProxy?: (url: URL) => URL | undefined;
+}
+
+export interface HttpRequest {
+  readonly method: string;
+  /** With its query. It is sent as it is, since a signature may cover it. */
+  readonly path: string;
+  readonly headers: Readonly<OutgoingHttpHeaders>;
+  readonly payload?: string | Uint8Array;
+  readonly signal?: AbortSignal;
+}
+
+/** Sends single HTTP/1.1 requests under the policy, and keeps their connections until it is closed. */
+export class HttpClient {
+  readonly #options: ClientOptions;
+  readonly #agents = new Map<string, Promise<HttpAgent>>();
+  #trust: Promise<SecureContext> | undefined;
+
+  constructor(options: ClientOptions) {
+    this.#options = options;
+  }
+
+  /** Resolves when the headers have come. A network failure, here or in the body, has the `code` of a socket's. */
+  async send(origin: URL, { payload, ...request }: HttpRequest): Promise<IncomingMessage> {
+    const secure = origin.protocol === "https:";
+    const tls = secure && (this.#options.tls ?? { secureContext: await this.#machineTrust() });
+    const options = { ...SOCKET_OPTIONS, ...tls, ...request, agent: await this.#agentFor(origin) };
+    let connecting: NodeJS.Timeout | undefined;
+    return new Promise<IncomingMessage>((resolve, reject) => {
+      let response: IncomingMessage | undefined;
+      const outgoing = (secure ? httpsRequest : httpRequest)(origin.origin, options, (incoming) => {
+        response = incoming;
+        resolve(incoming);
+      });
+      // A request that still waits for a proxy's tunnel does not report being destroyed.
+      const fail = (error: Error): void => {
+        reject(error);
+        (response ?? outgoing).destroy(error);
+      };
+      connecting = setTimeout(() => fail(socketError("EHOSTUNREACH", "no answer")), CONNECT_TIMEOUT_MS);
+      outgoing.on("socket", (socket) => {
+        if (socket.connecting) socket.once("connect", () => clearTimeout(connecting));
+        else clearTimeout(connecting);
+      });
+      outgoing.setTimeout(SILENCE_TIMEOUT_MS, () => fail(socketError("ETIMEDOUT", "no answer")));
+      outgoing.on("error", reject).end(payload);
+    }).finally(() => clearTimeout(connecting));
+  }
+
+  /** For messages: ` through the proxy HOST`, or nothing. */
+  describeRoute(url: URL): string {
+    const proxy = this.#proxyFor(url);
+    return proxy ? ` through the proxy ${proxy.host}` : "";
+  }
+
+  close(): void {
+    for (const agent of this.#agents.values()) void agent.then((opened) => opened.destroy()).catch(() => {});
+    this.#agents.clear();
+  }
+
+  #proxyFor(url: URL): URL | undefined {
+    const { chooseProxy, environment } = this.#options;
+    return chooseProxy ? chooseProxy(url) : proxyFor(url, environment);
+  }
+
+  #machineTrust(): Promise<SecureContext> {
+    const { environment, authorities = [] } = this.#options;
+    this.#trust ??= trustedAuthorities(environment).then((ca) => secureContext({ ca: ca.concat(authorities) }));
+    return this.#trust;
+  }
+
+  #agentFor(url: URL): Promise<HttpAgent> {
+    const agent = this.#agents.get(url.origin) ?? this.#newAgent(url.protocol === "https:", this.#proxyFor(url));
+    this.#agents.set(url.origin, agent);
+    return agent;
+  }
+
+  async #newAgent(secure: boolean, proxy: URL | undefined): Promise<HttpAgent> {
+    if (!proxy) return new (secure ? HttpsAgent : HttpAgent)({ keepAlive: true });
+    if (proxy.protocol.startsWith("socks")) {
+      // As in Go, the proxy looks names up.
+      const url = proxy.href.replace(/^socks5:/, "socks5h:");
+      return new (await import("socks-proxy-agent")).SocksProxyAgent(url, { keepAlive: true });
+    }
+    const toProxy = {
+      ...SOCKET_OPTIONS,
+      ...(proxy.protocol === "https:" && { secureContext: await this.#machineTrust() }),
+    };
+    // Proxies commonly allow tunnels to port 443 only, so plain HTTP goes as ordinary proxy requests.
+    if (!secure) return new (await import("http-proxy-agent")).HttpProxyAgent(proxy, toProxy);
+    const tunnel = { proxy, proxyRequestOptions: toProxy as object, keepAlive: true, timeout: CONNECT_TIMEOUT_MS };
+    return new (await import("hpagent")).HttpsProxyAgent(tunnel);
+  }
+}
