@@ -28,6 +28,8 @@ export interface Monitor {
   call(request: MethodCall): Promise<MethodResult | Unknown>;
   /** `undefined` if the package has no schema. */
   schema(packageName: string, choice?: PackageChoice): Promise<PackageSchema | undefined>;
+  /** Asks the package of `token` something that needs no configured provider: see `Provider.query`. */
+  query?(token: string, args: ValueMap, choice?: PackageChoice): Promise<ValueMap>;
 
   /** Adds a transform for every resource registered from now on. It runs after all others. */
   addTransform(transform: Transform): void;

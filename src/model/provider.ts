@@ -43,6 +43,8 @@ export interface Provider {
   call(request: CallRequest, context: CallContext): Promise<MethodResult>;
   /** Needs no `configure`. */
   schema(): Promise<PackageSchema | undefined>;
+  /** Like `invoke`, for what needs no `configure`: a schema in the provider's own form, validation, a pure function. */
+  query?(token: string, args: ValueMap, context: CallContext): Promise<ValueMap>;
 
   /** Asks running calls to stop early. */
   cancel(): Promise<void>;

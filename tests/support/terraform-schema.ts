@@ -2,6 +2,7 @@
 import * as wire from "../../src/protocols/terraform/gen/schema.ts";
 import { parseBlockSchema } from "../../src/protocols/terraform/schema.ts";
 import { Catalog } from "../../src/providers/terraform/schema/catalog.ts";
+import { withPropertyNames } from "../../src/providers/terraform/schema/names.ts";
 
 type Nesting = "SINGLE" | "LIST" | "SET" | "MAP" | "GROUP";
 type Flags = Partial<Omit<wire.Attribute, "name" | "type" | "nested">>;
@@ -40,7 +41,7 @@ function blockOf(members: Members): wire.Block {
 
 export const schemaBytes = (members: Members) => wire.Schema.encode({ version: 0, block: blockOf(members) }).finish();
 
-export const objectOf = (members: Members) => parseBlockSchema(schemaBytes(members), 6).type;
+export const objectOf = (members: Members) => withPropertyNames(parseBlockSchema(schemaBytes(members), 6).type);
 
 export function catalogOf(
   name: string,

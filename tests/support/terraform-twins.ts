@@ -3,7 +3,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { CustomResource, type CustomResourceOptions } from "plinth";
 import { type ConfigInputs, type RunResult, Stack, type UpOptions } from "plinth/api";
-import { camelCase, pascalCase } from "../../src/protocols/terraform/names.ts";
+import { camelCase, pascalCase } from "../../src/providers/terraform/schema/names.ts";
 import { mirroredProvider } from "./terraform.ts";
 import { exec } from "./tools.ts";
 

@@ -41,6 +41,11 @@ const METHODS = {
   apply: method(calls.ApplyRequest, calls.ApplyResponse, "ApplyResourceChange"),
   import: method(calls.ImportRequest, calls.ImportResponse, "ImportResourceState"),
   readData: method(calls.ReadDataRequest, calls.StateResponse, "ReadDataSource"),
+  move: method(calls.MoveRequest, calls.MoveResponse, "MoveResourceState"),
+  validateEphemeral: method(calls.ValidateRequest, calls.Diagnostics, "ValidateEphemeralResourceConfig"),
+  open: method(calls.OpenRequest, calls.OpenResponse, "OpenEphemeralResource"),
+  renew: method(calls.LeaseRequest, calls.RenewResponse, "RenewEphemeralResource"),
+  close: method(calls.LeaseRequest, calls.Diagnostics, "CloseEphemeralResource"),
   callFunction: method(calls.FunctionRequest, calls.FunctionResponse, "CallFunction"),
   stop: method(calls.Empty, calls.Empty, "StopProvider", "Stop"),
 };

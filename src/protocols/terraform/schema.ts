@@ -1,9 +1,8 @@
 import { createHash } from "node:crypto";
-import { own, type Value } from "../../model/value.ts";
+import type { Value } from "../../model/value.ts";
 import * as wire from "./gen/schema.ts";
 import type { Protocol } from "./launch.ts";
-import { objectType, type PropertyExceptions, type UnnamedField } from "./names.ts";
-import { looksLegacy, type ObjectType, type Type, unreadableSchema } from "./type.ts";
+import { type Field, type ObjectType, objectOf, type Type, unreadableSchema } from "./type.ts";
 
 /** The schema of a resource, a data source or the provider's settings. */
 export interface BlockSchema {
@@ -17,21 +16,12 @@ export interface FunctionSignature {
   /** In order. A variadic parameter comes last, as a list. */
   readonly parameters: ObjectType;
   readonly variadic: boolean;
+  /** For each parameter, whether it takes null. For a variadic one, whether each of its arguments may be null. */
+  readonly nullable: readonly boolean[];
   /** One field, `result`. */
   readonly returns: ObjectType;
   readonly description?: string;
   readonly deprecation?: string;
-}
-
-export interface Conventions {
-  readonly exceptions: PropertyExceptions;
-  /** A list of blocks with no stated limit holds one, unless the type is built on the legacy SDK, which states limits. */
-  readonly singleBlocks?: boolean;
-}
-
-interface Position extends Conventions {
-  /** The end of the path of Terraform's names down to here, as far as an exception depends on it. */
-  readonly path: string;
 }
 
 /** What stays the same all through one schema. */
@@ -43,50 +33,28 @@ interface Reading {
 
 type ParsedBlock = Omit<BlockSchema, "version">;
 
-const TOP: Position = { exceptions: {}, path: "" };
+const BLOCK_NESTINGS: Readonly<Record<number, Field["block"]>> = {
+  [wire.Nesting.SINGLE]: "single",
+  [wire.Nesting.GROUP]: "group",
+  [wire.Nesting.LIST]: "list",
+  [wire.Nesting.SET]: "set",
+  [wire.Nesting.MAP]: "map",
+};
 
-/** Longest first: `.a.b`, `a.b`, `b`. */
-const endsOf = (path: string): string[] => path.split(".").map((_, index, keys) => keys.slice(index).join("."));
-
-function inside(at: Position, key: string): Position {
-  const patterns = Object.keys(at.exceptions);
-  const ends = endsOf(`${at.path}${key}.`);
-  return { ...at, path: ends.find((end) => patterns.some((pattern) => pattern.startsWith(end))) ?? "" };
-}
-
-function objectAt({ exceptions, singleBlocks, path }: Position, fields: readonly UnnamedField[]): ObjectType {
-  const ends = endsOf(path);
-  return objectType(fields, (key, { neverNull, type, maxItems }) => {
-    const exception = ends.map((end) => own(exceptions, end + key)).find(Boolean);
-    const isSingle = singleBlocks && neverNull && type.kind === "list" && !maxItems;
-    return isSingle ? { ...exception, single: exception?.single ?? true } : exception;
-  });
-}
-
-export function parseBlockSchema(
-  bytes: Uint8Array,
-  protocol: Protocol,
-  conventions: Conventions = { exceptions: {} },
-): BlockSchema {
+export function parseBlockSchema(bytes: Uint8Array, protocol: Protocol): BlockSchema {
   const { version, block = wire.Block.decode(new Uint8Array()) } = wire.Schema.decode(bytes);
-  const singleBlocks = conventions.singleBlocks && !isLegacy(block, protocol);
-  return {
-    version,
-    ...parseBlock(block, { protocol, blocks: new Map() }, { ...conventions, singleBlocks, path: "." }),
-  };
+  return { version, ...parseBlock(block, { protocol, blocks: new Map() }) };
 }
 
-function isLegacy({ attributes }: wire.Block, protocol: Protocol): boolean {
-  return looksLegacy(objectType(attributes.map((bytes) => parseAttribute(bytes, protocol, TOP))));
-}
-
-function parseBlock(block: wire.Block, reading: Reading, at: Position): ParsedBlock {
-  const attributes = block.attributes.map((bytes) => parseAttribute(bytes, reading.protocol, at));
-  const blocks = block.blocks.map(({ name, block, nesting, minItems, maxItems }): UnnamedField => {
-    const { type, description, deprecated } = parseNestedBlock(block, reading, inside(at, name));
+function parseBlock(block: wire.Block, reading: Reading): ParsedBlock {
+  const attributes = block.attributes.map((bytes) => parseAttribute(bytes, reading.protocol));
+  const blocks = block.blocks.map(({ name, block, nesting, minItems, maxItems }): Field => {
+    const { type, description, deprecated } = parseNestedBlock(block, reading);
     return {
       key: name,
+      name,
       type: nest(nesting, type),
+      block: BLOCK_NESTINGS[nesting],
       neverNull: nesting !== wire.Nesting.SINGLE,
       required: minItems > 0,
       minItems,
@@ -95,25 +63,25 @@ function parseBlock(block: wire.Block, reading: Reading, at: Position): ParsedBl
       deprecated,
     };
   });
-  const type = objectAt(at, [...attributes, ...blocks]);
+  const type = objectOf([...attributes, ...blocks]);
   return { type, description: block.description || undefined, deprecated: block.deprecated };
 }
 
-function parseNestedBlock(bytes: Uint8Array, reading: Reading, at: Position): ParsedBlock {
-  const key = at.path + createHash("sha256").update(bytes).digest("base64");
-  const parsed = reading.blocks.get(key) ?? parseBlock(wire.Block.decode(bytes), reading, at);
+function parseNestedBlock(bytes: Uint8Array, reading: Reading): ParsedBlock {
+  const key = createHash("sha256").update(bytes).digest("base64");
+  const parsed = reading.blocks.get(key) ?? parseBlock(wire.Block.decode(bytes), reading);
   reading.blocks.set(key, parsed);
   return parsed;
 }
 
-function parseAttribute(bytes: Uint8Array, protocol: Protocol, at: Position): UnnamedField {
+function parseAttribute(bytes: Uint8Array, protocol: Protocol): Field {
   const attribute = wire.Attribute.decode(bytes);
   const { name, nested, required, computed, sensitive, deprecated } = attribute;
-  const within = inside(at, name);
-  const members = nested?.attributes.map((member) => parseAttribute(member, protocol, within)) ?? [];
+  const members = nested?.attributes.map((member) => parseAttribute(member, protocol)) ?? [];
   return {
     key: name,
-    type: nested ? nest(nested.nesting, objectAt(within, members)) : parseType(jsonOf(attribute.type), within),
+    name,
+    type: nested ? nest(nested.nesting, objectOf(members)) : parseType(jsonOf(attribute.type)),
     nested: nested !== undefined,
     required,
     computed,
@@ -144,7 +112,7 @@ function nest(nesting: wire.Nesting, element: ObjectType): Type {
 export const jsonOf = (bytes: Uint8Array): Value => JSON.parse(Buffer.from(bytes).toString());
 
 /** Reads Terraform's JSON notation for types: `"string"`, `["list", "number"]`, `["object", { ... }]`. */
-export function parseType(notation: Value, at: Position = TOP): Type {
+export function parseType(notation: Value): Type {
   const [kind, argument] = Array.isArray(notation) ? notation : [notation];
   switch (kind) {
     case "string":
@@ -155,15 +123,12 @@ export function parseType(notation: Value, at: Position = TOP): Type {
     case "list":
     case "set":
     case "map":
-      return { kind, element: parseType(argument, at) };
+      return { kind, element: parseType(argument) };
     case "tuple":
-      return { kind, elements: (argument as Value[]).map((element) => parseType(element, at)) };
+      return { kind, elements: (argument as Value[]).map((element) => parseType(element)) };
     case "object": {
       const members = Object.entries<Value>(argument);
-      return objectAt(
-        at,
-        members.map(([key, member]) => ({ key, type: parseType(member, inside(at, key)) })),
-      );
+      return objectOf(members.map(([key, member]) => ({ key, name: key, type: parseType(member) })));
     }
     default:
       throw unreadableSchema(`the type ${JSON.stringify(notation)}`);
@@ -172,8 +137,9 @@ export function parseType(notation: Value, at: Position = TOP): Type {
 
 export function parseSignature(bytes: Uint8Array): FunctionSignature {
   const { parameters, variadic, result, summary, description, deprecation } = wire.Signature.decode(bytes);
-  const fieldOf = (parameter: wire.Parameter, index: number): UnnamedField => ({
+  const fieldOf = (parameter: wire.Parameter, index: number): Field => ({
     key: parameter.name || `arg${index + 1}`,
+    name: parameter.name || `arg${index + 1}`,
     type: parseType(jsonOf(parameter.type)),
     required: !parameter.nullable,
     description: parameter.description || undefined,
@@ -185,9 +151,10 @@ export function parseSignature(bytes: Uint8Array): FunctionSignature {
   }
   const type = parseType(result ? jsonOf(result.type) : "dynamic");
   return {
-    parameters: objectType(fields),
+    parameters: objectOf(fields),
     variadic: variadic !== undefined,
-    returns: objectType([{ key: "result", type, required: true }], () => ({ name: "result" })),
+    nullable: [...parameters, ...(variadic ? [variadic] : [])].map(({ nullable }) => nullable),
+    returns: objectOf([{ key: "result", name: "result", type, required: true }]),
     description: description || summary || undefined,
     deprecation: deprecation || undefined,
   };

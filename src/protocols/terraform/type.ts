@@ -29,11 +29,13 @@ export interface ObjectType {
 export interface Field {
   /** Terraform's name. */
   readonly key: string;
-  /** The property's name. */
+  /** What the client calls it. In a schema as it is parsed, this is the key. */
   readonly name: string;
   readonly type: Type;
   /** A list or set of at most one item, which programs see as that item. */
   readonly single?: boolean;
+  /** Set for a nested block, and not for an attribute. */
+  readonly block?: "single" | "group" | "list" | "set" | "map";
   /** A block that is never null: when absent it is an empty collection, or an object with nothing set. */
   readonly neverNull?: boolean;
   /** An attribute whose members have flags of their own, as those of a block do. */
@@ -52,6 +54,12 @@ export interface Field {
 
 /** `type` is in Terraform's JSON notation, so this is also how its state files hold such a value. */
 export type Dynamic = { readonly type: Value; readonly value: Value };
+
+/** An object whose fields go by their keys. */
+export function objectOf(fields: readonly Field[]): ObjectType {
+  const byKey = new Map(fields.map((field) => [field.key, field]));
+  return { kind: "object", fields, byKey, byName: byKey };
+}
 
 export const isCollection = (type: Type): type is CollectionType => "element" in type;
 

@@ -1,8 +1,8 @@
 import { describe, expect, it } from "vitest";
 import type { PlanRequest } from "../../../src/model/provider.ts";
 import { UNKNOWN } from "../../../src/model/value.ts";
-import { plural } from "../../../src/protocols/terraform/names.ts";
 import { deletesFirst, withName } from "../../../src/providers/terraform/resource/naming.ts";
+import { plural } from "../../../src/providers/terraform/schema/names.ts";
 import { packageSchema } from "../../../src/providers/terraform/schema/package-schema.ts";
 import { catalogOf, type Members, objectOf } from "../../support/terraform-schema.ts";
 

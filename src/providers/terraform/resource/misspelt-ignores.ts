@@ -1,9 +1,9 @@
 import { PlinthError } from "../../../model/diagnostic.ts";
 import { formatPath, type PathPattern, parsePathPattern, WILDCARD } from "../../../model/property-path.ts";
 import type { Plan } from "../../../model/provider.ts";
-import { camelCase } from "../../../protocols/terraform/names.ts";
 import { type Field, isCollection, type ObjectType, shownType, type Type } from "../../../protocols/terraform/type.ts";
 import { closest } from "../../../util/suggest.ts";
+import { camelCase } from "../schema/names.ts";
 import type { ResourceExchange } from "./snapshot.ts";
 
 /**

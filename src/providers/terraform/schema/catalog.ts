@@ -2,16 +2,15 @@ import { PlinthError } from "../../../model/diagnostic.ts";
 import { own } from "../../../model/value.ts";
 import { type CachedSchema, type SchemaEntry, SchemaResponse } from "../../../protocols/terraform/gen/schema.ts";
 import type { Protocol } from "../../../protocols/terraform/launch.ts";
-import { camelCase, objectType, parseExceptions } from "../../../protocols/terraform/names.ts";
 import {
   type BlockSchema,
-  type Conventions,
   type FunctionSignature,
   parseBlockSchema,
   parseSignature,
 } from "../../../protocols/terraform/schema.ts";
 import type { ObjectType } from "../../../protocols/terraform/type.ts";
 import { didYouMean } from "../../../util/suggest.ts";
+import { type Conventions, camelCase, objectType, parseExceptions, withPropertyNames } from "./names.ts";
 import { type Naming, type Quirks, quirksOf } from "./quirks.ts";
 import { type Resolved, TokenTable, withoutProvider } from "./tokens.ts";
 
@@ -83,7 +82,7 @@ export class Catalog {
     this.#protocol = cached.protocol === 5 ? 5 : 6;
     this.#quirks = quirksOf(options.address, options.version);
     this.#functions = new Map(functions.map((entry) => [`${options.name}:functions:${camelCase(entry.name)}`, entry]));
-    this.settings = parseBlockSchema(provider, this.#protocol, this.#conventions("provider")).type;
+    this.settings = withPropertyNames(parseBlockSchema(provider, this.#protocol).type, this.#conventions("provider"));
     this.resources = this.#members("resource", resources);
     this.dataSources = this.#members("data source", dataSources);
     this.plansDeletes = capabilities?.plansDeletes ?? false;
@@ -96,7 +95,10 @@ export class Catalog {
 
   tryFindFunction(token: string): ProviderFunction | undefined {
     const entry = this.#functions.get(token);
-    return entry && { ...parseSignature(entry.schema), name: entry.name, token };
+    if (!entry) return undefined;
+    const signature = parseSignature(entry.schema);
+    const returns = withPropertyNames(signature.returns, { exceptions: { ".result": { name: "result" } } });
+    return { ...signature, parameters: withPropertyNames(signature.parameters), returns, name: entry.name, token };
   }
 
   findFunction(token: string): ProviderFunction {
@@ -114,7 +116,8 @@ export class Catalog {
     return new Members(tokens, (resolved) => {
       const short = withoutProvider(resolved.name);
       const conventions = this.#conventions(kind === "resource" ? short : `data.${short}`, resolved);
-      const schema = parseBlockSchema(schemas.get(resolved.name) ?? new Uint8Array(), this.#protocol, conventions);
+      const parsed = parseBlockSchema(schemas.get(resolved.name) ?? new Uint8Array(), this.#protocol);
+      const schema = { ...parsed, type: withPropertyNames(parsed.type, conventions) };
       if (kind !== "resource") return { ...resolved, ...schema };
       const naming = resolved.bridged ? this.#naming(short, schema.type) : undefined;
       const fileInput = resolved.bridged ? own(this.#quirks.files ?? {}, short) : undefined;

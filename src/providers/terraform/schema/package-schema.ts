@@ -5,9 +5,9 @@ import type {
   PropertySchemas,
   TypeSchema,
 } from "../../../model/schema.ts";
-import { pascalCase } from "../../../protocols/terraform/names.ts";
 import { type Field, isCollection, type ObjectType, shownType, type Type } from "../../../protocols/terraform/type.ts";
 import type { Catalog, Member } from "./catalog.ts";
+import { pascalCase } from "./names.ts";
 
 type Direction = "input" | "output";
 

@@ -1,7 +1,7 @@
 import { PlinthError } from "../../../model/diagnostic.ts";
 import { own } from "../../../model/value.ts";
-import { pascalCase } from "../../../protocols/terraform/names.ts";
 import { didYouMean } from "../../../util/suggest.ts";
+import { pascalCase } from "./names.ts";
 import type { Quirks } from "./quirks.ts";
 
 export interface Resolved {

@@ -14,7 +14,6 @@ import {
   type ValueMap,
 } from "../../../model/value.ts";
 import { containsUnknown } from "../../../model/value-walk.ts";
-import { camelCase } from "../../../protocols/terraform/names.ts";
 import {
   absentValue,
   type Dynamic,
@@ -28,6 +27,7 @@ import { distinct } from "../../../protocols/terraform/values/equality.ts";
 import { toNumber } from "../../../protocols/terraform/values/numbers.ts";
 import { toExactJson } from "../../../protocols/terraform/values/wire.ts";
 import { didYouMean } from "../../../util/suggest.ts";
+import { camelCase } from "../schema/names.ts";
 
 export interface ConfigOptions {
   /** `outputs`: what some engine recorded, of which only the types have to be right. `partial`: nothing is required. */

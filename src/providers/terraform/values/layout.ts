@@ -1,7 +1,7 @@
 import { isList, isMap, own, setOwn, type Value, type ValueMap } from "../../../model/value.ts";
 import { mapValues } from "../../../model/value-walk.ts";
-import { snakeCase } from "../../../protocols/terraform/names.ts";
 import { isCollection, type ObjectType, type Type } from "../../../protocols/terraform/type.ts";
+import { snakeCase } from "../schema/names.ts";
 
 /**
  * How to get from outputs back to Terraform's shape without the schema, which is gone once the provider is upgraded.
