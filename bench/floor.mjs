@@ -11,7 +11,7 @@ const client = await startClient({ address: "hashicorp/random", executable, dire
 async function call(name, request) {
   const common = { type: "random_id", private: NO_BYTES, identity: NO_BYTES, capabilities: CAPABILITIES };
   const response = await client.call(name, Object.assign(common, request));
-  if (response.reports.length > 0) throw new Error(JSON.stringify(response.reports));
+  if (response.diagnostics.length > 0) throw new Error(JSON.stringify(response.diagnostics));
   return response.state;
 }
 

@@ -1,4 +1,5 @@
 import type { Urn } from "../model/urn.ts";
+import { closure } from "../util/graph.ts";
 import type { JournalEntry } from "./journal.ts";
 import { dependencyOrder } from "./order.ts";
 import { edgesOf, isCurrent, moveEdges, type RecordKey, type ResourceRecord } from "./record.ts";
@@ -113,12 +114,4 @@ export class Ledger {
     if (this.#current.get(record.urn) === key) this.#current.delete(record.urn);
     for (const needed of edgesOf(record)) this.#dependents.get(needed)?.delete(key);
   }
-}
-
-/** Everything that `next` leads to from `start`, which is included. */
-export function closure<T>(start: Iterable<T>, next: (item: T) => Iterable<T>): Set<T> {
-  const reached = new Set(start);
-  // Iterating a set also visits what is added meanwhile.
-  for (const item of reached) for (const neighbour of next(item)) reached.add(neighbour);
-  return reached;
 }

@@ -1,9 +1,9 @@
 import type { StepOp } from "../../model/events.ts";
 import { isPartialFailure, isUncertainFailure } from "../../model/provider-error.ts";
 import { describeUrn } from "../../model/urn.ts";
-import { closure } from "../../state/ledger.ts";
 import { dependencyOrder } from "../../state/order.ts";
 import { edgesOf, holdsObject, type RecordKey, type ResourceRecord } from "../../state/record.ts";
+import { closure } from "../../util/graph.ts";
 import type { Run } from "../operations/run.ts";
 import { stateRequest } from "../providers/access.ts";
 import type { Step, StepFacts } from "../report/reporter.ts";

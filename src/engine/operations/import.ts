@@ -3,7 +3,7 @@ import type { Program } from "../../model/monitor.ts";
 import { Selector } from "../../model/selector.ts";
 import type { Urn } from "../../model/urn.ts";
 import { containsUnknown } from "../../model/value-walk.ts";
-import { closure } from "../../state/ledger.ts";
+import { closure } from "../../util/graph.ts";
 import { selectOnly } from "../approval/selection.ts";
 import { urnFor } from "../program/declare.ts";
 import { Deployment } from "../program/deployment.ts";

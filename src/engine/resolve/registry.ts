@@ -1,6 +1,6 @@
 import { PlinthError } from "../../model/diagnostic.ts";
 import type { Urn } from "../../model/urn.ts";
-import { closure } from "../../state/ledger.ts";
+import { closure } from "../../util/graph.ts";
 import { type Declaration, type DeclarationFacts, lineage, type Settlement } from "./declaration.ts";
 
 /** The resources that the program has declared so far. */

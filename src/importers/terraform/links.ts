@@ -1,5 +1,6 @@
 import { Scope } from "../../codegen/names.ts";
 import { isList, isMap, isSecret, unwrapSecret, type Value, type ValueMap } from "../../model/value.ts";
+import { topologicalOrder } from "../../util/graph.ts";
 import type { AdoptedObject } from "./adoption.ts";
 
 export interface ImportedResource extends AdoptedObject {
@@ -87,30 +88,14 @@ export function link(objects: readonly AdoptedObject[], outputs: ValueMap): Impo
 
 /** Stale lists can form a cycle. Then the edge that closes it points ahead, and is dropped. */
 function inDependencyOrder(objects: readonly AdoptedObject[]): AdoptedObject[] {
-  const waiting = new Map<string, AdoptedObject[]>();
-  for (const each of objects) {
-    const { resource } = each.object;
-    waiting
-      .set(resource, waiting.get(resource) ?? [])
-      .get(resource)
-      ?.push(each);
-  }
-  const ordered: AdoptedObject[][] = [];
-  const path: { instances: AdoptedObject[]; needs: string[] }[] = [
-    { instances: [], needs: [...waiting.keys()].reverse() },
-  ];
-  for (let top = path.at(-1); top; top = path.at(-1)) {
-    const next = top.needs.pop();
-    const instances = next === undefined ? undefined : waiting.get(next);
-    if (next === undefined) {
-      ordered.push(top.instances);
-      path.pop();
-    } else if (instances) {
-      waiting.delete(next);
-      path.push({ instances, needs: instances.flatMap(({ object }) => object.dependencies) });
-    }
-  }
-  return ordered.flat();
+  const instances = new Map<string, AdoptedObject[]>(objects.map(({ object }) => [object.resource, []]));
+  for (const each of objects) instances.get(each.object.resource)?.push(each);
+  const instancesOf = (address: string): AdoptedObject[] => instances.get(address) ?? [];
+  const needsOf = (address: string): string[] =>
+    instancesOf(address)
+      .flatMap(({ object }) => object.dependencies)
+      .reverse();
+  return topologicalOrder(instances.keys(), needsOf).flatMap(instancesOf);
 }
 
 function offer(resource: ImportedResource, offers: Map<string, Reference>): void {

@@ -1,4 +1,5 @@
 // Which of a group's objects wait for which.
+import { topologicalOrder } from "../../../util/graph.ts";
 import { addressOf, CRD, describeObject, groupOf, kindDefinedBy, kindOf, textAt } from "../object.ts";
 import { isBuiltIn } from "../scope.ts";
 import { podSpecsOf } from "../transform/references.ts";
@@ -66,25 +67,14 @@ function statedNeeds(manifest: Manifest, byKey: ReadonlyMap<string, Manifest>): 
 }
 
 function sorted(entries: readonly Ordered[]): Ordered[] {
-  const unmet = new Map(entries.map(({ manifest, needs }) => [manifest, needs.length]));
-  const dependents = new Map<Manifest, Ordered[]>(entries.map(({ manifest }) => [manifest, []]));
-  for (const entry of entries) for (const need of entry.needs) dependents.get(need)?.push(entry);
-  const order = entries.filter(({ needs }) => needs.length === 0);
-  for (const { manifest } of order) {
-    for (const dependent of dependents.get(manifest) ?? []) {
-      const left = (unmet.get(dependent.manifest) ?? 0) - 1;
-      unmet.set(dependent.manifest, left);
-      if (left === 0) order.push(dependent);
-    }
-  }
-  if (order.length === entries.length) return order;
-
-  const stuck = new Map(
-    entries.filter(({ manifest }) => unmet.get(manifest)).map(({ manifest, needs }) => [manifest, needs]),
+  const byManifest = new Map(entries.map((entry) => [entry.manifest, entry]));
+  return topologicalOrder(
+    entries,
+    ({ needs }) => needs.flatMap((need) => byManifest.get(need) ?? []),
+    (listCycle) => {
+      const cycle = listCycle();
+      const names = cycle.map(({ manifest }) => describe(manifest)).join(" -> ");
+      throw problemAt((cycle[0] as Ordered).manifest.origin, `these objects wait for each other: ${names}`);
+    },
   );
-  const path = new Set<Manifest>();
-  let next = [...stuck.keys()][0] as Manifest;
-  for (; !path.has(next); next = stuck.get(next)?.find((need) => stuck.has(need)) as Manifest) path.add(next);
-  const cycle = [...[...path].slice([...path].indexOf(next)), next];
-  throw problemAt(next.origin, `these objects wait for each other: ${cycle.map(describe).join(" -> ")}`);
 }

@@ -1,4 +1,5 @@
 import { isProviderType, packageOf } from "../../../model/urn.ts";
+import { closure, topologicalOrder } from "../../../util/graph.ts";
 import { didYouMean } from "../../../util/suggest.ts";
 import type { Problems } from "../problems.ts";
 import {
@@ -109,8 +110,7 @@ function handDownDefaults(
 ): void {
   for (const [name, provider] of [...defaultProviders].sort(([a], [b]) => (a < b ? -1 : 1))) {
     const providerStep = steps.get(provider.key) as Step;
-    const before = new Set([providerStep]);
-    for (const step of before) for (const need of step.needs) before.add(need);
+    const before = closure([providerStep], ({ needs }) => needs);
     for (const step of steps.values()) {
       const { declaration: each } = step;
       const takesIt = isOpaque(each, context) && !(each.kind === "call" && each.providers.has(name));
@@ -132,29 +132,17 @@ function reportUnknownName({ root, source }: Reference, body: Body, { problems, 
   problems.add(source, `nothing is named "${root}"`, hint);
 }
 
-/** Depth first, on a stack of its own, since a chain may be as long as the program. */
 function inOrder(steps: Iterable<Step>, problems: Problems): Step[] {
-  const sorted = new Set<Step>();
-  for (const start of steps) {
-    const path = [{ step: start, rest: start.needs.values() }];
-    const onPath = new Map([[start, 0]]);
-    for (let top = path.at(-1); top; top = path.at(-1)) {
-      const need: Step | undefined = sorted.has(top.step) ? undefined : top.rest.next().value;
-      if (!need) {
-        sorted.add(top.step);
-        onPath.delete(top.step);
-        path.pop();
-      } else if (!onPath.has(need)) {
-        onPath.set(need, path.length);
-        path.push({ step: need, rest: need.needs.values() });
-      } else if (problems.count < MAX_SUGGESTIONS) {
-        const circle = [...path.slice(onPath.get(need)).map(({ step }) => step), need];
-        const names = circle.map(({ declaration }) => declaration.key).join(" -> ");
-        const viaDefault = circle.some(({ declaration: each }) => each.kind === "resource" && each.defaultProvider);
-        const hint = viaDefault ? "What a default provider is built on needs a `provider` of its own." : undefined;
-        problems.add(need.declaration.source, `these depend on each other in a circle: ${names}`, hint);
-      }
-    }
-  }
-  return [...sorted];
+  return topologicalOrder(
+    steps,
+    ({ needs }) => needs,
+    (listCycle) => {
+      if (problems.count >= MAX_SUGGESTIONS) return;
+      const cycle = listCycle();
+      const names = cycle.map(({ declaration }) => declaration.key).join(" -> ");
+      const viaDefault = cycle.some(({ declaration: each }) => each.kind === "resource" && each.defaultProvider);
+      const hint = viaDefault ? "What a default provider is built on needs a `provider` of its own." : undefined;
+      problems.add((cycle[0] as Step).declaration.source, `these depend on each other in a circle: ${names}`, hint);
+    },
+  );
 }
