@@ -1,8 +1,6 @@
 import type { YamlFile } from "../../host/yaml-file.ts";
 import { type Diagnostic, diagnosticsOf, PlinthError, type SourcePosition } from "../../model/diagnostic.ts";
-
-const MAX_SHOWN = 100;
-const SNIPPET_WIDTH = 100;
+import { snippetOf, sortedForDisplay } from "../problems.ts";
 
 /** The lines of a program's files, for showing where a problem is. */
 export class Snippets {
@@ -18,10 +16,7 @@ export class Snippets {
     const whole = lines?.[line - 1];
     // What is marked secret stays off the screen, even though the file holds it in the clear.
     if (!whole || /fn::secret["']?:\s*([|>].*)?$/i.test(lines?.[line - 2] ?? "")) return diagnostic;
-    const start = Math.max(0, column - SNIPPET_WIDTH / 2 - 1) * Number(whole.length > SNIPPET_WIDTH);
-    const safe = whole.replace(/(fn::secret["']?:).+/i, "$1 ...").replace(/(https?:\/\/)[^/\s]*@/g, "$1...@");
-    const text = safe.slice(start, start + SNIPPET_WIDTH);
-    const snippet = `${line} | ${text}\n${" ".repeat(String(line).length)} | ${"^".padStart(column - start)}`;
+    const snippet = snippetOf(whole.replace(/(fn::secret["']?:).+/i, "$1 ..."), { line, column });
     return { ...diagnostic, detail: [snippet, diagnostic.detail].filter(Boolean).join("\n") };
   }
 }
@@ -51,13 +46,6 @@ export class Problems {
 
   throwIfAny(snippets: Snippets): void {
     if (this.#found.length === 0) return;
-    // An alias repeats its anchor's faults.
-    const distinct = new Map(this.#found.map((each) => [JSON.stringify([each.source, each.message]), each]));
-    const sorted = [...distinct.values()].sort(
-      ({ source: a }, { source: b }) => (a?.file ?? "").localeCompare(b?.file ?? "") || (a?.line ?? 0) - (b?.line ?? 0),
-    );
-    const shown = sorted.slice(0, MAX_SHOWN).map((each) => snippets.attach(each));
-    const rest = sorted.length - shown.length;
-    throw new PlinthError(rest > 0 ? [...shown, { severity: "error", message: `there are ${rest} more` }] : shown);
+    throw new PlinthError(sortedForDisplay(this.#found).map((each) => snippets.attach(each)));
   }
 }
