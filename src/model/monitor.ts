@@ -14,8 +14,8 @@ export interface Monitor {
    * registering its type gives it back.
    */
   register(goal: Goal): Promise<Registration>;
-  /** Sets a component's outputs; with `run.stackUrn`, the stack's. */
-  registerOutputs(urn: Urn, outputs: ValueMap): Promise<void>;
+  /** Sets a component's outputs; with `run.stackUrn`, the stack's, whose `notes` are stored and never shown. */
+  registerOutputs(urn: Urn, outputs: ValueMap, notes?: ValueMap): Promise<void>;
   /** The current outputs of a resource registered in this run, for following a `ResourceRef`. */
   getResource(urn: Urn): Promise<Registration>;
 

@@ -159,3 +159,9 @@ export function parseSignature(bytes: Uint8Array): FunctionSignature {
     deprecation: deprecation || undefined,
   };
 }
+
+/** The type of the argument at a position. */
+export function parameterType({ parameters: { fields }, variadic }: FunctionSignature, index: number): Type {
+  const type = fields[Math.min(index, fields.length - 1)]?.type ?? { kind: "dynamic" };
+  return variadic && index >= fields.length - 1 && type.kind === "list" ? type.element : type;
+}
