@@ -66,10 +66,15 @@ export class Declarer {
 }
 
 export type TestProgram = (p: Declarer) => Promise<unknown>;
-export type TestOptions = Partial<RunOptions> & { refresh?: boolean; runProgram?: boolean; parallel?: number };
+export type TestOptions = Partial<RunOptions> & {
+  refresh?: boolean;
+  runProgram?: boolean;
+  parallel?: number;
+  /** Where entries go once they have been checked. A `journal` gets them unchecked. */
+  storeIn?: Journal;
+};
 
 export class TestStack {
-  readonly cloud = new ModelCloud();
   readonly config = new Map<string, Value>();
   records: readonly ResourceRecord[] = [];
   events: EngineEvent[] = [];
@@ -77,6 +82,8 @@ export class TestStack {
   legacyPreview = false;
   /** Sees the state after every journal entry. */
   onEntry: (records: ResourceRecord[]) => void = () => {};
+
+  constructor(readonly cloud = new ModelCloud()) {}
 
   async run(task: Task, preview: boolean, options: TestOptions = {}): Promise<RunResult> {
     const folded = new Ledger(this.records);
@@ -87,10 +94,11 @@ export class TestStack {
         folded.apply(entry);
         const records = folded.ordered();
         problems.push(...integrityProblems(records));
+        options.storeIn?.append(entry);
         this.onEntry(records);
       },
-      flush: async () => {},
-      prepareForSecrets: async () => {},
+      flush: async () => options.storeIn?.flush(),
+      prepareForSecrets: async (need) => options.storeIn?.prepareForSecrets(need),
     };
     const providers = new ProviderPool(this.cloud.source);
     const { parallel = 8 } = options;
@@ -114,13 +122,12 @@ export class TestStack {
       ...options,
     });
     await providers.close();
-    expect(problems).toEqual([]);
-    expect(this.cloud.violations).toEqual([]);
+    const faults = [...problems, ...this.cloud.violations];
+    if (faults.length > 0) throw new Error(faults.join("\n"));
     if (preview) return result;
-    if (!options.journal)
-      expect(new Set(folded.all())).toSatisfy(
-        (all: Set<unknown>) => all.size === result.records.length && result.records.every((record) => all.has(record)),
-      );
+    const journalled = new Set(folded.all());
+    const same = journalled.size === result.records.length && result.records.every((each) => journalled.has(each));
+    if (!options.journal && !same) throw new Error("the run's records are not the fold of its journal");
     this.records = result.records;
     return result;
   }

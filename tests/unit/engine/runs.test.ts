@@ -81,6 +81,18 @@ describe("steps", () => {
     });
     expect([errorsOf(result), stack.cloud.objects.size]).toEqual([["the disk is full"], 0]);
   });
+
+  it.each([
+    ["is no longer declared", async () => {}],
+    ["is deleted before its replacement", (p: Declarer) => p.thing("a", { fixed: 2, exclusive: true })],
+  ])("do not delete what %s when that intent cannot be stored", async (_, program) => {
+    const stack = await new TestStack().given((p) => p.thing("a", { fixed: 1, exclusive: true }));
+    const full = new PlinthError("the disk is full");
+    const journal = { append() {}, flush: () => Promise.reject(full), async prepareForSecrets() {} };
+    const result = await stack.tryUp(program, { journal, continueOnError: true });
+    expect([errorsOf(result), stack.cloud.takeChanges()]).toEqual([["the disk is full"], []]);
+    expect(stack.record("a").id).toBe("a-1");
+  });
 });
 
 describe("stopping", () => {

@@ -42,7 +42,7 @@ export class Scenario {
   constructor(seed: number) {
     this.#random = new Random(seed);
     this.#cloud.construct = constructGroup;
-    this.#cloud.beforeDelete = (object) => this.#checkUnused(object);
+    this.#cloud.beforeWrite = ({ phase, object }) => phase === "delete" && this.#checkUnused(object!);
     this.#cloud.pause = async () => {
       for (let turns = this.#random.below(6); turns > 0; turns--) await (turns === 5 ? nextTurn() : undefined);
     };
