@@ -52,10 +52,14 @@ export interface FunctionHost {
 export class FunctionError extends ValueError {
   /** The position of the argument at fault, if one is. */
   readonly argument: number | undefined;
+  /** The message without `detail`. */
+  readonly summary: string;
 
-  constructor(reason: string, argument?: number) {
-    super(reason);
+  /** Whatever quotes an argument goes in `detail`, which is left out if an argument is sensitive or ephemeral. */
+  constructor(summary: string, argument?: number, detail?: string) {
+    super(detail === undefined ? summary : `${summary}: ${detail}`);
     this.argument = argument;
+    this.summary = summary;
   }
 }
 
@@ -99,14 +103,12 @@ function accept(parameter: Parameter, argument: TfValue, index: number): TfValue
     return convert(argument, parameter.type);
   } catch (error) {
     if (!(error instanceof ValueError)) throw error;
-    throw new FunctionError(`the argument "${parameter.name}" is not valid: ${error.message}`, index);
+    const reason = argument.deepMarks === 0 ? error.message : error.reason;
+    throw new FunctionError(`the argument "${parameter.name}" is not valid: ${reason}`, index);
   }
 }
 
-/** A function's own message may quote its arguments, so it is withheld if any of them is secret. */
 function asFunctionError(error: ValueError, marks: number): FunctionError {
-  const argument = error instanceof FunctionError ? error.argument : undefined;
-  if (marks === 0) return error instanceof FunctionError ? error : new FunctionError(error.message);
-  const reason = "the call failed, and the reason is not shown because an argument is sensitive or ephemeral";
-  return new FunctionError(reason, argument);
+  if (!(error instanceof FunctionError)) return new FunctionError(marks === 0 ? error.message : error.reason);
+  return marks === 0 ? error : new FunctionError(error.summary, error.argument);
 }
