@@ -3,11 +3,14 @@ import { type Document, isAlias, isMap, isScalar, isSeq, LineCounter, type Node,
 import { type Diagnostic, messageOf, PlinthError, type SourcePosition } from "../model/diagnostic.ts";
 import { exactInteger, type Value } from "../model/value.ts";
 import { unlessMissing } from "./files.ts";
-
-export const MAX_YAML_BYTES = 8 * 1024 * 1024;
-const MAX_YAML_DEPTH = 100;
-/** How many values the aliases of one file may stand for. */
-const MAX_ALIASED_VALUES = 200_000;
+import {
+  findExcess,
+  MAX_ALIASED_TEXT_MIB,
+  MAX_ALIASED_VALUES,
+  MAX_YAML_BYTES,
+  MAX_YAML_DEPTH,
+  TOO_DEEP,
+} from "./yaml-limits.ts";
 
 /** YAML 1.2 with aliases and `<<` merges resolved. Every node knows where it was written. */
 export type YamlNode = YamlScalar | YamlList | YamlMap;
@@ -69,6 +72,15 @@ export async function readYamlFile(path: string): Promise<YamlFile | undefined> 
 
 /** Messages never quote the text, which may hold a secret. */
 export function parseYaml(text: string, path: string): YamlFile {
+  const normalized = text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
+  const excess = findExcess(normalized);
+  if (excess) {
+    const line = normalized.slice(0, excess.offset).split("\n").length;
+    throw new PlinthError(excess.problem, {
+      source: { file: path, line },
+      hint: "Move the data into files of its own.",
+    });
+  }
   const lines = new LineCounter();
   const at = (offset: number): SourcePosition => {
     const { line, col } = lines.linePos(offset);
@@ -76,11 +88,13 @@ export function parseYaml(text: string, path: string): YamlFile {
   };
   // The library's own check for duplicate keys takes quadratic time.
   const options = { lineCounter: lines, prettyErrors: false, uniqueKeys: false, intAsBigInt: true, schema: "core" };
-  const document = parseDocument(text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n"), options);
-  const [fault] = [...document.errors, ...document.warnings];
-  if (fault) {
-    const source = at(fault.pos[0]);
-    throw new PlinthError([{ ...describeFault(fault, text.split(/\r\n?|\n/)[(source.line ?? 1) - 1] ?? ""), source }]);
+  const document = parseDocument(normalized, options);
+  const [syntaxError] = [...document.errors, ...document.warnings];
+  if (syntaxError) {
+    const source = at(syntaxError.pos[0]);
+    throw new PlinthError([
+      { ...describeSyntaxError(syntaxError, text.split(/\r\n?|\n/)[(source.line ?? 1) - 1] ?? ""), source },
+    ]);
   }
   return { path, text, root: new Converter(at).convert(document.contents, 0, 0).node };
 }
@@ -93,9 +107,7 @@ export function yamlValue(node: YamlNode): Value {
 
 export const isYamlNull = (node: YamlNode): boolean => node.kind === "scalar" && node.value === null;
 
-const TOO_DEEP = `the YAML is nested more than ${MAX_YAML_DEPTH} levels deep`;
-
-function describeFault({ code, message }: Document["errors"][number], line: string): Diagnostic {
+function describeSyntaxError({ code, message }: Document["errors"][number], line: string): Diagnostic {
   const error = (text: string, hint?: string): Diagnostic => ({ severity: "error", message: text, hint });
   if (code === "TAB_AS_INDENT") return error("a tab is used for indentation", "YAML is indented with spaces.");
   if (code === "MULTIPLE_DOCS") return error("the file holds more than one YAML document", "Remove the `---` line.");
@@ -112,6 +124,7 @@ function describeFault({ code, message }: Document["errors"][number], line: stri
 interface Measured {
   readonly node: YamlNode;
   readonly size: number;
+  readonly textLength: number;
   readonly height: number;
 }
 
@@ -119,6 +132,7 @@ class Converter {
   readonly #at: (offset: number) => SourcePosition;
   readonly #anchors = new Map<string, Measured>();
   #aliased = 0;
+  #aliasedText = 0;
 
   constructor(at: (offset: number) => SourcePosition) {
     this.#at = at;
@@ -148,6 +162,10 @@ class Converter {
     const measured = {
       node: converted,
       size: parts.reduce((sum, { size }) => sum + size, 1),
+      textLength: parts.reduce(
+        (sum, { textLength }) => sum + textLength,
+        converted.kind === "scalar" ? converted.text.length : 0,
+      ),
       height: parts.reduce((most, { height }) => Math.max(most, height + 1), 0),
     };
     if (node?.anchor) this.#anchors.set(node.anchor, measured);
@@ -163,6 +181,9 @@ class Converter {
     this.#aliased += target.size;
     if (this.#aliased > MAX_ALIASED_VALUES)
       throw new PlinthError(`the file's aliases stand for more than ${MAX_ALIASED_VALUES} values`, { source });
+    this.#aliasedText += target.textLength;
+    if (this.#aliasedText > MAX_ALIASED_TEXT_MIB * 1024 * 1024)
+      throw new PlinthError(`the file's aliases stand for more than ${MAX_ALIASED_TEXT_MIB} MiB of text`, { source });
     if (depth + target.height > MAX_YAML_DEPTH) throw new PlinthError(TOO_DEEP, { source });
     return target;
   }
@@ -184,7 +205,7 @@ function entriesOf(pairs: readonly (readonly [YamlNode, YamlNode])[]): Map<strin
     const first = entries.get(key.text);
     if (first) {
       const hint = `It is also on line ${first.key.source.line}. Keep one of the two.`;
-      throw new PlinthError(`the key ${JSON.stringify(key.text)} stands twice`, { source: key.source, hint });
+      throw new PlinthError(`duplicate key ${JSON.stringify(key.text)}`, { source: key.source, hint });
     }
     if (key.text === "<<") merged.push(...(value.kind === "list" ? value.items : [value]));
     else entries.set(key.text, { key, value });

@@ -112,7 +112,7 @@ const passing = (slot: string, type: string) =>
   `resources: { p: { type: "pulumi:providers:${type}" } }\nmodules: { m: { source: ./m0, providers: { ${slot}: "\${p}" } } }`;
 
 test.each<[string, string, Record<string, string>, RegExp]>([
-  ["a duplicate key", CALL, { "m0/module.yaml": "outputs:\n  a: 1\n  a: 2" }, /^3: the key "a" stands twice/],
+  ["a duplicate key", CALL, { "m0/module.yaml": "outputs:\n  a: 1\n  a: 2" }, /^3: duplicate key "a"/],
   ["a tab", CALL, { "m0/module.yaml": "outputs:\n\ta: 1" }, /a tab is used/],
   [
     "an alias bomb",

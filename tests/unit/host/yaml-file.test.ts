@@ -2,7 +2,8 @@ import { mkdtempSync, rmSync, truncateSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
-import { MAX_YAML_BYTES, parseYaml, readYamlFile, yamlValue } from "../../../src/host/yaml-file.ts";
+import { parseYaml, readYamlFile, yamlValue } from "../../../src/host/yaml-file.ts";
+import { MAX_YAML_BYTES } from "../../../src/host/yaml-limits.ts";
 import { diagnosticsOf } from "../../../src/model/diagnostic.ts";
 
 const folder = mkdtempSync(join(tmpdir(), "plinth-yaml-"));
@@ -36,7 +37,7 @@ test("keys that objects inherit are ordinary data", () => {
 const bomb = Array.from({ length: 12 }, (_, n) => `a${n}: &a${n} [${Array(9).fill(n ? `*a${n - 1}` : 1)}]`).join("\n");
 
 test.each([
-  ["a duplicate key", "a: 1\nb: 2\na: 3", /"a" stands twice/, 3],
+  ["a duplicate key", "a: 1\nb: 2\na: 3", /duplicate key "a"/, 3],
   ["a tab", "a:\n\tb: 1", /tab/, 2],
   ["a non-breaking space", "a:\u00A01\nb: 2", /non-breaking space/, 1],
   ["a code fence", "```yaml\na: 1\n```", /code fence/, 1],
@@ -46,8 +47,21 @@ test.each([
   ["an alias bomb", bomb, /aliases stand for more/, 6],
   ["deep nesting", "[".repeat(150) + "]".repeat(150), /nested more than 100/, 1],
   ["nesting deeper than the stack", "[".repeat(6000) + "]".repeat(6000), /nested more than 100/, 1],
+  ["a megabyte of brackets", `a: 1\nb: ${"[".repeat(1e6)}`, /nested more than 100/, 2],
+  ["a megabyte of dashes", `a:\n${"- ".repeat(5e5)}`, /nested more than 100/, 2],
+  ["a long text with many aliases", `a: &a ${"x".repeat(2e4)}\nb: [${"*a,".repeat(5000)}]`, /64 MiB of text/, 2],
+  ["a list of millions", `a: 1\nb: [${"1,".repeat(4e6)}]`, /more than 500000 values/, 2],
 ])("%s is refused with its line", (_, text, message, line) => {
   expect(problemOf(text)).toMatchObject({ message: expect.stringMatching(message), source: { file: "/a.yaml", line } });
+});
+
+test("brackets and dashes inside the texts of a large file do not count as nesting", () => {
+  const noise = "[- {".repeat(2000);
+  expect(read(`a: "${noise}"\nb: |-\n  ${noise}\nc: x${noise} # ${noise}`)).toEqual({
+    a: noise,
+    b: noise,
+    c: `x${noise}`,
+  });
 });
 
 test("a file that is missing, too large or not UTF-8 is told apart", async () => {

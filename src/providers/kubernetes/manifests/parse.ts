@@ -57,7 +57,7 @@ const SCHEMA = FAILSAFE_SCHEMA.extend({
 /** Empty documents are left out. Messages never quote the text, which may hold a Secret. */
 export function parseDocuments(text: string, from: Origin): Document[] {
   if (text.length > MAX_MANIFEST_BYTES) throw tooLarge(from);
-  const budget = { values: text.length + MAX_ALIASED_VALUES };
+  const budget = { values: text.length + MAX_ALIASED_VALUES, text: text.length + MAX_MANIFEST_BYTES };
   return split(text).flatMap(({ lines, first }) => {
     const content = lines.findIndex((line) => !/^\s*(#|$)|^---\s*(#|$)/.test(line));
     const origin = { ...from, line: first + Math.max(content, 0) };
@@ -109,9 +109,12 @@ function parseOne(text: string, from: Origin, firstLine: number): unknown[] {
 const tooDeep = (origin: Origin): PlinthError => problemAt(origin, `this is nested more than ${MAX_DEPTH} levels deep`);
 
 /** Gives each alias a copy of its own, within limits. */
-function expand(value: unknown, depth: number, budget: { values: number }, origin: Origin): Value {
+function expand(value: unknown, depth: number, budget: { values: number; text: number }, origin: Origin): Value {
   if (depth > MAX_DEPTH) throw tooDeep(origin);
   if (--budget.values < 0) throw problemAt(origin, `its aliases stand for more than ${MAX_ALIASED_VALUES} values`);
+  if (typeof value === "string") budget.text -= value.length;
+  if (budget.text < 0)
+    throw problemAt(origin, `its aliases stand for more than ${MAX_MANIFEST_BYTES >> 20} MiB of text`);
   if (typeof value === "number" && !Number.isFinite(value))
     throw problemAt(origin, "a number is not finite", "Quote it if it is text.");
   if (typeof value !== "object" || value === null) return value as Value;
