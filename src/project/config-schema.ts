@@ -30,7 +30,7 @@ export function readConfigSchema(config: Field, project: string, ownTypes: boole
   for (const [text, field] of config.entries()) {
     const key = tryQualifyKey(text, project);
     if (key === undefined) field.refuse("is not a config key", KEY_RULE);
-    else if (schema.has(key)) field.refuse(`stands twice: it is the same as ${key}`);
+    else if (schema.has(key)) field.refuse(`is a duplicate of ${key}`);
     else schema.set(key, readDeclaration(field, ownTypes));
   }
   return schema;

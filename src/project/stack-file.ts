@@ -110,7 +110,7 @@ function readEntries(config: Field, project: ProjectSettings): Map<string, Stack
   for (const [spelling, field] of config.entries()) {
     const key = tryQualifyKey(spelling, project.name);
     if (key === undefined) field.refuse("is not a config key", KEY_RULE);
-    else if (entries.has(key)) field.refuse(`stands twice: it is the same as ${entries.get(key)?.spelling}`);
+    else if (entries.has(key)) field.refuse(`is a duplicate of ${entries.get(key)?.spelling}`);
     else {
       const how = { sealed: true, asText: holdsText(project.config.get(key)?.type) };
       entries.set(key, { value: field.node ? configValue(field.node, how) : "", spelling, source: field.source });

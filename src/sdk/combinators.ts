@@ -2,7 +2,7 @@ import { PlinthError } from "../model/diagnostic.ts";
 import { formatPath } from "../model/property-path.ts";
 import { isAssetOrArchive } from "./asset.ts";
 import { Gathering, isRecordLike, pathOf, TOP, type Trail } from "./gather.ts";
-import { derive, mapOutput, outputFrom, settle } from "./output.ts";
+import { derive, flatten, mapOutput, outputFrom } from "./output.ts";
 import type { Input, Output, OutputInstance, Unwrap } from "./output-types.ts";
 import { FAILED, isPlainObject, joinDependencies, known, open, type Resolved } from "./resolved.ts";
 import { isResource } from "./resource-state.ts";
@@ -30,15 +30,15 @@ class Unwrapping extends Gathering {
   }
 }
 
-/** What a value is once every promise and output in it has settled. */
+/** What a value is once every promise and output in it has resolved. */
 export function resolveDeeply(value: unknown): Promise<Resolved> {
   const walk = new Unwrapping();
   const copy = walk.visit(value, TOP);
   if (walk.problem) throw walk.problem.error;
-  return Promise.resolve(copy).then((settled) => {
+  return Promise.resolve(copy).then((awaited) => {
     if (walk.problem) throw walk.problem.error;
     if (walk.failed) return FAILED;
-    return { value: settled, marked: walk.marked, secret: false, dependencies: joinDependencies(walk.dependencies) };
+    return { value: awaited, marked: walk.marked, secret: false, dependencies: joinDependencies(walk.dependencies) };
   });
 }
 
@@ -96,5 +96,5 @@ export function deferredOutput<T>(): [Output<T>, (source: OutputInstance<T>) => 
     supply(given);
     supply = undefined;
   };
-  return [outputFrom(awaitForeign(source).then((given) => settle(known(given)))), resolve];
+  return [outputFrom(awaitForeign(source).then((given) => flatten(known(given)))), resolve];
 }

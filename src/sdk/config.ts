@@ -8,7 +8,7 @@ import { getProject } from "./metadata.ts";
 import { outputFrom } from "./output.ts";
 import type { Output } from "./output-types.ts";
 import { known } from "./resolved.ts";
-import { currentScope } from "./scope.ts";
+import { currentRun } from "./scope.ts";
 
 export interface StringConfigOptions<K extends string = string> {
   allowedValues?: readonly K[];
@@ -144,7 +144,7 @@ export class Config {
   }
 
   #lookUp(key: string): Value | undefined {
-    return currentScope("Config").session.monitor.run.config.get(`${this.name}:${key}`) ?? undefined;
+    return currentRun("Config").monitor.run.config.get(`${this.name}:${key}`) ?? undefined;
   }
 
   #get<T>(key: string, reader: Reader<T>): T | undefined {
@@ -156,7 +156,7 @@ export class Config {
   }
 
   #read<T>(key: string, reader: Reader<T>, how: "get" | "require" | "secret"): T {
-    const { config, project, stack } = currentScope("Config").session.monitor.run;
+    const { config, project, stack } = currentRun("Config").monitor.run;
     const fullKey = `${this.name}:${key}`;
     const typedKey = shellWord(this.name === project && !key.includes(":") ? key : fullKey);
     const command = `plinth config set ${how === "secret" ? "--secret " : ""}${typedKey} VALUE --stack ${shellWord(stack)}`;

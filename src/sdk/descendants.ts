@@ -22,21 +22,21 @@ export function holdOpen(first: ResourceState | undefined, work: Promise<unknown
  * the program named it in `dependsOn`.
  */
 export async function awaitDescendants(
-  session: ProgramRun,
+  programRun: ProgramRun,
   dependent: ResourceState | undefined,
   dependencies: { readonly explicit: readonly Urn[]; readonly implicit: readonly Urn[] },
 ): Promise<void> {
   for (const urn of new Set([...dependencies.explicit, ...dependencies.implicit])) {
-    const resource = session.resources.get(urn);
+    const resource = programRun.resources.get(urn);
     const component = resource && stateOf(resource);
     if (!component || component.kind === "custom" || component.unfinished === 0) continue;
     const inside = dependent !== undefined && holds(component, dependent);
     if (inside && !dependencies.explicit.includes(urn)) continue;
     const registered = inside ? earlierDescendants(component, dependent) : allDescendants(component);
     // Only a resource that something waits for can be part of the circle.
-    if (await session.awaitIfPossible(registered, () => (dependent?.awaited ? 1 : 2))) continue;
+    if (await programRun.awaitIfPossible(registered, () => (dependent?.awaited ? 1 : 2))) continue;
     const subject = dependent ? describeResource(dependent) : "a call";
-    session.monitor.log({
+    programRun.monitor.log({
       severity: "warning",
       message: `${subject} did not wait for all of ${describeResource(component)}, part of which waits for it in turn`,
       hint: "Depend on the resources that it needs, not on the whole component.",

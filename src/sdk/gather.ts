@@ -57,7 +57,7 @@ export abstract class Gathering {
     }
     if (!Array.isArray(value)) return this.object(value, trail);
     const items = Array.from(value, (item, index) => this.visit(item, below(trail, value, index)));
-    return whenAll(items, (settled) => this.list(settled));
+    return whenAll(items, (awaited) => this.list(awaited));
   }
 
   protected cycle(_value: object, trail: Trail): unknown {
@@ -73,7 +73,7 @@ export abstract class Gathering {
   protected entries(value: object, trail: Trail): unknown {
     const keys = Object.keys(value);
     const items = keys.map((key) => this.visit((value as Record<string, unknown>)[key], below(trail, value, key)));
-    return whenAll(items, (settled) => this.map(keys.map((key, index) => [key, settled[index]])));
+    return whenAll(items, (awaited) => this.map(keys.map((key, index) => [key, awaited[index]])));
   }
 
   protected secret(content: unknown): unknown {
@@ -82,7 +82,7 @@ export abstract class Gathering {
 
   #secret(content: unknown, trail: Trail): unknown {
     this.marked = true;
-    return whenAll([this.visit(content, trail)], ([settled]) => this.secret(settled));
+    return whenAll([this.visit(content, trail)], ([awaited]) => this.secret(awaited));
   }
 
   #guard(work: Promise<unknown>): Promise<unknown> {
@@ -100,10 +100,10 @@ export function below(above: Trail, holder: object, key: string | number): Trail
 }
 
 /** Stays synchronous where it can: most values hold no output at all. */
-export function whenAll(items: unknown[], finish: (settled: unknown[]) => unknown): unknown {
+export function whenAll(items: unknown[], finish: (awaited: unknown[]) => unknown): unknown {
   if (!items.some((item) => item instanceof Promise)) return finish(items);
   const pending = items.flatMap((item, index) =>
-    item instanceof Promise ? [item.then((settled: unknown) => items.fill(settled, index, index + 1))] : [],
+    item instanceof Promise ? [item.then((awaited: unknown) => items.fill(awaited, index, index + 1))] : [],
   );
   return Promise.all(pending).then(() => finish(items));
 }

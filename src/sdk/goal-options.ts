@@ -45,7 +45,7 @@ export async function toGoalOptions(options: CustomResourceOptions, subject: str
   const dependsOn: (readonly Urn[])[] = [];
   const waits: Promise<unknown>[] = [];
   const set = <Key extends keyof GoalOptions>(key: Key, value: Promise<GoalOptions[Key]>): void => {
-    waits.push(value.then((settled) => Object.assign(result, { [key]: settled })));
+    waits.push(value.then((awaited) => Object.assign(result, { [key]: awaited })));
   };
   const { provider, providers, deletedWith, replaceWith, aliases, id, replacementTrigger } = options;
   if (provider) set("provider", urnOf(provider));
@@ -67,7 +67,7 @@ export async function toGoalOptions(options: CustomResourceOptions, subject: str
   return urns.length > 0 ? { ...result, dependsOn: urns } : result;
 }
 
-async function settled(value: unknown): Promise<Opened & { readonly dependencies: readonly Urn[] }> {
+async function resolveOption(value: unknown): Promise<Opened & { readonly dependencies: readonly Urn[] }> {
   const resolved = await resolveDeeply(value);
   if (resolved.failed) throw new Abandoned();
   return { ...open(resolved), dependencies: listDependencies(resolved.dependencies) };
@@ -75,14 +75,14 @@ async function settled(value: unknown): Promise<Opened & { readonly dependencies
 
 /** Where an entry is unknown, the resources that it is made from stand in for it. */
 async function toUrns(dependsOn: DependsOn, subject: string): Promise<Urn[]> {
-  const { value, dependencies } = await settled(dependsOn);
+  const { value, dependencies } = await resolveOption(dependsOn);
   const entries = [value].flat().filter((entry) => !isUnknown(entry));
   about(subject, () => checkDependsOn(entries, "dependsOn"));
   return [...(await Promise.all((entries as Resource[]).map(urnOf))), ...dependencies];
 }
 
 async function toId(id: unknown, subject: string, dependsOn: (readonly Urn[])[]): Promise<string | Unknown> {
-  const { value, secrets, dependencies } = await settled(id);
+  const { value, secrets, dependencies } = await resolveOption(id);
   dependsOn.push(dependencies);
   if (secrets.length > 0) throw secretInTheClear(subject, "id");
   if (isUnknown(value) || (typeof value === "string" && value !== "")) return value;
@@ -99,7 +99,7 @@ function secretInTheClear(subject: string, option: string): PlinthError {
 }
 
 async function toAliases(aliases: unknown, subject: string): Promise<GoalAlias[]> {
-  const { value, whollyKnown, secrets } = await settled(aliases);
+  const { value, whollyKnown, secrets } = await resolveOption(aliases);
   if (secrets.length > 0) throw secretInTheClear(subject, "aliases");
   if (!whollyKnown) {
     throw new PlinthError(`${subject}: an alias is not known yet, so there is no telling which resource this is`, {

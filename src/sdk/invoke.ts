@@ -13,12 +13,12 @@ import type { ProgramRun } from "./program-run.ts";
 import { isPlainObject, open, pick, type Resolved, unknown } from "./resolved.ts";
 import type { Resource } from "./resource.ts";
 import { urnOf } from "./resource-state.ts";
-import { currentScope } from "./scope.ts";
+import { currentRun } from "./scope.ts";
 import { type Boundary, callerOf } from "./source.ts";
 import { startSerializing } from "./to-value.ts";
 
 interface Request {
-  readonly session: ProgramRun;
+  readonly programRun: ProgramRun;
   readonly token: string;
   readonly source: SourcePosition | undefined;
   readonly ready: Promise<MethodCall>;
@@ -26,7 +26,7 @@ interface Request {
 
 /** Checks a call where it is made, and starts to gather what it needs. */
 function prepare(boundary: Boundary, token: string, args: object | undefined, options: InvokeOutputOptions): Request {
-  const { session } = currentScope("a function of a package");
+  const programRun = currentRun("a function of a package");
   if (typeof token !== "string" || token === "") {
     throw new PlinthError(
       `a function's token must be a string, but is ${token === "" ? "empty" : describeValue(token)}`,
@@ -45,44 +45,44 @@ function prepare(boundary: Boundary, token: string, args: object | undefined, op
     ]);
     const { inputs, inputDependencies } = pending.take();
     const implicit = [...inputDependencies.values()].flat();
-    await awaitDescendants(session, undefined, { explicit, implicit });
-    if (session.failed) throw new Abandoned();
+    await awaitDescendants(programRun, undefined, { explicit, implicit });
+    if (programRun.failed) throw new Abandoned();
     const dependsOn = [...new Set([...explicit, ...implicit])];
     return { ...choice, token, args: inputs, parent, dependsOn, argDependencies: inputDependencies, source };
   };
-  return { session, token, source, ready: gather() };
+  return { programRun, token, source, ready: gather() };
 }
 
 /** Keeps the run open for a call. Whether its failure fails the run is up to the caller. */
 function tracked(request: Request, send: (call: MethodCall) => Promise<Resolved>): Promise<Resolved> {
-  const { session, token, source, ready } = request;
+  const { programRun, token, source, ready } = request;
   const result = ready.then((prepared) =>
     send(prepared).catch((error: unknown) => {
       throw new PlinthError(diagnosticsOf(error, { source }));
     }),
   );
-  void session.track({ label: `the call of ${token}`, source }, Promise.allSettled([result]));
+  void programRun.track({ label: `the call of ${token}`, source }, Promise.allSettled([result]));
   return result;
 }
 
 function sendInvoke(request: Request): Promise<Resolved> {
   return tracked(request, async ({ argDependencies: _, ...invocation }) => {
-    const result = await request.session.call((monitor) => monitor.invoke(invocation));
+    const result = await request.programRun.call((monitor) => monitor.invoke(invocation));
     return resolvedFrom(result, invocation.dependsOn ?? []);
   });
 }
 
 /** A promise cannot be unknown. Whatever waits for it is cut short, and might have declared anything. */
-async function plainResult<T>({ session, token, source }: Request, result: Promise<Resolved>): Promise<T> {
+async function plainResult<T>({ programRun, token, source }: Request, result: Promise<Resolved>): Promise<T> {
   const { value, whollyKnown, secrets } = open(await result);
   if (!whollyKnown) {
     const reason = `the program awaits ${token}, whose result is not known yet`;
-    session.monitor.markUndecided({ kind: "children", parent: session.monitor.run.stackUrn, reason, source });
+    programRun.monitor.markUndecided({ kind: "children", parent: programRun.monitor.run.stackUrn, reason, source });
     throw new NotKnownYet(`the result of ${token} is not known yet`);
   }
   if (secrets.length > 0) {
     const message = `the result of ${token} holds a secret, which is no longer marked as one when it comes in a promise`;
-    session.monitor.log({ severity: "warning", message, hint: "Use the form that returns an Output.", source });
+    programRun.monitor.log({ severity: "warning", message, hint: "Use the form that returns an Output.", source });
   }
   return value as T;
 }
@@ -124,7 +124,7 @@ export function invokeSingleOutput<T = unknown>(token: string, args?: object, op
 function callMethod<T>(boundary: Boundary, token: string, args: object | undefined, self?: Resource): Output<T> {
   const request = prepare(boundary, token, { ...(self && { __self__: self }), ...args }, { parent: self });
   const work = tracked(request, async (prepared) => {
-    const result = await request.session.call((monitor) => monitor.call(prepared));
+    const result = await request.programRun.call((monitor) => monitor.call(prepared));
     const dependencies = [...(prepared.dependsOn ?? []), ...(prepared.parent ? [prepared.parent] : [])];
     if (isUnknown(result)) return unknown(dependencies);
     return resolvedFrom(result.outputs, [dependencies, ...(result.outputDependencies?.values() ?? [])]);

@@ -9,10 +9,10 @@ export function jsonStringify(
   replacer?: Converter | readonly (string | number)[] | null,
   space?: string | number,
 ): Output<string> {
-  return mapOutput(output(value), (settled) => stringifyExactly(settled, replacer, space));
+  return mapOutput(output(value), (awaited) => stringifyExactly(awaited, replacer, space));
 }
 
 /** `JSON.parse` for an input. `T` is taken on trust. */
 export function jsonParse<T = unknown>(text: Input<string>, reviver?: Converter): Output<T> {
-  return mapOutput<string, T>(output(text), (settled) => parseExactly(settled, reviver) as T);
+  return mapOutput<string, T>(output(text), (awaited) => parseExactly(awaited, reviver) as T);
 }

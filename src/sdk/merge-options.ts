@@ -37,7 +37,7 @@ function mergeOption(key: string, earlier: unknown, later: unknown): unknown {
 
 function joinDependsOn(parts: readonly DependsOn[]): DependsOn {
   if (!parts.some((part) => isOutput(part) || isThenable(part))) return parts.flat() as Resource[];
-  return mapOutput(output<unknown>(parts), (settled) => (settled as Resource[][]).flat());
+  return mapOutput(output<unknown>(parts), (awaited) => (awaited as Resource[][]).flat());
 }
 
 function mergeProviders(both: readonly ResourceOptions[]): Pick<ResourceOptions, "provider" | "providers"> {

@@ -35,28 +35,25 @@ export type Inputs = Record<string, unknown>;
 
 type Callable = (...args: never[]) => unknown;
 type Scalar = string | number | bigint | boolean | symbol | null | undefined;
-type Opaque = Scalar | Callable | Resource | Asset | Archive | Date | RegExp | Uint8Array;
+type BuiltIn = Date | RegExp | Uint8Array | ReadonlyMap<unknown, unknown> | ReadonlySet<unknown>;
+/** Values that are passed on as they are, without a look inside. */
+type Opaque = Scalar | Callable | Resource | Asset | Archive | BuiltIn;
+type NonEmptyTuple = readonly [unknown, ...unknown[]];
 
 /** `T` without the promises and outputs around it. */
 export type Settled<T> = T extends Promise<infer U> ? Settled<U> : T extends OutputInstance<infer U> ? U : T;
 
-/** `T` without promises and outputs at any depth. */
-export type Unwrap<T> =
-  T extends Promise<infer U>
-    ? UnwrapParts<Settled<U>>
-    : T extends OutputInstance<infer U>
-      ? UnwrapParts<U>
-      : UnwrapParts<T>;
+/** `T` without promises and outputs at any depth: {@link Settled}, applied to `T` and then to each of its members. */
+export type Unwrap<T> = WithSettledMembers<Settled<T>>;
 
-type UnwrapParts<T> = T extends Opaque | ReadonlyMap<unknown, unknown> | ReadonlySet<unknown>
-  ? T
-  : T extends readonly [unknown, ...unknown[]]
+type WithSettledMembers<T> = T extends Opaque ? T : T extends object ? Container<T> : T;
+
+/** A tuple keeps its positions, as an object keeps its keys. Any other array becomes a plain, writable one. */
+type Container<T> = T extends readonly unknown[]
+  ? T extends NonEmptyTuple
     ? UnwrappedObject<T>
-    : T extends readonly (infer Item)[]
-      ? UnwrappedArray<Item>
-      : T extends object
-        ? UnwrappedObject<T>
-        : T;
+    : UnwrappedArray<T[number]>
+  : UnwrappedObject<T>;
 
 export type UnwrappedArray<T> = Array<Unwrap<T>>;
 export type UnwrappedObject<T> = { [Key in keyof T]: Unwrap<T[Key]> };
@@ -68,7 +65,7 @@ export type Lifted<T> = [NonNullable<T>] extends [never]
 
 type LiftedParts<T, Absent> = [T] extends [string]
   ? { readonly length: Output<number | Absent> }
-  : [T] extends [readonly [unknown, ...unknown[]]]
+  : [T] extends [NonEmptyTuple]
     ? LiftedObject<Pick<T, Extract<keyof T, `${number}` | "length">>, Absent>
     : [T] extends [readonly (infer Item)[]]
       ? LiftedArray<Item, Absent>

@@ -3,7 +3,7 @@ import { SECRET_TEXT } from "../model/value.ts";
 import { describeFailure, isAbandoned, isNotKnownYet } from "./failure.ts";
 import type { Output, OutputInstance } from "./output-types.ts";
 import { FAILED, isPlainObject, joinDependencies, known, open, pick, type Resolved, unknown } from "./resolved.ts";
-import { awaitForeign, inScope, tryCurrentScope } from "./scope.ts";
+import { awaitForeign, inScope, tryCurrentRun } from "./scope.ts";
 import { callerOf } from "./source.ts";
 
 const RESOLVE: unique symbol = Symbol.for("plinth.output");
@@ -54,7 +54,7 @@ const LIFTING: ProxyHandler<Cell> = {
     if (typeof key === "symbol" || key in cell) return Reflect.get(cell, key);
     // Promises and module loaders probe for these.
     if (key === "then" || key.startsWith("__")) return undefined;
-    return cell[LIFT]?.(key) ?? derive(cell[RESOLVE](), (resolved) => settle(pick(resolved, key)));
+    return cell[LIFT]?.(key) ?? derive(cell[RESOLVE](), (resolved) => flatten(pick(resolved, key)));
   },
   ownKeys() {
     throw new PlinthError("an Output was spread or had its keys listed, but its value is not there yet", {
@@ -76,8 +76,8 @@ export function outputFrom<T>(work: Promise<Resolved>, source?: SourcePosition):
 
 function failure(error: unknown, source: SourcePosition | undefined): Resolved {
   if (isNotKnownYet(error)) return unknown();
-  const session = tryCurrentScope()?.session;
-  if (session && !session.finished) session.fail(error, source);
+  const programRun = tryCurrentRun();
+  if (programRun && !programRun.finished) programRun.fail(error, source);
   // No run is there to fail, so it is left to the process, like any other error that nobody handles.
   else if (!isAbandoned(error)) void Promise.reject(error);
   return FAILED;
@@ -100,9 +100,9 @@ export function derive<T>(from: Promise<Resolved>, step: (from: Resolved) => Res
 }
 
 /** Goes through the promises and outputs at the top of a value, taking on their dependencies and secrecy. */
-export function settle(outer: Resolved): Resolved | Promise<Resolved> {
+export function flatten(outer: Resolved): Resolved | Promise<Resolved> {
   const { value } = outer;
-  if (isThenable(value)) return awaitForeign(value).then((inner) => settle({ ...outer, value: inner, marked: false }));
+  if (isThenable(value)) return awaitForeign(value).then((inner) => flatten({ ...outer, value: inner, marked: false }));
   if (!isOutput(value)) return outer;
   return resolveOutput(value).then((inner) => ({
     ...inner,
@@ -125,7 +125,7 @@ async function compute(
     return unknown(from.dependencies, secret);
   }
   try {
-    return await settle({ ...known(callback(value), from.dependencies), secret });
+    return await flatten({ ...known(callback(value), from.dependencies), secret });
   } catch (error) {
     if (isNotKnownYet(error)) return unknown(from.dependencies, secret);
     throw secret && !isAbandoned(error) ? withoutSecrets(error, secrets) : error;
@@ -142,11 +142,12 @@ function applyForUser(
   callback: (value: unknown) => unknown,
   source: SourcePosition | undefined,
 ): OutputInstance<unknown> {
-  const session = tryCurrentScope()?.session;
-  const run = (value: unknown): unknown => inScope(session && { session, insideApply: true }, () => callback(value));
-  const work = from.then((resolved) => compute(resolved, run, () => session?.skipApply(source)));
+  const programRun = tryCurrentRun();
+  const run = (value: unknown): unknown =>
+    inScope(programRun && { session: programRun, insideApply: true }, () => callback(value));
+  const work = from.then((resolved) => compute(resolved, run, () => programRun?.skipApply(source)));
   const output = outputFrom(work, source);
-  void session?.track({ label: "an `apply` callback", source }, resolveOutput(output));
+  void programRun?.track({ label: "an `apply` callback", source }, resolveOutput(output));
   return output;
 }
 
@@ -164,7 +165,7 @@ function withoutSecrets(error: unknown, secrets: readonly unknown[]): PlinthErro
     .filter((text) => text.length >= MIN_SECRET_LENGTH)
     .sort((a, b) => b.length - a.length);
   const hide = (text: string): string => texts.reduce((rest, secret) => rest.replaceAll(secret, SECRET_TEXT), text);
-  // JSON.parse quotes a few characters around the fault, which no search for the whole secret would find.
+  // JSON.parse quotes a few characters around the error, which no search for the whole secret would find.
   const quotesJson = error instanceof SyntaxError && error.message.endsWith("is not valid JSON");
   return new PlinthError(
     describeFailure(error).map((diagnostic) => ({

@@ -22,7 +22,7 @@ export interface ProgramRunOptions {
   readonly onBusy?: (busy: boolean) => void;
   /** Names the code that runs, where it is not the program. */
   readonly subject?: Work;
-  /** How long it may stand still before the user is told what it waits for. */
+  /** How long it may be idle before the user is told what it waits for. */
   readonly patienceMs?: number;
 }
 
@@ -63,7 +63,7 @@ export class ProgramRun {
   constructor(monitor: Monitor, options: ProgramRunOptions = {}) {
     this.monitor = monitor;
     this.#options = options;
-    this.#patience = setTimeout(() => this.#explainStandstill(), options.patienceMs ?? PATIENCE_MS).unref();
+    this.#patience = setTimeout(() => this.#reportIdle(), options.patienceMs ?? PATIENCE_MS).unref();
     this.ended = new Promise((resolve, reject) => {
       this.#end = () => {
         this.#over = true;
@@ -224,7 +224,7 @@ export class ProgramRun {
   }
 
   /** While the process has other things to do, a slow promise cannot be told from one that will never settle. */
-  #explainStandstill(): void {
+  #reportIdle(): void {
     if (this.#calls > 0) return;
     this.#patience = undefined;
     const subject = this.#options.subject?.label ?? "the program";
@@ -245,7 +245,9 @@ export class ProgramRun {
   #listWaiting(): Pick<Diagnostic, "detail" | "source"> {
     const waiting = [...this.#work];
     const lines = waiting.slice(0, MAX_WAITS_LISTED).map(({ label, source }) => {
-      return source ? `${label} at ${relative(this.monitor.run.directory, source.file)}:${source.line}` : label;
+      if (!source) return label;
+      const file = relative(this.monitor.run.directory, source.file);
+      return source.line === undefined ? `${label} in ${file}` : `${label} at ${file}:${source.line}`;
     });
     if (waiting.length > lines.length) lines.push(`and ${waiting.length - lines.length} more`);
     return { detail: lines.join("\n"), source: waiting.find(({ source }) => source)?.source };

@@ -1,6 +1,6 @@
 import type { Monitor, Program } from "../model/monitor.ts";
 import { ProgramRun, type ProgramRunOptions } from "./program-run.ts";
-import { currentScope, inScope, shared, tryCurrentScope } from "./scope.ts";
+import { currentRun, inScope, shared, tryCurrentRun } from "./scope.ts";
 import { serializeOutputs } from "./to-value.ts";
 
 export interface RunOptions extends ProgramRunOptions {
@@ -19,17 +19,17 @@ export async function runUnderMonitor<T>(
   body: () => T | Promise<T>,
   options: RunOptions = {},
 ): Promise<T | undefined> {
-  const session = new ProgramRun(monitor, options);
-  const scope = { session, insideApply: options.insideApply ?? false };
-  const stop = (): void => session.stop();
+  const programRun = new ProgramRun(monitor, options);
+  const scope = { session: programRun, insideApply: options.insideApply ?? false };
+  const stop = (): void => programRun.stop();
   if (options.ownsProcess) shared.fallback = scope;
   options.signal?.addEventListener("abort", stop);
-  watchProcess(session);
+  watchProcess(programRun);
   try {
     let result: T | undefined;
     const start = (): void => {
       const work = options.subject ?? { label: "the program's own code" };
-      void session.track(work, session.awaitForeign((async () => body())())).then((value) => {
+      void programRun.track(work, programRun.awaitForeign((async () => body())())).then((value) => {
         result = value;
       });
     };
@@ -37,11 +37,11 @@ export async function runUnderMonitor<T>(
     // Async context slows every promise down, so a process of its own does without until a callback needs it.
     else if (options.ownsProcess) start();
     else inScope(scope, start);
-    await session.ended;
+    await programRun.ended;
     return result;
   } finally {
     options.signal?.removeEventListener("abort", stop);
-    unwatchProcess(session);
+    unwatchProcess(programRun);
   }
 }
 
@@ -53,34 +53,34 @@ export function inlineProgram(body: () => unknown, options: ProgramRunOptions = 
 }
 
 function exportOutputs(exported: unknown): void {
-  const { session } = currentScope("a program");
+  const programRun = currentRun("a program");
   const send = async (): Promise<void> => {
     const outputs = await serializeOutputs(exported, "the stack", { expandResources: true });
-    if (!session.failed) await session.call((monitor) => monitor.registerOutputs(monitor.run.stackUrn, outputs));
+    if (!programRun.failed) await programRun.call((monitor) => monitor.registerOutputs(monitor.run.stackUrn, outputs));
   };
-  void session.track({ label: "the stack's outputs" }, send());
+  void programRun.track({ label: "the stack's outputs" }, send());
 }
 
 const open = new Set<ProgramRun>();
 
 function onDrained(): void {
-  for (const session of open) session.drained();
+  for (const programRun of open) programRun.drained();
 }
 
 function onUnhandledRejection(error: unknown): void {
   // Node runs this listener in the async context of the promise that was rejected.
-  const session = tryCurrentScope()?.session;
-  if (session && !session.finished) session.fail(error);
+  const programRun = tryCurrentRun();
+  if (programRun && !programRun.finished) programRun.fail(error);
   // Listening turns Node's default off, and a rejection that is not a program's must still have it.
   else if (process.listenerCount("unhandledRejection") === 1) throw error;
 }
 
-function watchProcess(session: ProgramRun): void {
+function watchProcess(programRun: ProgramRun): void {
   if (open.size === 0) process.on("beforeExit", onDrained).on("unhandledRejection", onUnhandledRejection);
-  open.add(session);
+  open.add(programRun);
 }
 
-function unwatchProcess(session: ProgramRun): void {
-  open.delete(session);
+function unwatchProcess(programRun: ProgramRun): void {
+  open.delete(programRun);
   if (open.size === 0) process.off("beforeExit", onDrained).off("unhandledRejection", onUnhandledRejection);
 }

@@ -3,7 +3,7 @@ import { isProviderType, packageOf, parseUrn, type Urn } from "../model/urn.ts";
 import { SECRET_TEXT } from "../model/value.ts";
 import type { ProviderResource, Resource } from "./resource.ts";
 import { type Identity, stateOf } from "./resource-state.ts";
-import { currentScope } from "./scope.ts";
+import { currentRun } from "./scope.ts";
 
 /** Makes the class of a module's type for a reference, by passing the `urn` option to its constructor. */
 export interface ResourceModule {
@@ -45,8 +45,8 @@ export function registerResourcePackage(packageName: string, resourcePackage: Re
  * when they are first used. `id` is from the reference, if there is one; a component has none.
  */
 export function resourceFor(urn: Urn, id?: Registration["id"]): Resource {
-  const { session } = currentScope("a resource reference");
-  const existing = session.resources.get(urn);
+  const programRun = currentRun("a resource reference");
+  const existing = programRun.resources.get(urn);
   // A URN alone does not tell a custom resource from a component, so a reference may know better.
   if (existing && (id === undefined || stateOf(existing).kind === "custom")) return existing;
   const resource = construct(urn, id !== undefined);
@@ -55,7 +55,7 @@ export function resourceFor(urn: Urn, id?: Registration["id"]): Resource {
     const identity: Promise<Identity> = Promise.resolve({ urn, id });
     stateOf(resource).identity = () => identity;
   }
-  session.resources.set(urn, resource);
+  programRun.resources.set(urn, resource);
   return resource;
 }
 

@@ -28,7 +28,7 @@ const SERIALIZING: Record<Goal["kind"], SerializeOptions> = {
 /** Sends a resource to the engine once all that it needs is there. Throws at once for inputs that are wrong already. */
 export function register(resource: Resource, { props, options, insideApply, transformedAt }: Declaration): void {
   const state = stateOf(resource);
-  const { session, kind, type, name, source } = state;
+  const { session: programRun, kind, type, name, source } = state;
   const subject = describeResource(state);
   const pending = startSerializing(props, subject, SERIALIZING[kind]);
   const transforms = options.transforms?.map((transform) => toTransform(transform, source));
@@ -39,14 +39,14 @@ export function register(resource: Resource, { props, options, insideApply, tran
     const [goalOptions, parent] = await Promise.all([
       toGoalOptions(options, subject),
       options.parent && urnOf(options.parent),
-      optional ? session.awaitIfPossible(optional, () => 0) : pending.arrived,
+      optional ? programRun.awaitIfPossible(optional, () => 0) : pending.arrived,
     ]);
     const { inputs, inputDependencies, inputOutputs } = pending.take();
     const explicit = goalOptions.dependsOn ?? [];
     if (explicit.length > 0 || inputDependencies.size > 0) {
-      await awaitDescendants(session, state, { explicit, implicit: [...inputDependencies.values()].flat() });
+      await awaitDescendants(programRun, state, { explicit, implicit: [...inputDependencies.values()].flat() });
     }
-    if (session.failed) throw new Abandoned();
+    if (programRun.failed) throw new Abandoned();
     const goal: Goal = {
       kind,
       type,
@@ -61,16 +61,16 @@ export function register(resource: Resource, { props, options, insideApply, tran
       ...(transformedAt.length > 0 && { transformedAt }),
       ...(insideApply && { insideApply }),
     };
-    const key = goalKey(goal, session);
-    session.registering.set(key, resource);
-    const answer = await session.call((monitor) => monitor.register(goal));
-    session.registering.delete(key);
-    session.resources.set(answer.urn, resource);
+    const key = goalKey(goal, programRun);
+    programRun.registering.set(key, resource);
+    const answer = await programRun.call((monitor) => monitor.register(goal));
+    programRun.registering.delete(key);
+    programRun.resources.set(answer.urn, resource);
     if (answer.outcome === "ok") return answer;
     return { ...answer, id: kind === "custom" ? UNKNOWN : undefined, outputs: {}, complete: false };
   };
 
-  const registration = session.track({ label: subject, source }, send());
+  const registration = programRun.track({ label: subject, source }, send());
   state.identity = state.registration = () => registration;
   state.parent?.children.push(state);
   holdOpen(state.parent, registration);
@@ -79,13 +79,13 @@ export function register(resource: Resource, { props, options, insideApply, tran
 /** Makes a resource stand for one that is registered already. The engine is asked only if its outputs are used. */
 export function refer(resource: Resource, urn: Urn): void {
   const state = stateOf(resource);
-  const { session, source } = state;
+  const { session: programRun, source } = state;
   let registration: Promise<Registration | undefined> | undefined;
   state.registration = () => {
     const work = { label: `the reference to ${describeResource(state)}`, source };
-    registration ??= session.track(
+    registration ??= programRun.track(
       work,
-      session.call((monitor) => monitor.getResource(urn)),
+      programRun.call((monitor) => monitor.getResource(urn)),
     );
     return registration;
   };

@@ -13,8 +13,8 @@ import { inScope } from "./scope.ts";
 function from<T>(state: ResourceState, part: Promise<T | undefined>, read: (part: T) => Resolved): Promise<Resolved> {
   // Reading may make resources for references, also when a test looks at an output after its run.
   const scope = { session: state.session, insideApply: false };
-  const work = awaitResource(state, part).then((settled) => {
-    return state.session.finished ? inScope(scope, () => read(settled)) : read(settled);
+  const work = awaitResource(state, part).then((awaited) => {
+    return state.session.finished ? inScope(scope, () => read(awaited)) : read(awaited);
   });
   return resolveOutput(outputFrom(work));
 }

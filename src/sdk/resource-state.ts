@@ -6,12 +6,13 @@ import { Abandoned } from "./failure.ts";
 import type { Providers, ResourceTransformation } from "./options.ts";
 import type { ProgramRun } from "./program-run.ts";
 import type { ProviderResource, Resource } from "./resource.ts";
-import { tryCurrentScope } from "./scope.ts";
+import { tryCurrentRun } from "./scope.ts";
 
 export type Identity = Pick<Registration, "urn" | "id"> & Partial<Pick<Registration, "outputs">>;
 
 /** What the SDK keeps about a resource, out of the way of its outputs' names. */
 export interface ResourceState {
+  /** Other installed copies of the package read this field, so its name is fixed. */
   readonly session: ProgramRun;
   readonly kind: Goal["kind"];
   readonly type: string;
@@ -55,15 +56,15 @@ export function listProviders(providers: Providers | undefined): readonly Provid
 /** Waits for something of a resource's. Throws `Abandoned` if it could not be registered. */
 export async function awaitResource<T>(state: ResourceState, part: Promise<T | undefined>): Promise<T> {
   state.awaited = true;
-  const session = tryCurrentScope()?.session ?? state.session;
-  const [here, there] = [session.monitor.run, state.session.monitor.run];
+  const programRun = tryCurrentRun() ?? state.session;
+  const [here, there] = [programRun.monitor.run, state.session.monitor.run];
   if (here.stackUrn !== there.stackUrn || here.preview !== there.preview) {
     throw new PlinthError(`${describeResource(state)} was declared in another run`, {
       source: state.source,
       hint: "A program runs once for the preview and once for the update, so declare resources anew on each run.",
     });
   }
-  const result = await (session === state.session ? part : session.awaitForeign(part));
+  const result = await (programRun === state.session ? part : programRun.awaitForeign(part));
   if (result === undefined) throw new Abandoned();
   return result;
 }

@@ -33,16 +33,16 @@ export abstract class Resource {
 
   /** A custom resource or remote component gets an output for each key of `props`, also for those set to `undefined`. */
   constructor(type: string, name: string, custom: boolean, props?: object, opts?: ResourceOptions, remote = false) {
-    const { session, insideApply } = currentScope("a resource");
+    const { session: programRun, insideApply } = currentScope("a resource");
     checkIdentity(type, name);
     const kind = custom ? "custom" : remote ? "remote" : "component";
     const given: CustomResourceOptions = { ...opts };
     const subject = describeResource({ type, name });
-    if (session.finished && !given.urn) throw declaredTooLate(subject);
+    if (programRun.finished && !given.urn) throw declaredTooLate(subject);
     about(subject, () => checkResourceOptions(kind, type, opts ?? given));
 
     const state: ResourceState = {
-      session,
+      session: programRun,
       kind,
       type,
       name,

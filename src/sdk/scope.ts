@@ -2,8 +2,9 @@ import { AsyncLocalStorage } from "node:async_hooks";
 import { PlinthError } from "../model/diagnostic.ts";
 import type { ProgramRun } from "./program-run.ts";
 
-/** Where the running code stands: in which run, and whether in a callback that needed an output to be known. */
+/** Which run the running code belongs to, and whether it is in a callback that needed an output to be known. */
 export interface Scope {
+  /** Other installed copies of the package read this field, so its name is fixed. */
   readonly session: ProgramRun;
   readonly insideApply: boolean;
 }
@@ -35,14 +36,17 @@ export function currentScope(what: string): Scope {
   });
 }
 
+export const tryCurrentRun = (): ProgramRun | undefined => tryCurrentScope()?.session;
+export const currentRun = (what: string): ProgramRun => currentScope(what).session;
+
 export function inScope<T>(scope: Scope | undefined, work: () => T): T {
   return scope ? shared.storage.run(scope, work) : work();
 }
 
-/** Waits for a promise that the SDK did not make. While one is pending, a program that stands still may yet go on. */
+/** Waits for a promise that the SDK did not make. While one is pending, an idle program is not deadlocked. */
 export async function awaitForeign<T>(promise: PromiseLike<T>): Promise<T> {
-  const session = tryCurrentScope()?.session;
-  if (session) return session.awaitForeign(promise);
+  const programRun = tryCurrentRun();
+  if (programRun) return programRun.awaitForeign(promise);
   shared.unscopedWaits++;
   try {
     return await promise;

@@ -83,9 +83,9 @@ export class StackReference extends CustomResource {
   async #readPlain(name: string, required: boolean): Promise<{ value: unknown; secret: boolean }> {
     const { value, whollyKnown, secrets } = open(await this.#read(name, required));
     if (whollyKnown) return { value, secret: secrets.length > 0 };
-    const { session, source } = stateOf(this);
+    const { session: programRun, source } = stateOf(this);
     const reason = `the program awaits the output ${JSON.stringify(name)} of a stack that is not known yet`;
-    session.monitor.markUndecided({ kind: "children", parent: session.monitor.run.stackUrn, reason, source });
+    programRun.monitor.markUndecided({ kind: "children", parent: programRun.monitor.run.stackUrn, reason, source });
     throw new NotKnownYet(reason);
   }
 

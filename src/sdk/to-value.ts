@@ -29,7 +29,7 @@ import { isOutput, isThenable, lazyOutput } from "./output.ts";
 import { isPlainObject, known, listDependencies, NO_DEPENDENCIES, type Resolved } from "./resolved.ts";
 import type { Resource } from "./resource.ts";
 import { awaitResource, isResource, stateOf } from "./resource-state.ts";
-import { tryCurrentScope } from "./scope.ts";
+import { tryCurrentRun } from "./scope.ts";
 
 /** The values that assets came from, so that handing one back keeps its hash. */
 export const assetOrigins: WeakMap<Asset | Archive, AssetValue | ArchiveValue> = new WeakMap();
@@ -106,8 +106,7 @@ class Serializing extends Gathering {
     const message = `${this.#subject}: ${place ? `\`${place}\`` : "the value"} ${reason}`;
     const hint = "Use strings, numbers, booleans, lists, plain objects, assets, resources, and outputs of those.";
     if (!this.#options.unfit) this.problem ??= { error: new PlinthError(message, { hint }) };
-    else
-      tryCurrentScope()?.session.monitor.log({ severity: "warning", message: `${message}, so it is left out`, hint });
+    else tryCurrentRun()?.monitor.log({ severity: "warning", message: `${message}, so it is left out`, hint });
   }
 
   #reference(resource: Resource, trail: Trail): unknown {

@@ -14,7 +14,7 @@ import type { Declaration } from "./register.ts";
 import { isPlainObject } from "./resolved.ts";
 import type { Resource } from "./resource.ts";
 import { describeResource, type ResourceState, stateOf } from "./resource-state.ts";
-import { currentScope, inScope } from "./scope.ts";
+import { currentRun, inScope } from "./scope.ts";
 import { callerOf } from "./source.ts";
 import { serializeInputs } from "./to-value.ts";
 
@@ -22,22 +22,22 @@ const registeredAt = new WeakMap<ResourceTransformation, SourcePosition | undefi
 
 /** Runs `transformation` in the constructor of every resource that this program declares from now on. */
 export function registerStackTransformation(transformation: ResourceTransformation): void {
-  currentScope("a transformation").session.transformations.push(checkCallback(transformation));
+  currentRun("a transformation").transformations.push(checkCallback(transformation));
   registeredAt.set(transformation, callerOf(registerStackTransformation));
 }
 
 /** Has the engine run `transform` on every resource registered from now on, wherever it is made. */
 export function registerResourceTransform(transform: ResourceTransform): void {
-  const { monitor } = currentScope("a transform").session;
+  const { monitor } = currentRun("a transform");
   monitor.addTransform(toTransform(checkCallback(transform), callerOf(registerResourceTransform)));
 }
 
 /** Has the engine run `transform` on every invoke from now on. */
 export function registerInvokeTransform(transform: InvokeTransform): void {
-  const { session } = currentScope("a transform");
+  const programRun = currentRun("a transform");
   const source = callerOf(registerInvokeTransform);
   checkCallback(transform);
-  session.monitor.addInvokeTransform((call) => callBack(session, source, () => transformInvoke(transform, call)));
+  programRun.monitor.addInvokeTransform((call) => callBack(programRun, source, () => transformInvoke(transform, call)));
 }
 
 function checkCallback<T>(callback: T): T {
@@ -86,28 +86,28 @@ function checkResult(result: object, key: "props" | "args", parent: Resource | u
 }
 
 /** Tells the goals of one run apart before they have URNs. */
-export function goalKey({ parent, type, name }: Goal, session: ProgramRun): string {
-  return `${parent ?? session.monitor.run.stackUrn}\n${type}\n${name}`;
+export function goalKey({ parent, type, name }: Goal, programRun: ProgramRun): string {
+  return `${parent ?? programRun.monitor.run.stackUrn}\n${type}\n${name}`;
 }
 
 export function toTransform(transform: ResourceTransform, source: SourcePosition | undefined): Transform {
-  const { session } = currentScope("a transform");
+  const programRun = currentRun("a transform");
   const run = (goal: Goal): Promise<TransformResult | undefined> => {
-    const own = session.registering.get(goalKey(goal, session));
+    const own = programRun.registering.get(goalKey(goal, programRun));
     const work = (): Promise<TransformResult | undefined> =>
-      callBack(session, source, () => transformGoal(transform, goal, own));
-    return own ? session.suspendCall(work) : work();
+      callBack(programRun, source, () => transformGoal(transform, goal, own));
+    return own ? programRun.suspendCall(work) : work();
   };
   return { source, run };
 }
 
 /** Runs the program's code for the engine, which reports what it throws. */
-function callBack<T>(session: ProgramRun, source: SourcePosition | undefined, work: () => Promise<T>): Promise<T> {
-  const result = inScope({ session, insideApply: false }, work).catch((error: unknown) => {
+function callBack<T>(programRun: ProgramRun, source: SourcePosition | undefined, work: () => Promise<T>): Promise<T> {
+  const result = inScope({ session: programRun, insideApply: false }, work).catch((error: unknown) => {
     throw new PlinthError(describeFailure(error, { source }));
   });
   // The program reports its own failure, which may be that this very callback can never finish.
-  const unlessFailed = session.ended.then(
+  const unlessFailed = programRun.ended.then(
     () => result,
     () => Promise.reject(new PlinthError([])),
   );
@@ -119,12 +119,12 @@ async function transformGoal(
   goal: Goal,
   own: Resource | undefined,
 ): Promise<TransformResult | undefined> {
-  const { session } = currentScope("a transform");
+  const programRun = currentRun("a transform");
   const { kind, type, name } = goal;
   const props = deserializeInputs({ inputs: goal.inputs, inputOutputs: goal.inputOutputs });
-  const opts = fromGoalOptions(goal.options, goal.parent === session.monitor.run.stackUrn ? undefined : goal.parent);
+  const opts = fromGoalOptions(goal.options, goal.parent === programRun.monitor.run.stackUrn ? undefined : goal.parent);
   const { parent } = opts;
-  const result = await session.awaitForeign(
+  const result = await programRun.awaitForeign(
     (async () => transform({ custom: kind === "custom", type, name, props, opts }))(),
   );
   if (result === undefined || result === null) return undefined;
@@ -142,7 +142,7 @@ async function transformGoal(
   ]);
   const before = new Set(goal.options.dependsOn);
   const explicit = options.dependsOn?.filter((urn) => !before.has(urn)) ?? [];
-  await awaitDescendants(session, own && stateOf(own), { explicit, implicit: [] });
+  await awaitDescendants(programRun, own && stateOf(own), { explicit, implicit: [] });
   // A program has no options for these, so its transform cannot have changed them.
   const { parameterization, pluginChecksums } = goal.options;
   return {

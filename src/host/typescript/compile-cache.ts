@@ -6,7 +6,7 @@ import { plinthVersion } from "../installation.ts";
 import { type Compiled, type CompilerOptions, compile } from "./compile.ts";
 
 /** Raise it with any change to what `compile` gives. */
-const FORMAT = 3;
+const FORMAT = 4;
 
 let toolchain: string | undefined;
 

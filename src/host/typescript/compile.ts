@@ -3,6 +3,7 @@ import { extname } from "node:path";
 import type { ImportSpecifier } from "es-module-lexer";
 import type { Loader, Message, TransformOptions, TransformResult } from "esbuild";
 import { type Diagnostic, messageOf, PlinthError } from "../../model/diagnostic.ts";
+import { captureTopLevelCalls } from "./top-level-calls.ts";
 
 /**
  * A module as the body of a function, which Node can run with no loader hooks. The body expects `exports`, `require`,
@@ -96,6 +97,7 @@ function toFunctionBody(stripped: TransformResult, hasExports: boolean): Compile
     } else code += NAMES.load;
   }
   code += stripped.code.slice(code.length);
+  code = captureTopLevelCalls(code, (probed) => lex(probed)[0].map(({ ss }) => ss));
   if (hasExports) code = withExportsFunction(code);
 
   // `define` respects scopes, so each use of an imported name becomes a read from its module, and stays live.

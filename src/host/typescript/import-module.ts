@@ -3,12 +3,15 @@ import { PlinthError } from "../../model/diagnostic.ts";
 import { type Environment, plinthHome } from "../installation.ts";
 import { Loader } from "./loader.ts";
 import { findFile } from "./resolve.ts";
+import type { UnawaitedCall } from "./top-level-calls.ts";
 import { settingsFinder } from "./tsconfig.ts";
 
 export interface ImportOptions {
   readonly environment: Environment;
   /** The absolute path of a file to use in place of the nearest tsconfig.json. */
   readonly tsconfig?: string | undefined;
+  /** Told of each top-level call whose promise is dropped. */
+  readonly onUnawaited?: (call: UnawaitedCall) => void;
 }
 
 /**
@@ -19,9 +22,11 @@ export interface ImportOptions {
  */
 export async function importModule(
   path: string,
-  { environment, tsconfig }: ImportOptions,
+  { environment, tsconfig, onUnawaited }: ImportOptions,
 ): Promise<Record<string, unknown>> {
   const file = findFile(path);
   if (!file) throw new PlinthError(`there is no module at ${path}`, { hint: "Check the path." });
-  return new Loader(join(plinthHome(environment), "cache", "typescript"), settingsFinder(tsconfig)).import(file);
+  return new Loader(join(plinthHome(environment), "cache", "typescript"), settingsFinder(tsconfig), onUnawaited).import(
+    file,
+  );
 }

@@ -12,6 +12,7 @@ import { compileCached } from "./compile-cache.ts";
 import { commonJsBehind, importNative, requireNative } from "./native.ts";
 import { type Resolution, resolveSpecifier } from "./resolve.ts";
 import { nameScript } from "./stack-traces.ts";
+import { CALL_RESULTS, callResults, type UnawaitedCall } from "./top-level-calls.ts";
 import { nearest, type SettingsFinder } from "./tsconfig.ts";
 
 interface SourceModule {
@@ -36,9 +37,11 @@ export class Loader {
   /** The exports of files that have not run to their end, as in a circle of imports. */
   readonly #incomplete = new Set<unknown>();
   readonly #settingsIn: SettingsFinder;
+  readonly #onUnawaited: ((call: UnawaitedCall) => void) | undefined;
   readonly #isEsmPackage = nearest("package.json", (path) => readJson(path)?.type === "module", false);
 
-  constructor(cacheFolder: string, settingsIn: SettingsFinder) {
+  constructor(cacheFolder: string, settingsIn: SettingsFinder, onUnawaited?: (call: UnawaitedCall) => void) {
+    this.#onUnawaited = onUnawaited;
     this.#settingsIn = settingsIn;
     this.#cacheFolder = cacheFolder;
   }
@@ -117,8 +120,8 @@ export class Loader {
       const adapt = (exports: unknown): unknown => {
         const variable = linked(wanted, exports, module);
         // Plain CommonJS may add an export at any time.
-        const settled = isBuiltin(specifier) || (isEsModule(variable) && !this.#incomplete.has(variable));
-        if (settled) checkImportedNames(wanted, variable as object, { file: filename, text: source });
+        const exportsAreFinal = isBuiltin(specifier) || (isEsModule(variable) && !this.#incomplete.has(variable));
+        if (exportsAreFinal) checkImportedNames(wanted, variable as object, { file: filename, text: source });
         return variable;
       };
       return mode === "sync"
@@ -135,6 +138,7 @@ export class Loader {
       __dirname: dirname(filename),
       [NAMES.meta]: this.#metaFor(module),
       [NAMES.load]: Object.assign(load, { captureReplacement: portableImport }),
+      [CALL_RESULTS]: callResults(filename, this.#onUnawaited),
       _$link: link,
       _$export: (getters: Getters) => addExports(module, getters),
     };

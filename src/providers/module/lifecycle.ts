@@ -18,7 +18,7 @@ import { type ErasedResource, NO_PROPERTIES } from "../../sdk/package/erased.ts"
 import { Call, type ModuleInstance, validate } from "./call.ts";
 import { conform } from "./conform.ts";
 import { adoptInputs, type Memo } from "./plan.ts";
-import { type Outcome, plainPrior, settle } from "./state.ts";
+import { type Outcome, plainPrior, stateFromResult } from "./state.ts";
 
 export async function applyResource(
   resource: ErasedResource,
@@ -33,7 +33,7 @@ export async function applyResource(
   const outcome = { inputs, prior, defaultId: `${request.name}-${request.seed.slice(-8)}` };
   let progress: ResourceState | undefined;
   const partial = (result: unknown): void => {
-    progress = settle(resource, call, { ...outcome, result, prior: progress ?? prior, partial: true }).state;
+    progress = stateFromResult(resource, call, { ...outcome, result, prior: progress ?? prior, partial: true }).state;
   };
   const handlerContext = Object.assign(call.resourceContext(request), { memo, partial });
 
@@ -49,7 +49,7 @@ export async function applyResource(
     // A handler that was cut off cannot know whether its request went through.
     throw call.aborted ? new UncertainFailure(diagnosticsOf(error)) : error;
   }
-  const { state, problems } = settle(resource, call, { result, ...outcome, prior: progress ?? prior });
+  const { state, problems } = stateFromResult(resource, call, { result, ...outcome, prior: progress ?? prior });
   if (problems.length > 0) throw new PartialFailure(problems, state);
   return state;
 }
@@ -104,7 +104,7 @@ function observed(
   let { inputs } = base;
   if (found !== undefined)
     inputs = conform(adoptInputs(found, inputs, call), resource.inputs ?? NO_PROPERTIES, { noun: "input" }).values;
-  const { state, problems } = settle(resource, call.knowing(inputs), { ...base, inputs, result });
+  const { state, problems } = stateFromResult(resource, call.knowing(inputs), { ...base, inputs, result });
   if (problems.length > 0) throw new PlinthError(problems);
   return state;
 }

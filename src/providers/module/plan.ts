@@ -62,7 +62,7 @@ export async function planResource(
     action,
     inputs: storedInputs(resource, inputs),
     changes: action === "none" ? [] : changes,
-    ...foresee(resource, { action, inputs, prior, amendment, call }),
+    ...planOutputs(resource, { action, inputs, prior, amendment, call }),
     deleteBeforeReplace:
       prior && (amendment.deleteBeforeReplace ?? resource.deleteBeforeReplace ?? keepsGivenName(resource, request)),
     upgraded: prior && action === "none" ? restated(resource, prior, inputs, call) : undefined,
@@ -144,7 +144,7 @@ function markChange(change: PropertyChange, inputs: ValueMap, prior: PriorState,
   return { ...change, before: mark(change.before), after: mark(change.after) };
 }
 
-interface Foresight {
+interface OutputPlanning {
   readonly action: Plan["action"];
   readonly inputs: ValueMap;
   readonly prior: PriorState | undefined;
@@ -152,8 +152,8 @@ interface Foresight {
   readonly call: Call;
 }
 
-function foresee(resource: ErasedResource, foresight: Foresight): Pick<Plan, "outputs" | "complete"> {
-  const { action, inputs, prior, amendment, call } = foresight;
+function planOutputs(resource: ErasedResource, planning: OutputPlanning): Pick<Plan, "outputs" | "complete"> {
+  const { action, inputs, prior, amendment, call } = planning;
   if (prior && action === "none") return { outputs: prior.outputs, complete: true };
   const shape = resource.outputs ?? NO_PROPERTIES;
   const before = prior && action === "update" && !prior.unfinished ? prior.outputs : undefined;
@@ -170,9 +170,9 @@ function foresee(resource: ErasedResource, foresight: Foresight): Pick<Plan, "ou
       partial: true,
     });
     if (problems.length > 0) throw new PlinthError(problems);
-    // A default stands in for an output that is unset, not for one that the hook could not foresee.
-    const foreseen = amendment.outputs;
-    outputs = { ...outputs, ...keepKeys(values, (name) => amendment.complete || own(foreseen, name) !== undefined) };
+    // A default stands in for an output that is unset, not for one that the hook could not plan.
+    const planned = amendment.outputs;
+    outputs = { ...outputs, ...keepKeys(values, (name) => amendment.complete || own(planned, name) !== undefined) };
   }
   return { outputs: splitOutputs(resource, outputs, inputs).outputs, complete: amendment.complete ?? !shape[REST] };
 }

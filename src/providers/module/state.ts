@@ -53,13 +53,13 @@ export interface Outcome {
   readonly partial?: boolean;
 }
 
-export interface Settled {
+export interface CheckedState {
   readonly state: ResourceState;
   readonly problems: readonly Diagnostic[];
 }
 
 /** The state to store. There is one even if the result has problems, because the object exists all the same. */
-export function settle(resource: ErasedResource, call: Call, outcome: Outcome): Settled {
+export function stateFromResult(resource: ErasedResource, call: Call, outcome: Outcome): CheckedState {
   const { inputs, prior, partial } = outcome;
   const result = (outcome.result ?? {}) as { readonly id?: unknown; readonly outputs?: unknown };
   const problems = resultProblems(result);

@@ -8,10 +8,11 @@ import { describeFailure } from "../../sdk/failure.ts";
 import { isOutput } from "../../sdk/output.ts";
 import { inlineProgram } from "../../sdk/program.ts";
 import { isPlainObject } from "../../sdk/resolved.ts";
-import { tryCurrentScope } from "../../sdk/scope.ts";
+import { currentRun, tryCurrentRun } from "../../sdk/scope.ts";
 import { Channel } from "./channel.ts";
 import { CHANNEL_FD, type EngineMethods, type ProgramMethods, RUN_INFO } from "./protocol.ts";
 import { Callbacks, remoteMonitor } from "./remote-monitor.ts";
+import { watchUnawaited } from "./unawaited.ts";
 
 const pipe = new Socket({ fd: CHANNEL_FD });
 const callbacks = new Callbacks();
@@ -23,8 +24,8 @@ const channel = new Channel<ProgramMethods, EngineMethods>(
 let reported = false;
 
 function fail(error: unknown): void {
-  const session = tryCurrentScope()?.session;
-  if (session) session.fail(error);
+  const programRun = tryCurrentRun();
+  if (programRun) programRun.fail(error);
   else report(describeFailure(error));
 }
 
@@ -39,7 +40,8 @@ function report(failures: readonly Diagnostic[]): void {
 
 /** A module's named exports, with those of its default export: an object, or a function that gives one. */
 async function outputsOf(main: string): Promise<unknown> {
-  const { default: exported, ...named } = await importModule(main, { environment: process.env });
+  const onUnawaited = watchUnawaited(currentRun("a program"));
+  const { default: exported, ...named } = await importModule(main, { environment: process.env, onUnawaited });
   const result: unknown = await (typeof exported === "function" ? exported() : exported);
   refusePulumiSdk();
   if (isPlainObject(result)) return { ...named, ...result };

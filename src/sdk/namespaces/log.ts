@@ -1,7 +1,7 @@
 import type { Severity } from "../../model/diagnostic.ts";
 import type { Resource } from "../resource.ts";
 import { urnOf } from "../resource-state.ts";
-import { tryCurrentScope } from "../scope.ts";
+import { tryCurrentRun } from "../scope.ts";
 import { callerOf } from "../source.ts";
 
 /** An `ephemeral` message about a resource shows as its status, until the next. `streamId` has no effect. */
@@ -11,15 +11,15 @@ function logger(severity: Severity): Logger {
   const log: Logger = (given, resource, _streamId, ephemeral) => {
     // An output refuses to become a string, and says what to do.
     const message = String(given);
-    const session = tryCurrentScope()?.session;
-    if (!session) return Promise.resolve(console.error(`${severity}: ${message}`));
+    const programRun = tryCurrentRun();
+    if (!programRun) return Promise.resolve(console.error(`${severity}: ${message}`));
     const source = severity === "warning" || severity === "error" ? callerOf(log) : undefined;
     const send = async (): Promise<void> => {
       const urn = resource && (await urnOf(resource).catch(() => undefined));
-      if (urn && ephemeral && severity !== "error") session.monitor.status(urn, message);
-      else session.monitor.log({ severity, message, ...(urn && { urn }), ...(source && { source }) });
+      if (urn && ephemeral && severity !== "error") programRun.monitor.status(urn, message);
+      else programRun.monitor.log({ severity, message, ...(urn && { urn }), ...(source && { source }) });
     };
-    return session.track({ label: "a log message", source }, send());
+    return programRun.track({ label: "a log message", source }, send());
   };
   return log;
 }

@@ -86,7 +86,7 @@ export interface Amendment<I, O> {
   readonly changes?: readonly PropertyChange[];
   /** The inputs to store and to apply. Those declared `alsoOutput` stay as they are. */
   readonly inputs?: ForeseenProperties<Values<I>>;
-  /** The outputs that can be foreseen. */
+  /** The outputs that are known at plan time. */
   readonly outputs?: Partial<ForeseenProperties<Values<O>>>;
   /** Outputs that `outputs` leaves out will be unset, rather than unknown. */
   readonly complete?: boolean;
@@ -123,7 +123,7 @@ export interface ResourceHandlers<I, O, Client> extends Member {
   ): Awaitable<(Observed<I, O> & { readonly inputs: unknown }) | undefined>;
   /** It must succeed if the object is already gone. Without it, the resource is just forgotten. */
   delete?(prior: Prior<I, O>, context: ResourceContext<Client>): Awaitable<unknown>;
-  /** Settles a create that was cut off: what it made, if that is provably ours; `nothing`; or `unsure`. */
+  /** Resolves an interrupted create: what it made, if that is provably ours; `nothing`; or `unsure`. */
   recover?(
     inputs: StoredValues<I>,
     context: ResourceContext<Client>,

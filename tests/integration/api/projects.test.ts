@@ -136,7 +136,7 @@ describe("config", () => {
   test.each([
     ["confg: {}", 'Did you mean "config"?'],
     ["environment: [base]", "`environment` is not supported"],
-    ["config: { a: 1, shop:a: 2 }", "stands twice"],
+    ["config: { a: 1, shop:a: 2 }", "is a duplicate of"],
   ])("a file with %j is refused", async (text, message) => {
     await expect(project().withConfig(text)).rejects.toThrow(message);
   });

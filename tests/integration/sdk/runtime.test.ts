@@ -22,6 +22,30 @@ function start(files: Record<string, string>, script: Script = {}, main?: string
   return { ...record, directory, stopper, failures };
 }
 
+describe("a program whose top-level call is not awaited", () => {
+  const main = (wait: string) => `${HEAD}async function main() {
+    new plinth.CustomResource(T, "a"); await ${wait}; new plinth.CustomResource(T, "b"); }\n`;
+
+  it.each(["main();", "void main().catch(console.error);", "(async () => { await main(); })();"])(
+    "fails if %s can never finish",
+    async (call) => {
+      const [failure] = await start({ "index.ts": main("new Promise(() => {})") + call }).failures;
+      expect(failure?.message).toContain("can never finish");
+      expect(failure?.detail).toMatch(/the unawaited call of .* in .*index.ts/);
+    },
+  );
+
+  it("succeeds if the call finishes, and text that looks like a call is left alone", async () => {
+    const rest = "main();\nexport const text = `\nmain();\n`;";
+    const run = start({ "index.ts": main("new Promise((done) => setTimeout(done, 20))") + rest });
+    expect([await run.failures, run.goals.has("b"), run.outputs.get(STACK)]).toEqual([
+      [],
+      true,
+      { text: "\nmain();\n" },
+    ]);
+  });
+});
+
 describe("a program in its own process", () => {
   it("carries every kind of value both ways, with positions, config and its own output", async () => {
     const source = `${HEAD}

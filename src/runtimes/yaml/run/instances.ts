@@ -124,7 +124,7 @@ async function markUndecided(
   const { source, options } = declaration;
   const reason = `${unknown} of "${scope.prefix}${declaration.name}" is unknown`;
   const given = options.get("parent");
-  // Its `when` may turn out false, and then a parent that cannot be evaluated is no fault.
+  // Its `when` may turn out false, and then a parent that cannot be evaluated is not an error.
   const chosen = given && unwrapSecret(await new Evaluation(scope, each).value(given).catch(() => UNKNOWN));
   const parent: Urn | undefined = given ? (isResourceRef(chosen) ? chosen.urn : undefined) : scope.parent;
   scope.run.monitor.markUndecided({

@@ -44,7 +44,11 @@ export class ExpressionParser {
     const call = entries.find(({ key }) => /^fn::/i.test(key.text));
     if (call && entries.length === 1) return this.#call(call);
     if (call && BY_LOWER_CASE.has(call.key.text.toLowerCase()))
-      return this.#fault(call.key.source, `${call.key.text} must be the only key of its map`, "Check the indentation.");
+      return this.#invalid(
+        call.key.source,
+        `${call.key.text} must be the only key of its map`,
+        "Check the indentation.",
+      );
     return {
       kind: "map",
       entries: entries.map(({ key, value }) => ({ key: this.#text(key.text, key.source), value: this.parse(value) })),
@@ -85,7 +89,7 @@ export class ExpressionParser {
         slot === slotPackage(slot)
           ? `To name a provider resource, write \${${slot}}. A default provider is inherited, and has no name.`
           : "A module lists its slots under `providers`.";
-      return this.#fault(
+      return this.#invalid(
         expr.source,
         `there is no provider slot "${slot}"`,
         didYouMean(slot, this.#slots) ?? otherwise,
@@ -105,7 +109,7 @@ export class ExpressionParser {
     if (name === "fn::invoke") return this.#invoke(value, source);
     if (!name) {
       const hint = didYouMean(key.text, FUNCTION_NAMES) ?? `The functions are: ${FUNCTION_NAMES.join(", ")}.`;
-      return this.#fault(source, `there is no function ${key.text}`, hint);
+      return this.#invalid(source, `there is no function ${key.text}`, hint);
     }
 
     const argument = this.parse(value);
@@ -117,13 +121,13 @@ export class ExpressionParser {
         : ["stack", "output"];
     const items = argument.kind === "list" ? argument.items : [];
     if (parameters && items.length !== parameters.length)
-      return this.#fault(source, `${name} takes a list of ${parameters.length}: [${parameters.join(", ")}]`);
+      return this.#invalid(source, `${name} takes a list of ${parameters.length}: [${parameters.join(", ")}]`);
     if (builtin) return { kind: "builtin", builtin, argument, source };
     const [first, second, third] = items as [Expr, Expr, Expr];
     if (name === "fn::if") return { kind: "if", test: first, yes: second, no: third, source };
     const stack = literalText(first);
     if (stack) return { kind: "stackReference", stack, output: second, source };
-    return this.#fault(first.source, "the stack's name must be plain text", "Use a pulumi:pulumi:StackReference.");
+    return this.#invalid(first.source, "the stack's name must be plain text", "Use a pulumi:pulumi:StackReference.");
   }
 
   #invoke(node: YamlNode, source: SourcePosition): Expr {
@@ -131,7 +135,7 @@ export class ExpressionParser {
     const args = this.properties(fields.node("arguments"), source);
     const options = this.options(fields.node("options"), INVOKE_OPTIONS);
     const [token, at] = [fields.text("function"), fields.node("function")?.source];
-    if (!token || !at) return this.#fault(source, "fn::invoke needs the name of a `function`");
+    if (!token || !at) return this.#invalid(source, "fn::invoke needs the name of a `function`");
     return { kind: "invoke", token, args, options, returns: fields.text("return"), source: at };
   }
 
@@ -144,7 +148,7 @@ export class ExpressionParser {
     }
   }
 
-  #fault(source: SourcePosition, message: string, hint?: string): Expr {
+  #invalid(source: SourcePosition, message: string, hint?: string): Expr {
     this.#problems.add(source, message, hint);
     return { kind: "literal", value: UNKNOWN, source };
   }

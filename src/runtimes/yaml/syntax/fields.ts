@@ -30,7 +30,7 @@ export class Fields<Key extends string> {
     for (const entry of entriesOf(node, what, problems)) {
       const { text, source } = entry.key;
       const key = keys.find((known) => known.toLowerCase() === text.toLowerCase());
-      if (key && this.entries.has(key)) problems.add(source, `the key "${key}" stands twice`);
+      if (key && this.entries.has(key)) problems.add(source, `duplicate key "${key}"`);
       else if (key) this.entries.set(key, entry);
       else if (own(unsupported, text)) problems.add(source, `\`${text}\` is not supported`, unsupported[text]);
       else if (!shared)
