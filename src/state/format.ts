@@ -4,7 +4,7 @@ import type { StoredRecord } from "./record-json.ts";
 import type { SecretsSettings } from "./secrets/keyring.ts";
 
 /** Raise it for any change that an older release would misread, and keep a fixture of each. See docs/state.md. */
-export const FORMAT_VERSION = 1;
+export const FORMAT_VERSION = 2;
 
 export interface Snapshot {
   /** Counts the stack's snapshots, from 0 for a new stack. */
