@@ -9,6 +9,8 @@ import type { HandlerContext, PackageHost, PackageLog, ResourceContext } from ".
 import type { Report } from "../../sdk/package/definition.ts";
 import type { Shape } from "../../sdk/package/type.ts";
 import { type ConformOptions, conform } from "./conform.ts";
+import type { Caller, Containment } from "./containment.ts";
+import { runUnowned } from "./process-hooks.ts";
 import { SecretGuard } from "./secret-guard.ts";
 
 /** What the calls to one provider instance have in common. */
@@ -18,12 +20,14 @@ export interface ModuleInstance {
   readonly client: unknown;
   /** Fires when the calls that are running are asked to stop. */
   readonly cancelled: AbortSignal;
+  /** The built-in packages are our own code, and need none. */
+  readonly containment?: Containment | undefined;
 }
 
 type Concerning = Subject & { readonly prior?: ResourceState };
 
 /** One request to a package: it validates what goes in, and keeps secrets out of what the handler says. */
-export class Call {
+export class Call implements Caller {
   readonly guard: SecretGuard;
   readonly instance: ModuleInstance;
   readonly context: CallContext;
@@ -39,6 +43,10 @@ export class Call {
     this.context = context;
     this.#inputs = inputs;
     this.#subject = subject;
+  }
+
+  get urn(): Caller["urn"] {
+    return this.#subject?.urn;
   }
 
   get aborted(): boolean {
@@ -59,7 +67,11 @@ export class Call {
   }
 
   log(diagnostic: Diagnostic): void {
-    this.context.log(this.guard.redactDiagnostic(diagnostic));
+    runUnowned(() => this.context.log(this.redact(diagnostic)));
+  }
+
+  redact(diagnostic: Diagnostic): Diagnostic {
+    return this.guard.redactDiagnostic(diagnostic);
   }
 
   handlerContext<Extra extends object>(extra: Extra): HandlerContext & Extra {
@@ -72,15 +84,17 @@ export class Call {
 
   /** Runs the author's code. Whatever it throws becomes a `PlinthError` that holds no secret. */
   async run<T>(handler: () => T | Promise<T>): Promise<T> {
+    const { containment } = this.instance;
+    containment?.throwIfFailed();
     try {
-      return await handler();
+      return await (containment ? containment.run(handler, this) : handler());
     } catch (error) {
       if (isMissingSettings(error)) throw error;
       // The author's frames are in the detail, so the position is left to be that of the resource in the program.
       const diagnostics = isPlinthError(error)
         ? diagnosticsOf(error)
         : describeFailure(error).map(({ source: _, ...diagnostic }) => diagnostic);
-      const redacted = diagnostics.map((diagnostic) => this.guard.redactDiagnostic(diagnostic));
+      const redacted = diagnostics.map((diagnostic) => this.redact(diagnostic));
       throw isUncertainFailure(error) ? new UncertainFailure(redacted) : new PlinthError(redacted);
     }
   }
@@ -128,7 +142,8 @@ class BaseContext implements HandlerContext {
   }
 
   // Properties and not methods, so that handlers can destructure them.
-  readonly status = (message: string): void => this.#call.context.status(this.#call.guard.redact(String(message)));
+  readonly status = (message: string): void =>
+    runUnowned(() => this.#call.context.status(this.#call.guard.redact(String(message))));
   readonly isSecret = (input?: string): boolean =>
     containsSecret(input === undefined ? this.marked : (own(this.marked, input) ?? null));
   readonly secret = markSecret;

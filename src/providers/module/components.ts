@@ -18,6 +18,7 @@ import { Call, type ModuleInstance, validate, warnIfDeprecated } from "./call.ts
 import type { Catalog } from "./catalog.ts";
 import { conform, nameProperty } from "./conform.ts";
 import { blamed } from "./outputs.ts";
+import { unowned } from "./process-hooks.ts";
 
 type Dependencies = ReadonlyMap<string, readonly Urn[]> | undefined;
 
@@ -72,7 +73,7 @@ export async function constructComponent(
 
   const subject = { label: `the \`construct\` of ${type} ${JSON.stringify(name)}`, source: goal.source };
   const result = await call.run(() =>
-    runUnderMonitor(monitor, body, { signal: call.signal, insideApply: goal.insideApply, subject }),
+    runUnderMonitor(unowned(monitor), body, { signal: call.signal, insideApply: goal.insideApply, subject }),
   );
   if (!urn)
     throw new PlinthError("the component awaited a value that is not known yet before it was registered", {
@@ -117,7 +118,7 @@ export async function callMethod(
     return collect(method, returned, `the result of ${request.token}`);
   };
   const subject = { label: `the method ${request.token}`, source: request.source };
-  const result = await call.run(() => runUnderMonitor(monitor, body, { signal: call.signal, subject }));
+  const result = await call.run(() => runUnderMonitor(unowned(monitor), body, { signal: call.signal, subject }));
   return result ?? { outputs: unknownOutputs(method) };
 }
 

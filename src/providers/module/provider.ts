@@ -25,6 +25,7 @@ import { Call, type ModuleInstance, validate, warnIfDeprecated } from "./call.ts
 import type { Catalog } from "./catalog.ts";
 import { callMethod, constructComponent } from "./components.ts";
 import { conform } from "./conform.ts";
+import type { Containment } from "./containment.ts";
 import {
   applyResource,
   deleteResource,
@@ -45,9 +46,9 @@ export class ModuleProvider implements Provider {
   #instance: ModuleInstance;
   #configured = false;
 
-  constructor(catalog: Catalog, host: PackageHost) {
+  constructor(catalog: Catalog, host: PackageHost, containment?: Containment) {
     this.#catalog = catalog;
-    this.#instance = { host, config: {}, client: undefined, cancelled: this.#cancellation.signal };
+    this.#instance = { host, config: {}, client: undefined, cancelled: this.#cancellation.signal, containment };
   }
 
   checkConfig(request: ConfigRequest, context: CallContext): Promise<ValueMap> {
@@ -145,6 +146,8 @@ export class ModuleProvider implements Provider {
     await this.cancel();
     if (!this.#configured) return;
     this.#configured = false;
-    await this.#catalog.definition.close?.(this.#instance.client);
+    const { client, containment } = this.#instance;
+    const close = (): unknown => this.#catalog.definition.close?.(client);
+    await (containment ? containment.run(close) : close());
   }
 }

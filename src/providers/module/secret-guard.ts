@@ -1,5 +1,6 @@
 import type { Diagnostic } from "../../model/diagnostic.ts";
-import { isList, isMap, isSecret, SECRET_TEXT, secretOf, type Value, type ValueMap } from "../../model/value.ts";
+import { SecretTexts } from "../../model/secret-texts.ts";
+import { isList, isMap, isSecret, secretOf, type Value, type ValueMap } from "../../model/value.ts";
 import { containsSecret, rewriteMap } from "../../model/value-walk.ts";
 
 /** A shorter secret would be found by chance, so it only counts where it is the whole text. */
@@ -11,6 +12,7 @@ export class SecretGuard {
   readonly #earlier: readonly ValueMap[];
   readonly #name: string;
   #found: readonly string[] | undefined;
+  #inText: SecretTexts | undefined;
 
   /** What `sources` hold in the clear is public, as is the resource's `name`. Of `earlier` only the secrets count. */
   constructor(sources: readonly ValueMap[], earlier: readonly ValueMap[] = [], name = "") {
@@ -34,10 +36,8 @@ export class SecretGuard {
   }
 
   redact(text: string): string {
-    return this.#texts().reduce(
-      (rest, secret) => (secret.length < SHORTEST_PART ? rest : rest.replaceAll(secret, SECRET_TEXT)),
-      text,
-    );
+    this.#inText ??= new SecretTexts(this.#secrets());
+    return this.#inText.redact(text);
   }
 
   redactDiagnostic(diagnostic: Diagnostic): Diagnostic {
@@ -50,9 +50,12 @@ export class SecretGuard {
     };
   }
 
-  /** Longest first, so that redacting one does not break up another. */
   #texts(): readonly string[] {
-    if (this.#found) return this.#found;
+    this.#found ??= [...new Set([...this.#secrets()].flatMap(spellings))];
+    return this.#found;
+  }
+
+  #secrets(): Set<string> {
     const secrets = new Set<string>();
     if (this.#sources.some(containsSecret) || this.#earlier.some(containsSecret)) {
       const open = new Set([this.#name]);
@@ -61,8 +64,7 @@ export class SecretGuard {
       // A secret object often repeats a public name, such as a namespace. Hiding that would hide every ID.
       for (const text of open) secrets.delete(text);
     }
-    this.#found = [...new Set([...secrets].flatMap(spellings))].sort((a, b) => b.length - a.length);
-    return this.#found;
+    return secrets;
   }
 }
 

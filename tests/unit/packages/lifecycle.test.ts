@@ -177,11 +177,14 @@ describe("secrets", () => {
   });
 
   test("logs, statuses and errors are redacted, and an error shows its author's frames only", async () => {
+    const reject = (password: unknown) => {
+      throw new TypeError(`rejected ${password}`);
+    };
     const driver = await serve(
       withCreate(function talkative({ password }, context: { log: Console; status(text: string): void }) {
         context.log.info(`using ${password}`);
         context.status(`sending ${password}`);
-        throw new TypeError(`rejected ${password}`);
+        reject(password);
       }),
     );
     const [problem] = await failureOf(driver.resource(THING).apply({ password: secretOf("canary") }));
@@ -190,7 +193,7 @@ describe("secrets", () => {
       "using [secret]",
       "sending [secret]",
     ]);
-    expect(problem?.detail).toMatch(/^at .*talkative .*lifecycle\.test\.ts:\d+/);
+    expect(problem?.detail).toMatch(/^at .*talkative .*lifecycle\.test\.ts:\d+/m);
     expect(problem?.detail).not.toContain("src/providers");
   });
 });
