@@ -9,7 +9,7 @@ import { Field } from "./fields.ts";
 import { saveYaml } from "./yaml-edit.ts";
 
 export const LOCK_FILE = "plinth.lock";
-const FORMAT = 1;
+const FORMAT = 2;
 const HEADER = "# Written by Plinth. Commit it, so that everyone installs the same packages.\n";
 
 export const BINDING_LANGUAGES = ["typescript", "python"] as const;
@@ -29,9 +29,14 @@ export interface LockedProvider {
   /** The whole address. */
   readonly source: string;
   readonly version: string;
-  /** `h1:` and `zh:` hashes, by platform. */
-  readonly hashes: { readonly [platform: string]: readonly string[] };
+  /** Of the builds from the registry in `source`. In format 1, from either public registry. */
+  readonly hashes: HashesByPlatform;
+  /** Of the other public registry's builds of the same version, by its host. Since format 2. */
+  readonly otherRegistries?: { readonly [host: string]: HashesByPlatform };
 }
+
+/** `h1:` and `zh:` hashes. */
+type HashesByPlatform = { readonly [platform: string]: readonly string[] };
 
 export interface LockedModule {
   /** The tag or branch that was chosen. */
@@ -56,10 +61,10 @@ const emptyLock = (): Lock => ({ terraform: new Map(), modules: new Map(), bindi
 function parseLock(root: Field): Lock {
   const format = root.get("format");
   if (Number(format.text()) > FORMAT) {
-    format.refuse(`is ${format.text()}, and this Plinth reads only format ${FORMAT}`, "Upgrade Plinth.");
+    format.refuse(`is ${format.text()}, and this Plinth reads up to format ${FORMAT}`, "Upgrade Plinth.");
     return emptyLock();
   }
-  matching(format, /^1$/, "a format version");
+  matching(format, /^[12]$/, "a format version");
   root.only(["format", "terraform", "modules", "bindings"]);
   const section = <T>(name: string, read: (field: Field, key: string) => T): Map<string, T> =>
     new Map(
@@ -84,14 +89,17 @@ function parseLock(root: Field): Lock {
 }
 
 function parseProvider(field: Field): LockedProvider {
-  field.only(["source", "version", "hashes"]);
+  field.only(["source", "version", "hashes", "otherRegistries"]);
   const hash = (item: Field): string =>
     matching(item, /^(h1:[A-Za-z0-9+/]{43}=|zh:[0-9a-f]{64})$/, "an h1: or zh: hash");
-  const platforms = field.get("hashes").entries();
+  const byPlatform = (map: Field): HashesByPlatform =>
+    Object.fromEntries(map.entries().map(([platform, list]) => [platform, list.items().map(hash)]));
+  const others = field.get("otherRegistries").entries();
   return {
     source: field.get("source").requiredText(),
     version: matching(field.get("version"), /^\d+\.\d+\.\d+([-+][\w.+-]+)?$/, "an exact version"),
-    hashes: Object.fromEntries(platforms.map(([platform, list]) => [platform, list.items().map(hash)])),
+    hashes: byPlatform(field.get("hashes")),
+    otherRegistries: Object.fromEntries(others.map(([host, map]) => [host, byPlatform(map)])),
   };
 }
 
@@ -101,19 +109,28 @@ function matching(field: Field, pattern: RegExp, what: string): string {
   return text;
 }
 
+/** Format 1 is a part of format 2. It is kept while it suffices, so that an older Plinth can still read the file. */
+function formatOf({ terraform }: Lock): number {
+  return [...terraform.values()].some(({ otherRegistries = {} }) => Object.keys(otherRegistries).length > 0) ? 2 : 1;
+}
+
 /** Sorted, so that equal locks are equal files. */
 function formatLock(lock: Lock): string {
   const sorted = <T>(entries: Iterable<[string, T]>): Map<string, T> =>
     new Map([...entries].sort(([a], [b]) => (a < b ? -1 : 1)));
-  const providers = [...lock.terraform].map(([name, { source, version, hashes }]): [string, object] => [
-    name,
-    { source, version, hashes: sorted(Object.entries(hashes)) },
-  ]);
+  const filledIn = <T>(map: Map<string, T>): Map<string, T> | undefined => (map.size > 0 ? map : undefined);
+  const byPlatform = (hashes: HashesByPlatform): unknown => filledIn(sorted(Object.entries(hashes)));
+  const providers = [...lock.terraform].map(
+    ([name, { source, version, hashes, otherRegistries = {} }]): [string, object] => {
+      const others = sorted(Object.entries(otherRegistries).map(([host, each]) => [host, byPlatform(each)]));
+      return [name, { source, version, hashes: byPlatform(hashes), otherRegistries: filledIn(others) }];
+    },
+  );
   const sections = { terraform: sorted(providers), modules: sorted(lock.modules), bindings: sorted(lock.bindings) };
   const filled = Object.entries(sections).filter(([, entries]) => entries.size > 0);
   return (
     HEADER +
-    stringify({ format: FORMAT, ...Object.fromEntries(filled) }, { lineWidth: 0, aliasDuplicateObjects: false })
+    stringify({ format: formatOf(lock), ...Object.fromEntries(filled) }, { lineWidth: 0, aliasDuplicateObjects: false })
   );
 }
 

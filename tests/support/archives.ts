@@ -19,7 +19,8 @@ export async function zipOf(entries: Entry[]) {
   const escapes = (name: string) => name.startsWith("/") || name.includes("..");
   entries.forEach(({ name, content = "", mode = 0o644, symlink }, index) => {
     const options = { mode: symlink ? 0o120777 : 0o100000 | mode, mtime: new Date(2020, 0), compress: false };
-    zip.addBuffer(Buffer.from(symlink ?? content), escapes(name) ? standIn(name, index) : name, options);
+    if (name.endsWith("/")) zip.addEmptyDirectory(name, { mtime: options.mtime });
+    else zip.addBuffer(Buffer.from(symlink ?? content), escapes(name) ? standIn(name, index) : name, options);
   });
   zip.end();
   let text = (await buffer(zip.outputStream)).toString("latin1");

@@ -1,6 +1,6 @@
 // A Terraform provider registry on loopback, with signed releases.
 import { createHash } from "node:crypto";
-import { createMessage, generateKey, sign } from "openpgp";
+import { createMessage, type GenerateKeyOptions, generateKey, sign } from "openpgp";
 import { PLATFORM } from "../../src/packages/terraform/address.ts";
 import { type Entry, zipOf } from "./archives.ts";
 import { serveHttp } from "./http-server.ts";
@@ -8,8 +8,9 @@ import { serveHttp } from "./http-server.ts";
 export const OTHER_PLATFORM = "plan9_arm";
 export const sha256 = (content: string | Buffer) => createHash("sha256").update(content).digest("hex");
 
-export const signingKey = (options: { date?: Date; keyExpirationTime?: number } = {}) =>
-  generateKey({ userIDs: [{ name: "Releases" }], format: "object", ...options });
+export const signingKey = (
+  options: Pick<GenerateKeyOptions, "date" | "keyExpirationTime" | "type" | "rsaBits" | "config"> = {},
+) => generateKey({ userIDs: [{ name: "Releases" }], format: "object", ...options });
 
 export interface Publication {
   version: string;
@@ -51,12 +52,15 @@ export async function startRegistry(type = "thing") {
       signature: `/files/${version}.sig`,
     };
     files.set(paths.zip, zip).set(paths.sums, sums).set(paths.signature, Buffer.from(signature));
-    versions.push({ version, protocols: answer?.protocols ?? ["5.0"] });
+    const [os, arch] = PLATFORM.split("_");
+    versions.push({ version, protocols: answer?.protocols ?? ["5.0"], platforms: [{ os, arch }] });
     files.set(`/v1/providers/acme/${type}/versions`, JSON.stringify({ versions }));
     files.set(
       `/v1/providers/acme/${type}/${version}/download/${PLATFORM.replace("_", "/")}`,
       JSON.stringify({
         protocols: ["5.0"],
+        os,
+        arch,
         filename: name(PLATFORM),
         download_url: paths.zip,
         shasums_url: paths.sums,

@@ -10,11 +10,44 @@ import { readTextIfPresent, writeAtomically } from "../../host/files.ts";
 export type PlatformHashes = { readonly [platform: string]: readonly string[] };
 
 export const CONTENT_HASH = /^h1:[A-Za-z0-9+/]{43}=$/;
+export const ARCHIVE_HASH = /^zh:[0-9a-f]{64}$/;
 
-export async function sha256OfFile(path: string): Promise<string> {
+export function sha256OfFile(path: string): Promise<string> {
+  return sha256Of(createReadStream(path, { highWaterMark: 1 << 20 }));
+}
+
+async function sha256Of(chunks: AsyncIterable<Buffer>): Promise<string> {
   const hash = createHash("sha256");
-  for await (const chunk of createReadStream(path, { highWaterMark: 1 << 20 })) hash.update(chunk);
+  for await (const chunk of chunks) hash.update(chunk);
   return hash.digest("hex");
+}
+
+const inByteOrder = (a: string, b: string): number => Buffer.compare(Buffer.from(a), Buffer.from(b));
+
+/** From the SHA-256 of each file, by its name. */
+function summarize(digests: ReadonlyMap<string, string>): string {
+  const lines = [...digests.keys()].sort(inByteOrder).map((name) => `${digests.get(name)}  ${name}\n`);
+  return `h1:${createHash("sha256").update(lines.join("")).digest("base64")}`;
+}
+
+/**
+ * Terraform's `h1:` hash of a zip file counts the entries for folders too, and so differs from that of the unpacked
+ * files. Registries and mirrors publish this one. `undefined` if the file has no such entries.
+ */
+export async function zipContentHash(path: string): Promise<string | undefined> {
+  const { default: yauzl } = await import("yauzl");
+  const zip = await yauzl.openPromise(path, { autoClose: false }).catch(() => undefined);
+  if (!zip) return undefined;
+  try {
+    const entries = [];
+    for await (const entry of zip.eachEntry()) entries.push(entry);
+    if (!entries.some(({ fileName }) => fileName.endsWith("/"))) return undefined;
+    const digests = new Map<string, string>();
+    for (const entry of entries) digests.set(entry.fileName, await sha256Of(await zip.openReadStreamPromise(entry)));
+    return summarize(digests);
+  } finally {
+    zip.close();
+  }
 }
 
 /**
@@ -27,9 +60,9 @@ export async function contentHash(folder: string, memos: string): Promise<string
   const remembered = await readTextIfPresent(memo);
   if (remembered !== undefined && CONTENT_HASH.test(remembered)) return remembered;
 
-  const summary = createHash("sha256");
-  for (const { name } of files) summary.update(`${await sha256OfFile(join(folder, name))}  ${name}\n`);
-  const hash = `h1:${summary.digest("base64")}`;
+  const digests = new Map<string, string>();
+  for (const { name } of files) digests.set(name, await sha256OfFile(join(folder, name)));
+  const hash = summarize(digests);
   await mkdir(memos, { recursive: true });
   await writeAtomically(memo, hash, { durable: false });
   return hash;
@@ -38,21 +71,22 @@ export async function contentHash(folder: string, memos: string): Promise<string
 async function filesIn(folder: string): Promise<{ name: string; stamp: string }[]> {
   const names = await readdir(folder, { recursive: true });
   const files = [];
-  for (const name of names.sort((a, b) => Buffer.compare(Buffer.from(a), Buffer.from(b)))) {
+  for (const name of names.sort(inByteOrder)) {
     const info = await stat(join(folder, name), { bigint: true });
     if (info.isFile()) files.push({ name, stamp: [info.dev, info.ino, info.size, info.mtimeNs, info.ctimeNs].join() });
   }
   return files;
 }
 
-/** Every kind of hash that both sides have must agree. `unverifiable`: they have no kind in common. */
+/** A package can have two `h1:` hashes, so each kind that both sides have must agree once. `unverifiable`: there is none. */
 export function compareHashes(
   actual: readonly string[],
   pinned: readonly string[],
 ): "match" | "mismatch" | "unverifiable" {
-  const comparable = actual.filter((hash) => pinned.some((pin) => pin.startsWith(hash.slice(0, 3))));
-  if (comparable.length === 0) return "unverifiable";
-  return comparable.every((hash) => pinned.includes(hash)) ? "match" : "mismatch";
+  const ofKind = (hashes: readonly string[], kind: string): string[] => hashes.filter((hash) => hash.startsWith(kind));
+  const kinds = ["h1:", "zh:"].filter((kind) => ofKind(actual, kind).length > 0 && ofKind(pinned, kind).length > 0);
+  if (kinds.length === 0) return "unverifiable";
+  return kinds.every((kind) => ofKind(actual, kind).some((hash) => pinned.includes(hash))) ? "match" : "mismatch";
 }
 
 export function mergeHashes(...all: readonly PlatformHashes[]): PlatformHashes {

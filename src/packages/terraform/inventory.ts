@@ -1,7 +1,8 @@
-import { join, resolve } from "node:path";
+import { resolve, sep } from "node:path";
 import { type Environment, plinthHome } from "../../host/installation.ts";
 import { PLATFORM } from "./address.ts";
-import { mirrorFolders, packagesOfType, pathsAtDepth } from "./mirror.ts";
+import { impliedMirrors, readCliConfig } from "./cli-config.ts";
+import { mirrorFolders, packagesAt, pathsAtDepth } from "./mirror.ts";
 import { ProviderStore } from "./store.ts";
 
 export interface LocalProvider {
@@ -19,12 +20,20 @@ export async function localProviders(environment: Environment, directory: string
   );
   const addAll = async (root: string, origin: LocalProvider["origin"]): Promise<void> => {
     for (const source of await pathsAtDepth(root, 3)) {
-      const type = source.slice(source.lastIndexOf("/") + 1);
-      for (const { version, platform, path } of await packagesOfType(join(root, source), type))
+      const [host = "", namespace = "", type = ""] = source.split(sep);
+      for (const { version, platform, path } of await packagesAt(root, { host, namespace, type }))
         if (platform === PLATFORM) providers.push({ source, version, origin, path });
     }
   };
-  for (const mirror of await mirrorFolders(environment, directory)) await addAll(mirror, "mirror");
-  if (environment.TF_PLUGIN_CACHE_DIR) await addAll(resolve(directory, environment.TF_PLUGIN_CACHE_DIR), "cache");
+  const { installation, pluginCache } = await readCliConfig(environment, directory);
+  const configured = installation?.methods.flatMap(({ kind, location }) =>
+    kind === "filesystem_mirror" ? resolve(directory, location) : [],
+  );
+  const mirrors = [
+    ...(await mirrorFolders(environment, directory)),
+    ...(configured ?? impliedMirrors(environment, directory)),
+  ];
+  for (const mirror of new Set(mirrors)) await addAll(mirror, "mirror");
+  if (pluginCache) await addAll(pluginCache, "cache");
   return providers;
 }

@@ -13,13 +13,19 @@ export interface LocalPackage {
   readonly platform: string;
   readonly path: string;
   readonly packed: boolean;
+  /** The host that it is filed under. */
+  readonly registry: string;
 }
 
 /** The folders that `PLINTH_PROVIDER_MIRROR` lists. Relative ones start from `directory`. */
 export async function mirrorFolders(environment: Environment, directory: string): Promise<string[]> {
   const listed = environment.PLINTH_PROVIDER_MIRROR ?? "";
   const hint = `It lists folders, separated by "${delimiter}".`;
-  if (listed.includes("://")) throw new PlinthError("PLINTH_PROVIDER_MIRROR cannot name a network mirror", { hint });
+  if (listed.includes("://")) {
+    throw new PlinthError("PLINTH_PROVIDER_MIRROR cannot name a network mirror", {
+      hint: `${hint} Put a network_mirror block in ~/.tofurc or ~/.terraformrc.`,
+    });
+  }
   const folders = listed.split(delimiter).flatMap((folder) => (folder ? [resolve(directory, folder)] : []));
   for (const folder of folders) {
     if (!(await unlessMissing(stat(folder)))?.isDirectory())
@@ -30,19 +36,21 @@ export async function mirrorFolders(environment: Environment, directory: string)
 
 /** Every version and platform of a provider that these folders hold, in their order. */
 export async function packagesIn(roots: readonly string[], address: ProviderAddress): Promise<LocalPackage[]> {
-  const folders = roots.flatMap((root) => mirroredAs(address).map((each) => join(root, formatAddress(each))));
-  return (await Promise.all(folders.map((folder) => packagesOfType(folder, address.type)))).flat();
+  const found = roots.flatMap((root) => mirroredAs(address).map((each) => packagesAt(root, each)));
+  return (await Promise.all(found)).flat();
 }
 
-export async function packagesOfType(folder: string, type: string): Promise<LocalPackage[]> {
+export async function packagesAt(root: string, address: ProviderAddress): Promise<LocalPackage[]> {
+  const { host: registry, type } = address;
+  const folder = join(root, formatAddress(address));
   const packages: LocalPackage[] = [];
   for (const name of await namesIn(folder)) {
     const path = join(folder, name);
     const archive = parseArchiveName(name, type);
-    if (archive) packages.push({ ...archive, path, packed: true });
+    if (archive) packages.push({ ...archive, path, packed: true, registry });
     if (!isVersion(name)) continue;
     for (const platform of (await namesIn(path)).filter((each) => PLATFORM_NAME.test(each)))
-      packages.push({ version: name, platform, path: join(path, platform), packed: false });
+      packages.push({ version: name, platform, path: join(path, platform), packed: false, registry });
   }
   return packages;
 }

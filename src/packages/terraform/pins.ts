@@ -5,7 +5,9 @@ import { LOCK_FILE, type LockedProvider, readLock, updateLock } from "../../proj
 import type { TerraformEntry } from "../../project/package-entry.ts";
 import { formatAddress, PLATFORM, parseAddress, shortAddress } from "./address.ts";
 import { isVersion, newestFirst, parseConstraint } from "./constraint.ts";
-import { installProvider } from "./installer.ts";
+import type { PlatformHashes } from "./hashes.ts";
+import { type Installed, installProvider } from "./installer.ts";
+import { UnpinnedBuildError } from "./pinned-builds.ts";
 import { type InstallContext, Sources } from "./sources.ts";
 
 export interface ReadyProvider extends LockedProvider {
@@ -14,7 +16,8 @@ export interface ReadyProvider extends LockedProvider {
 
 /**
  * How far a pin may change. `run` only makes one that is missing. `install` also follows the project file, and adds
- * hashes for this platform. `upgrade` moves it to the newest version that is allowed.
+ * hashes for this platform, or for the registry's own build. `upgrade` moves it to the newest version that is allowed,
+ * and also adds the other public registry's build from a mirror.
  */
 export type PinPolicy = "run" | "install" | "upgrade";
 
@@ -42,21 +45,56 @@ export function installEntry(
     const source = formatAddress(sources.address);
     const pin = locked && pinFits(entry, locked) ? locked : undefined;
     if (locked && policy === "run") checkRunnable(entry, locked);
-    const version =
-      pin && policy !== "upgrade" ? pin.version : await sources.chooseVersion(entry.version, policy === "upgrade");
+    const version = pin && policy !== "upgrade" ? pin.version : await sources.chooseVersion(entry.version);
 
     // A version's hashes outlive an upgrade that stays at it, or `--upgrade` would accept any swapped package.
-    const known = locked?.source === source && locked.version === version ? locked.hashes : {};
-    const pinned = own(known, PLATFORM)?.length ? known[PLATFORM] : undefined;
-    const { executable, hashes } = await installProvider(sources, { version, pinned, survey: !pinned });
-    if (!pinned && Object.keys(known).length > 0) {
-      const message = `${LOCK_FILE} had no hash of ${shortAddress(sources.address)} for ${PLATFORM}, so this copy's is added`;
-      context.notify({ severity: "warning", message });
-    }
+    const known = locked?.source === source && locked.version === version ? hashesByRegistry(locked) : {};
+    const { executable, hashes, registry } = await installKnown(sources, version, known, policy);
     // Other platforms keep the pins that they have: nothing here has checked the new ones against them.
-    const here = [...new Set([...(pinned ?? []), ...(hashes[PLATFORM] ?? [])])].sort();
-    return { source, version, executable, hashes: { ...hashes, ...known, [PLATFORM]: here } };
+    const here = [...new Set([...(known[registry]?.[PLATFORM] ?? []), ...(hashes[PLATFORM] ?? [])])].sort();
+    const all = { ...known, [registry]: { ...hashes, ...known[registry], [PLATFORM]: here } };
+    const { [sources.address.host]: ownHashes = {}, ...otherRegistries } = all;
+    return { source, version, executable, hashes: ownHashes, otherRegistries };
   });
+}
+
+type HashesByRegistry = Readonly<Record<string, PlatformHashes>>;
+
+function hashesByRegistry({ source, hashes, otherRegistries }: LockedProvider): HashesByRegistry {
+  return { [parseAddress(source).host]: hashes, ...otherRegistries };
+}
+
+/** This platform's hashes, for the registries that have any. */
+function buildsOf(known: HashesByRegistry): Record<string, readonly string[]> {
+  const builds = Object.entries(known).map(([registry, hashes]) => [registry, own(hashes, PLATFORM) ?? []] as const);
+  return Object.fromEntries(builds.filter(([, hashes]) => hashes.length > 0));
+}
+
+async function installKnown(
+  sources: Sources,
+  version: string,
+  known: HashesByRegistry,
+  policy: PinPolicy,
+): Promise<Installed> {
+  const builds = buildsOf(known);
+  let registry: string | undefined;
+  if (Object.keys(builds).length > 0) {
+    try {
+      return await installProvider(sources, { version, builds });
+    } catch (error) {
+      // A mirror could pass off anything as the other registry's build, so CI's `plinth install` does not take its word.
+      const allowed = (direct: boolean): boolean => policy === "upgrade" || (policy === "install" && direct);
+      if (!(error instanceof UnpinnedBuildError) || !allowed(error.provenance.direct)) throw error;
+      registry = error.provenance.registry;
+    }
+  }
+  const installed = await installProvider(sources, { version, registry, survey: true });
+  if (Object.keys(known).length > 0) {
+    const which = `${shortAddress(sources.address)}${registry ? ` from ${registry}` : ""}`;
+    const message = `${LOCK_FILE} had no hash of ${which} for ${PLATFORM}, so this copy's is added`;
+    sources.context.notify({ severity: "warning", message });
+  }
+  return installed;
 }
 
 function pinFits(entry: TerraformEntry, { source, version }: LockedProvider): boolean {
@@ -70,7 +108,8 @@ function checkRunnable(entry: TerraformEntry, locked: LockedProvider): void {
 }
 
 function checkHasHash(locked: LockedProvider): void {
-  if (!own(locked.hashes, PLATFORM)?.length) throw unusablePin(locked, `has no hash for ${PLATFORM}`);
+  if (Object.keys(buildsOf(hashesByRegistry(locked))).length === 0)
+    throw unusablePin(locked, `has no hash for ${PLATFORM}`);
 }
 
 function unusablePin({ source, version }: LockedProvider, problem: string): PlinthError {
@@ -85,7 +124,7 @@ export async function installUnpinned(entry: TerraformEntry, context: InstallCon
   const source = formatAddress(sources.address);
   const stored = (await sources.store.list()).filter((each) => each.source === source).map(({ version }) => version);
   const version =
-    newestFirst(stored).find(parseConstraint(entry.version)) ?? (await sources.chooseVersion(entry.version, false));
+    newestFirst(stored).find(parseConstraint(entry.version)) ?? (await sources.chooseVersion(entry.version));
   return { source, version, ...(await installProvider(sources, { version })) };
 }
 
@@ -97,8 +136,8 @@ export async function installExact(address: string, version: string, context: In
   const pins = [...(await readLock(context.directory)).terraform.values()];
   const locked = pins.find((each) => each.source === source && each.version === version);
   if (locked) checkHasHash(locked);
-  const pinned = locked?.hashes[PLATFORM];
-  return { source, version, ...(await installProvider(sources, { version, pinned })) };
+  const builds = locked && buildsOf(hashesByRegistry(locked));
+  return { source, version, ...(await installProvider(sources, { version, builds })) };
 }
 
 async function blaming<T>({ source }: TerraformEntry, work: () => Promise<T>): Promise<T> {

@@ -2,7 +2,7 @@ import { chmod, mkdir, rename, rm } from "node:fs/promises";
 import { basename, dirname, join, sep } from "node:path";
 import { readTextIfPresent, unlessMissing, writeAtomically } from "../../host/files.ts";
 import { formatAddress, PLATFORM, type ProviderAddress } from "./address.ts";
-import { contentHash } from "./hashes.ts";
+import { contentHash, zipContentHash } from "./hashes.ts";
 import { executableIn, namesIn, pathsAtDepth } from "./mirror.ts";
 
 /** An unpacked package for this platform. */
@@ -21,7 +21,8 @@ const ARCHIVE_DIGEST = /^[0-9a-f]{64}$/;
 
 /**
  * The packages that Plinth has unpacked, shared by all projects: HOST/NAMESPACE/TYPE/VERSION/PLATFORM/DIGEST/, with
- * the hash of its content in DIGEST.h1. Named by the archive's digest, a folder never has to change, so processes need
+ * the hash of its content in DIGEST.h1, and that of its zip file in DIGEST.zip.h1 if the two differ.
+ * Named by the archive's digest, a folder never has to change, so processes need
  * no lock, and two builds of one version can live side by side.
  */
 export class ProviderStore {
@@ -43,7 +44,8 @@ export class ProviderStore {
       const folder = join(parent, digest);
       const hash = await unlessMissing(this.contentHash(folder));
       if (hash !== undefined && hash === (await readTextIfPresent(`${folder}.h1`))) {
-        copies.push({ folder, hashes: [hash, `zh:${digest}`] });
+        const zipped = (await readTextIfPresent(`${folder}.zip.h1`)) ?? [];
+        copies.push({ folder, hashes: [hash].concat(zipped, `zh:${digest}`) });
       } else {
         onDamage(folder);
         await discard(folder);
@@ -66,8 +68,10 @@ export class ProviderStore {
       // Zip files made on Windows carry no modes.
       await chmod(await executableIn(draft, address.type, archive.label), 0o755);
       const hash = await this.contentHash(draft);
-      hashes.unshift(hash);
+      const zipped = await zipContentHash(archive.path);
+      hashes.unshift(hash, ...(zipped ? [zipped] : []));
       options.accept(hashes);
+      if (zipped) await writeAtomically(`${folder}.zip.h1`, zipped);
       await writeAtomically(`${folder}.h1`, hash);
     };
     await unpackArchive(archive.path, folder, { label: archive.label, signal: options.signal, prepare });

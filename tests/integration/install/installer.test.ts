@@ -42,7 +42,7 @@ describe("from a registry", () => {
     await registry.publish({ version: "2.0.0" });
     const { sources, notices } = machine(registry.source);
 
-    expect(await sources.chooseVersion("~> 1.0", false)).toBe("1.10.0");
+    expect(await sources.chooseVersion("~> 1.0")).toBe("1.10.0");
     const { executable, hashes } = await installProvider(sources, { version: "1.10.0", survey: true });
     expect(readFileSync(executable, "utf8")).toBe("1.10.0");
     expect(statSync(executable).mode & 0o100).toBe(0o100);
@@ -51,7 +51,7 @@ describe("from a registry", () => {
       [OTHER_PLATFORM]: [`zh:${sha256("other")}`],
     });
     expect(notices.join("\n")).toMatch(/downloading .*\ninstalled .* signed by key [0-9A-F]{16}$/);
-    await expect(sources.chooseVersion("> 3", false)).rejects.toThrow(/It has 2.0.0, 1.10.0, 1.2.0/);
+    await expect(sources.chooseVersion("> 3")).rejects.toThrow(/It has 2.0.0, 1.10.0, 1.2.0/);
   });
 
   test("a second install makes no request, and a changed copy is fetched again", async () => {
@@ -157,7 +157,7 @@ describe("from a registry", () => {
     expect(storage.requests).toEqual([{ path: paths.zip, authorization: undefined }]);
   });
 
-  test("Terraform's cache is used if it fits the pin, and passed over if not", async () => {
+  test("Terraform's cache is used if it fits the pin, is passed over if not, and never chooses the version", async () => {
     const registry = await startRegistry();
     await registry.publish({ version });
     const pinned = (await installProvider(machine(registry.source).sources, { version })).hashes[PLATFORM];
@@ -166,7 +166,7 @@ describe("from a registry", () => {
     expect((await installProvider(sources, { version, pinned })).executable).toBe(cached);
 
     await registry.publish({ version: "1.1.0" });
-    expect([await sources.chooseVersion("", false), await sources.chooseVersion("", true)]).toEqual([version, "1.1.0"]);
+    expect([await sources.chooseVersion(""), await sources.chooseVersion("~> 1.0")]).toEqual(["1.1.0", "1.1.0"]);
     writeFileSync(cached, "another build");
     expect(readFileSync((await installProvider(sources, { version, pinned })).executable, "utf8")).toBe(version);
     expect(notices[0]).toMatch(/does not match .* so it is not used/);
@@ -230,10 +230,10 @@ describe("from a mirror", () => {
   test("a mirror that lacks the version says what it holds", async () => {
     const { sources, put } = mirrored();
     put(`${folder}/${version}/${PLATFORM}/terraform-provider-thing`, "one");
-    await expect(sources.chooseVersion("~> 2.0", false)).rejects.toThrow(`They hold 1.0.0 for ${PLATFORM}`);
+    await expect(sources.chooseVersion("~> 2.0")).rejects.toThrow(`They hold 1.0.0 for ${PLATFORM}`);
   });
 
   test("a mistyped mirror is an error", async () => {
-    await expect(mirrored().sources.chooseVersion("", false)).rejects.toThrow(/mirror, which is not a folder/);
+    await expect(mirrored().sources.chooseVersion("")).rejects.toThrow(/mirror, which is not a folder/);
   });
 });

@@ -71,7 +71,7 @@ test("a platform without hashes does not run until install has added them", asyn
 });
 
 test.each([
-  ["format: 1", "format: 2\nnews: true", /is 2, and this Plinth reads only format 1\nUpgrade Plinth.$/],
+  ["format: 1", "format: 3\nnews: true", /is 3, and this Plinth reads up to format 2\nUpgrade Plinth.$/],
   ["format: 1", "<<<<<<< HEAD\nformat: 1", /not valid YAML.*\nRestore plinth.lock/],
   ["version: 1.0.0", "version: ../../x", /`terraform.thing.version` is not an exact version/],
   [/zh:./, "zh:", /is not an h1: or zh: hash/],
