@@ -92,6 +92,7 @@ export class Project {
     const storage = await this.#storage(name);
     const copied = options.copyConfigFrom === undefined ? [] : await this.#openConfig(options.copyConfigFrom);
     if (!(await storage.create())) {
+      await storage.state.refuseIfLost();
       const hint = `To use it, run: plinth stack select ${storage.name}`;
       throw new PlinthError(`the stack ${storage.name} exists already`, { hint });
     }

@@ -137,7 +137,13 @@ export class Stack {
 
   /** Newest first. */
   history(): Promise<HistoryEntry[]> {
-    return this.#storage.state.store.history();
+    return this.#storage.state.store.history(({ version, location }) =>
+      this.#storage.workspace.context.notify({
+        severity: "warning",
+        message: `version ${version} is not listed, because the note on it is damaged: ${location}`,
+        hint: "The state does not depend on that note. Delete it to end this warning.",
+      }),
+    );
   }
 
   /** The state, or an earlier `version` of it, as JSON text in Pulumi's deployment format. */

@@ -14,7 +14,14 @@ export async function unlessMissing<T>(work: Promise<T>): Promise<T | undefined>
 }
 
 export function readTextIfPresent(path: string): Promise<string | undefined> {
-  return unlessMissing(readFile(path, "utf8"));
+  return unlessMissing(readFile(path, "utf8")).catch((error: unknown) => Promise.reject(withPath(error, path)));
+}
+
+/** Node's errors from reading or writing an open file do not say which file it is. */
+export function withPath(error: unknown, path: string): unknown {
+  if (!(error instanceof Error && "syscall" in error)) return error;
+  if (!("path" in error)) error.message += ` '${path}'`;
+  return Object.assign(error, { path });
 }
 
 export interface WriteOptions {
@@ -66,6 +73,8 @@ async function publish(
     }
     lastCheck?.();
     await move(draft, path);
+  } catch (error) {
+    throw withPath(error, path);
   } finally {
     await rm(draft, { force: true });
   }

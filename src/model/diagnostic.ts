@@ -62,8 +62,21 @@ export function codeOf(error: unknown): string | undefined {
   return typeof code === "string" ? code : undefined;
 }
 
+export const isDiskFull = (error: unknown): boolean => codeOf(error) === "ENOSPC" || codeOf(error) === "EDQUOT";
+
+function describeFullDisk(error: unknown): Diagnostic {
+  const { path } = error as { path?: unknown };
+  const cause = codeOf(error) === "EDQUOT" ? "the disk quota is used up" : "the disk is full";
+  return {
+    severity: "error",
+    message: typeof path === "string" ? `${cause}, so ${path} cannot be written` : `${cause} (${messageOf(error)})`,
+    hint: "Free some space there, and run the command again.",
+  };
+}
+
 /** The diagnostics of anything thrown. `context` fills in what they do not say themselves. */
 export function diagnosticsOf(error: unknown, context: DiagnosticContext = {}): Diagnostic[] {
+  if (isDiskFull(error)) return [{ ...describeFullDisk(error), ...context }];
   if (!isPlinthError(error)) return [{ severity: "error", message: messageOf(error), ...context }];
   return error.diagnostics.map((diagnostic) => ({
     ...context,

@@ -47,6 +47,7 @@ export function formatSnapshot({ version, secrets, records }: Snapshot): string 
 export const EMPTY_SNAPSHOT: string = formatSnapshot({ version: 0, records: [] });
 
 export function parseSnapshot(text: string): Snapshot & { readonly checksum: string } {
+  if (text === "") throw new Unreadable("snapshot", "it is missing or empty");
   const snapshot = tryParse<Snapshot & { format: number; checksum: string }>(text);
   if (!snapshot) throw new Unreadable("snapshot", "it is not complete JSON");
   checkFormat("snapshot", snapshot.format);

@@ -64,9 +64,7 @@ function explaining<T>(locations: StackStore["locations"], read: () => T): T {
       );
     }
     throw new DamagedState(`the stack's state is damaged: ${locations[part]}: ${message}`, {
-      hint:
-        "Nothing was changed. Restore the file from a backup, or go back to a version that `plinth stack history` lists:\n" +
-        "plinth stack export --version N | plinth stack import --force",
+      hint: "Nothing was changed. Restore the file from a backup, or bring an export in with: plinth stack import --force",
     });
   }
 }

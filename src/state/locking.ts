@@ -29,7 +29,8 @@ export async function acquireLock(store: StackStore, options: LockOptions): Prom
   });
 }
 
-export function describeHolder({ user, host, pid, operation, since }: LockHolder): string {
+export function describeHolder({ user, host, pid, operation, since, damaged }: LockHolder): string {
+  if (damaged) return `an unknown holder, because the lock ${damaged} is damaged`;
   return `${user}@${host} (${operation}, process ${pid}) since ${since}`;
 }
 

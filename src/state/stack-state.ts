@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
-import { PlinthError } from "../model/diagnostic.ts";
+import { diagnosticsOf, PlinthError } from "../model/diagnostic.ts";
 import type { StackStore } from "./backends/backend.ts";
 import { EMPTY_SNAPSHOT } from "./format.ts";
-import { DamagedState, loadState, type State } from "./load.ts";
+import { DamagedState, loadState, type State, type StoredText } from "./load.ts";
 import { acquireLock, type LockOptions } from "./locking.ts";
 import { readRecoveryFile } from "./recovery-file.ts";
 import type { Keyring, SecretsSettings } from "./secrets/keyring.ts";
@@ -43,7 +43,13 @@ export class StackState {
   /** Takes no lock and writes nothing. A stack that does not exist reads as empty. */
   async read({ secrets }: ReadOptions): Promise<State> {
     const text = (await this.store.read()) ?? { snapshot: EMPTY_SNAPSHOT, journal: "" };
-    return loadState(text, this.store.locations, secrets === "open" ? this.#keyring : undefined);
+    return this.#load(text, secrets === "open" ? this.#keyring : undefined);
+  }
+
+  /** Throws, with the way back, if only the stack's history is left. */
+  async refuseIfLost(): Promise<void> {
+    const text = await this.store.read();
+    if (text?.snapshot === "") await this.#load(text, undefined);
   }
 
   /** The state as the run that the history lists under `version` left it. */
@@ -96,6 +102,33 @@ export class StackState {
     await rm(file);
   }
 
+  /** An error about damage names the version to go back to. */
+  async #load(text: StoredText, keyring: Keyring | undefined): Promise<State> {
+    try {
+      return await loadState(text, this.store.locations, keyring);
+    } catch (error) {
+      const version = error instanceof DamagedState ? await this.#lastVersion() : 0;
+      if (version === 0) throw error;
+      const hint = [
+        "Nothing was changed. Restore the file from a backup, or go back to the last version that `plinth stack history` lists:",
+        `plinth stack export --version ${version} | plinth stack import --force`,
+        ...(text.journal
+          ? [
+              `That version lacks what an interrupted run wrote to ${this.store.locations.journal}, of which a copy is kept.`,
+            ]
+          : []),
+      ].join("\n");
+      throw new DamagedState(diagnosticsOf(error).map((diagnostic) => ({ ...diagnostic, hint })));
+    }
+  }
+
+  /** The highest in the history, even if its note is damaged. */
+  async #lastVersion(): Promise<number> {
+    const damaged: number[] = [];
+    const [last] = await this.store.history(({ version }) => damaged.push(version));
+    return Math.max(last?.version ?? 0, ...damaged);
+  }
+
   async #write<T>(options: WriteOptions, work: (writer: StateWriter) => Promise<T>): Promise<T> {
     const missing = new PlinthError("the stack does not exist", { hint: "Create it with: plinth stack init" });
     if (!(await this.store.exists())) throw missing;
@@ -103,10 +136,10 @@ export class StackState {
     try {
       const text = await this.store.read();
       if (!text) throw missing;
-      const state = await loadState(text, this.store.locations, this.#keyring).catch(async (error: unknown) => {
+      const state = await this.#load(text, this.#keyring).catch(async (error: unknown) => {
         if (!(error instanceof DamagedState && options.replaceDamaged)) throw error;
         await lease.setAside();
-        return { version: (await this.store.history())[0]?.version ?? 0, records: [], fingerprint: "" };
+        return { version: await this.#lastVersion(), records: [], fingerprint: "" };
       });
       const writer = new StateWriter(state, lease, this.#keyring, {
         secrets: options.secrets,

@@ -1,4 +1,4 @@
-import { diagnosticsOf, messageOf, PlinthError } from "../model/diagnostic.ts";
+import { diagnosticsOf, isDiskFull, PlinthError } from "../model/diagnostic.ts";
 import type { Lease, RunNote } from "./backends/backend.ts";
 import { formatJournalLine, formatJournalStart, formatSnapshot, snapshotChecksum } from "./format.ts";
 import { integrityProblems } from "./integrity.ts";
@@ -96,7 +96,7 @@ export class StateWriter implements Journal {
     try {
       await writeRecoveryFile(file, { base: this.#state.version, snapshot });
     } catch (error) {
-      return unwritable(new Error(`${messageOf(cause)}; nor could a recovery file: ${messageOf(error)}`));
+      return unwritable(new Error(`${reasonOf(cause)}; nor could a recovery file: ${reasonOf(error)}`));
     }
     return new PlinthError(`the last results of this run could not be stored, and are kept in ${file}`, {
       detail: diagnosticsOf(cause)[0]?.message,
@@ -125,11 +125,17 @@ export class StateWriter implements Journal {
   }
 }
 
-function unwritable(cause: unknown): PlinthError {
-  const reason = diagnosticsOf(cause)
+function reasonOf(error: unknown): string {
+  return diagnosticsOf(error)
     .map(({ message }) => message)
     .join("; ");
-  return new PlinthError(`the stack's state could not be written: ${reason}`, {
-    hint: "What was stored before is intact, and names every operation that had started.",
+}
+
+function unwritable(cause: unknown): PlinthError {
+  return new PlinthError(`the stack's state could not be written: ${reasonOf(cause)}`, {
+    hint: [
+      "What was stored before is intact, and names every operation that had started.",
+      ...(isDiskFull(cause) ? [diagnosticsOf(cause)[0]?.hint] : []),
+    ].join(" "),
   });
 }

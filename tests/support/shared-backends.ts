@@ -12,6 +12,8 @@ export interface Store {
   newBackend(): Promise<(port?: number) => string>;
   /** Gives the URL of a backend that holds the stack demo/dev as a release of format 1 stored it. */
   restoreFixture(): Promise<string>;
+  /** In the newest backend, damages the note on version 1 of demo/dev, and loses its current state. */
+  damage(): Promise<unknown>;
   /** All the text that the store holds. */
   dump(): Promise<string>;
   stop(): Promise<unknown>;
@@ -29,11 +31,17 @@ async function startS3(folder: string): Promise<Store> {
     credentials: { accessKeyId: "test", secretAccessKey: "test" },
   });
   await s3.createBucket({ Bucket: "state" });
+  let newest = "";
   return {
     port,
     environment,
+    async damage() {
+      await s3.putObject({ Bucket: "state", Key: `${newest}/stacks/demo/dev/history/1.json`, Body: "{" });
+      await s3.deleteObject({ Bucket: "state", Key: `${newest}/stacks/demo/dev/head.json` });
+    },
     async newBackend() {
       const prefix = unique();
+      newest = prefix;
       return (via = port) => `s3://state/${prefix}?endpoint=http://127.0.0.1:${via}`;
     },
     async restoreFixture() {
@@ -77,6 +85,9 @@ async function startDatabase(folder: string): Promise<Store> {
       await sql(`SET search_path = ${schemas.at(-1)}; ${fixture("postgres-tables.sql")} ${rows}`);
       return url;
     },
+    damage: () =>
+      sql(`SET search_path = ${schemas.at(-1)};
+        UPDATE plinth_history SET run = '{' WHERE version = 1; UPDATE plinth_stacks SET snapshot = ''`),
     dump: () => sql(schemas.map((schema) => `SELECT schema_to_xml('${schema}', true, false, '')`).join(" UNION ALL ")),
     stop,
   };

@@ -1,4 +1,5 @@
 import type { Operation, RunSummary, StepCounts } from "../../model/events.ts";
+import { tryParseJson } from "../../model/json-text.ts";
 
 /** A place for stacks' state. It stores text, and knows nothing of records or secrets. */
 export interface Backend {
@@ -16,13 +17,14 @@ export interface Backend {
 export interface StackStore {
   /** Where the two parts are, for messages. */
   readonly locations: { readonly snapshot: string; readonly journal: string };
+  /** Also true if only its history is left. Its snapshot then reads as empty text, which is reported as damage. */
   exists(): Promise<boolean>;
   /** `false` if the stack exists already. */
   create(snapshot: string): Promise<boolean>;
   /** Needs no lock. The journal is read first, so it is never newer than the snapshot. */
   read(): Promise<{ readonly snapshot: string; readonly journal: string } | undefined>;
-  /** Newest first. */
-  history(): Promise<HistoryEntry[]>;
+  /** Newest first. An entry that cannot be read is left out, and passed to `onDamaged`. */
+  history(onDamaged?: (note: DamagedNote) => void): Promise<HistoryEntry[]>;
   readVersion(version: number): Promise<string | undefined>;
 
   /** Takes the lock unless a live holder has it. */
@@ -54,6 +56,16 @@ export interface LockHolder {
   /** ISO 8601. */
   readonly since: string;
   readonly operation: string;
+  /** Where the lock is, if it does not say who holds it. The other fields then mean nothing. */
+  readonly damaged?: string;
+}
+
+/** What a stored lock says. A damaged one may still have a live holder, so it counts as held. */
+export function checkedHolder(stored: unknown, location: string): LockHolder {
+  const { user, host, pid, since } = (stored ?? {}) as Partial<LockHolder>;
+  if ([user, host, since].every((field) => typeof field === "string") && Number.isSafeInteger(pid))
+    return stored as LockHolder;
+  return { user: "", host: "", pid: 0, since: "", operation: "", damaged: location };
 }
 
 /** How many earlier states a backend keeps. */
@@ -65,6 +77,24 @@ export interface HistoryEntry extends RunNote {
   readonly startTime: string;
   readonly endTime: string;
   readonly resources: number;
+}
+
+export interface DamagedNote {
+  readonly version: number;
+  readonly location: string;
+}
+
+export function isHistoryEntry(stored: unknown): stored is HistoryEntry {
+  const { version, kind, result, startTime, endTime, message = "" } = (stored ?? {}) as Partial<HistoryEntry>;
+  return (
+    typeof version === "number" &&
+    [kind, result, startTime, endTime, message].every((field) => typeof field === "string")
+  );
+}
+
+export function tryParseNote(text: string): HistoryEntry | undefined {
+  const stored = tryParseJson(text);
+  return isHistoryEntry(stored) ? stored : undefined;
 }
 
 export interface RunNote {

@@ -1,10 +1,11 @@
 import { existsSync } from "node:fs";
-import { mkdir, readdir, rm } from "node:fs/promises";
+import { mkdir, readdir, rm, truncate } from "node:fs/promises";
 import { join } from "node:path";
 import { createExclusively, readTextIfPresent, unlessMissing } from "../../host/files.ts";
+import { isDiskFull } from "../../model/diagnostic.ts";
 import { tryParseJson } from "../../model/json-text.ts";
-import type { LockHolder } from "./backend.ts";
-import { type Claim, claimFor, hasEnded } from "./liveness.ts";
+import { checkedHolder, type LockHolder } from "./backend.ts";
+import { claimFor, hasEnded } from "./liveness.ts";
 
 /**
  * A lock that frees itself when its holder dies. Node has no `flock`, and deleting a dead holder's file would race with
@@ -46,16 +47,25 @@ export class FolderLock {
   }
 
   async release(turn: number): Promise<void> {
-    if (this.holds(turn)) await this.#create(turn + 1, "");
+    // Emptying the file needs no space. Only the holder may free the lock that way, since `holds` does not notice it.
+    await this.#end(turn).catch((error: unknown) =>
+      isDiskFull(error) ? truncate(this.#path(turn)) : Promise.reject(error),
+    );
   }
 
   async break(): Promise<void> {
-    await this.release((await this.#latest()).turn);
+    await this.#end((await this.#latest()).turn);
+  }
+
+  async #end(turn: number): Promise<void> {
+    if (this.holds(turn)) await this.#create(turn + 1, "");
   }
 
   async #latest(): Promise<{ turn: number; holder?: LockHolder }> {
     const turn = Math.max(0, ...(await this.#turns()));
-    const claim = parseClaim(await readTextIfPresent(this.#path(turn)));
+    // A claim is written whole, so one that is not JSON was cut by a power failure, which its holder did not survive.
+    const stored = tryParseJson((await readTextIfPresent(this.#path(turn))) ?? "");
+    const claim = stored === undefined ? undefined : checkedHolder(stored, this.#path(turn));
     return { turn, holder: claim && !hasEnded(claim, true) ? claim : undefined };
   }
 
@@ -71,9 +81,4 @@ export class FolderLock {
   #path(turn: number): string {
     return join(this.#folder, String(turn));
   }
-}
-
-/** A claim is written whole, so one that does not parse was cut by a power failure, which its holder did not survive. */
-function parseClaim(text: string | undefined): Claim | undefined {
-  return text ? tryParseJson<Claim>(text) : undefined;
 }

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { copyFile, type FileHandle, mkdir, open, readdir, readFile, rm } from "node:fs/promises";
+import { copyFile, type FileHandle, mkdir, open, readdir, rm, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import {
@@ -7,10 +7,13 @@ import {
   readTextIfPresent,
   syncDirectory,
   unlessMissing,
+  withPath,
   writeAtomically,
 } from "../../host/files.ts";
+import { MAX_READABLE_BYTES, tooLargeToRead } from "../size.ts";
 import {
   type Backend,
+  type DamagedNote,
   HISTORY_LIMIT,
   type HistoryEntry,
   type Lease,
@@ -18,6 +21,7 @@ import {
   lostLock,
   type StackStore,
   toPathSegment,
+  tryParseNote,
 } from "./backend.ts";
 import { FolderLock } from "./folder-lock.ts";
 
@@ -31,12 +35,22 @@ export function folderBackend(root: string): Backend {
     shared: false,
     async listStacks(project) {
       const names = (await unlessMissing(readdir(projectFolder(project)))) ?? [];
-      const stacks = names.filter((name) => existsSync(join(projectFolder(project), name, "state.json")));
+      const stacks = names.filter((name) => holdsStack(join(projectFolder(project), name)));
       return stacks.map((name) => decodeURIComponent(name)).sort();
     },
     stack: (project, stack) => new FolderStore(root, join(projectFolder(project), toPathSegment(stack))),
     async close() {},
   };
+}
+
+/** What is left of a stack whose snapshot is lost must not be taken for a free name, and written over. */
+const holdsStack = (folder: string): boolean =>
+  ["state.json", "history", "journal"].some((name) => existsSync(join(folder, name)));
+
+async function readStored(path: string): Promise<string | undefined> {
+  const bytes = (await unlessMissing(stat(path)))?.size ?? 0;
+  if (bytes > MAX_READABLE_BYTES) throw tooLargeToRead(path, bytes);
+  return readTextIfPresent(path);
 }
 
 class FolderStore implements StackStore {
@@ -55,10 +69,11 @@ class FolderStore implements StackStore {
   }
 
   async exists(): Promise<boolean> {
-    return existsSync(this.locations.snapshot);
+    return holdsStack(this.#folder);
   }
 
   async create(snapshot: string): Promise<boolean> {
+    if (holdsStack(this.#folder)) return false;
     await mkdir(this.#folder, { recursive: true });
     // A root with another name is the user's own folder, and may be meant for version control.
     if (/[\\/]\.plinth$/.test(this.#root))
@@ -70,23 +85,26 @@ class FolderStore implements StackStore {
   }
 
   async read(): ReturnType<StackStore["read"]> {
-    const journal = (await readTextIfPresent(this.locations.journal)) ?? "";
-    const snapshot = await readTextIfPresent(this.locations.snapshot);
-    return snapshot === undefined ? undefined : { snapshot, journal };
+    if (!holdsStack(this.#folder)) return undefined;
+    const journal = (await readStored(this.locations.journal)) ?? "";
+    return { snapshot: (await readStored(this.locations.snapshot)) ?? "", journal };
   }
 
-  async history(): Promise<HistoryEntry[]> {
+  async history(onDamaged?: (note: DamagedNote) => void): Promise<HistoryEntry[]> {
     const entries: HistoryEntry[] = [];
     for (const version of await this.#versions()) {
       // History is not synced, so a power failure may have left a note empty. The state itself does not depend on it.
-      const text = await unlessMissing(readFile(this.#historyFile(version, "run"), "utf8"));
-      if (text?.endsWith("}\n")) entries.push(JSON.parse(text) as HistoryEntry);
+      const location = this.#historyFile(version, "run");
+      const text = await readTextIfPresent(location);
+      const entry = tryParseNote(text ?? "");
+      if (entry) entries.push(entry);
+      else if (text !== undefined) onDamaged?.({ version, location });
     }
     return entries;
   }
 
   readVersion(version: number): Promise<string | undefined> {
-    return readTextIfPresent(this.#historyFile(version, "state"));
+    return readStored(this.#historyFile(version, "state"));
   }
 
   async tryLock(holder: LockHolder): ReturnType<StackStore["tryLock"]> {
@@ -118,8 +136,12 @@ class FolderStore implements StackStore {
           journal = await open(this.locations.journal, "a", PRIVATE);
           await syncDirectory(this.#folder);
         }
-        await journal.appendFile(lines);
-        await journal.datasync();
+        try {
+          await journal.appendFile(lines);
+          await journal.datasync();
+        } catch (error) {
+          throw withPath(error, this.locations.journal);
+        }
         // Again, because the caller is about to act on this write, and may have been paused since the first check.
         fence();
       },
@@ -136,7 +158,7 @@ class FolderStore implements StackStore {
       },
       removeStack: async () => {
         fence();
-        // The snapshot goes last: without it, a leftover journal would be taken for the next stack's.
+        // The snapshot goes last, so that a removal which is interrupted does not look like a lost state.
         await rm(this.locations.journal, { force: true });
         await rm(this.#history, { recursive: true, force: true });
         await rm(this.#folder, { recursive: true, force: true });

@@ -37,6 +37,27 @@ for (const { name, start } of SHARED_STORES) {
     }
     backendContract("as a backend", async () => open((await store.newBackend())()));
 
+    it("keeps the history of a stack whose state is lost, and passes over a damaged note", async () => {
+      const state = new StackState(
+        open((await store.newBackend())()).stack("demo", "dev"),
+        new Keyring({ environment: {} }),
+      );
+      const commit = (replaceDamaged = false) =>
+        state.write({ operation: "test", replaceDamaged }, (writer) =>
+          writer.commit([], { kind: "edit", result: "succeeded" }),
+        );
+      await state.create();
+      await commit();
+      await commit();
+      await store.damage();
+      expect(await state.create()).toBe(false);
+      await expect(commit()).rejects.toThrow("plinth stack export --version 2");
+      await commit(true);
+      const damaged: number[] = [];
+      const history = await state.store.history(({ version }) => damaged.push(version));
+      expect([history.map(({ version }) => version), damaged]).toEqual([[3, 2], [1]]);
+    });
+
     it("opens a stack stored in format 1, whole", async () => {
       const keyring = new Keyring({ environment: { PLINTH_CONFIG_PASSPHRASE: "fixture" } });
       const state = new StackState(open(await store.restoreFixture()).stack("demo", "dev"), keyring);

@@ -117,7 +117,7 @@ describe("a journal", () => {
 describe("a snapshot", () => {
   it.each([
     ["cut short", (text: string) => text.slice(0, -20), "not complete JSON"],
-    ["emptied", () => "", "not complete JSON"],
+    ["emptied", () => "", "missing or empty"],
     ["altered", (text: string) => text.replace("r1", "r2"), "does not match its checksum"],
     ["from a later release", (text: string) => text.replace('"format":2', '"format":3'), "has format version 3"],
   ])("that is %s is refused and left as it is", async (_, damage, message) => {

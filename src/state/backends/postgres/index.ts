@@ -1,7 +1,15 @@
 import { randomBytes } from "node:crypto";
 import type { Environment } from "../../../host/installation.ts";
 import { PlinthError } from "../../../model/diagnostic.ts";
-import type { Backend, HistoryEntry, LockHolder, StackStore } from "../backend.ts";
+import {
+  type Backend,
+  checkedHolder,
+  type DamagedNote,
+  type HistoryEntry,
+  type LockHolder,
+  type StackStore,
+  tryParseNote,
+} from "../backend.ts";
 import { Connection, describeServer, type Query, type Server } from "./connection.ts";
 import { PostgresLease } from "./lease.ts";
 import { ensureTables, THE_JOURNAL, THE_STACK } from "./tables.ts";
@@ -59,11 +67,16 @@ class PostgresStore implements StackStore {
     return (await this.#rows<{ snapshot: string; journal: string }>(text))[0];
   }
 
-  async history(): Promise<HistoryEntry[]> {
-    const rows = await this.#rows<{ run: string }>(
-      `SELECT run FROM plinth_history WHERE ${THE_STACK} ORDER BY version DESC`,
+  async history(onDamaged?: (note: DamagedNote) => void): Promise<HistoryEntry[]> {
+    const rows = await this.#rows<{ version: string; run: string }>(
+      `SELECT version, run FROM plinth_history WHERE ${THE_STACK} ORDER BY version DESC`,
     );
-    return rows.map(({ run }) => JSON.parse(run) as HistoryEntry);
+    return rows.flatMap(({ version, run }) => {
+      const entry = tryParseNote(run);
+      const location = `its row of plinth_history in ${this.#server.url}`;
+      if (!entry) onDamaged?.({ version: Number(version), location });
+      return entry ?? [];
+    });
   }
 
   async readVersion(version: number): Promise<string | undefined> {
@@ -92,7 +105,8 @@ class PostgresStore implements StackStore {
   async lockHolder(): Promise<LockHolder | undefined> {
     // CASE keeps the planner from trying other stacks' locks before it has picked the row.
     const text = `SELECT CASE WHEN NOT ${IS_FREE} THEN lock_holder END AS holder FROM plinth_stacks WHERE ${THE_STACK}`;
-    return (await this.#rows<{ holder: LockHolder | null }>(text))[0]?.holder ?? undefined;
+    const holder = (await this.#rows<{ holder: unknown }>(text))[0]?.holder;
+    return holder ? checkedHolder(holder, `in ${this.locations.snapshot}`) : undefined;
   }
 
   async breakLock(): Promise<void> {

@@ -1,4 +1,5 @@
-import type { HistoryEntry } from "../backend.ts";
+import { tryParseJson } from "../../../model/json-text.ts";
+import { type HistoryEntry, isHistoryEntry } from "../backend.ts";
 import type { Bucket } from "./bucket.ts";
 
 export interface HistoryObject {
@@ -14,7 +15,9 @@ export async function listVersions(bucket: Bucket, folder: string): Promise<numb
   return (await bucket.list(`${folder}/history`)).map((name) => Number.parseInt(name, 10)).sort((a, b) => b - a);
 }
 
+/** `undefined` if it is missing or damaged. */
 export async function readHistory(bucket: Bucket, folder: string, version: number): Promise<HistoryObject | undefined> {
   const object = await bucket.get(historyKey(folder, version));
-  return object && (JSON.parse(object.text) as HistoryObject);
+  const stored = tryParseJson<HistoryObject | null>(object?.text ?? "");
+  return typeof stored?.snapshot === "string" && isHistoryEntry(stored.entry) ? stored : undefined;
 }

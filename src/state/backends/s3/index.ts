@@ -2,11 +2,19 @@ import type { Environment } from "../../../host/installation.ts";
 import { PlinthError } from "../../../model/diagnostic.ts";
 import { parseDuration } from "../../../model/duration.ts";
 import { awsClientOptions } from "../../aws.ts";
-import { type Backend, type HistoryEntry, type LockHolder, type StackStore, toPathSegment } from "../backend.ts";
+import {
+  type Backend,
+  checkedHolder,
+  type DamagedNote,
+  type HistoryEntry,
+  type LockHolder,
+  type StackStore,
+  toPathSegment,
+} from "../backend.ts";
 import { claimFor, hasEnded } from "../liveness.ts";
 import { Bucket } from "./bucket.ts";
-import { type Head, readHead, type StoredHead, writeHead } from "./head.ts";
-import { listVersions, readHistory } from "./history.ts";
+import { type Head, headKey, readHead, type StoredHead, writeHead } from "./head.ts";
+import { historyKey, listVersions, readHistory } from "./history.ts";
 import { S3Lease, snapshotKey } from "./lease.ts";
 
 const DEFAULT_LEASE = "30s";
@@ -57,11 +65,12 @@ class S3Store implements StackStore {
   }
 
   async exists(): Promise<boolean> {
-    return (await this.#head()) !== undefined;
+    return (await this.#head()) !== undefined || (await this.#hasHistory());
   }
 
   async create(text: string): Promise<boolean> {
     await this.#bucket.requireConditionalWrites();
+    if (await this.#hasHistory()) return false;
     const snapshot = snapshotKey(this.#folder, 0);
     await this.#bucket.put(snapshot, text);
     const created = (await writeHead(this.#bucket, this.#folder, { snapshot }, "absent")) !== undefined;
@@ -87,12 +96,14 @@ class S3Store implements StackStore {
       if (stored?.head.snapshot === snapshot)
         return { snapshot: text ?? "", journal: withGaps + (journal?.last ?? "") };
     }
-    return undefined;
+    return (await this.#hasHistory()) ? { snapshot: "", journal: "" } : undefined;
   }
 
-  async history(): Promise<HistoryEntry[]> {
+  async history(onDamaged?: (note: DamagedNote) => void): Promise<HistoryEntry[]> {
     const versions = await listVersions(this.#bucket, this.#folder);
     const objects = await Promise.all(versions.map((version) => readHistory(this.#bucket, this.#folder, version)));
+    for (const version of versions.filter((_, index) => !objects[index]))
+      onDamaged?.({ version, location: `${this.#bucket.url}/${historyKey(this.#folder, version)}` });
     return objects.flatMap((object) => object?.entry ?? []);
   }
 
@@ -105,18 +116,20 @@ class S3Store implements StackStore {
     await this.#bucket.requireConditionalWrites();
     for (;;) {
       const stored = await this.#head();
-      if (!stored) throw new PlinthError("the stack has been removed");
-      const heldBy = liveHolder(stored);
+      if (!stored && !(await this.#hasHistory())) throw new PlinthError("the stack has been removed");
+      const heldBy = stored && this.#liveHolder(stored);
       if (heldBy) return { heldBy };
-      const head: Head = { ...stored.head, lock: { holder: claimFor(holder), leaseMs: this.#leaseMs } };
-      const etag = await writeHead(this.#bucket, this.#folder, head, stored);
+      // A lost head is made again around a snapshot that does not exist, so the stack stays damaged until it is restored.
+      const unlocked = stored?.head ?? { snapshot: snapshotKey(this.#folder, 0) };
+      const head: Head = { ...unlocked, lock: { holder: claimFor(holder), leaseMs: this.#leaseMs } };
+      const etag = await writeHead(this.#bucket, this.#folder, head, stored ?? "absent");
       if (etag !== undefined) return { lease: new S3Lease(this.#bucket, this.#folder, head, etag, this.#leaseMs) };
     }
   }
 
   async lockHolder(): Promise<LockHolder | undefined> {
     const stored = await this.#head();
-    return stored && liveHolder(stored);
+    return stored && this.#liveHolder(stored);
   }
 
   async breakLock(): Promise<void> {
@@ -128,8 +141,14 @@ class S3Store implements StackStore {
   #head(): Promise<StoredHead | undefined> {
     return readHead(this.#bucket, this.#folder);
   }
-}
 
-function liveHolder({ head: { lock }, ageMs }: StoredHead): LockHolder | undefined {
-  return lock && ageMs <= lock.leaseMs && !hasEnded(lock.holder, false) ? lock.holder : undefined;
+  async #hasHistory(): Promise<boolean> {
+    return (await listVersions(this.#bucket, this.#folder)).length > 0;
+  }
+
+  #liveHolder({ head: { lock }, ageMs }: StoredHead): LockHolder | undefined {
+    if (!lock || ageMs > lock.leaseMs) return undefined;
+    const holder = checkedHolder(lock.holder, `in ${this.#bucket.url}/${headKey(this.#folder)}`);
+    return hasEnded(holder, false) ? undefined : holder;
+  }
 }
