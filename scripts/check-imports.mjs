@@ -5,6 +5,7 @@ import { fileURLToPath } from "node:url";
 
 const base = ["model", "util", "host"];
 const adapters = [...base, "sdk", "protocols"];
+const belowPlan = ["engine/resolve", "engine/report", "engine/providers"];
 const belowStack = [...adapters, "state", "engine", "providers", "runtimes", "project", "codegen", "packages"];
 
 /** For each folder, the others that it may import. A rule for a sub-folder adds to the rule of the folder above it. */
@@ -14,6 +15,14 @@ const MAY_IMPORT = {
   host: ["model", "util"],
   state: base,
   engine: ["model", "util", "state"],
+  "engine/resolve": [],
+  "engine/report": ["engine/resolve"],
+  "engine/providers": ["engine/resolve", "engine/report"],
+  "engine/plan": belowPlan,
+  "engine/approval": [...belowPlan, "engine/plan"],
+  "engine/apply": [...belowPlan, "engine/plan", "engine/approval"],
+  "engine/program": [...belowPlan, "engine/plan", "engine/approval", "engine/apply"],
+  "engine/operations": [...belowPlan, "engine/plan", "engine/approval", "engine/apply", "engine/program"],
   sdk: ["model", "util"],
   protocols: base,
   "protocols/pulumi": [],

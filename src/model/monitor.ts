@@ -105,11 +105,19 @@ export type DeferredScope =
     };
 
 /**
- * A program, in whatever language. It resolves once it has ended and all its calls are answered, and rejects with a
- * `PlinthError` if it failed. When `signal` fires it must stop and leave no process behind. It may be run many times.
+ * A program, in whatever language. It resolves once it has declared everything and all its calls are answered, and
+ * rejects with a `PlinthError` if it failed. By then it has ended, unless it resolves to a {@link LiveProgram}. When
+ * `signal` fires it must stop and leave no process behind. It may be run many times.
  */
 export interface Program {
-  (monitor: Monitor, signal: AbortSignal): Promise<void>;
+  // biome-ignore lint/suspicious/noConfusingVoidType: most programs resolve to nothing.
+  (monitor: Monitor, signal: AbortSignal): Promise<LiveProgram | void>;
   /** Gets ready for so many runs, without running any of the user's code. What is unused at `until` is ended. */
   warmUp?(runs: number, until: AbortSignal): void;
+}
+
+/** A program that stays alive through the deletes. It may still log, but can declare and call nothing more. */
+export interface LiveProgram {
+  /** Called once, when the run has no more steps, however it went. Resolves when the program has ended. */
+  end(): Promise<void>;
 }

@@ -34,7 +34,7 @@ export interface Provider {
   delete(request: StateRequest, context: CallContext): Promise<void>;
   /** After `diffConfig` said `unsure`: whether this instance certainly sees the very same object. */
   reaches?(request: StateRequest, context: CallContext): Promise<boolean>;
-  /** Settles a create that was interrupted, given its planned inputs, if it can be proved either way. */
+  /** Says what became of an interrupted create, given its planned inputs, if that can be proved either way. */
   recover?(request: Subject & { readonly inputs: ValueMap }, context: CallContext): Promise<Recovery>;
 
   invoke(token: string, args: ValueMap, context: CallContext): Promise<ValueMap>;
@@ -171,6 +171,18 @@ export interface PackageIdentity extends PackageChoice {
   readonly source?: string;
 }
 
+const IMPLEMENTATIONS: { readonly [Kind in Implementation]: string } = {
+  builtin: "the built-in provider",
+  module: "a package module",
+  terraform: "a Terraform provider",
+  pulumi: "a Pulumi plugin",
+};
+
+/** How messages name what serves a package: `a Terraform provider (hashicorp/aws)`. */
+export function describeImplementation({ implementation, source }: PackageIdentity): string {
+  return `${IMPLEMENTATIONS[implementation]}${source ? ` (${source})` : ""}`;
+}
+
 /** A package that has been found. Nothing runs until an instance needs it. */
 export interface ProviderPackage {
   readonly identity: PackageIdentity;
@@ -178,6 +190,10 @@ export interface ProviderPackage {
   readonly shareable: boolean;
   /** Its default provider gets all stack config, by `NAMESPACE:KEY`, as Pulumi's dynamic providers expect. */
   readonly readsStackConfig?: boolean;
+  /** The same name from another `source` is another provider, which may not understand this one's resources. */
+  readonly isTiedToSource?: boolean;
+  /** It says which settings it lacks only when it is configured, and not in `checkConfig`. */
+  readonly checksSettingsInConfigure?: boolean;
   /** Cheap: start any process on first need. `log` is for messages that belong to no call. */
   instantiate(log: (diagnostic: Diagnostic) => void): Provider;
 }
@@ -186,6 +202,8 @@ export interface ProviderPackage {
 export interface PackageSource {
   /** The package that the project uses under this name now. */
   resolve(name: string, choice: PackageChoice): Promise<ProviderPackage>;
+  /** The package that the project uses now in place of a stored provider's. By default, `resolve` with no choice. */
+  successor?(identity: PackageIdentity): Promise<ProviderPackage>;
   /** The package behind a stored provider, even if the project no longer lists it. */
   restore(identity: PackageIdentity): Promise<ProviderPackage>;
 }

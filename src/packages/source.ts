@@ -32,6 +32,13 @@ export class ProjectPackages implements PackageSource {
     });
   }
 
+  /** Only a plugin's build is the program's choice. The project file chooses every other. */
+  successor(identity: PackageIdentity): Promise<ProviderPackage> {
+    const { name, implementation, version, pluginDownloadURL, pluginChecksums, parameterization } = identity;
+    const build = { version, pluginDownloadURL, pluginChecksums, parameterization };
+    return this.resolve(name, implementation === "pulumi" ? build : {});
+  }
+
   restore(identity: PackageIdentity): Promise<ProviderPackage> {
     const { name, implementation } = identity;
     return this.#once(name, identity, async () => {

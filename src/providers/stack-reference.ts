@@ -1,5 +1,6 @@
 import { PlinthError } from "../model/diagnostic.ts";
-import type { Provider, ProviderPackage, ResourceState, Subject } from "../model/provider.ts";
+import { completeProvider } from "../model/partial-provider.ts";
+import type { ProviderPackage, ResourceState, Subject } from "../model/provider.ts";
 import { STACK_REFERENCE_TYPE } from "../model/urn.ts";
 import type { ValueMap } from "../model/value.ts";
 import { containsSecret } from "../model/value-walk.ts";
@@ -19,23 +20,10 @@ export function stackReferencePackage(outputsOf: (stack: string) => Promise<Valu
     const secretOutputNames = Object.entries(outputs).flatMap(([key, value]) => (containsSecret(value) ? [key] : []));
     return { id: name, inputs: { name }, outputs: { name, outputs, secretOutputNames: secretOutputNames.sort() } };
   };
-  const nothing = async (): Promise<undefined> => undefined;
 
-  const provider: Provider = {
-    checkConfig: async () => ({}),
-    diffConfig: async () => "same",
-    configure: nothing,
+  const provider = completeProvider(refuse, {
     import: (request) => (request.purpose === "read" ? read(request, request.id) : refuse(request.type)),
     read: (request) => read(request, request.prior.id),
-    delete: nothing,
-    plan: ({ type }) => refuse(type),
-    apply: ({ type }) => refuse(type),
-    invoke: refuse,
-    construct: ({ goal }) => refuse(goal.type),
-    call: ({ call }) => refuse(call.token),
-    schema: nothing,
-    cancel: nothing,
-    close: nothing,
-  };
+  });
   return { identity: { name: "pulumi", implementation: "builtin" }, shareable: true, instantiate: () => provider };
 }

@@ -1,4 +1,5 @@
-import type { Approval, RunResult as EngineResult, Task } from "../engine/operations/options.ts";
+import type { Approval } from "../engine/approval/change-plan.ts";
+import type { RunResult as EngineResult, Task } from "../engine/operations/options.ts";
 import { PlinthError } from "../model/diagnostic.ts";
 import type { State } from "../state/load.ts";
 import type { StateWriter } from "../state/state-writer.ts";

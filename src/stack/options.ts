@@ -1,4 +1,5 @@
-import type { ImportSpec, Targeting } from "../engine/operations/options.ts";
+import type { Targeting } from "../engine/approval/selection.ts";
+import type { ImportSpec } from "../engine/operations/options.ts";
 import type { Environment } from "../host/installation.ts";
 import type { Diagnostic } from "../model/diagnostic.ts";
 import type { EngineEvent, StepView } from "../model/events.ts";

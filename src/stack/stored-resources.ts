@@ -1,10 +1,10 @@
 import { parseUrn, type Urn } from "../model/urn.ts";
+import { holdsObject, isBeingCreated, isDeposed, pendingOperation } from "../state/lifecycle.ts";
 import type { RecordKey, ResourceRecord } from "../state/record.ts";
 import type { StoredResource } from "./results.ts";
 
 /** Whether losing the record would leave something real untracked. */
-export const mayHoldObject = (record: ResourceRecord): boolean =>
-  record.kind === "custom" && (!record.vacant || record.pending !== undefined);
+export const mayHoldObject = (record: ResourceRecord): boolean => holdsObject(record) || isBeingCreated(record);
 
 export function storedResources(records: readonly ResourceRecord[]): StoredResource[] {
   const urns = new Map(records.map(({ key, urn }) => [key, urn]));
@@ -21,7 +21,7 @@ export function storedResources(records: readonly ResourceRecord[]): StoredResou
     inputs: record.inputs,
     outputs: record.outputs,
     protect: record.protect === true,
-    superseded: record.superseded === true,
-    pending: record.pending,
+    superseded: isDeposed(record),
+    pending: pendingOperation(record),
   }));
 }

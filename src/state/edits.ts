@@ -4,6 +4,7 @@ import { Selector } from "../model/selector.ts";
 import { describeUrn, formatUrn, packageOf, parseUrn, STACK_TYPE, type Urn } from "../model/urn.ts";
 import type { ValueMap } from "../model/value.ts";
 import { Ledger } from "./ledger.ts";
+import { cancelOperation, isDeposed, pendingOperation } from "./lifecycle.ts";
 import type { ResourceRecord } from "./record.ts";
 import { renameReferences } from "./rename.ts";
 
@@ -73,7 +74,7 @@ export function renameInState(records: Records, selector: string, name: string):
 export function setProtection(records: Records, selectors: readonly string[], protect: boolean): StateEdit {
   // The stack and default providers come and go with the rest, and a program could not lift their protection.
   const subjects = select(records, selectors).filter(
-    (record) => !record.superseded && (!protect || record.parent !== undefined),
+    (record) => !isDeposed(record) && (!protect || record.parent !== undefined),
   );
   return edit(records, subjects, (ledger) =>
     ledger.apply({ put: subjects.map((record) => ({ ...record, protect: protect || undefined })) }),
@@ -85,7 +86,7 @@ export function setProtection(records: Records, selectors: readonly string[], pr
  * is how the resources of a removed provider get working credentials again.
  */
 export function setProvider(records: Records, selectors: readonly string[], providerSelector: string): StateEdit {
-  const providers = records.filter(({ kind, superseded }) => kind === "provider" && !superseded);
+  const providers = records.filter((record) => record.kind === "provider" && !isDeposed(record));
   const urn = new Selector(providerSelector).findOne(providers.map(({ urn }) => urn));
   const named = new Set<number | undefined>(select(records, selectors).map(({ key }) => key));
   const subjects = records.filter(
@@ -114,30 +115,26 @@ export function setProviderConfig(records: Records, providerSelector: string, se
   const providers = records.filter(({ kind }) => kind === "provider");
   const urn = new Selector(providerSelector).findOne(providers.map(({ urn }) => urn));
   const subjects = providers.filter((record) => record.urn === urn);
-  const mend = (record: ResourceRecord): ResourceRecord => {
+  const reconfigure = (record: ResourceRecord): ResourceRecord => {
     // A credential that was secret stays so.
     const merged = Object.entries({ ...record.inputs, ...settings }).filter(([, value]) => value !== null);
     const config = copySecretMarks(Object.fromEntries(merged), record.inputs);
     return { ...record, inputs: config, outputs: config };
   };
-  return edit(records, subjects, (ledger) => ledger.apply({ put: subjects.map(mend) }));
+  return edit(records, subjects, (ledger) => ledger.apply({ put: subjects.map(reconfigure) }));
 }
 
 /** Takes interrupted operations as not having happened. */
 export function dismissPending(records: Records, selectors: readonly string[]): StateEdit {
-  const subjects = select(
-    records.filter(({ pending }) => pending),
-    selectors,
-  );
+  const subjects = select(records.filter(pendingOperation), selectors);
   return edit(records, subjects, (ledger) => {
-    for (const record of subjects) {
-      if (record.pending === "create") dismissCreate(ledger, record);
-      else ledger.put({ ...record, pending: undefined });
-    }
+    for (const record of subjects) dismissOperation(ledger, record);
   });
 }
 
-export function dismissCreate(ledger: Ledger, record: ResourceRecord): void {
-  if (record.vacant) ledger.put({ ...record, pending: undefined });
+/** Takes a record's pending operation as not having happened. */
+export function dismissOperation(ledger: Ledger, record: ResourceRecord): void {
+  const restored = cancelOperation(record);
+  if (restored) ledger.put(restored);
   else ledger.remove([record.key]);
 }

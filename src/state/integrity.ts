@@ -1,6 +1,7 @@
 import { describeUrn, packageOf, parseUrn, type Urn } from "../model/urn.ts";
 import { containsUnknown } from "../model/value-walk.ts";
-import { edgesOf, isCurrent, type RecordKey, type ResourceRecord } from "./record.ts";
+import { isCurrent, isDeleted } from "./lifecycle.ts";
+import { edgesOf, type RecordKey, type ResourceRecord } from "./record.ts";
 
 /** What is wrong with a state whose records are in `dependencyOrder`. A stored state has no problems. */
 export function integrityProblems(records: readonly ResourceRecord[]): string[] {
@@ -9,7 +10,7 @@ export function integrityProblems(records: readonly ResourceRecord[]): string[] 
   const problems: string[] = [];
   for (const record of records) {
     const own = problemsOf(record, earlier);
-    if (isCurrent(record) && current.has(record.urn)) own.push("stands twice");
+    if (isCurrent(record) && current.has(record.urn)) own.push("has two current records");
     if (isCurrent(record)) current.add(record.urn);
     for (const problem of own) problems.push(`${describeUrn(record.urn)} ${problem}`);
     earlier.set(record.key, record);
@@ -32,7 +33,7 @@ function problemsOf(record: ResourceRecord, earlier: ReadonlyMap<RecordKey, Reso
     ],
     [record.kind === "provider" && record.package === undefined, "does not say which package serves it"],
     [
-      record.kind !== "component" && record.id === undefined && record.pending !== "create" && !record.vacant,
+      record.kind !== "component" && record.id === undefined && record.status !== "creating" && !isDeleted(record),
       "has no ID",
     ],
     [containsUnknown(record.inputs) || containsUnknown(record.outputs), "holds an unknown value"],

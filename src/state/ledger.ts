@@ -1,10 +1,16 @@
 import type { Urn } from "../model/urn.ts";
+import { isMap, type Value } from "../model/value.ts";
+import { identical } from "../model/value-walk.ts";
 import { closure } from "../util/graph.ts";
 import type { JournalEntry } from "./journal.ts";
+import { isCurrent } from "./lifecycle.ts";
 import { dependencyOrder } from "./order.ts";
-import { edgesOf, isCurrent, moveEdges, type RecordKey, type ResourceRecord } from "./record.ts";
+import { edgesOf, moveEdges, type RecordKey, type ResourceRecord } from "./record.ts";
 
 const NONE: ReadonlySet<RecordKey> = new Set();
+
+/** A ledger, for code that must not change it. */
+export type LedgerView = Omit<Ledger, "apply" | "put" | "putIfChanged" | "remove">;
 
 /** A state in memory. It changes only by journal entries, so it is always the fold of what was written. */
 export class Ledger {
@@ -76,8 +82,14 @@ export class Ledger {
     this.apply({ put: records });
   }
 
+  /** Stores a record unless the ledger has it already, so that a run which changes nothing journals nothing. */
+  putIfChanged(record: ResourceRecord): void {
+    const stored = this.tryGet(record.key);
+    if (!stored || !hasFieldsOf(stored, record) || !hasFieldsOf(record, stored)) this.put(record);
+  }
+
   /**
-   * Removes records and, in the same entry, mends the edges that pointed to them: children move up to the nearest
+   * Removes records and, in the same entry, repairs the edges that pointed to them: children move up to the nearest
    * remaining ancestor, and other edges are dropped. A provider may go only with everything it serves.
    */
   remove(keys: readonly RecordKey[]): void {
@@ -88,12 +100,12 @@ export class Ledger {
       return ancestor;
     };
     const affected = new Set(keys.flatMap((key) => [...this.dependentsOf(key)]).filter((key) => !gone.has(key)));
-    const mended = [...affected].map((key) => {
+    const repaired = [...affected].map((key) => {
       const record = this.get(key);
       const edges = moveEdges(record, (to, edge) => (edge === "parent" ? survivor(to) : gone.has(to) ? undefined : to));
       return { ...record, ...edges };
     });
-    this.apply(mended.length > 0 ? { put: mended, remove: keys } : { remove: keys });
+    this.apply(repaired.length > 0 ? { put: repaired, remove: keys } : { remove: keys });
   }
 
   #put(record: ResourceRecord): void {
@@ -114,4 +126,17 @@ export class Ledger {
     if (this.#current.get(record.urn) === key) this.#current.delete(record.urn);
     for (const needed of edgesOf(record)) this.#dependents.get(needed)?.delete(key);
   }
+}
+
+/** A record is plain data, and so each field is a value too, or unset. */
+function hasFieldsOf(one: object, other: object): boolean {
+  const [mine, theirs] = [one as Record<string, Value | undefined>, other as Record<string, Value | undefined>];
+  for (const name in theirs) {
+    const b = theirs[name];
+    if (b === undefined) continue;
+    const a = mine[name];
+    if (a === b) continue;
+    if (name === "package" && isMap(a) && isMap(b) ? !hasFieldsOf(a, b) : !identical(a, b)) return false;
+  }
+  return true;
 }

@@ -9,6 +9,29 @@ import type { Value, ValueMap } from "../model/value.ts";
  */
 export type RecordKey = number;
 
+/** Where a record is in its life. `lifecycle.ts` has the transitions, and the questions to ask of a status. */
+export type RecordStatus =
+  | "live"
+  /** A provider was asked and has not answered. While it is `creating`, the record has no ID and is not yet a resource. */
+  | "creating"
+  | "updating"
+  | "deleting"
+  /** Deleted, and awaiting its replacement. It is never deleted or read again. */
+  | "pending-replacement"
+  /** The replacement was asked for, and the provider has not answered. */
+  | "recreating"
+  /** Replaced, and awaiting deletion. Any number of such records may share a URN with the current one. */
+  | "deposed"
+  | "deleting-deposed"
+  /** Deleted ahead of another resource's replacement, and kept until nothing refers to it. */
+  | "deleted-deposed";
+
+/** The last create or update failed part of the way. */
+export interface Taint {
+  readonly operation: "create" | "update";
+  readonly errors: readonly string[];
+}
+
 export interface ResourceRecord extends Edges {
   readonly key: RecordKey;
   readonly urn: Urn;
@@ -20,14 +43,8 @@ export interface ResourceRecord extends Edges {
   readonly outputs: ValueMap;
   readonly private?: ValueMap;
 
-  /** Replaced, and awaiting deletion. Any number of such records may share a URN with the current one. */
-  readonly superseded?: true;
-  /** Deleted, and awaiting its replacement. It is never deleted or read again. */
-  readonly vacant?: true;
-  /** A provider was asked to do this and has not answered. While it is `create`, the record has no ID. */
-  readonly pending?: "create" | "update" | "delete";
-  /** The last create or update failed part of the way. */
-  readonly unfinished?: { readonly operation: "create" | "update"; readonly errors: readonly string[] };
+  readonly status: RecordStatus;
+  readonly tainted?: Taint;
 
   /** For a provider: what serves it. */
   readonly package?: PackageIdentity;
@@ -66,10 +83,8 @@ export const NO_FIELDS: { readonly [Field in keyof Required<ResourceRecord>]: un
   inputs: undefined,
   outputs: undefined,
   private: undefined,
-  superseded: undefined,
-  vacant: undefined,
-  pending: undefined,
-  unfinished: undefined,
+  status: undefined,
+  tainted: undefined,
   package: undefined,
   parent: undefined,
   provider: undefined,
@@ -139,17 +154,7 @@ export function moveEdges(edges: Edges, move: (key: RecordKey, edge: keyof Edges
   };
 }
 
-/** Whether a URN means this record. An interrupted create is not yet a resource, unless it fills a vacant one. */
-export function isCurrent(record: ResourceRecord): boolean {
-  return !record.superseded && (record.pending !== "create" || record.vacant === true);
-}
-
 /** Default providers come from stack config, not from the program, and so are the only providers without a parent. */
 export function isDefaultProviderRecord(record: ResourceRecord): boolean {
   return record.kind === "provider" && record.parent === undefined && parseUrn(record.urn).name.startsWith("default");
-}
-
-/** Whether the record stands for an object that deleting it would destroy. */
-export function holdsObject(record: ResourceRecord): boolean {
-  return record.kind === "custom" && !record.vacant;
 }

@@ -4,6 +4,7 @@ import { formatJournalLine, formatJournalStart, formatSnapshot, snapshotChecksum
 import { integrityProblems } from "./integrity.ts";
 import type { Journal, JournalEntry } from "./journal.ts";
 import { JournalWriter } from "./journal-writer.ts";
+import { pendingOperation } from "./lifecycle.ts";
 import type { State } from "./load.ts";
 import { dependencyOrder } from "./order.ts";
 import type { ResourceRecord } from "./record.ts";
@@ -121,7 +122,7 @@ export class StateWriter implements Journal {
     if (!this.#journalled) lines.unshift(formatJournalStart(this.#state.version));
     this.#journalled = { secrets };
     await this.#lease.append(lines.join("")).catch((error: unknown) => Promise.reject(unwritable(error)));
-    this.#intentStored ||= entries.some(({ put }) => put?.some(({ pending }) => pending));
+    this.#intentStored ||= entries.some(({ put }) => put?.some(pendingOperation));
   }
 }
 

@@ -11,7 +11,8 @@ import { UNKNOWN, type Value } from "../../src/model/value.ts";
 import { integrityProblems } from "../../src/state/integrity.ts";
 import type { Journal } from "../../src/state/journal.ts";
 import { Ledger } from "../../src/state/ledger.ts";
-import { isCurrent, type ResourceRecord } from "../../src/state/record.ts";
+import { isCurrent } from "../../src/state/lifecycle.ts";
+import type { ResourceRecord } from "../../src/state/record.ts";
 import { ModelCloud } from "./model-cloud.ts";
 
 export const THING = "cloud:index:Thing";

@@ -1,129 +1,216 @@
+// The one path of every step: approval, secrets, intent, the provider's call, commit, events.
 import { diagnosticsOf } from "../../model/diagnostic.ts";
-import type { Plan, PlanRequest, ResourceState } from "../../model/provider.ts";
+import type { RunInfo } from "../../model/monitor.ts";
+import type { ResourceState } from "../../model/provider.ts";
 import { isPartialFailure, isUncertainFailure, UncertainFailure } from "../../model/provider-error.ts";
-import { copySecretMarks } from "../../model/secrecy.ts";
-import { secretOf, type ValueMap } from "../../model/value.ts";
-import { containsUnknown, mapValues } from "../../model/value-walk.ts";
-import type { Edges, RecordKey, ResourceRecord } from "../../state/record.ts";
-import type { Run } from "../operations/run.ts";
-import type { ProviderInstance } from "../providers/instance.ts";
-import type { StepFacts } from "../report/reporter.ts";
+import { containsUnknown } from "../../model/value-walk.ts";
+import type { Ledger } from "../../state/ledger.ts";
+import {
+  awaitReplacement,
+  beginCreate,
+  beginDelete,
+  beginUpdate,
+  depose,
+  finishCreate,
+  holdsObject,
+  keepPriorState,
+  taint,
+} from "../../state/lifecycle.ts";
+import type { ResourceRecord } from "../../state/record.ts";
+import { withValues } from "../../state/record-values.ts";
+import type { Guard } from "../approval/guard.ts";
+import { describeRefresh } from "../plan/refresh.ts";
+import { type ApplyStep, type DeletePlan, type DeleteStep, deposedBy, type PlannedStep } from "../plan/step.ts";
+import { type ProviderAccess, stateRequest } from "../providers/access.ts";
+import type { ProviderCalls } from "../providers/calls.ts";
+import type { Reporter, StepEvents, StepFacts } from "../report/reporter.ts";
+import { Halted, type RunStatus } from "../report/run-status.ts";
+import { inDeleteOrder } from "./delete-order.ts";
+import type { RunJournal } from "./journal.ts";
 
-/** A create or an update, ready to be made. */
-export interface Change {
-  readonly instance: ProviderInstance;
-  readonly request: PlanRequest;
-  readonly plan: Plan;
-  /** `record` is as planned. For an update, and where a vacant record is filled, it has the key of `prior`. */
-  readonly facts: StepFacts & { readonly record: ResourceRecord };
-  /** The old copy has been deleted for it, so it goes ahead even while the run is stopping. */
-  readonly finishesStep?: boolean;
+export interface StepContext {
+  readonly info: RunInfo;
+  /** In a preview it changes in memory only, so the same code previews a run and makes it. */
+  readonly ledger: Ledger;
+  readonly journal: RunJournal;
+  readonly guard: Guard;
+  readonly providers: ProviderAccess;
+  readonly calls: ProviderCalls;
+  readonly report: Reporter;
+  readonly status: RunStatus;
 }
 
-/** Makes the change and gives the new record. The intent is durable before the provider hears of it. */
-export async function applyChange(run: Run, change: Change): Promise<ResourceRecord> {
-  const { instance, request, plan, facts } = change;
-  const { record: planned, prior, source } = facts;
-  const operation = request.prior ? "update" : "create";
-  const oldCopy = prior && prior.key !== planned.key ? [supersede(prior)] : [];
-  const step = run.report.step(facts);
-  const commit = (record: ResourceRecord): ResourceRecord => {
-    run.ledger.put(record, ...oldCopy);
-    step.finish(record === planned ? undefined : { ...facts, record });
-    return record;
-  };
-  if (run.preview) return commit(planned);
+/** Steps that have been approved together. */
+type Approved = ReadonlyMap<PlannedStep, StepEvents>;
 
-  // What the state holds while the outcome is open, and afterwards if nothing happened.
-  const untouched = prior?.key === planned.key ? whileChanging(prior, planned) : undefined;
-  const timeoutMs = planned.timeouts?.[operation];
-  return run.inSlot(async () => {
-    run.ledger.put({
-      ...(operation === "update" && untouched ? untouched : intentToCreate(planned, prior)),
-      pending: operation,
-    });
-    step.start();
+/** What a provider has to do for a step, and what the state says meanwhile. */
+interface ProviderWork {
+  /** Durable before the provider hears of it. A read needs none. */
+  readonly intent?: ResourceRecord;
+  /** Gives the step as it turned out. */
+  call(): Promise<StepFacts>;
+  /** Records what is known after `error`. If the outcome is open, the intent stays. */
+  failed?(error: unknown): void;
+}
+
+/** Runs a step, and gives its record as it now is. It throws if the step fails. */
+export async function runStep(context: StepContext, step: PlannedStep): Promise<ResourceRecord | undefined> {
+  const deleteFirst = step.action === "apply" ? step.deleteFirst : undefined;
+  const approved = await approve(context, [...(deleteFirst?.steps ?? []), step]);
+  if (step.action === "apply" && step.op === "replace" && step.prior) context.ledger.putIfChanged(step.prior);
+  // Each failed delete has been reported.
+  if (deleteFirst && !(await executeDeletes(context, deleteFirst, approved))) throw new Halted();
+  return execute(context, step, approved);
+}
+
+/** Runs deletes as `runStep` runs any step, but has all approved before one starts. Failures are reported. */
+export async function runDeletes(context: StepContext, plan: DeletePlan): Promise<void> {
+  await executeDeletes(context, plan, await approve(context, plan.steps));
+}
+
+/** Everything that can refuse a step. Nothing has been written or deleted for any of `steps` yet. */
+async function approve({ guard, journal, report }: StepContext, steps: readonly PlannedStep[]): Promise<Approved> {
+  const approved = new Map(steps.map((step) => [step, report.step(step)]));
+  await guard.approve(approved);
+  // An object must never be made, or an old one deleted, only to find that the new record cannot be stored.
+  for (const step of steps) await journal.prepareForStep(step);
+  return approved;
+}
+
+function executeDeletes(context: StepContext, plan: DeletePlan, approved: Approved): Promise<boolean> {
+  return inDeleteOrder(plan, context, (step) => execute(context, step, approved));
+}
+
+async function execute(
+  context: StepContext,
+  step: PlannedStep,
+  approved: Approved,
+): Promise<ResourceRecord | undefined> {
+  const { ledger, journal, calls } = context;
+  if (!needsProvider(step, context.info.preview)) return commit(context, step, step, approved);
+  const events = approved.get(step);
+  // Once the old object has been deleted, its replacement goes ahead even while the run is stopping.
+  const mustFinish = step.action === "apply" && step.deleteFirst !== undefined;
+  return calls.inSlot(async () => {
+    let work: ProviderWork | undefined;
+    if (step.action !== "refresh" || !step.quiet) events?.start();
     try {
-      await run.flush();
-      const state = await instance.call({ urn: planned.urn, source, timeoutMs }, (provider, context) =>
-        provider.apply(request, plan, context),
-      );
-      return commit(withState(run, planned, state));
-    } catch (error) {
-      if (isPartialFailure(error) && !containsUnknown(error.state.outputs)) {
-        const halfDone = withState(run, operation === "update" && untouched ? untouched : planned, error.state);
-        const errors = diagnosticsOf(error).map(({ message }) => run.redactor.text(message));
-        // A half-done update keeps its old inputs, so that the next plan finds the same difference.
-        const inputs = request.prior?.inputs ?? halfDone.inputs;
-        const unfinished = { operation: request.prior?.unfinished ?? operation, errors } as const;
-        run.ledger.put({ ...halfDone, inputs, unfinished }, ...oldCopy);
-      } else if (!isUncertainFailure(error) && !isPartialFailure(error)) {
-        run.ledger.apply(untouched ? { put: [untouched] } : { remove: [planned.key] });
+      work = await providerWork(context, step);
+      if (work.intent) {
+        ledger.put(work.intent);
+        await journal.flush();
       }
-      step.fail();
+      return commit(context, step, await work.call(), approved);
+    } catch (error) {
+      work?.failed?.(error);
+      events?.fail();
       throw error;
     }
-  }, change.finishesStep);
+  }, mustFinish);
 }
 
-export function supersede(record: ResourceRecord): ResourceRecord {
-  return { ...record, superseded: true, protect: undefined };
+type ProviderStep = Extract<PlannedStep, { action: "apply" | "delete" | "refresh" }>;
+
+function needsProvider(step: PlannedStep, preview: boolean): step is ProviderStep {
+  if (step.action === "delete") return !preview && holdsObject(step.prior) && !step.retained && !step.goesWithTarget;
+  return step.action === "refresh" || (step.action === "apply" && !preview);
 }
 
-function intentToCreate(planned: ResourceRecord, prior: ResourceRecord | undefined): ResourceRecord {
-  const vacant = prior?.key === planned.key || undefined;
-  return { ...planned, id: vacant && prior?.id, outputs: {}, vacant };
-}
-
-/** Until an update has succeeded, the object may use what it used before, what it is to use, or some of each. */
-function whileChanging(prior: ResourceRecord, planned: ResourceRecord): ResourceRecord {
-  const { id, inputs, outputs, unfinished, vacant, replacementTrigger, created, modified } = prior;
-  const edges = vacant ? {} : uniteDependencies(prior, planned);
-  return {
-    ...planned,
-    ...edges,
-    id,
-    inputs,
-    outputs,
-    private: prior.private,
-    unfinished,
-    vacant,
-    replacementTrigger,
-    created,
-    modified,
-  };
-}
-
-function uniteDependencies(first: Edges, second: Edges): Edges {
-  const unite = (a: readonly RecordKey[] = [], b: readonly RecordKey[] = []): RecordKey[] => [...new Set([...a, ...b])];
-  const [a, b] = [first, second].map((edges) => new Map(Object.entries(edges.propertyDependencies ?? {})));
-  const names = Object.keys({ ...first.propertyDependencies, ...second.propertyDependencies });
-  const dependencies = unite(first.dependencies, second.dependencies);
-  return {
-    dependencies: dependencies.length > 0 ? dependencies : undefined,
-    propertyDependencies:
-      names.length > 0 ? Object.fromEntries(names.map((name) => [name, unite(a?.get(name), b?.get(name))])) : undefined,
-  };
-}
-
-function withState(run: Run, base: ResourceRecord, state: ResourceState): ResourceRecord {
-  if (containsUnknown(state.outputs) || containsUnknown(state.inputs)) {
-    throw new UncertainFailure("the provider's answer holds unknown values, so it cannot be stored");
+/** Writes a step's outcome in one journal entry, and then shows it. */
+function commit(
+  { ledger, providers }: StepContext,
+  step: PlannedStep,
+  outcome: StepFacts,
+  approved: Approved,
+): ResourceRecord | undefined {
+  const { record } = outcome;
+  if (step.action === "delete") {
+    const taken = step.prior.kind === "custom" ? step.takes : [];
+    const keys = [...taken, step].map(({ prior }) => prior.key);
+    if (step.beforeReplace) ledger.put(...keys.map((key) => awaitReplacement(ledger.get(key))));
+    else ledger.remove(keys);
+    for (const each of taken) approved.get(each)?.finish();
+  } else if (record && step.action !== "keep") {
+    const oldCopy = step.action === "refresh" ? undefined : deposedBy(step);
+    if (oldCopy) ledger.put(record, depose(oldCopy));
+    else ledger.putIfChanged(record);
+    if (step.action === "record" && step.resolves !== undefined) ledger.remove([step.resolves]);
+    if (step.action === "record" && step.serves) providers.declare(step.serves, record.key, (step.prior ?? record).urn);
   }
-  const now = new Date().toISOString();
-  const record = { ...withValues(base, state), id: state.id, created: base.created ?? now, modified: now };
-  run.redactor.learn(record.outputs, record.private);
+  const quiet = step.action === "refresh" && step.quiet;
+  if (!quiet) approved.get(step)?.finish(outcome === step ? undefined : outcome);
+  else if (outcome.op !== "same") approved.get(step)?.finish({ ...outcome, op: "refresh" });
   return record;
 }
 
-/** A record with a provider's values in it, marked secret wherever the record's own are or its options say. */
-export function withValues(base: ResourceRecord, values: Omit<ResourceState, "id">): ResourceRecord {
-  const named = base.additionalSecretOutputs;
-  const inputs = markNamed(copySecretMarks(values.inputs, base.inputs), named);
-  const outputs = markNamed(copySecretMarks(copySecretMarks(values.outputs, inputs), base.outputs), named);
-  return { ...base, inputs, outputs, private: values.private };
+async function providerWork(context: StepContext, step: ProviderStep): Promise<ProviderWork> {
+  if (step.action === "apply") return createOrUpdate(context, step);
+  if (step.action === "delete") return deleteObject(context, step);
+  return {
+    async call() {
+      const outcome = describeRefresh(step.prior, await context.providers.read(step.prior));
+      if (outcome.record) await context.journal.prepareFor(outcome.record);
+      return outcome;
+    },
+  };
 }
 
-export function markNamed(properties: ValueMap, names: readonly string[] | undefined): ValueMap {
-  return names ? mapValues(properties, (value, key) => (names.includes(key) ? secretOf(value) : value)) : properties;
+function createOrUpdate({ ledger, report }: StepContext, step: ApplyStep): ProviderWork {
+  const { instance, request, plan, record: planned, source } = step;
+  const operation = request.prior ? "update" : "create";
+  const oldCopy = deposedBy(step);
+  // The record that this one is written over. Deleting its object has changed it since the step was planned.
+  const prior = oldCopy ? undefined : step.deleteFirst ? ledger.get(planned.key) : step.prior;
+  const updated = operation === "update" ? prior : undefined;
+  const withState = (base: ResourceRecord, state: ResourceState): ResourceRecord => {
+    const now = new Date().toISOString();
+    const record = { ...finishCreate(withValues(base, state), state.id), created: base.created ?? now, modified: now };
+    report.redactor.learn(record.outputs, record.private);
+    return record;
+  };
+  return {
+    intent: updated ? beginUpdate(planned, updated) : beginCreate(planned, prior),
+    async call() {
+      const options = { urn: planned.urn, source, timeoutMs: planned.timeouts?.[operation] };
+      const state = await instance.call(options, (provider, context) => provider.apply(request, plan, context));
+      if (!isWhollyKnown(state))
+        throw new UncertainFailure("the provider's answer holds unknown values, so it cannot be stored");
+      return { ...step, record: withState(planned, state) };
+    },
+    failed(error) {
+      if (isPartialFailure(error) && isWhollyKnown(error.state)) {
+        const halfDone = withState(updated ? keepPriorState(planned, updated) : planned, error.state);
+        const errors = diagnosticsOf(error).map(({ message }) => report.redactor.text(message));
+        // A half-done update keeps its old inputs, so that the next plan finds the same difference.
+        const inputs = request.prior?.inputs ?? halfDone.inputs;
+        const tainted = taint({ ...halfDone, inputs }, { operation: prior?.tainted?.operation ?? operation, errors });
+        ledger.put(tainted, ...(oldCopy ? [depose(oldCopy)] : []));
+      } else if (!isOutcomeOpen(error)) {
+        ledger.apply(prior ? { put: [keepPriorState(planned, prior)] } : { remove: [planned.key] });
+      }
+    },
+  };
 }
+
+async function deleteObject({ ledger, providers }: StepContext, step: DeleteStep): Promise<ProviderWork> {
+  const { key, urn, status, timeouts } = step.prior;
+  const instance = await providers.reaching(step.prior);
+  await instance.ready();
+  return {
+    intent: beginDelete(ledger.get(key)),
+    async call() {
+      const request = stateRequest(step.prior);
+      await instance.call({ urn, timeoutMs: timeouts?.delete }, (provider, context) =>
+        provider.delete(request, context),
+      );
+      return step;
+    },
+    failed(error) {
+      if (!isOutcomeOpen(error)) ledger.putIfChanged({ ...ledger.get(key), status });
+    },
+  };
+}
+
+const isOutcomeOpen = (error: unknown): boolean => isUncertainFailure(error) || isPartialFailure(error);
+
+const isWhollyKnown = ({ inputs, outputs }: ResourceState): boolean => !containsUnknown([inputs, outputs]);

@@ -1,22 +1,25 @@
-import type { StepOp } from "../../model/events.ts";
+import type { StepView } from "../../model/events.ts";
 import type { Urn } from "../../model/urn.ts";
-import type { ValueMap } from "../../model/value.ts";
 import type { RecordKey } from "../../state/record.ts";
+import type { DeclaredAs } from "../plan/step.ts";
 
 /** What a preview showed, as far as an update can be held to it. It is about one version of the state. */
 export interface ChangePlan {
   /** Generated names follow from it. */
   readonly seed: string;
-  readonly resources: ReadonlyMap<Urn, PlannedResource>;
+  readonly resources: ReadonlyMap<Urn, DeclaredAs>;
   /** The records whose objects are shown as deleted or replaced. */
   readonly destroyed: ReadonlySet<RecordKey>;
 }
 
-export interface PlannedResource {
-  readonly op: StepOp;
-  readonly provider?: Urn;
-  /** The object that it imports or reads. */
-  readonly id?: string;
-  /** May be partly unknown. */
-  readonly inputs: ValueMap;
+/** What the user has agreed to. */
+export interface Approval {
+  readonly plan: ChangePlan;
+  /**
+   * Every plan binds generated names. A preview also binds deletes and replacements, and a saved plan creates, updates
+   * and known inputs too. A preview can be held to a plan as well, which finds a breach before anything is done.
+   */
+  readonly binds: "names" | "destruction" | "everything";
+  /** Asked about deletes and replacements that the plan does not show. Without it, they stop the run. */
+  readonly askAgain?: (steps: readonly StepView[]) => Promise<boolean>;
 }

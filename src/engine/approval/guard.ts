@@ -2,24 +2,13 @@ import { PlinthError } from "../../model/diagnostic.ts";
 import type { StepOp, StepView } from "../../model/events.ts";
 import { formatPath, type PropertyPath } from "../../model/property-path.ts";
 import type { Urn } from "../../model/urn.ts";
-import {
-  isList,
-  isMap,
-  isResourceRef,
-  isSecret,
-  isUnknown,
-  own,
-  secretOf,
-  setOwn,
-  unwrapSecret,
-  type Value,
-  type ValueMap,
-} from "../../model/value.ts";
-import { containsSecret, equivalent } from "../../model/value-walk.ts";
+import { isList, isMap, isResourceRef, isUnknown, own, unwrapSecret, type Value } from "../../model/value.ts";
+import { equivalent } from "../../model/value-walk.ts";
+import { holdsObject } from "../../state/lifecycle.ts";
 import type { RecordKey } from "../../state/record.ts";
 import type { Limiter } from "../../util/limiter.ts";
-import type { Approval } from "../operations/options.ts";
-import type { PlannedResource } from "./change-plan.ts";
+import { type DeclaredAs, deposedBy, type PlannedStep } from "../plan/step.ts";
+import type { Approval } from "./change-plan.ts";
 
 /** For each step in a saved plan, the steps that do no more than it. */
 const ALLOWED: { readonly [Op in StepOp]?: readonly StepOp[] } = {
@@ -29,14 +18,14 @@ const ALLOWED: { readonly [Op in StepOp]?: readonly StepOp[] } = {
 };
 const WAY_OUT = "Preview again to see it, or allow it with --allow-unplanned.";
 
-export interface Destruction {
+interface Destruction {
   readonly key: RecordKey;
   readonly step: StepView;
 }
 
 /** Notes what a run does, which for a preview is its plan, and holds the run to the plan that was approved. */
 export class Guard {
-  readonly resources = new Map<Urn, PlannedResource>();
+  readonly resources = new Map<Urn, DeclaredAs>();
   readonly destroyed = new Set<RecordKey>();
   readonly #approval: Approval | undefined;
   readonly #questions: Limiter;
@@ -46,8 +35,19 @@ export class Guard {
     this.#questions = questions;
   }
 
-  /** Call it before a resource's step, with its inputs as the program gave them. */
-  checkStep(urn: Urn, step: PlannedResource): void {
+  /** Throws unless all the steps, which are about to run together, may. Each comes with how it is shown. */
+  async approve(steps: ReadonlyMap<PlannedStep, { readonly view: StepView }>): Promise<void> {
+    const destructions: Destruction[] = [];
+    for (const [step, { view }] of steps) {
+      const isDeclared = step.action === "apply" || step.action === "record";
+      if (isDeclared) this.#checkDeclared(step.record.urn, step.declared);
+      const destroyed = isDeclared ? deposedBy(step) : step.action === "delete" ? step.prior : undefined;
+      if (destroyed && holdsObject(destroyed)) destructions.push({ key: destroyed.key, step: view });
+    }
+    if (destructions.length > 0) await this.#checkDestruction(destructions);
+  }
+
+  #checkDeclared(urn: Urn, step: DeclaredAs): void {
     const { op, provider, id, inputs } = step;
     this.resources.set(urn, step);
     if (this.#approval?.binds !== "everything") return;
@@ -67,8 +67,7 @@ export class Guard {
     if (path) throw new PlinthError(`\`${formatPath(path)}\` is not what the plan shows`, { urn, path, hint: WAY_OUT });
   }
 
-  /** Call it with everything that is about to be deleted or replaced together, before any of it is. */
-  async checkDestruction(destructions: readonly Destruction[]): Promise<void> {
+  async #checkDestruction(destructions: readonly Destruction[]): Promise<void> {
     const { plan, askAgain } = this.#approval ?? {};
     const unplanned = plan
       ? destructions.filter(({ key }) => !plan.destroyed.has(key) && !this.destroyed.has(key))
@@ -118,25 +117,4 @@ function departure(
     if (found) return was === planned && is === actual ? found : path;
   }
   return undefined;
-}
-
-/**
- * The part of a program's inputs that a plan holds: what the provider keeps. That leaves out write-only values, and
- * unlike the provider's own version it is the same whether the resource is updated or replaced.
- */
-export function plannedInputs(given: ValueMap, kept: ValueMap): ValueMap {
-  const restrict = (value: Value, model: Value | undefined): Value => {
-    if (isSecret(model) || isSecret(value)) return secretOf(restrict(unwrapSecret(value), unwrapSecret(model)));
-    if (isMap(value) && isMap(model)) return plannedInputs(value, model);
-    if (isList(value) !== isList(model) && containsSecret(model ?? null)) return secretOf(value);
-    return isList(value) && isList(model) ? value.map((item, index) => restrict(item, model[index])) : value;
-  };
-  if (given === kept) return given;
-  const planned: Record<string, Value> = {};
-  for (const key of Object.keys(given)) {
-    const value = given[key] as Value;
-    const model = own(kept, key) ?? null;
-    if (isUnknown(value) || model !== null) setOwn(planned, key, restrict(value, model));
-  }
-  return planned;
 }

@@ -1,10 +1,11 @@
 import type { Urn } from "../../model/urn.ts";
 import { decodeMap, encodeMap, type JsonEncoding, type JsonObject, type SecretOpener } from "../../model/value-json.ts";
-import type { ChangePlan, PlannedResource } from "./change-plan.ts";
+import type { DeclaredAs } from "../plan/step.ts";
+import type { ChangePlan } from "./change-plan.ts";
 
 export interface StoredPlan {
   readonly seed: string;
-  readonly resources: readonly (Omit<PlannedResource, "inputs"> & { readonly urn: Urn; readonly inputs: JsonObject })[];
+  readonly resources: readonly (Omit<DeclaredAs, "inputs"> & { readonly urn: Urn; readonly inputs: JsonObject })[];
   readonly destroyed: readonly number[];
 }
 

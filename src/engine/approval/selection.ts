@@ -1,18 +1,32 @@
+import { PlinthError } from "../../model/diagnostic.ts";
 import { Selector } from "../../model/selector.ts";
 import type { Urn } from "../../model/urn.ts";
-import type { Ledger } from "../../state/ledger.ts";
+import type { LedgerView } from "../../state/ledger.ts";
 import { isDefaultProviderRecord, type RecordKey, type ResourceRecord } from "../../state/record.ts";
-import type { Targeting } from "../operations/options.ts";
 import type { Reporter } from "../report/reporter.ts";
-import type { Declaration } from "../resolve/declaration.ts";
+import { type Declaration, kindOf } from "../resolve/declaration.ts";
+
+/** A selector is a URN, a name that only one resource has, or a glob over URNs or names. */
+export interface Targeting {
+  readonly target?: readonly string[];
+  readonly targetDependents?: boolean;
+  readonly exclude?: readonly string[];
+  readonly excludeDependents?: boolean;
+  readonly replace?: readonly string[];
+}
 
 /** Which resources a run may change. */
 export interface Selection {
-  /** Asked once for each declaration, after all that it `needs` have been asked about. */
-  includes(declaration: Declaration, needs: readonly Declaration[]): boolean;
+  /** Notes a declaration, and says what to do with it. Call it once for each, after it was called for all it `needs`. */
+  select(declaration: Declaration, needs: readonly Declaration[]): Selected;
   includesRecord(record: ResourceRecord): boolean;
-  /** `by name` if no glob is needed to mean it. */
-  forcesReplacement(declaration: Declaration): "by name" | "by glob" | undefined;
+}
+
+export interface Selected {
+  readonly selected: boolean;
+  readonly forceReplace: boolean;
+  /** It is imported with whatever inputs it turns out to have. */
+  readonly importAsFound: boolean;
 }
 
 /** The resources that one flag names, in the state and in the program. */
@@ -25,7 +39,7 @@ class Marked {
   /** For each selector that has matched, the URN in the state (or else the program) that it matched first. */
   readonly #matched = new Map<Selector, Urn>();
 
-  constructor(ledger: Ledger, texts: readonly string[] = [], spreads = false) {
+  constructor(ledger: LedgerView, texts: readonly string[] = [], spreads = false) {
     this.given = texts.length > 0;
     this.#selectors = texts.map((text) => new Selector(text));
     this.#spreads = spreads;
@@ -49,7 +63,8 @@ class Marked {
     return this.#selectors.some((selector) => !selector.isGlob && selector.matches(urn));
   }
 
-  has(declaration: Declaration, needs: readonly Declaration[]): boolean {
+  /** Notes a declaration, and says whether the flag means it. */
+  mark(declaration: Declaration, needs: readonly Declaration[]): boolean {
     if (!this.given) return false;
     const { urn, prior } = declaration;
     const named = this.#selectors.filter((selector) => selector.matches(urn));
@@ -81,17 +96,24 @@ export class TargetSelection implements Selection {
   readonly #exclude: Marked;
   readonly #replace: Marked;
 
-  constructor(ledger: Ledger, flags: Targeting) {
+  constructor(ledger: LedgerView, flags: Targeting) {
     this.#target = new Marked(ledger, flags.target, flags.targetDependents);
     this.#exclude = new Marked(ledger, flags.exclude, flags.excludeDependents);
     this.#replace = new Marked(ledger, flags.replace);
   }
 
-  includes(declaration: Declaration, needs: readonly Declaration[]): boolean {
-    const targeted = this.#target.has(declaration, needs) || !this.#target.given;
-    const excluded = this.#exclude.has(declaration, needs);
+  select(declaration: Declaration, needs: readonly Declaration[]): Selected {
+    const targeted = this.#target.mark(declaration, needs) || !this.#target.given;
+    const excluded = this.#exclude.mark(declaration, needs);
     // The stack and default providers are not the program's, and everything else needs them.
-    return (targeted && !excluded) || declaration.parent === undefined;
+    const selected = (targeted && !excluded) || declaration.parent === undefined;
+    const forceReplace = this.#replace.mark(declaration, []);
+    // A glob may well take in resources that cannot be replaced.
+    if (forceReplace && this.#replace.names(declaration.urn) && (!selected || kindOf(declaration.goal) !== "custom")) {
+      const problem = selected ? "has no object of its own to replace" : "is not targeted";
+      throw new PlinthError(`--replace names it, but it ${problem}`);
+    }
+    return { selected, forceReplace, importAsFound: false };
   }
 
   includesRecord(record: ResourceRecord): boolean {
@@ -103,21 +125,22 @@ export class TargetSelection implements Selection {
     return this.#target.hasRecord(record) && !isDefaultProviderRecord(record);
   }
 
-  forcesReplacement(declaration: Declaration): "by name" | "by glob" | undefined {
-    if (!this.#replace.has(declaration, [])) return undefined;
-    return this.#replace.names(declaration.urn) ? "by name" : "by glob";
-  }
-
   checkAllMatched(urns: () => Urn[], report: Reporter): void {
     for (const marked of [this.#target, this.#exclude, this.#replace]) marked.checkAllMatched(urns, report);
   }
 }
 
 /** A selection that looks at declarations alone, and so deletes and replaces nothing. */
-export function selectOnly(includes: Selection["includes"]): Selection {
+export function selectOnly(
+  includes: (declaration: Declaration, needs: readonly Declaration[]) => boolean,
+  importAsFound: ReadonlySet<Urn> = new Set(),
+): Selection {
   return {
-    includes: (declaration, needs) => declaration.parent === undefined || includes(declaration, needs),
+    select: (declaration, needs) => ({
+      selected: declaration.parent === undefined || includes(declaration, needs),
+      forceReplace: false,
+      importAsFound: importAsFound.has(declaration.urn),
+    }),
     includesRecord: () => false,
-    forcesReplacement: () => undefined,
   };
 }

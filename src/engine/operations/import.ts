@@ -5,8 +5,7 @@ import type { Urn } from "../../model/urn.ts";
 import { containsUnknown } from "../../model/value-walk.ts";
 import { closure } from "../../util/graph.ts";
 import { selectOnly } from "../approval/selection.ts";
-import { urnFor } from "../program/declare.ts";
-import { Deployment } from "../program/deployment.ts";
+import { type Deployment, newDeployment } from "../program/deployment.ts";
 import { runProgram } from "../program/lifetime.ts";
 import { type Declaration, kindOf } from "../resolve/declaration.ts";
 import { observe } from "./observe.ts";
@@ -19,7 +18,7 @@ import type { Run } from "./run.ts";
  */
 export async function importResources(run: Run, program: Program, specs: readonly ImportSpec[]): Promise<void> {
   const observed = await observe(run, program);
-  if (run.report.hasErrors || run.halted) return;
+  if (!run.status.ok) return;
   const goals = specs.map((spec) => goalFor(observed, spec));
 
   const referenced = ({ parent, options }: Goal): Declaration[] =>
@@ -33,10 +32,12 @@ export async function importResources(run: Run, program: Program, specs: readonl
     await Promise.all(goals.map((goal) => monitor.register(goal)));
   };
 
-  const adopted = new Set(goals.map((goal) => urnFor(observed, goal, goal.parent)));
-  const selection = selectOnly(({ urn, goal, prior }) => adopted.has(urn) || (!prior && kindOf(goal) !== "custom"));
-  const deployment = new Deployment(run, selection, adopted);
-  await runProgram(deployment, replay);
+  const adopted = new Set(goals.map((goal) => observed.registry.urnFor(goal, goal.parent)));
+  const selection = selectOnly(
+    ({ urn, goal, prior }) => adopted.has(urn) || (!prior && kindOf(goal) !== "custom"),
+    adopted,
+  );
+  await runProgram(run, newDeployment(run, selection), replay);
 }
 
 function goalFor({ registry }: Deployment, { type, name, id, protect, ...spec }: ImportSpec): Goal {

@@ -7,7 +7,8 @@ import type { Urn } from "../../model/urn.ts";
 import type { ValueMap } from "../../model/value.ts";
 import type { Journal } from "../../state/journal.ts";
 import type { ResourceRecord } from "../../state/record.ts";
-import type { ChangePlan } from "../approval/change-plan.ts";
+import type { Approval, ChangePlan } from "../approval/change-plan.ts";
+import type { Targeting } from "../approval/selection.ts";
 import type { ProviderPool } from "../providers/pool.ts";
 
 export type Task =
@@ -40,15 +41,6 @@ export interface ImportSpec {
   readonly protect?: boolean;
 }
 
-/** A selector is a URN, a name that only one resource has, or a glob over URNs or names. */
-export interface Targeting {
-  readonly target?: readonly string[];
-  readonly targetDependents?: boolean;
-  readonly exclude?: readonly string[];
-  readonly excludeDependents?: boolean;
-  readonly replace?: readonly string[];
-}
-
 export interface RunOptions extends Targeting {
   readonly task: Task;
   readonly info: Omit<RunInfo, "stackUrn" | "preview">;
@@ -73,18 +65,6 @@ export interface RunOptions extends Targeting {
   readonly forceSignal?: AbortSignal;
 }
 
-/** What the user has agreed to. */
-export interface Approval {
-  readonly plan: ChangePlan;
-  /**
-   * Every plan binds generated names. A preview also binds deletes and replacements, and a saved plan creates, updates
-   * and known inputs too. A preview can be held to a plan as well, which finds a breach before anything is done.
-   */
-  readonly binds: "names" | "destruction" | "everything";
-  /** Asked about deletes and replacements that the plan does not show. Without it, they stop the run. */
-  readonly askAgain?: (steps: readonly StepView[]) => Promise<boolean>;
-}
-
 /** A run does not reject: its failures are here, and in its events. */
 export interface RunResult {
   readonly summary: RunSummary;
@@ -92,7 +72,7 @@ export interface RunResult {
   readonly steps: readonly StepView[];
   /** Errors and warnings, as in the events. */
   readonly diagnostics: readonly Diagnostic[];
-  /** The state after the run; for a preview, as far as it is foreseen. */
+  /** The state after the run; for a preview, as far as it is known. */
   readonly records: readonly ResourceRecord[];
   /** What a preview showed. It holds secrets, marked. */
   readonly plan: ChangePlan;

@@ -2,26 +2,36 @@ import { messageOf } from "../../model/diagnostic.ts";
 import type { Recovery } from "../../model/provider.ts";
 import { parseUrn } from "../../model/urn.ts";
 import { toPlainJson } from "../../model/value-json.ts";
-import { dismissCreate } from "../../state/edits.ts";
+import { dismissOperation } from "../../state/edits.ts";
 import type { Ledger } from "../../state/ledger.ts";
-import { holdsObject, type RecordKey, type ResourceRecord } from "../../state/record.ts";
+import {
+  depose,
+  finishCreate,
+  holdsObject,
+  isBeingCreated,
+  isDeleted,
+  pendingOperation,
+  taint,
+} from "../../state/lifecycle.ts";
+import type { RecordKey, ResourceRecord } from "../../state/record.ts";
+import { withValues } from "../../state/record-values.ts";
 import { closure } from "../../util/graph.ts";
-import { supersede, withValues } from "../apply/run-step.ts";
-import { readObject } from "./refresh.ts";
 import type { Run } from "./run.ts";
 
-/** Settles the operations that an earlier run started and did not see the end of, as far as providers can tell. */
+/** Resolves the operations that an earlier run started and did not see the end of, as far as providers can tell. */
 export async function recover(run: Run): Promise<void> {
-  const interrupted = run.ledger.all().filter((record) => record.pending);
+  const interrupted = run.ledger.all().filter(pendingOperation);
   const findings = await Promise.all(interrupted.map((record) => investigate(run, record)));
-  // One at a time, since settling a record can change or remove others.
-  for (const [index, { key, urn, pending, inputs }] of interrupted.entries()) {
+  // One at a time, since resolving a record can change or remove others.
+  for (const [index, { key, urn, inputs }] of interrupted.entries()) {
     const finding = findings[index] ?? { found: "unsure" };
     const record = run.ledger.tryGet(key);
     if (!record) continue;
-    if (finding.found === "ours") await run.admit(finding.state.inputs, finding.state.outputs, finding.state.private);
+    const pending = pendingOperation(record);
+    if (finding.found === "ours")
+      await run.journal.prepareForValues(finding.state.inputs, finding.state.outputs, finding.state.private);
     const outcome =
-      pending === "create" ? settleCreate(run, record, finding) : settleChange(run.ledger, record, finding);
+      pending === "create" ? resolveCreate(run, record, finding) : resolveChange(run.ledger, record, finding);
     const what = `an earlier run was interrupted during its ${pending}`;
     if (outcome) run.report.warn(`${what}: ${outcome}`, { urn });
     else if (pending !== "create")
@@ -43,9 +53,9 @@ type Finding = Recovery & { readonly problem?: string };
 async function investigate(run: Run, record: ResourceRecord): Promise<Finding> {
   const { urn, type, inputs } = record;
   try {
-    return await run.inSlot(async (): Promise<Finding> => {
-      if (record.pending !== "create") {
-        const state = await readObject(run, record);
+    return await run.calls.inSlot(async (): Promise<Finding> => {
+      if (!isBeingCreated(record)) {
+        const state = await run.providers.read(record);
         return state ? { found: "ours", state } : { found: "nothing" };
       }
       const instance = await run.providers.reaching(record);
@@ -61,42 +71,37 @@ async function investigate(run: Run, record: ResourceRecord): Promise<Finding> {
 }
 
 /** Each of these two says what it found, or gives `undefined` if the record stays pending. */
-function settleCreate({ ledger, options }: Run, record: ResourceRecord, finding: Finding): string | undefined {
-  const current = record.vacant ? undefined : ledger.current(record.urn);
+function resolveCreate({ ledger, options }: Run, record: ResourceRecord, finding: Finding): string | undefined {
+  const current = isDeleted(record) ? undefined : ledger.current(record.urn);
   // While a replacement is being made, the provider may find the old copy.
   const isOldCopy =
     finding.found === "ours" && current?.id === finding.state.id && current.provider === record.provider;
   if (finding.found === "ours" && !isOldCopy) {
-    const made = { ...withValues(record, finding.state), id: finding.state.id, pending: undefined, vacant: undefined };
-    ledger.put(made, ...(current ? [supersede(current)] : []));
+    const made = finishCreate(withValues(record, finding.state), finding.state.id);
+    ledger.put(made, ...(current ? [depose(current)] : []));
     return "the object was made, and is now in the state";
   }
   if (finding.found === "unsure" && !options.retryPending) return undefined;
-  dismissCreate(ledger, record);
+  dismissOperation(ledger, record);
   return finding.found === "unsure" ? "it is taken as not made, as --retry-pending asks" : "the object was not made";
 }
 
-function settleChange(ledger: Ledger, record: ResourceRecord, finding: Finding): string | undefined {
+function resolveChange(ledger: Ledger, record: ResourceRecord, finding: Finding): string | undefined {
   if (finding.found === "unsure") return undefined;
   if (finding.found !== "ours") {
-    const riders = (key: RecordKey): RecordKey[] =>
+    const deletedWith = (key: RecordKey): RecordKey[] =>
       [...ledger.dependentsOf(key)].filter(
         (other) =>
-          ledger.get(other).deletedWith === key &&
-          holdsObject(ledger.get(other)) &&
-          ledger.get(other).pending !== "create",
+          ledger.get(other).deletedWith === key && holdsObject(ledger.get(other)) && !isBeingCreated(ledger.get(other)),
       );
-    ledger.remove([...closure([record.key], record.pending === "delete" ? riders : () => [])]);
+    ledger.remove([...closure([record.key], pendingOperation(record) === "delete" ? deletedWith : () => [])]);
     return "the object is gone";
   }
-  const found = { ...withValues(record, finding.state), pending: undefined };
-  if (record.pending === "delete") {
-    ledger.put(found);
+  const found = withValues(record, finding.state);
+  if (pendingOperation(record) === "delete") {
+    dismissOperation(ledger, found);
     return "the object is still there";
   }
-  ledger.put({
-    ...found,
-    unfinished: record.unfinished ?? { operation: "update", errors: ["the update was interrupted"] },
-  });
+  ledger.put(taint(found, record.tainted ?? { operation: "update", errors: ["the update was interrupted"] }));
   return "the update will be made again";
 }

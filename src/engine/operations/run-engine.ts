@@ -6,39 +6,39 @@ import type { Urn } from "../../model/urn.ts";
 import type { ValueMap } from "../../model/value.ts";
 import { equivalent } from "../../model/value-walk.ts";
 import { TargetSelection } from "../approval/selection.ts";
-import { deleteUnwanted } from "../plan/deletions.ts";
-import { Deployment } from "../program/deployment.ts";
+import { type Deployment, newDeployment } from "../program/deployment.ts";
 import { explain } from "../report/explain.ts";
+import { destroy } from "./destroy.ts";
 import { importResources } from "./import.ts";
 import { observe } from "./observe.ts";
 import type { RunOptions, RunResult } from "./options.ts";
 import { recover } from "./recovery.ts";
 import { refresh } from "./refresh.ts";
-import { Run } from "./run.ts";
+import { newRun, type Run } from "./run.ts";
 import { update } from "./update.ts";
 
 /** Runs one operation, or its preview, from a state to the next. */
 export async function runEngine(options: RunOptions): Promise<RunResult> {
   const started = performance.now();
-  const run = new Run(options);
+  const run = newRun(options);
   const { ledger, report, info } = run;
   const stackOutputs = (): ValueMap => ledger.current(info.stackUrn)?.outputs ?? {};
   const priorOutputs = stackOutputs();
-  run.redactor.learn(...info.config.values());
-  for (const record of options.records) run.redactor.learn(record.inputs, record.outputs, record.private);
+  report.redactor.learn(...info.config.values());
+  for (const record of options.records) report.redactor.learn(record.inputs, record.outputs, record.private);
   options.providers.log = (diagnostic) => report.log(diagnostic);
 
   const { operation } = options.task;
-  report.emit({ type: "run-started", operation, preview: run.preview, project: info.project, stack: info.stack });
+  report.emit({ type: "run-started", operation, preview: run.info.preview, project: info.project, stack: info.stack });
   const stopListening = listenForStop(run);
   const deployments: Deployment[] = [];
-  await perform(run, deployments).catch((error: unknown) => run.fail(error));
+  await perform(run, deployments).catch((error: unknown) => run.status.fail(error));
   if (report.hasErrors && run.providers.usedStoredConfig && !options.task.program) {
     const hint = "If their credentials have changed since, add --run-program.";
     report.log({ severity: "info", message: "providers were used with the config of their last update", hint });
   }
   // `flush` has reported a failure.
-  await run.flush().catch(() => {});
+  await run.journal.flush().catch(() => {});
   const cancelled = options.signal?.aborted || options.forceSignal?.aborted;
   stopListening();
   await options.providers.endRun();
@@ -47,7 +47,7 @@ export async function runEngine(options: RunOptions): Promise<RunResult> {
   const quiet = ["same", "read", "discard", "refresh"];
   const summary: RunSummary = {
     operation,
-    preview: run.preview,
+    preview: run.info.preview,
     status: cancelled ? "cancelled" : report.hasErrors ? "failed" : "succeeded",
     counts,
     changed: Object.keys(counts).some((op) => !quiet.includes(op)) || !equivalent(priorOutputs, stackOutputs()),
@@ -64,7 +64,7 @@ export async function runEngine(options: RunOptions): Promise<RunResult> {
     plan: { seed: run.seed, resources: run.guard.resources, destroyed: run.guard.destroyed },
     explanations: new Map(
       deployments.flatMap((deployment) =>
-        [...deployment.registry.all()].map((each) => [each.urn, () => explain(deployment, each)]),
+        [...deployment.registry.all()].map((each) => [each.urn, () => explain(deployment.registry, each)]),
       ),
     ),
   };
@@ -73,7 +73,6 @@ export async function runEngine(options: RunOptions): Promise<RunResult> {
 /** Adds to `deployments` as it goes, so that a run which fails can still explain what it came to. */
 async function perform(run: Run, deployments: Deployment[]): Promise<void> {
   const { task } = run.options;
-  const stopped = (): boolean => run.halted || run.report.hasErrors;
   const select = (): TargetSelection => new TargetSelection(run.ledger, run.options);
   if (task.operation === "import") {
     await recover(run);
@@ -84,18 +83,19 @@ async function perform(run: Run, deployments: Deployment[]): Promise<void> {
 
   if (task.program && (task.operation !== "update" || (task.refresh && task.runProgram)))
     await observe(run, task.program);
-  if (task.operation === "update" && !run.preview && !run.options.approval) await checkExclusions(run, task.program);
-  if (stopped()) return;
+  if (task.operation === "update" && !run.info.preview && !run.options.approval)
+    await checkExclusions(run, task.program);
+  if (!run.status.ok) return;
   // Made before anything leaves the state, so that naming a resource which turns out to be gone is no error.
   const selection = select();
   await recover(run);
-  if (task.operation === "refresh" || task.refresh) await refresh(run, selection);
-  if (stopped()) return;
+  if (task.operation === "refresh" || task.refresh) await refresh(run, selection, task.operation !== "refresh");
+  if (!run.status.ok) return;
 
   if (task.operation === "update") {
-    const deployment = new Deployment(run, selection);
+    const deployment = newDeployment(run, selection);
     deployments.push(deployment);
-    await update(deployment, selection, task.program);
+    await update(run, deployment, selection, task.program);
   } else if (task.operation === "destroy") {
     await destroy(run, selection, task.excludeProtected ?? false);
   }
@@ -108,23 +108,14 @@ async function checkExclusions(run: Run, program: Program): Promise<void> {
   const unknown = selectors.filter((selector) => !selector.isGlob && selector.tryFind(stored()).length === 0);
   if (unknown.length === 0) return;
   const declared = [...(await observe(run, program)).registry.all()].map(({ urn }) => urn);
-  if (!run.halted && !run.report.hasErrors) for (const selector of unknown) selector.find([...stored(), ...declared]);
-}
-
-async function destroy(run: Run, selection: TargetSelection, excludeProtected: boolean): Promise<void> {
-  const unwanted = run.ledger.all().filter((record) => !(excludeProtected && record.protect));
-  await deleteUnwanted(run, selection, unwanted);
-  for (const { urn } of unwanted.filter((record) => record.pending === "create" && selection.includesRecord(record))) {
-    const message = "it may exist and was not deleted, because its interrupted create is not settled";
-    run.report.log({ severity: run.preview ? "warning" : "error", urn, message, hint: "See: plinth state pending" });
-  }
+  if (run.status.ok) for (const selector of unknown) selector.find([...stored(), ...declared]);
 }
 
 function listenForStop(run: Run): () => void {
   const { signal, forceSignal, providers } = run.options;
-  const halt = (): void => run.halt();
+  const halt = (): void => run.status.halt();
   const force = (): void => {
-    run.halt();
+    run.status.halt();
     run.calls.force();
     providers.cancel();
   };

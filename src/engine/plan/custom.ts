@@ -1,189 +1,150 @@
+// Plans the create, update or replacement of a resource that a provider manages.
 import { PlinthError } from "../../model/diagnostic.ts";
 import { diffProperties } from "../../model/diff.ts";
-import type { Plan, PlanRequest } from "../../model/provider.ts";
 import { describeUrn } from "../../model/urn.ts";
-import { holdsObject, type ResourceRecord } from "../../state/record.ts";
-import { didYouMean } from "../../util/suggest.ts";
-import { applyChange, type Change, withValues } from "../apply/run-step.ts";
-import { plannedInputs } from "../approval/guard.ts";
+import { holdsObject, isDeleted, isDeposed } from "../../state/lifecycle.ts";
+import type { RecordKey, ResourceRecord } from "../../state/record.ts";
+import { withValues } from "../../state/record-values.ts";
 import { stateRequest } from "../providers/access.ts";
 import type { ProviderInstance } from "../providers/instance.ts";
-import type { Settlement } from "../resolve/declaration.ts";
 import { type Decision, decide } from "./decide.ts";
-import { takeDown } from "./delete-before-replace.ts";
-import { adopt, needsAdopting } from "./existing.ts";
+import { needsImport, planImport } from "./existing.ts";
 import { applyIgnoreChanges } from "./ignore-changes.ts";
 import { placement } from "./placement.ts";
 import {
-  callOptions,
+  askForPlan,
   checkReplaceable,
-  checkStep,
-  done,
+  declaredAs,
   inPlaceOf,
   instanceFor,
   planRequest,
-  putIfChanged,
-  type Request,
+  type ResourceRequest,
 } from "./request.ts";
-import { foresee } from "./unconfigured.ts";
+import type { ApplyStep, ResourceStep } from "./step.ts";
+import { planUnconfigured } from "./unconfigured.ts";
 
-export async function settleCustom(request: Request): Promise<Settlement> {
+export async function planCustom(request: ResourceRequest): Promise<ResourceStep> {
   const { prior } = request;
   const instance = await instanceFor(request);
-  if (!instance.known) return foresee(request, instance);
-  if (needsAdopting(request)) return adopt(request, instance);
-  const settlement = await (prior && holdsObject(prior)
-    ? reconcile(request, instance, prior)
-    : create(request, instance));
-  warnOfMisspeltSecrets(request, settlement);
-  return settlement;
+  if (!instance.known) return planUnconfigured(request, instance);
+  if (needsImport(request)) return planImport(request, instance);
+  if (prior && holdsObject(prior)) return planChange(request, instance, prior);
+  if (prior && isDeleted(prior)) return planPendingReplacement(request, instance, prior);
+  return planCreate(request, instance, undefined, request.context.ledger.newKey());
 }
 
-/** An output may just be unset, so only a name that is close to another's is taken for a mistake. */
-function warnOfMisspeltSecrets({ run, declaration, desired }: Request, { result }: Settlement): void {
-  for (const name of desired.additionalSecretOutputs ?? []) {
-    const known = Object.keys({ ...desired.inputs, ...result.outputs });
-    const hint = known.includes(name) ? undefined : didYouMean(name, known);
-    const { urn, goal } = declaration;
-    if (hint)
-      run.report.warn(`\`additionalSecretOutputs\` names "${name}", which it does not have`, {
-        urn,
-        source: goal.source,
-        hint,
-      });
-  }
+/** A new object is planned with neither the old inputs nor `ignoreChanges`, so that generated names are new. */
+async function planCreate(
+  request: ResourceRequest,
+  instance: ProviderInstance,
+  replaced: ResourceRecord | undefined,
+  key: RecordKey,
+): Promise<ApplyStep> {
+  const { declaration, desired, prior } = request;
+  const asked = planRequest(request, { replacing: replaced?.id });
+  const plan = await askForPlan(request, instance, asked);
+  const op = replaced ? "replace" : "create";
+  return {
+    action: "apply",
+    op,
+    record: withValues({ ...desired, key }, plan),
+    prior,
+    instance,
+    request: asked,
+    plan,
+    declared: declaredAs(request, op, desired.inputs, plan.inputs),
+    complete: plan.complete,
+    made: replaced ? "replaced" : "created",
+    source: declaration.goal.source,
+  };
 }
 
-/** There is no object of ours: the resource is new, was only read until now, or has been deleted ahead of this step. */
-async function create(request: Request, instance: ProviderInstance): Promise<Settlement> {
-  const { deployment, run, desired, prior } = request;
-  const vacant = prior?.vacant ? prior : undefined;
-  const change = await planCreation(request, instance, vacant, vacant?.key ?? run.ledger.newKey());
-  const { record } = change.facts;
-  const facts = vacant && {
-    ...change.facts,
-    changes: diffProperties(vacant.inputs, record.inputs),
-    reason: deployment.vacated.get(vacant.key) ?? "an earlier run deleted it and did not get to make it again",
+/** The second half of a delete-before-replace, whose first half another step or an earlier run has done. */
+async function planPendingReplacement(
+  request: ResourceRequest,
+  instance: ProviderInstance,
+  prior: ResourceRecord,
+): Promise<ApplyStep> {
+  const create = await planCreate(request, instance, prior, prior.key);
+  return {
+    ...create,
+    changes: diffProperties(prior.inputs, create.record.inputs),
+    reason: request.deletedBecause ?? "an earlier run deleted it and did not get to make it again",
     deleteBeforeReplace: true,
   };
-  checkStep(request, change.facts.op, plannedInputs(desired.inputs, change.plan.inputs));
-  return make(request, { ...change, facts: facts ?? change.facts }, vacant ? "replaced" : "created");
 }
 
-async function reconcile(request: Request, instance: ProviderInstance, prior: ResourceRecord): Promise<Settlement> {
-  const { run, declaration, desired } = request;
-  const { goal } = declaration;
+async function planChange(
+  request: ResourceRequest,
+  instance: ProviderInstance,
+  prior: ResourceRecord,
+): Promise<ResourceStep> {
+  const { declaration, desired } = request;
+  const { options, source } = declaration.goal;
   const place = await placement(request, instance, prior);
   const ignoreChanges = desired.ignoreChanges ?? [];
   const inputs = applyIgnoreChanges(prior.inputs, desired.inputs, ignoreChanges);
   // Another implementation could only misread the notes of the one before.
   const stored = stateRequest(place === "swapped" ? { ...prior, private: undefined } : prior).prior;
   const asked = planRequest(request, { prior: stored, inputs, ignoreChanges });
-  const plan = typeof place === "object" ? place : await makePlan(request, instance, asked);
-  const decision = decide({ prior, options: goal.options, plan, forced: whyForced(request, prior) });
-  if (decision.op === "replace") return replace(request, instance, prior, decision);
+  const answer = typeof place === "object" ? place : await askForPlan(request, instance, asked);
+  const decision = decide({ prior, options, plan: answer, forced: whyForced(request, prior) });
+  if (decision.op === "replace") return planReplace(request, instance, prior, { ...decision, inputs });
 
+  const { op, plan } = decision;
   const kept = inPlaceOf(prior, desired);
-  const { source } = goal;
-  checkStep(request, decision.op, plannedInputs(inputs, decision.plan.inputs));
-  if (decision.op === "update") {
-    const facts = { record: withValues(kept, decision.plan), prior, source, ...decision };
-    return make(request, { instance, request: asked, plan: decision.plan, facts });
+  const declared = declaredAs(request, op, inputs, plan.inputs);
+  if (op === "same") {
+    const record = withValues(kept, { ...stored, inputs: plan.inputs, ...plan.upgraded });
+    return { action: "record", op, record, prior, declared, complete: true, source };
   }
-  const record = withValues(kept, { ...stored, inputs: decision.plan.inputs, ...decision.plan.upgraded });
-  await run.admit(record.inputs, record.outputs, record.private);
-  putIfChanged(run, record);
-  run.report.step({ op: "same", record, prior, source }).finish();
-  return done(record);
+  const [record, complete] = [withValues(kept, plan), plan.complete];
+  return { action: "apply", record, prior, instance, request: asked, declared, complete, source, ...decision };
 }
 
-async function replace(
-  request: Request,
+/** The new copy is planned before anything is deleted, so that bad inputs cost nothing. */
+async function planReplace(
+  request: ResourceRequest,
   instance: ProviderInstance,
   prior: ResourceRecord,
-  decision: Decision & { op: "replace" },
-): Promise<Settlement> {
-  const { deployment, run, desired } = request;
-  const { reason, deleteFirst } = decision;
+  { reason, deleteFirst, changes, inputs }: Decision & { op: "replace"; inputs: ResourceRecord["inputs"] },
+): Promise<ApplyStep> {
+  const { context, desired } = request;
   checkReplaceable(request, reason);
   if (desired.importId !== undefined) {
     throw new PlinthError(`it would be replaced because ${reason}, but \`import\` says which object it is`, {
       hint: "It was left as it is. To allow it, remove the `import` option.",
     });
   }
-  // The new copy is planned before anything is deleted, so that bad inputs cost nothing.
-  const change = await planCreation(request, instance, prior, deleteFirst ? prior.key : run.ledger.newKey());
-  const changes = decision.changes.length > 0 ? decision.changes : diffProperties(prior.inputs, change.plan.inputs);
-  const facts = { ...change.facts, changes, reason, deleteBeforeReplace: deleteFirst };
-  const inputs = applyIgnoreChanges(prior.inputs, desired.inputs, desired.ignoreChanges);
-  checkStep(request, "replace", plannedInputs(inputs, change.plan.inputs));
-
-  // It is about to apply to the old copy, so it cannot wait for the new record.
-  if (desired.retainOnDelete && !prior.retainOnDelete)
-    run.ledger.put({ ...run.ledger.get(prior.key), retainOnDelete: true });
-
-  if (!deleteFirst) {
-    await run.guard.checkDestruction([{ key: prior.key, step: run.report.step(facts).view }]);
-    return make(request, { ...change, facts: { ...facts, prior: run.ledger.get(prior.key) } }, "replaced");
-  }
-  await takeDown(deployment, run.ledger.get(prior.key), reason);
-  return make(
-    request,
-    { ...change, facts: { ...facts, prior: run.ledger.get(prior.key) }, finishesStep: true },
-    "replaced",
-  );
-}
-
-/** Afresh: with neither the old inputs nor `ignoreChanges`, so that generated names are new. */
-async function planCreation(
-  request: Request,
-  instance: ProviderInstance,
-  replaced: ResourceRecord | undefined,
-  key: number,
-): Promise<Change> {
-  const { declaration, desired, prior } = request;
-  const asked = planRequest(request, { replacing: replaced?.id });
-  const plan = await makePlan(request, instance, asked);
-  const record = withValues({ ...desired, key }, plan);
+  const create = await planCreate(request, instance, prior, deleteFirst ? prior.key : context.ledger.newKey());
   return {
-    instance,
-    request: asked,
-    plan,
-    facts: { op: replaced ? "replace" : "create", record, prior, source: declaration.goal.source },
+    ...create,
+    // A `retainOnDelete` that is added now is meant for the old copy too.
+    prior: { ...prior, retainOnDelete: prior.retainOnDelete ?? desired.retainOnDelete },
+    declared: declaredAs(request, "replace", inputs, create.plan.inputs),
+    changes: changes.length > 0 ? changes : diffProperties(prior.inputs, create.plan.inputs),
+    reason,
+    deleteBeforeReplace: deleteFirst,
   };
 }
 
-async function makePlan(request: Request, instance: ProviderInstance, asked: PlanRequest): Promise<Plan> {
-  const { run, desired } = request;
-  const plan = await run.inSlot(() =>
-    instance.call(callOptions(request), (provider, context) => provider.plan(asked, context)),
-  );
-  if (plan.action === "none") return plan;
-  // An object must never be made, or an old one deleted, only to find that the new record cannot be stored.
-  await run.admit(plan.inputs, plan.outputs);
-  if (desired.additionalSecretOutputs || !plan.complete) {
-    await run.options.journal?.prepareForSecrets(desired.additionalSecretOutputs ? "certain" : "possible");
-  }
-  return plan;
-}
-
-async function make({ run }: Request, change: Change, made?: Settlement["made"]): Promise<Settlement> {
-  return done(await applyChange(run, change), !run.preview || change.plan.complete, made);
-}
-
-function whyForced({ deployment, run, declaration, needs }: Request, prior: ResourceRecord): string | undefined {
-  if (deployment.selection.forcesReplacement(declaration)) return "--replace names it";
-  const carrier = run.ledger.tryGet(prior.deletedWith);
-  // If it takes an input from the other, its provider has said what a new one means for it.
+/** A reason to replace the resource that does not lie in its own properties. */
+function whyForced(
+  { context: { ledger }, needs, forceReplace }: ResourceRequest,
+  prior: ResourceRecord,
+): string | undefined {
+  if (forceReplace) return "--replace names it";
+  const target = ledger.tryGet(prior.deletedWith);
+  // If it takes an input from its `deletedWith` target, its provider has said what a new target means for it.
   const follows = needs.properties.some(([, sources]) => needs.deletedWith && sources.includes(needs.deletedWith));
-  const sameCarrier = carrier && [needs.deletedWith?.urn, needs.deletedWith?.prior?.urn].includes(carrier.urn);
-  if (sameCarrier && carrier.superseded && holdsObject(carrier) && !carrier.retainOnDelete && !follows) {
-    return `it would go with the old copy of ${describeUrn(carrier.urn)}`;
+  const sameTarget = target && [needs.deletedWith?.urn, needs.deletedWith?.prior?.urn].includes(target.urn);
+  if (sameTarget && isDeposed(target) && holdsObject(target) && !target.retainOnDelete && !follows) {
+    return `it would go with the old copy of ${describeUrn(target.urn)}`;
   }
-  // The old edge tells of a replacement by an earlier run that stopped before it came here.
+  // An edge to a deposed copy tells of a replacement by an earlier run that stopped before it came here.
   const earlier = new Set(
-    prior.replaceWith?.map((key) => run.ledger.get(key)).flatMap((old) => (old.superseded ? [old.urn] : [])),
+    prior.replaceWith?.map((key) => ledger.get(key)).flatMap((old) => (isDeposed(old) ? [old.urn] : [])),
   );
-  const partner = needs.replaceWith.find(({ urn, settlement }) => settlement?.made === "replaced" || earlier.has(urn));
+  const partner = needs.replaceWith.find(({ urn, result }) => result?.made === "replaced" || earlier.has(urn));
   return partner && `it is replaced with ${describeUrn(partner.urn)}`;
 }

@@ -39,14 +39,14 @@ export function decide({ prior, options, plan, forced }: Situation): Decision {
   const changes = markReplacing(found, options.replaceOnChanges ?? []);
   const replace = (reason: string): Decision => ({ op: "replace", changes, reason, deleteFirst });
   const culprits = changes.filter((change) => change.replaces);
-  const unfinished = prior.unfinished && `its last ${prior.unfinished.operation} did not finish`;
+  const tainted = prior.tainted && `its last ${prior.tainted.operation} did not finish`;
 
   if (culprits.length > 0) return replace(describeCulprits(culprits));
-  if (plan.action === "replace") return replace(unfinished ?? "its provider cannot change it in place");
+  if (plan.action === "replace") return replace(tainted ?? "its provider cannot change it in place");
   if (forced !== undefined) return replace(forced);
   if (triggered(prior.replacementTrigger, options.replacementTrigger))
     return replace("its `replacementTrigger` changes");
-  if (plan.action !== "none" || unfinished) return { op: "update", plan, changes, reason: unfinished };
+  if (plan.action !== "none" || tainted) return { op: "update", plan, changes, reason: tainted };
   return { op: "same", plan };
 }
 

@@ -1,54 +1,48 @@
+// Finds what has to be deleted along with a resource that is deleted before it is replaced.
 import { PlinthError } from "../../model/diagnostic.ts";
 import { describeUrn, parseUrn } from "../../model/urn.ts";
 import { isSecret, secretOf, UNKNOWN, type ValueMap } from "../../model/value.ts";
 import { mapValues } from "../../model/value-walk.ts";
-import { holdsObject, type RecordKey, type ResourceRecord } from "../../state/record.ts";
-import { Teardown } from "../apply/delete-order.ts";
-import { Halted, type Run } from "../operations/run.ts";
-import type { Deployment } from "../program/deployment.ts";
+import { holdsObject, isBeingCreated, isDeposed } from "../../state/lifecycle.ts";
+import type { RecordKey, ResourceRecord } from "../../state/record.ts";
 import { stateRequest } from "../providers/access.ts";
 import { decide } from "./decide.ts";
+import { planDeleteSteps } from "./delete-steps.ts";
 import { applyIgnoreChanges } from "./ignore-changes.ts";
+import type { PlanContext } from "./request.ts";
+import type { DeletePlan } from "./step.ts";
 
-/**
- * The first half of a delete-before-replace: deletes `root`, whose lock the caller holds, and before it the dependents
- * that would be replaced if what they take from it were unknown. Their records stay, vacant, until they are made again.
- */
-export async function takeDown(deployment: Deployment, root: ResourceRecord, reason: string): Promise<void> {
-  const { ledger, locks } = deployment.run;
-  for (;;) {
-    const { members, examined } = await findMembers(deployment.run, root);
-    // Other steps ran meanwhile. One that holds a dependent waits only for that one's dependents, never for us.
-    const busy = [...examined.keys()].flatMap((key) => locks.released(key) ?? []);
-    const dependents = [root, ...members].flatMap(({ key }) => [...ledger.dependentsOf(key)]);
-    const unchanged =
-      dependents.every((key) => examined.has(key)) &&
-      [...examined].every(([key, record]) => ledger.tryGet(key) === record);
-    if (busy.length > 0) await Promise.all(busy);
-    else if (unchanged)
-      return locks.holding(
-        members.map(({ key }) => key),
-        () => vacate(deployment, root, members, reason),
-      );
-  }
+export interface Cascade {
+  readonly root: ResourceRecord;
+  /** The dependents that would be replaced if what they take from the root were unknown. */
+  readonly members: readonly ResourceRecord[];
+  /** Every dependent that was looked at, as it was then. */
+  readonly examined: ReadonlyMap<RecordKey, ResourceRecord>;
 }
 
-async function findMembers(
-  run: Run,
+/** What the run knows about a record beyond the state. */
+export interface RecordFacts {
+  isSelected(record: ResourceRecord): boolean;
+  /** Its resource has had its step in this run. */
+  isFinished(record: ResourceRecord): boolean;
+}
+
+/** A record that `isBusy` with its own step is examined and passed over, so the caller has to look again. */
+export async function findCascade(
+  context: PlanContext,
   root: ResourceRecord,
-): Promise<{ members: ResourceRecord[]; examined: Map<RecordKey, ResourceRecord> }> {
+  isBusy: (key: RecordKey) => boolean,
+): Promise<Cascade> {
+  const { ledger } = context;
   const going = new Set([root.key]);
   const members: ResourceRecord[] = [];
   const examined = new Map<RecordKey, ResourceRecord>();
   for (let wave = [root]; wave.length > 0; ) {
-    const keys = new Set(wave.flatMap(({ key }) => [...run.ledger.dependentsOf(key)]).filter((key) => !going.has(key)));
-    const candidates = [...keys].map((key) => run.ledger.get(key));
+    const keys = new Set(wave.flatMap(({ key }) => [...ledger.dependentsOf(key)]).filter((key) => !going.has(key)));
+    const candidates = [...keys].map((key) => ledger.get(key));
+    for (const record of candidates) if (!examined.has(record.key)) examined.set(record.key, record);
     const verdicts = await Promise.all(
-      candidates.map((record) => {
-        if (!examined.has(record.key)) examined.set(record.key, record);
-        // What is in the middle of its own step will be looked at again.
-        return !run.locks.released(record.key) && wouldBeReplaced(run, record, going);
-      }),
+      candidates.map((record) => !isBusy(record.key) && wouldBeReplaced(context, record, going)),
     );
     wave = candidates.filter((_, index) => verdicts[index]);
     for (const record of wave) {
@@ -56,10 +50,23 @@ async function findMembers(
       members.push(record);
     }
   }
-  return { members, examined };
+  return { root, members, examined };
 }
 
-async function wouldBeReplaced(run: Run, record: ResourceRecord, going: ReadonlySet<RecordKey>): Promise<boolean> {
+/** Whether the state is still as it was when the cascade was found. */
+export function isUpToDate({ ledger }: PlanContext, { root, members, examined }: Cascade): boolean {
+  const dependents = [root, ...members].flatMap(({ key }) => [...ledger.dependentsOf(key)]);
+  return (
+    dependents.every((key) => examined.has(key)) &&
+    [...examined].every(([key, record]) => ledger.tryGet(key) === record)
+  );
+}
+
+async function wouldBeReplaced(
+  { calls, providers, seedFor }: PlanContext,
+  record: ResourceRecord,
+  going: ReadonlySet<RecordKey>,
+): Promise<boolean> {
   if (record.kind !== "provider" && !holdsObject(record)) return false;
   const tied = [record.provider, record.deletedWith, ...(record.replaceWith ?? [])];
   if (record.kind === "custom" && tied.some((key) => key !== undefined && going.has(key))) return true;
@@ -68,94 +75,75 @@ async function wouldBeReplaced(run: Run, record: ResourceRecord, going: Readonly
     keys.some((key) => going.has(key)),
   );
   if (taken.length === 0) return false;
-  if (record.pending === "create") return true;
+  if (isBeingCreated(record)) return true;
   const names = new Set(taken.map(([name]) => name));
   const blanked: ValueMap = mapValues(record.inputs, (value, name) =>
     !names.has(name) ? value : isSecret(value) ? secretOf(UNKNOWN) : UNKNOWN,
   );
-  const inputs = applyIgnoreChanges(record.inputs, blanked, record.ignoreChanges);
-  const { urn } = record;
+  const { urn, ignoreChanges = [], replaceOnChanges } = record;
+  const inputs = applyIgnoreChanges(record.inputs, blanked, ignoreChanges);
 
-  return run.inSlot(async () => {
+  return calls.inSlot(async () => {
     if (record.kind === "provider") {
-      const instance = await run.providers.of(record.key);
+      const instance = await providers.of(record.key);
       const request = { urn, prior: record.inputs, config: inputs };
-      return (
-        (await instance.ask({ urn }, (provider, context) => provider.diffConfig(request, context))) === "different"
-      );
+      return (await instance.ask({ urn }, (provider, call) => provider.diffConfig(request, call))) === "different";
     }
-    const instance = await run.providers.reaching(record);
-    const request = {
-      ...stateRequest(record),
-      inputs,
-      ignoreChanges: record.ignoreChanges ?? [],
-      seed: run.seedFor(urn),
-    };
-    const plan = await instance.call({ urn, preview: true }, (provider, context) => provider.plan(request, context));
-    return decide({ prior: record, options: { replaceOnChanges: record.replaceOnChanges }, plan }).op === "replace";
+    const instance = await providers.reaching(record);
+    const request = { ...stateRequest(record), inputs, ignoreChanges, seed: seedFor(urn) };
+    const plan = await instance.call({ urn, preview: true }, (provider, call) => provider.plan(request, call));
+    return decide({ prior: record, options: { replaceOnChanges }, plan }).op === "replace";
   });
 }
 
-async function vacate(
-  deployment: Deployment,
-  root: ResourceRecord,
-  members: readonly ResourceRecord[],
-  reason: string,
-): Promise<void> {
-  const { run } = deployment;
-  const obstacles = members.flatMap((member) => obstacleTo(deployment, member) ?? []);
+/** The deletes of a cascade. It throws if one of its members must not go, or could not come back. */
+export function planCascade(
+  { ledger }: PlanContext,
+  { root, members }: Cascade,
+  reason: string | undefined,
+  facts: RecordFacts,
+): DeletePlan {
+  const obstacles = members.flatMap((member) => obstacleTo(member, facts) ?? []);
   if (obstacles.length > 0) throw new PlinthError(obstacles.map((obstacle) => ({ severity: "error", ...obstacle })));
 
-  const doomed = [root, ...members.filter(holdsObject)];
-  const keys = new Set(doomed.map(({ key }) => key));
-  const dependents = doomed.length > 1 ? [...run.ledger.withDependents([root.key])] : [];
-  const because = `it depends on ${describeUrn(root.urn)}, which is deleted before it is replaced`;
-  const teardown = new Teardown(run, {
-    doomed,
-    between: dependents.filter((key) => !keys.has(key)).map((key) => run.ledger.get(key)),
-    describe: ({ key }) => ({ op: "delete-replaced", reason: key === root.key ? reason : because, uncounted: true }),
-    forget: (gone) => {
-      run.ledger.put(
-        ...gone.map(
-          (key): ResourceRecord => ({
-            ...run.ledger.get(key),
-            vacant: true,
-            pending: undefined,
-            unfinished: undefined,
-          }),
-        ),
-      );
-      for (const key of gone) deployment.vacated.set(key, because);
-    },
+  const toDelete = [root, ...members.filter(holdsObject)];
+  const keys = new Set(toDelete.map(({ key }) => key));
+  const dependents = toDelete.length > 1 ? [...ledger.withDependents(keys)] : [];
+  return planDeleteSteps({
+    toDelete,
+    between: dependents.filter((key) => !keys.has(key)).map((key) => ledger.get(key)),
+    beforeReplace: true,
+    describe: (record) => ({
+      op: "delete-replaced",
+      reason: record === root ? reason : cascadeReason(root),
+      uncounted: true,
+    }),
   });
-  // The teardown has reported why.
-  if (!(await teardown.run())) throw new Halted();
 }
 
-function obstacleTo(deployment: Deployment, member: ResourceRecord): { message: string; hint: string } | undefined {
-  const name = describeUrn(member.urn);
+/** Why a member of the cascade is replaced. */
+export function cascadeReason(root: ResourceRecord): string {
+  return `it depends on ${describeUrn(root.urn)}, which is deleted before it is replaced`;
+}
+
+function obstacleTo(member: ResourceRecord, facts: RecordFacts): { message: string; hint: string } | undefined {
   const refuse = (problem: string, wayOut: string): { message: string; hint: string } => ({
-    message: `deleting it before its replacement would also take down ${name}, which ${problem}`,
+    message: `deleting it before its replacement would also delete ${describeUrn(member.urn)}, which ${problem}`,
     hint: `Nothing was deleted. ${wayOut}`,
   });
   if (member.protect && holdsObject(member)) {
-    return refuse(
-      "is protected",
-      `To allow it, remove \`protect\`, or run: plinth state unprotect ${parseUrn(member.urn).name}`,
-    );
+    const { name } = parseUrn(member.urn);
+    return refuse("is protected", `To allow it, remove \`protect\`, or run: plinth state unprotect ${name}`);
   }
-  if (member.importId !== undefined && !member.superseded) {
+  if (member.importId !== undefined && !isDeposed(member))
     return refuse(
       "could not be made again, since `import` says which object it is",
       "Deploy it without `import` first.",
     );
-  }
-  if (member.pending === "create")
-    return refuse("was being created when a run was interrupted", "Settle that first: plinth state pending");
-  if (!deployment.selection.includesRecord(member))
-    return refuse("is not targeted", "Include it, or add --target-dependents.");
-  const claimant = member.superseded ? undefined : deployment.claims.claimantOf(member.key);
-  if (claimant && deployment.registry.tryFind(claimant)?.settlement)
-    return refuse("could not be made again in this run", "Run it again once that is mended.");
+  if (isBeingCreated(member))
+    return refuse("was being created when a run was interrupted", "Resolve that first: plinth state pending");
+  if (!facts.isSelected(member)) return refuse("is not targeted", "Include it, or add --target-dependents.");
+  if (!isDeposed(member) && facts.isFinished(member))
+    return refuse("could not be made again in this run", "Run it again after fixing any error above.");
   return undefined;
 }

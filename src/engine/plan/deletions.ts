@@ -1,44 +1,54 @@
 import { type Diagnostic, PlinthError } from "../../model/diagnostic.ts";
 import type { StepOp } from "../../model/events.ts";
 import { describeUrn, parseUrn } from "../../model/urn.ts";
-import {
-  edgesOf,
-  holdsObject,
-  isDefaultProviderRecord,
-  type RecordKey,
-  type ResourceRecord,
-} from "../../state/record.ts";
-import { Teardown, type TeardownOptions } from "../apply/delete-order.ts";
-import type { TargetSelection } from "../approval/selection.ts";
-import type { Run } from "../operations/run.ts";
+import type { LedgerView } from "../../state/ledger.ts";
+import { holdsObject, isBeingCreated, isDeleted, isDeposed } from "../../state/lifecycle.ts";
+import { edgesOf, isDefaultProviderRecord, type RecordKey, type ResourceRecord } from "../../state/record.ts";
+import type { StepDescription } from "../report/reporter.ts";
+import { planDeleteSteps } from "./delete-steps.ts";
+import type { PlanContext } from "./request.ts";
 import { findOtherNames } from "./shared-objects.ts";
+import type { DeletePlan } from "./step.ts";
 
 /** How many resources an error lists before it sums up the rest. */
 const LISTED = 20;
 
+export interface DeletionContext extends PlanContext {
+  /** The records as the run found them. */
+  readonly initial: ReadonlyMap<RecordKey, ResourceRecord>;
+}
+
+export interface Targets {
+  includesRecord(record: ResourceRecord): boolean;
+  /** Whether the user asked for this very record, rather than for everything. */
+  targetsRecord(record: ResourceRecord): boolean;
+}
+
 /**
- * Deletes those of `unwanted` that are selected and that nothing else needs. If a protected resource is among them, or a
- * targeted one is still needed, nothing is deleted.
+ * Plans to delete those of `unwanted` that are selected and that nothing else needs. If a protected resource is among them, or a
+ * targeted one is still needed, it throws.
  */
-export async function deleteUnwanted(
-  run: Run,
-  selection: TargetSelection,
+export async function planDeletions(
+  context: DeletionContext,
+  selection: Targets,
   unwanted: readonly ResourceRecord[],
-): Promise<void> {
-  const { ledger } = run;
+): Promise<DeletePlan> {
+  const { ledger, report, initial } = context;
   const selected = unwanted.filter(
-    (record) => record.pending !== "create" && (selection.includesRecord(record) || isBookkeeping(record)),
+    (record) => !isBeingCreated(record) && (selection.includesRecord(record) || isBookkeeping(record)),
   );
-  const holders = findHolders(run, new Set(selected.map(({ key }) => key)));
+  const holders = findHolders(ledger, new Set(selected.map(({ key }) => key)));
   const held = selected.flatMap((record) => {
     const holder = holders.get(record.key);
     return holder && !isBookkeeping(record) ? [{ record, holder }] : [];
   });
-  const doomed = selected.filter(({ key }) => !holders.has(key));
+  const toDelete = selected.filter(({ key }) => !holders.has(key));
 
-  const stillNeeded = held.filter(({ record }) => !record.superseded && selection.targetsRecord(record));
+  const stillNeeded = held.filter(({ record }) => !isDeposed(record) && selection.targetsRecord(record));
   refuse([
-    ...doomed.filter((record) => record.protect && record.kind !== "external" && !record.vacant).map(protectedError),
+    ...toDelete
+      .filter((record) => record.protect && record.kind !== "external" && !isDeleted(record))
+      .map(protectedError),
     ...stillNeeded.map(
       ({ record, holder }): Diagnostic => ({
         severity: "error",
@@ -49,27 +59,23 @@ export async function deleteUnwanted(
     ),
   ]);
   for (const { record, holder } of held.filter(({ record }) => holdsObject(record))) {
-    run.report.warn(
-      `${record.superseded ? "its old copy" : "it"} is kept for now, because ${describeUrn(holder.urn)} still needs it`,
+    report.warn(
+      `${isDeposed(record) ? "its old copy" : "it"} is kept for now, because ${describeUrn(holder.urn)} still needs it`,
       { urn: record.urn },
     );
   }
-  const spared = await findOtherNames(run, doomed);
-  await new Teardown(run, {
-    doomed,
-    describe: describer(run),
-    spare: ({ key }) => spared.get(key),
-    forget: (keys) => ledger.remove(keys),
-  }).run();
+  const spared = await findOtherNames(context, toDelete);
+  const describe = (record: ResourceRecord): StepDescription => describeDelete(record, initial.get(record.key));
+  return planDeleteSteps({ toDelete, spared, describe, beforeReplace: false });
 }
 
 /** Records that go whenever nothing needs them, and that no one needs to hear about. */
 function isBookkeeping(record: ResourceRecord): boolean {
-  return isDefaultProviderRecord(record) || (record.superseded === true && !holdsObject(record));
+  return isDefaultProviderRecord(record) || (isDeposed(record) && !holdsObject(record));
 }
 
 /** For each of `going` that has to stay, a remaining record that needs it, however indirectly. */
-function findHolders({ ledger }: Run, going: ReadonlySet<RecordKey>): Map<RecordKey, ResourceRecord> {
+function findHolders(ledger: LedgerView, going: ReadonlySet<RecordKey>): Map<RecordKey, ResourceRecord> {
   const holders = new Map<RecordKey, ResourceRecord>();
   const hold = (record: ResourceRecord, holder: ResourceRecord): void => {
     for (const key of edgesOf(record)) if (going.has(key) && !holders.has(key)) holders.set(key, holder);
@@ -79,16 +85,10 @@ function findHolders({ ledger }: Run, going: ReadonlySet<RecordKey>): Map<Record
   return holders;
 }
 
-function describer({ initial }: Run): TeardownOptions["describe"] {
-  return (record) => {
-    const op: StepOp = record.superseded ? "delete-replaced" : record.kind === "external" ? "discard" : "delete";
-    // The replacement itself was counted, if it is this run's.
-    return {
-      op,
-      internal: isBookkeeping(record),
-      uncounted: record.superseded && !initial.get(record.key)?.superseded,
-    };
-  };
+function describeDelete(record: ResourceRecord, atStart: ResourceRecord | undefined): StepDescription {
+  const op: StepOp = isDeposed(record) ? "delete-replaced" : record.kind === "external" ? "discard" : "delete";
+  // The replacement itself was counted, if it is this run's.
+  return { op, internal: isBookkeeping(record), uncounted: isDeposed(record) && !(atStart && isDeposed(atStart)) };
 }
 
 function protectedError({ urn }: ResourceRecord): Diagnostic {

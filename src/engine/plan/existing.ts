@@ -1,148 +1,122 @@
+// Plans the steps that find an object instead of creating one: the `id` and `import` options.
 import { PlinthError } from "../../model/diagnostic.ts";
 import { diffProperties, type PropertyChange } from "../../model/diff.ts";
 import { formatPath } from "../../model/property-path.ts";
 import type { ImportRequest, ResourceState } from "../../model/provider.ts";
 import { toPlainJson } from "../../model/value-json.ts";
 import { containsUnknown } from "../../model/value-walk.ts";
-import { holdsObject, type ResourceRecord } from "../../state/record.ts";
-import { supersede, withValues } from "../apply/run-step.ts";
-import { plannedInputs } from "../approval/guard.ts";
+import { holdsObject } from "../../state/lifecycle.ts";
+import { withValues } from "../../state/record-values.ts";
 import type { ProviderInstance } from "../providers/instance.ts";
-import type { StepFacts } from "../report/reporter.ts";
-import type { Settlement } from "../resolve/declaration.ts";
 import { applyIgnoreChanges } from "./ignore-changes.ts";
 import {
+  askForPlan,
   callOptions,
   checkReplaceable,
-  checkStep,
-  done,
+  declaredAs,
   instanceFor,
   planRequest,
-  putIfChanged,
-  type Request,
+  type ResourceRequest,
 } from "./request.ts";
+import type { DeclaredAs, RecordStep } from "./step.ts";
 
 /** The `id` option: reads an object that is someone else's. */
-export async function settleRead(request: Request): Promise<Settlement> {
-  const { run, declaration, desired, prior } = request;
+export async function planRead(request: ResourceRequest): Promise<RecordStep> {
+  const { context, declaration, desired, prior } = request;
   const { id } = declaration.goal.options;
-  const { source } = declaration.goal;
   const instance = await instanceFor(request);
-  const tooEarly = run.preview && request.needs.dependencies.some(({ settlement }) => settlement?.made);
+  const tooEarly = context.info.preview && request.needs.dependencies.some(({ result }) => result?.made);
   if (typeof id !== "string" || !instance.known || tooEarly || containsUnknown(desired.inputs)) {
-    const record = { ...desired, key: prior?.key ?? run.ledger.newKey(), id: typeof id === "string" ? id : undefined };
     const op = prior && holdsObject(prior) ? "undecided" : "read";
-    checkStep(request, op, {});
-    run.ledger.put(record);
-    run.report.step({ op, record, prior, reason: "it cannot be read yet", source }).finish();
-    return done(record, false, "created");
+    return {
+      action: "record",
+      op,
+      record: { ...desired, key: prior?.key ?? context.ledger.newKey(), id: typeof id === "string" ? id : undefined },
+      prior,
+      declared: declaredAs(request, op),
+      complete: false,
+      made: "created",
+      reason: "it cannot be read yet",
+      source: declaration.goal.source,
+    };
   }
-
   const state = await find(request, instance, id, "read");
-  checkStep(request, "read", {});
   // Reading the object that it used to manage hands that object over, and deletes nothing.
-  const handedOver = prior?.id === state.id || prior?.id === id;
-  return takeOver(request, state, { op: "read", displaces: !handedOver });
+  return takeOver(request, state, declaredAs(request, "read"), prior?.id === state.id || prior?.id === id);
 }
 
-export function needsAdopting({ deployment, desired, prior }: Request): boolean {
+export function needsImport({ desired, prior, importAsFound }: ResourceRequest): boolean {
   if (desired.importId === undefined) return false;
   if (!prior || !holdsObject(prior)) return true;
-  if (deployment.adoptAsFound.has(desired.urn))
-    throw new PlinthError("it is in the state already", { hint: "Import it under another name." });
+  if (importAsFound) throw new PlinthError("it is in the state already", { hint: "Import it under another name." });
   return desired.importId !== prior.importId && desired.importId !== prior.id;
 }
 
 /** The `import` option: starts to manage an object, if the program describes it as it is. */
-export async function adopt(request: Request, instance: ProviderInstance): Promise<Settlement> {
-  const { deployment, run, desired, prior } = request;
-  let state = await find(request, instance, desired.importId ?? "", "adopt");
-  if (!deployment.adoptAsFound.has(desired.urn)) {
-    const ignoreChanges = desired.ignoreChanges ?? [];
-    const asked = planRequest(request, {
-      prior: state,
-      ignoreChanges,
-      inputs: applyIgnoreChanges(state.inputs, desired.inputs, ignoreChanges),
-    });
-    const plan = await run.inSlot(() =>
-      instance.call(callOptions(request), (provider, context) => provider.plan(asked, context)),
-    );
-    const changes = plan.action === "none" ? [] : (plan.changes ?? diffProperties(state.inputs, plan.inputs));
-    // What a preview cannot know yet may well match.
-    const certain = changes.filter(({ after }) => !containsUnknown(after ?? null));
-    if (plan.action !== "none" && (certain.length > 0 || !containsUnknown(asked.inputs)))
-      throw mismatch(request, state, certain);
-    state = { ...state, ...plan.upgraded, inputs: plan.inputs };
-  }
-  checkStep(request, "import", plannedInputs(desired.inputs, state.inputs));
-  const settlement = await takeOver(request, state, { op: "import", displaces: prior?.id !== state.id });
-  const interrupted = deployment.claims.interrupted(request.declaration);
-  if (interrupted && interrupted.key !== settlement.key) run.ledger.remove([interrupted.key]);
-  return settlement;
+export async function planImport(request: ResourceRequest, instance: ProviderInstance): Promise<RecordStep> {
+  const { desired, prior, interrupted } = request;
+  const found = await find(request, instance, desired.importId ?? "", "adopt");
+  const state = request.importAsFound ? found : await matchProgram(request, instance, found);
+  const declared = declaredAs(request, "import", desired.inputs, state.inputs);
+  const step = takeOver(request, state, declared, prior?.id === state.id);
+  return interrupted && interrupted.key !== step.record.key ? { ...step, resolves: interrupted.key } : step;
 }
 
 async function find(
-  request: Request,
+  request: ResourceRequest,
   instance: ProviderInstance,
   id: string,
   purpose: ImportRequest["purpose"],
 ): Promise<ResourceState> {
-  const { run, declaration, desired } = request;
-  const asked = {
-    urn: desired.urn,
-    type: desired.type,
-    name: declaration.goal.name,
-    id,
-    inputs: desired.inputs,
-    purpose,
-  };
-  const state = await run.inSlot(() =>
-    instance.call(callOptions(request), (provider, context) => provider.import(asked, context)),
+  const { context, declaration, desired } = request;
+  const { urn, type, inputs } = desired;
+  const asked = { urn, type, name: declaration.goal.name, id, inputs, purpose };
+  const state = await context.calls.inSlot(() =>
+    instance.call(callOptions(request), (provider, call) => provider.import(asked, call)),
   );
   if (!state)
     throw new PlinthError(`there is no object with the ID ${JSON.stringify(id)}`, {
       hint: "Check the ID, and which provider serves the resource.",
     });
-  run.redactor.learn(state.inputs, state.outputs, state.private);
+  context.report.redactor.learn(state.inputs, state.outputs, state.private);
   return state;
 }
 
-/** Stores a found object under the resource's URN. An object of ours that it `displaces` is deleted like any old copy. */
-async function takeOver(
-  request: Request,
+/** The found object with the program's inputs. It throws unless they describe it. */
+async function matchProgram(
+  request: ResourceRequest,
+  instance: ProviderInstance,
   state: ResourceState,
-  how: { op: "read" | "import"; displaces: boolean },
-): Promise<Settlement> {
-  const { run, declaration, desired, prior } = request;
-  const displaced = prior && holdsObject(prior) && how.displaces ? prior : undefined;
-  const key = prior && !displaced ? prior.key : run.ledger.newKey();
-  const record: ResourceRecord = {
-    ...withValues({ ...desired, key }, state),
-    id: state.id,
-    adopted: how.op === "import" || undefined,
-  };
-  const reason = displaced && `\`${how.op === "read" ? "id" : "import"}\` names another object`;
-  const step = run.report.step({ op: how.op, record, prior, reason, source: declaration.goal.source });
-  await run.admit(record.inputs, record.outputs, record.private);
-  if (displaced && reason) {
-    checkReplaceable(request, reason);
-    await run.guard.checkDestruction([{ key: displaced.key, step: step.view }]);
-    run.ledger.put(record, supersede(displaced));
-  } else {
-    putIfChanged(run, record);
-  }
-  step.finish();
-  return done(record);
+): Promise<ResourceState> {
+  const { ignoreChanges = [] } = request.desired;
+  const inputs = applyIgnoreChanges(state.inputs, request.desired.inputs, ignoreChanges);
+  const plan = await askForPlan(request, instance, planRequest(request, { prior: state, ignoreChanges, inputs }));
+  const changes = plan.action === "none" ? [] : (plan.changes ?? diffProperties(state.inputs, plan.inputs));
+  // What a preview cannot know yet may well match.
+  const certain = changes.filter(({ after }) => !containsUnknown(after ?? null));
+  if (plan.action !== "none" && (certain.length > 0 || !containsUnknown(inputs)))
+    throw mismatch(request, state, certain);
+  return { ...state, ...plan.upgraded, inputs: plan.inputs };
 }
 
-function mismatch({ run, desired }: Request, state: ResourceState, changes: readonly PropertyChange[]): PlinthError {
-  const record = { ...desired, key: 0 };
-  const facts: StepFacts = { op: "import", record, prior: withValues(record, state), changes };
-  const step = run.report.step(facts);
-  step.fail();
+/** Stores a found object under the resource's URN. Another object that the resource had is deleted like any old copy. */
+function takeOver(request: ResourceRequest, state: ResourceState, declared: DeclaredAs, isSame: boolean): RecordStep {
+  const { context, declaration, desired, prior } = request;
+  const { op } = declared;
+  const displaces = prior && holdsObject(prior) && !isSame;
+  const reason = displaces ? `\`${op === "read" ? "id" : "import"}\` names another object` : undefined;
+  if (reason) checkReplaceable(request, reason);
+  const key = prior && !displaces ? prior.key : context.ledger.newKey();
+  const record = { ...withValues({ ...desired, key }, state), id: state.id, adopted: op === "import" || undefined };
+  return { action: "record", op, record, prior, declared, complete: true, reason, source: declaration.goal.source };
+}
+
+function mismatch(request: ResourceRequest, state: ResourceState, changes: readonly PropertyChange[]): PlinthError {
+  const record = { ...request.desired, key: 0 };
+  const shown = request.context.report.refusedStep({ op: "import", record, prior: withValues(record, state), changes });
   const show = (value: PropertyChange["after"]): string =>
     value === undefined ? "unset" : JSON.stringify(toPlainJson(value)).slice(0, 200);
-  const lines = step.view.changes.map(
+  const lines = shown.changes.map(
     ({ path, before, after }) => `${formatPath(path)}: ${show(before)} in the object, ${show(after)} in the program`,
   );
   return new PlinthError(`the program does not match the object ${JSON.stringify(state.id)} that it imports`, {

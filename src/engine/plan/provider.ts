@@ -1,54 +1,47 @@
 import { diffProperties } from "../../model/diff.ts";
 import { packageOf } from "../../model/urn.ts";
 import { own } from "../../model/value.ts";
-import type { ResourceRecord } from "../../state/record.ts";
-import { supersede } from "../apply/run-step.ts";
-import { plannedInputs } from "../approval/guard.ts";
-import { ProviderInstance } from "../providers/instance.ts";
-import type { Settlement } from "../resolve/declaration.ts";
 import { choiceOf } from "../resolve/default-providers.ts";
 import { applyIgnoreChanges } from "./ignore-changes.ts";
-import { checkStep, done, inPlaceOf, putIfChanged, type Request } from "./request.ts";
+import { declaredAs, inPlaceOf, type ResourceRequest } from "./request.ts";
+import type { RecordStep } from "./step.ts";
 
 /**
  * Config that reaches the same place changes the provider's record. Any other config gets a record of its own, and the
  * old one stays for the resources that have not moved yet.
  */
-export async function settleProvider(request: Request): Promise<Settlement> {
-  const { run, declaration, desired, prior } = request;
+export async function planProvider(request: ResourceRequest): Promise<RecordStep> {
+  const { context, declaration, desired, prior } = request;
+  const { providers } = context;
   const { urn, goal } = declaration;
   const version = goal.options.version ?? own(desired.inputs, "version");
   const choice = choiceOf({ ...goal.options, version: typeof version === "string" ? version : undefined });
-  const found = await run.options.providers.resolve(packageOf(goal.type), choice);
+  const found = await providers.pool.resolve(packageOf(goal.type), choice);
   const isDefault = declaration.parent === undefined;
-  const given = isDefault && found.readsStackConfig ? Object.fromEntries(run.info.config) : desired.inputs;
+  const given = isDefault && found.readsStackConfig ? Object.fromEntries(context.info.config) : desired.inputs;
   const config = prior ? applyIgnoreChanges(prior.inputs, given, desired.ignoreChanges) : given;
-  const spec = { urn, isDefault, package: found, config };
-  const instance = await ProviderInstance.check(run, spec, prior?.inputs, true);
-  await run.admit(instance.config);
+  const instance = await providers.check({ urn, isDefault, package: found, config }, prior?.inputs);
 
-  const move = prior && (await run.providers.compare(prior, instance));
+  const move = prior && (await providers.compare(prior, instance));
   const base =
     prior && move === "same"
       ? inPlaceOf(prior, desired)
-      : { ...desired, key: run.ledger.newKey(), id: asUuid(run.seedFor(urn)) };
-  const record: ResourceRecord = {
-    ...base,
-    inputs: instance.config,
-    outputs: instance.config,
-    package: found.identity,
-  };
-  const changes = prior ? diffProperties(prior.inputs, record.inputs) : [];
+      : { ...desired, key: context.ledger.newKey(), id: asUuid(context.seedFor(urn)) };
+  const changes = prior ? diffProperties(prior.inputs, instance.config) : [];
   const changed = changes.length > 0 || move !== "same" || prior?.package?.version !== found.identity.version;
   const op = !prior ? "create" : move === "different" ? "replace" : changed ? "update" : "same";
-
-  checkStep(request, op, plannedInputs(config, instance.config));
-  if (prior && prior.key !== record.key) run.ledger.put(record, supersede(prior));
-  else putIfChanged(run, record);
-  run.providers.declare(instance, record.key, prior?.urn ?? urn);
-  const reason = op === "replace" ? `its config ${instance.known ? "points" : "may point"} somewhere else` : undefined;
-  run.report.step({ op, record, prior, changes, reason, source: goal.source }).finish();
-  return done(record);
+  return {
+    action: "record",
+    op,
+    record: { ...base, inputs: instance.config, outputs: instance.config, package: found.identity },
+    prior,
+    serves: instance,
+    declared: declaredAs(request, op, config, instance.config),
+    complete: true,
+    changes,
+    reason: op === "replace" ? `its config ${instance.known ? "points" : "may point"} somewhere else` : undefined,
+    source: goal.source,
+  };
 }
 
 /** Pulumi's provider IDs are UUIDs. Taking it from the seed makes it the same in a preview and its update. */

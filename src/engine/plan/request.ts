@@ -1,42 +1,71 @@
+// What a planner is given, and what all planners do with it.
 import { PlinthError } from "../../model/diagnostic.ts";
 import type { StepOp } from "../../model/events.ts";
-import type { PlanRequest } from "../../model/provider.ts";
-import { isMap, UNKNOWN, type Value, type ValueMap } from "../../model/value.ts";
-import { identical } from "../../model/value-walk.ts";
+import type { RunInfo } from "../../model/monitor.ts";
+import type { Plan, PlanRequest } from "../../model/provider.ts";
+import type { Urn } from "../../model/urn.ts";
+import type { ValueMap } from "../../model/value.ts";
+import type { LedgerView } from "../../state/ledger.ts";
 import type { ResourceRecord } from "../../state/record.ts";
-import type { Run } from "../operations/run.ts";
-import type { Deployment } from "../program/deployment.ts";
-import type { CallOptions } from "../providers/calls.ts";
+import type { ProviderAccess } from "../providers/access.ts";
+import type { CallOptions, ProviderCalls } from "../providers/calls.ts";
 import type { ProviderInstance } from "../providers/instance.ts";
-import type { Declaration, Settlement } from "../resolve/declaration.ts";
+import type { Reporter } from "../report/reporter.ts";
+import type { Declaration } from "../resolve/declaration.ts";
 import type { DesiredRecord, Needs } from "../resolve/needs.ts";
+import { plannedInputs } from "./planned-inputs.ts";
+import type { DeclaredAs } from "./step.ts";
+
+/** A planner may read the state and ask providers. It has no way to write. */
+export interface PlanContext {
+  readonly info: RunInfo;
+  readonly ledger: LedgerView;
+  readonly providers: ProviderAccess;
+  readonly calls: ProviderCalls;
+  readonly report: Reporter;
+  /** 64 hex digits, the same in a preview and the update that follows it. */
+  seedFor(urn: Urn): string;
+}
 
 /** A resource whose turn has come. */
-export interface Request {
-  readonly deployment: Deployment;
-  readonly run: Run;
+export interface ResourceRequest {
+  readonly context: PlanContext;
   readonly declaration: Declaration;
   readonly needs: Needs;
   readonly desired: DesiredRecord;
   /** Locked, and as it is now. */
   readonly prior: ResourceRecord | undefined;
+  /** `--replace` names it. */
+  readonly forceReplace: boolean;
+  /** It is imported with whatever inputs it turns out to have. */
+  readonly importAsFound: boolean;
+  /** The record of an operation on it that an earlier run did not see the end of. */
+  readonly interrupted: ResourceRecord | undefined;
+  /** Why this run has deleted its object already, if it has. */
+  readonly deletedBecause: string | undefined;
 }
 
-export function callOptions({ declaration }: Request): CallOptions {
+export function callOptions({ declaration }: ResourceRequest): CallOptions {
   return { urn: declaration.urn, source: declaration.goal.source };
 }
 
-export function planRequest({ run, declaration, desired }: Request, rest: Partial<PlanRequest> = {}): PlanRequest {
+export function planRequest(
+  { context, declaration, desired }: ResourceRequest,
+  rest: Partial<PlanRequest>,
+): PlanRequest {
   const { urn, goal } = declaration;
-  return {
-    urn,
-    type: goal.type,
-    name: goal.name,
-    inputs: desired.inputs,
-    ignoreChanges: [],
-    seed: run.seedFor(urn),
-    ...rest,
-  };
+  const seed = context.seedFor(urn);
+  return { urn, type: goal.type, name: goal.name, inputs: desired.inputs, ignoreChanges: [], seed, ...rest };
+}
+
+export function askForPlan(request: ResourceRequest, instance: ProviderInstance, asked: PlanRequest): Promise<Plan> {
+  return request.context.calls.inSlot(() =>
+    instance.call(callOptions(request), (provider, context) => provider.plan(asked, context)),
+  );
+}
+
+export function instanceFor({ context, desired }: ResourceRequest): Promise<ProviderInstance> {
+  return context.providers.of(context.ledger.get(desired.provider).key);
 }
 
 /** The desired record in the place of the prior one, with what the program has no say in carried over. */
@@ -45,49 +74,17 @@ export function inPlaceOf(prior: ResourceRecord, desired: DesiredRecord): Resour
   return { ...desired, key, id, adopted, created, modified };
 }
 
-export function done(record: ResourceRecord, complete = true, made?: Settlement["made"]): Settlement {
-  const id = record.kind === "component" ? undefined : (record.id ?? UNKNOWN);
-  return { status: "done", key: record.key, made, result: { id, outputs: record.outputs, complete } };
-}
-
-/** Stores a record unless the ledger has it already, so that a run which changes nothing journals nothing. */
-export function putIfChanged({ ledger }: Run, record: ResourceRecord): void {
-  const stored = ledger.tryGet(record.key);
-  if (!stored || !hasFieldsOf(stored, record) || !hasFieldsOf(record, stored)) ledger.put(record);
-}
-
-/** A record is plain data, and so each field is a value too, or unset. */
-function hasFieldsOf(one: object, other: object): boolean {
-  const [mine, theirs] = [one as Record<string, Value | undefined>, other as Record<string, Value | undefined>];
-  for (const name in theirs) {
-    const b = theirs[name];
-    if (b === undefined) continue;
-    const a = mine[name];
-    if (a === b) continue;
-    if (name === "package" && isMap(a) && isMap(b) ? !hasFieldsOf(a, b) : !identical(a, b)) return false;
-  }
-  return true;
-}
-
-export function instanceFor({ run, desired }: Request): Promise<ProviderInstance> {
-  return run.providers.of(run.ledger.get(desired.provider).key);
+/** `given` is the program's version of the inputs, and `kept` the provider's. */
+export function declaredAs(request: ResourceRequest, op: StepOp, given: ValueMap = {}, kept = given): DeclaredAs {
+  const { id, import: importId } = request.declaration.goal.options;
+  const provider = request.needs.provider?.urn;
+  return { op, inputs: plannedInputs(given, kept), provider, id: typeof id === "string" ? id : importId };
 }
 
 /** The program's word counts, not the state's: people add `protect` on seeing a replacement, and take it away for one. */
-export function checkReplaceable({ desired }: Request, reason: string): void {
+export function checkReplaceable({ desired }: ResourceRequest, reason: string): void {
   if (!desired.protect) return;
   throw new PlinthError(`it is protected, and would be replaced because ${reason}`, {
     hint: "It was left as it is. To allow it, remove `protect`, or set it to false where it is inherited.",
-  });
-}
-
-/** Notes the step for the plan, or holds it to the plan that was approved. */
-export function checkStep({ run, declaration, needs }: Request, op: StepOp, inputs: ValueMap): void {
-  const { id, import: importId } = declaration.goal.options;
-  run.guard.checkStep(declaration.urn, {
-    op,
-    inputs,
-    provider: needs.provider?.urn,
-    id: typeof id === "string" ? id : importId,
   });
 }

@@ -1,45 +1,63 @@
 import type { DeferredScope } from "../../model/monitor.ts";
 import { parseUrn, type Urn } from "../../model/urn.ts";
+import type { LedgerView } from "../../state/ledger.ts";
 import { dependencyOrder } from "../../state/order.ts";
 import type { RecordKey, ResourceRecord } from "../../state/record.ts";
-import type { Deployment } from "../program/deployment.ts";
+import type { Claims } from "../resolve/claims.ts";
 import { lineage } from "../resolve/declaration.ts";
+import type { Registry } from "../resolve/registry.ts";
 
-type ChildrenGap = DeferredScope & { readonly kind: "children" };
+type DeferredChildren = DeferredScope & { readonly kind: "children" };
 
-/** Of the records that the program did not declare, those that it might have, had it known more. */
-export function findUndecided(
-  deployment: Deployment,
-  absent: readonly ResourceRecord[],
-): Map<RecordKey, DeferredScope> {
-  const { gaps, claims, registry, run } = deployment;
-  const undecided = new Map<RecordKey, DeferredScope>();
-  if (gaps.length === 0) return undecided;
-  const skippedApply = gaps.find(({ kind }) => kind === "apply");
-  const byParent = new Map<Urn, ChildrenGap[]>();
-  for (const gap of gaps) {
-    if (gap.kind !== "children") continue;
-    const siblings = byParent.get(gap.parent) ?? [];
-    siblings.push(gap);
-    byParent.set(gap.parent, siblings);
+/** The places where a program might have declared more, had it known more. */
+export class DeferredScopes {
+  #skippedApply: DeferredScope | undefined;
+  readonly #byParent = new Map<Urn, DeferredChildren[]>();
+
+  get isEmpty(): boolean {
+    return !this.#skippedApply && this.#byParent.size === 0;
   }
 
-  /** A gap for all of a component's children also covers what is missing further down. */
-  const gapFor = (record: ResourceRecord, parent: Urn): DeferredScope | undefined => {
+  get skippedApply(): DeferredScope | undefined {
+    return this.#skippedApply;
+  }
+
+  add(scope: DeferredScope): void {
+    if (scope.kind === "apply") this.#skippedApply ??= scope;
+    else if (this.#byParent.has(scope.parent)) this.#byParent.get(scope.parent)?.push(scope);
+    else this.#byParent.set(scope.parent, [scope]);
+  }
+
+  under(parent: Urn): readonly DeferredChildren[] {
+    return this.#byParent.get(parent) ?? [];
+  }
+}
+
+/** Of the records that the program did not declare, those that it might have. */
+export function findUndecided(
+  ledger: LedgerView,
+  { deferred, claims, registry }: { deferred: DeferredScopes; claims: Claims; registry: Registry },
+  absent: readonly ResourceRecord[],
+): Map<RecordKey, DeferredScope> {
+  const undecided = new Map<RecordKey, DeferredScope>();
+  if (deferred.isEmpty) return undecided;
+
+  /** A scope for all of a component's children also covers what is missing further down. */
+  const scopeFor = (record: ResourceRecord, parent: Urn): DeferredScope | undefined => {
     const child = parseUrn(record.urn);
-    const direct = byParent.get(parent)?.find((gap) => gap.matches?.(child) ?? true);
+    const direct = deferred.under(parent).find((scope) => scope.matches?.(child) ?? true);
     const ancestors = [...lineage(registry.tryFind(parent)?.parent)];
-    const above = ancestors.flatMap(({ urn }) => byParent.get(urn) ?? []).find((gap) => !gap.matches);
-    return direct ?? above ?? (record.insideApply ? skippedApply : undefined);
+    const above = ancestors.flatMap(({ urn }) => deferred.under(urn)).find((scope) => !scope.matches);
+    return direct ?? above ?? (record.insideApply ? deferred.skippedApply : undefined);
   };
 
   for (const record of dependencyOrder(absent)) {
-    const parent = run.ledger.tryGet(record.parent);
+    const parent = ledger.tryGet(record.parent);
     if (!parent) continue;
     // If its parent is gone for certain, so is it.
     const declaredParent = claims.claimantOf(parent.key) ?? registry.tryFind(parent.urn)?.urn;
-    const gap = undecided.get(parent.key) ?? (declaredParent && gapFor(record, declaredParent));
-    if (gap) undecided.set(record.key, gap);
+    const scope = undecided.get(parent.key) ?? (declaredParent && scopeFor(record, declaredParent));
+    if (scope) undecided.set(record.key, scope);
   }
   return undecided;
 }

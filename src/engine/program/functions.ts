@@ -1,58 +1,63 @@
 import { diagnosticsOf, PlinthError } from "../../model/diagnostic.ts";
 import type { Invocation, MethodCall, MethodResult, Monitor } from "../../model/monitor.ts";
-import { packageOf, type Urn } from "../../model/urn.ts";
+import { packageOf } from "../../model/urn.ts";
 import { isResourceRef, own, UNKNOWN, type Unknown, type ValueMap } from "../../model/value.ts";
 import { containsUnknown } from "../../model/value-walk.ts";
-import { Halted } from "../operations/run.ts";
 import type { ProviderInstance } from "../providers/instance.ts";
+import { Halted } from "../report/run-status.ts";
 import { hashAssets } from "../resolve/assets.ts";
 import { type Declaration, kindOf } from "../resolve/declaration.ts";
 import { choiceOf } from "../resolve/default-providers.ts";
 import { checkProviderFits, overlay } from "../resolve/inheritance.ts";
-import { noteProviderUse, providerFor } from "./declare.ts";
 import type { Deployment } from "./deployment.ts";
+import type { RunContext } from "./resource-steps.ts";
 
-export async function invoke(deployment: Deployment, invocation: Invocation): Promise<ValueMap | Unknown> {
-  const { run, registry } = deployment;
+export async function invoke(
+  run: RunContext,
+  deployment: Deployment,
+  invocation: Invocation,
+): Promise<ValueMap | Unknown> {
+  const { registry } = deployment;
   const { token, source } = invocation;
   return named(invocation, async () => {
     const parent = registry.find(invocation.parent ?? run.info.stackUrn);
-    run.redactor.learn(invocation.args);
+    run.report.redactor.learn(invocation.args);
     const provider = serverOf(deployment, invocation, parent);
-    const ready = await allExist(deployment, invocation.dependsOn ?? [], parent);
-    const instance = ready && !containsUnknown(invocation.args) ? await usable(deployment, provider) : undefined;
+    const ready = await allExist(registry.expand(invocation.dependsOn ?? [], parent), run.info.preview);
+    const instance = ready && !containsUnknown(invocation.args) ? await usable(run, provider) : undefined;
     if (!instance) return UNKNOWN;
     const args = await hashAssets(invocation.args, run.info.directory);
-    const result = await run.inSlot(() =>
+    const result = await run.calls.inSlot(() =>
       instance.call({ source }, (each, context) => each.invoke(token, args, context)),
     );
-    run.redactor.learn(result);
+    run.report.redactor.learn(result);
     return result;
   });
 }
 
 /** A method may declare resources, so it is called even with unknown arguments, and holds no slot while it runs. */
 export async function call(
+  run: RunContext,
   deployment: Deployment,
   monitor: Monitor,
   method: MethodCall,
 ): Promise<MethodResult | Unknown> {
-  const { run, registry } = deployment;
+  const { registry } = deployment;
   return named(method, async () => {
     const reference = own(method.args, "__self__");
     const self = isResourceRef(reference) ? registry.find(reference.urn) : undefined;
     const scope = self ?? registry.find(method.parent ?? run.info.stackUrn);
-    run.redactor.learn(method.args);
+    run.report.redactor.learn(method.args);
     // A method runs in the provider that made its resource, which for a default provider depends on the version.
     const request = self ? { ...method, ...choiceOf(self.goal.options.version ? self.goal.options : method) } : method;
     const provider =
       self && kindOf(self.goal) === "provider" && !method.provider ? self : serverOf(deployment, request, scope);
-    const instance = await usable(deployment, provider);
+    const instance = await usable(run, provider);
     if (!instance) return UNKNOWN;
     const result = await instance.call({ urn: self?.urn, source: method.source }, (each, context) =>
       each.call({ call: method, monitor }, context),
     );
-    run.redactor.learn(result.outputs);
+    run.report.redactor.learn(result.outputs);
     return result;
   });
 }
@@ -61,19 +66,19 @@ function serverOf(deployment: Deployment, request: Invocation, scope: Declaratio
   const packageName = packageOf(request.token);
   checkProviderFits(request.token, request.provider);
   const providers = overlay(scope.inherited.providers, request, { urn: scope.urn, source: request.source });
-  noteProviderUse(deployment, providers, packageName, { what: `the function ${request.token}`, under: scope });
-  return providerFor(deployment, providers, packageName, request);
+  deployment.usage.note(providers, packageName, { what: `the function ${request.token}`, under: scope });
+  return deployment.registry.requireProvider(providers, packageName, request);
 }
 
-async function usable({ run }: Deployment, provider: Declaration): Promise<ProviderInstance | undefined> {
-  const { key } = await provider.settled;
-  const instance = key === undefined || run.halted ? undefined : await run.providers.of(key);
+async function usable(run: RunContext, provider: Declaration): Promise<ProviderInstance | undefined> {
+  const { key } = await provider.finished;
+  const instance = key === undefined || run.status.halted ? undefined : await run.providers.of(key);
   return instance?.known ? instance : undefined;
 }
 
-async function allExist({ run, registry }: Deployment, urns: readonly Urn[], parent: Declaration): Promise<boolean> {
-  const settlements = await Promise.all(registry.expand(urns, parent).map(({ settled }) => settled));
-  return settlements.every(({ key, made }) => key !== undefined && !(run.preview && made));
+async function allExist(needs: readonly Declaration[], preview: boolean): Promise<boolean> {
+  const results = await Promise.all(needs.map(({ finished }) => finished));
+  return results.every(({ key, made }) => key !== undefined && !(preview && made));
 }
 
 /** Says which function failed, and where it was called. */

@@ -5,35 +5,35 @@ import { containsUnknown } from "../../model/value-walk.ts";
 import type { ProviderInstance } from "../providers/instance.ts";
 import { hashAssets } from "../resolve/assets.ts";
 import { checkGoal } from "../resolve/check-goal.ts";
-import type { Declaration } from "../resolve/declaration.ts";
+import { anyFailed, type Declaration, outcomeOf } from "../resolve/declaration.ts";
 import { type Inherited, inherit } from "../resolve/inheritance.ts";
 import { allNeeds, findNeeds } from "../resolve/needs.ts";
 import type { Transformed } from "../resolve/transforms.ts";
-import { checkUnique, declare, providerFor, urnFor } from "./declare.ts";
 import type { Deployment } from "./deployment.ts";
-import { wentWrong } from "./resource-step.ts";
+import type { RunContext } from "./resource-steps.ts";
 
 /** Has a component's provider make it. The provider registers the component and its children through `monitor`. */
 export async function constructRemote(
+  run: RunContext,
   deployment: Deployment,
   monitor: Monitor,
   transformed: Transformed,
   parent: Declaration,
 ): Promise<Registration> {
-  const { run, constructing, registry } = deployment;
+  const { registry } = deployment;
   const { goal } = transformed;
-  const urn = urnFor(deployment, goal, parent.urn);
-  checkUnique(deployment, urn);
+  const urn = registry.urnFor(goal, parent.urn);
+  registry.checkUnique(urn);
   checkGoal(goal);
   const inherited = inherit(parent.inherited, urn, goal);
-  constructing.set(urn, transformed);
+  registry.reserve(urn, transformed);
   try {
-    const instance = await constructorOf(deployment, { urn, goal, parent, inherited });
-    if (instance && !run.halted) {
+    const instance = await constructorOf(run, deployment, { urn, goal, parent, inherited });
+    if (instance && !run.status.halted) {
       if (instance.known) await instance.ready();
       const inputs = await hashAssets(goal.inputs, run.info.directory);
-      run.redactor.learn(inputs);
-      constructing.set(urn, { ...transformed, goal: { ...goal, inputs: await instance.markSecrets(urn, goal) } });
+      run.report.redactor.learn(inputs);
+      registry.reserve(urn, { ...transformed, goal: { ...goal, inputs: await instance.markSecrets(urn, goal) } });
       const request = {
         goal: { ...goal, parent: parent.urn, inputs, options: handedDown(goal, inherited) },
         monitor,
@@ -42,47 +42,46 @@ export async function constructRemote(
       const result = await instance.ask({ urn, source: goal.source }, (provider, context) =>
         provider.construct(request, context),
       );
-      run.redactor.learn(result.outputs);
+      run.report.redactor.learn(result.outputs);
       const made = registry.tryFind(result.urn);
       if (made) {
-        const { status } = await made.settled;
-        const outcome = status === "failed" || status === "skipped" ? status : "ok";
+        const outcome = outcomeOf(await made.finished);
         return { ...result, outcome, complete: outcome === "ok" && instance.known };
       }
     }
   } finally {
-    constructing.delete(urn);
+    registry.release(urn);
   }
 
   // It was not constructed, so it stands as an empty component, and nothing is concluded about its children.
-  deployment.gaps.push({
+  deployment.deferred.add({
     kind: "children",
     parent: urn,
     reason: `${describeUrn(urn)} cannot be constructed yet`,
     source: goal.source,
   });
-  const { status } = await declare(deployment, transformed, parent).settled;
-  return { urn, outcome: status === "failed" || status === "skipped" ? status : "ok", outputs: {}, complete: false };
+  const outcome = outcomeOf(await registry.declare(transformed, parent).finished);
+  return { urn, outcome, outputs: {}, complete: false };
 }
 
-/** The instance that constructs it, once all that it needs is settled; `undefined` if something is amiss. */
+/** The instance that constructs it, once all that it needs has had its step; `undefined` if something is amiss. */
 async function constructorOf(
+  run: RunContext,
   deployment: Deployment,
   facts: Pick<Declaration, "urn" | "goal" | "parent" | "inherited">,
 ): Promise<ProviderInstance | undefined> {
-  const { run, registry } = deployment;
+  const { registry } = deployment;
   const { urn, goal, inherited } = facts;
   const packageName = packageOf(goal.type);
-  const chosen = inherited.providers.get(packageName);
-  if (chosen) deployment.usedChoices.add(chosen);
-  if ((await wentWrong(allNeeds(findNeeds(deployment, facts)))) || run.halted) return undefined;
-  const { key } = await providerFor(deployment, inherited.providers, packageName, goal.options).settled;
+  deployment.usage.note(inherited.providers, packageName);
+  if ((await anyFailed(allNeeds(findNeeds(registry, facts)))) || run.status.halted) return undefined;
+  const { key } = await registry.requireProvider(inherited.providers, packageName, goal.options).finished;
 
   for (const { provider } of inherited.providers.values()) {
-    const settlement = await registry.find(provider).settled;
-    if (settlement.key !== undefined && !containsUnknown(run.ledger.get(settlement.key).inputs)) continue;
+    const result = await registry.find(provider).finished;
+    if (result.key !== undefined && !containsUnknown(run.ledger.get(result.key).inputs)) continue;
     // Its functions cannot be called, so the component may leave out what it would make of their results.
-    deployment.gaps.push({
+    deployment.deferred.add({
       kind: "children",
       parent: urn,
       reason: `the config of ${describeUrn(provider)} is unknown`,

@@ -1,28 +1,51 @@
+import { PlinthError } from "../../model/diagnostic.ts";
 import { diffProperties } from "../../model/diff.ts";
-import type { Place, StateRequest } from "../../model/provider.ts";
+import type { RunInfo } from "../../model/monitor.ts";
+import type { Place, ResourceState, StateRequest } from "../../model/provider.ts";
 import { parseUrn, type Urn } from "../../model/urn.ts";
-import { equivalent } from "../../model/value-walk.ts";
+import type { ValueMap } from "../../model/value.ts";
+import { containsUnknown, equivalent } from "../../model/value-walk.ts";
+import type { LedgerView } from "../../state/ledger.ts";
+import { isDeposed } from "../../state/lifecycle.ts";
 import { isDefaultProviderRecord, type RecordKey, type ResourceRecord } from "../../state/record.ts";
-import type { Run } from "../operations/run.ts";
-import { choiceOf, defaultProviderConfig } from "../resolve/default-providers.ts";
-import { ProviderInstance } from "./instance.ts";
+import { defaultProviderConfig } from "../resolve/default-providers.ts";
+import { type InstanceContext, type InstanceSpec, ProviderInstance } from "./instance.ts";
+import type { ProviderPool } from "./pool.ts";
 
 /** How a provider's new config stands to an old one. `swapped`: another implementation serves the package now. */
 export type Move = Place | "swapped";
+
+export interface AccessContext extends InstanceContext {
+  readonly ledger: LedgerView;
+  /** The records as the run found them. */
+  readonly initial: ReadonlyMap<RecordKey, ResourceRecord>;
+  readonly config: RunInfo["config"];
+  /** What to do with a resource when it is in doubt whether its provider's new config reaches it. */
+  readonly providerChange: "keep" | "replace" | undefined;
+}
 
 /** The providers of one run, and the question of which config reaches which record. */
 export class ProviderAccess {
   /** Something was read or deleted through the stored config of a provider that a program declares. */
   usedStoredConfig = false;
-  readonly #run: Run;
+  readonly pool: ProviderPool;
+  readonly onChange: AccessContext["providerChange"];
+  readonly #context: AccessContext;
   readonly #declared = new Map<RecordKey, ProviderInstance>();
   readonly #stored = new Map<RecordKey, Promise<ProviderInstance>>();
   /** By the URN that the provider had in the state. */
   readonly #newest = new Map<Urn, Promise<ProviderInstance | undefined>>();
   readonly #moves = new Map<ProviderInstance, Map<RecordKey, Promise<Move>>>();
 
-  constructor(run: Run) {
-    this.#run = run;
+  constructor(context: AccessContext) {
+    this.pool = context.pool;
+    this.onChange = context.providerChange;
+    this.#context = context;
+  }
+
+  /** An instance for config that the program gives. */
+  check(spec: InstanceSpec, prior: ValueMap | undefined): Promise<ProviderInstance> {
+    return ProviderInstance.check(this.#context, spec, prior);
   }
 
   /** Notes the config that the program gives a provider now. */
@@ -33,12 +56,12 @@ export class ProviderAccess {
 
   /** The instance for a provider record, with the config that the record has now. */
   async of(key: RecordKey): Promise<ProviderInstance> {
-    return this.#declared.get(key) ?? this.#restore(this.#run.ledger.get(key));
+    return this.#declared.get(key) ?? this.#restore(this.#context.ledger.get(key));
   }
 
   /** The instance through which to read or delete a record: the newest config that reaches it, else its own. */
   async reaching(record: ResourceRecord): Promise<ProviderInstance> {
-    const home = this.#run.ledger.get(record.provider);
+    const home = this.#context.ledger.get(record.provider);
     const declared = this.#declared.get(home.key);
     if (declared?.known) return declared;
     const newest = await this.#newestFor(home);
@@ -48,7 +71,18 @@ export class ProviderAccess {
     }
     this.usedStoredConfig ||= !isDefaultProviderRecord(home);
     // In a preview the record may hold unknown config by now, so the stored one has to do.
-    return this.#restore(this.#run.initial.get(home.key) ?? home);
+    return this.#restore(this.#context.initial.get(home.key) ?? home);
+  }
+
+  /** The record's object as it is now, or `undefined` if it is certainly gone. */
+  async read(record: ResourceRecord): Promise<ResourceState | undefined> {
+    const instance = await this.reaching(record);
+    const state = await instance.call({ urn: record.urn }, (provider, call) =>
+      provider.read(stateRequest(record), call),
+    );
+    if (state && containsUnknown([state.inputs, state.outputs]))
+      throw new PlinthError("the provider could not tell the resource's state");
+    return state;
   }
 
   compare(old: ResourceRecord, instance: ProviderInstance): Promise<Move> {
@@ -68,13 +102,14 @@ export class ProviderAccess {
   }
 
   async #trusts(instance: ProviderInstance, record: ResourceRecord): Promise<boolean> {
-    if (this.#run.options.providerChange === "keep") return true;
+    if (this.onChange === "keep") return true;
     return record.id !== undefined && this.sees(instance, record).catch(() => false);
   }
 
   async #compare(old: ResourceRecord, instance: ProviderInstance): Promise<Move> {
-    const { identity, config } = instance;
-    const sameSource = identity.implementation !== "terraform" || old.package?.source === identity.source;
+    const { config } = instance;
+    const { identity, isTiedToSource } = instance.package;
+    const sameSource = !isTiedToSource || old.package?.source === identity.source;
     if (old.package?.implementation !== identity.implementation || !sameSource) return "swapped";
     if (equivalent(old.inputs, config)) return "same";
     const { urn } = old;
@@ -86,14 +121,14 @@ export class ProviderAccess {
   #restore(record: ResourceRecord): Promise<ProviderInstance> {
     const restore = async (): Promise<ProviderInstance> => {
       if (!record.package) throw new Error(`${record.urn} is not a provider`);
-      const found = await this.#run.options.providers.restore(record.package);
+      const found = await this.pool.restore(record.package);
       const spec = {
         urn: record.urn,
         isDefault: isDefaultProviderRecord(record),
         package: found,
         config: record.inputs,
       };
-      return new ProviderInstance(this.#run, spec);
+      return new ProviderInstance(this.#context.calls, spec, this.pool.slot(found, spec.config));
     };
     const instance = this.#stored.get(record.key) ?? restore();
     this.#stored.set(record.key, instance);
@@ -103,7 +138,7 @@ export class ProviderAccess {
   #newestFor(home: ResourceRecord): Promise<ProviderInstance | undefined> {
     const find = async (): Promise<ProviderInstance | undefined> => {
       if (isDefaultProviderRecord(home)) return this.#fromStackConfig(home);
-      const successor = home.superseded && this.#run.ledger.current(home.urn);
+      const successor = isDeposed(home) && this.#context.ledger.current(home.urn);
       return successor ? this.of(successor.key) : undefined;
     };
     // Newer config is a convenience. If it cannot be used, the stored config still stands.
@@ -114,18 +149,11 @@ export class ProviderAccess {
 
   /** Stack config declares a default provider, whether or not the program runs. */
   async #fromStackConfig({ urn, inputs, package: identity }: ResourceRecord): Promise<ProviderInstance | undefined> {
-    const config = defaultProviderConfig(this.#run.options.info.config, identity?.name ?? "");
+    const config = defaultProviderConfig(this.#context.config, identity?.name ?? "");
     if (!identity || Object.keys(config).length === 0 || equivalent(config, inputs)) return undefined;
-    const found = await this.#run.options.providers.resolve(
-      identity.name,
-      identity.implementation === "pulumi" ? choiceOf(identity) : {},
-    );
-    const instance = await ProviderInstance.check(
-      this.#run,
-      { urn, isDefault: true, package: found, config },
-      inputs,
-      false,
-    );
+    const found = await this.pool.successor(identity);
+    const spec = { urn, isDefault: true, package: found, config };
+    const instance = await ProviderInstance.check({ ...this.#context, askSettings: undefined }, spec, inputs);
     // Settings that were removed along with the last resource may be what it takes to delete it.
     const dropped = diffProperties(inputs, instance.config).some(
       ({ path, after }) => path.length === 1 && after === undefined,
@@ -136,6 +164,6 @@ export class ProviderAccess {
 
 export function stateRequest(record: ResourceRecord): StateRequest {
   const { urn, type, id = "", inputs, outputs } = record;
-  const prior = { id, inputs, outputs, private: record.private, unfinished: record.unfinished?.operation };
+  const prior = { id, inputs, outputs, private: record.private, unfinished: record.tainted?.operation };
   return { urn, type, name: parseUrn(urn).name, prior };
 }

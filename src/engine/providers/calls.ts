@@ -1,10 +1,13 @@
 import { once, setMaxListeners } from "node:events";
 import { PlinthError, type SourcePosition } from "../../model/diagnostic.ts";
 import { formatDuration } from "../../model/duration.ts";
+import type { RunInfo } from "../../model/monitor.ts";
 import type { CallContext } from "../../model/provider.ts";
 import { isPartialFailure, isUncertainFailure, PartialFailure, UncertainFailure } from "../../model/provider-error.ts";
 import type { Urn } from "../../model/urn.ts";
+import { Limiter } from "../../util/limiter.ts";
 import type { Reporter } from "../report/reporter.ts";
+import { Halted, type RunStatus } from "../report/run-status.ts";
 
 /** How long a provider that was told to stop has to say what it had done. */
 const TIMEOUT_GRACE_MS = 3000;
@@ -23,12 +26,16 @@ export interface CallOptions {
 /** Makes calls to providers that end: by an answer, by their timeout, or because the user stops the run at once. */
 export class ProviderCalls {
   readonly #report: Reporter;
+  readonly #status: RunStatus;
   readonly #preview: boolean;
+  readonly #slots: Limiter;
   readonly #forced = new AbortController();
   readonly #running = new Set<() => void>();
   readonly whenForced: Promise<unknown> = once(this.#forced.signal, "abort");
 
-  constructor(report: Reporter, preview: boolean) {
+  constructor(report: Reporter, status: RunStatus, { preview, parallel }: RunInfo) {
+    this.#status = status;
+    this.#slots = new Limiter(parallel);
     this.#report = report;
     this.#preview = preview;
     setMaxListeners(0, this.#forced.signal);
@@ -41,6 +48,13 @@ export class ProviderCalls {
   force(): void {
     this.#forced.abort();
     for (const stop of this.#running) stop();
+  }
+
+  /** Runs work within `--parallel`. Only work that `mustFinish` starts while the run is stopping. */
+  inSlot<T>(work: () => Promise<T>, mustFinish = false): Promise<T> {
+    return this.#slots.run(() =>
+      this.forced || (this.#status.halted && !mustFinish) ? Promise.reject(new Halted()) : work(),
+    );
   }
 
   async make<T>(options: CallOptions, call: (context: CallContext) => Promise<T>): Promise<T> {

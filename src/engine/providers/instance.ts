@@ -1,13 +1,13 @@
 import { diagnosticsOf, PlinthError } from "../../model/diagnostic.ts";
 import type { Goal } from "../../model/goal.ts";
-import type { CallContext, PackageIdentity, Provider, ProviderPackage } from "../../model/provider.ts";
+import type { CallContext, Provider, ProviderPackage } from "../../model/provider.ts";
 import { isMissingSettings, type MissingSetting } from "../../model/provider-error.ts";
 import { packageOf, parseUrn, type Urn } from "../../model/urn.ts";
 import type { ValueMap } from "../../model/value.ts";
 import { containsUnknown } from "../../model/value-walk.ts";
-import type { Run } from "../operations/run.ts";
-import type { CallOptions } from "./calls.ts";
-import type { Slot } from "./pool.ts";
+import type { Redactor } from "../report/redactor.ts";
+import type { CallOptions, ProviderCalls } from "./calls.ts";
+import type { ProviderPool, Slot } from "./pool.ts";
 
 /** A provider resource with one particular config. */
 export interface InstanceSpec {
@@ -17,50 +17,57 @@ export interface InstanceSpec {
   readonly config: ValueMap;
 }
 
+export interface InstanceContext {
+  readonly pool: ProviderPool;
+  readonly calls: ProviderCalls;
+  readonly redactor: Redactor;
+  /** Absent if the user cannot be asked. */
+  readonly askSettings?: (provider: Urn, settings: readonly MissingSetting[]) => Promise<ValueMap>;
+}
+
 export class ProviderInstance {
-  readonly identity: PackageIdentity;
+  readonly package: ProviderPackage;
   readonly config: ValueMap;
   /** If not, it is never configured. */
   readonly known: boolean;
-  readonly #run: Run;
+  readonly #calls: ProviderCalls;
   readonly #spec: InstanceSpec;
   readonly #slot: Slot;
   #ready: Promise<void> | undefined;
 
   /** For config that has been checked: by `check`, or before it was stored. */
-  constructor(run: Run, spec: InstanceSpec, slot: Slot = run.options.providers.slot(spec.package, spec.config)) {
-    this.identity = spec.package.identity;
+  constructor(calls: ProviderCalls, spec: InstanceSpec, slot: Slot) {
+    this.package = spec.package;
     this.config = spec.config;
     this.known = !containsUnknown(spec.config);
-    this.#run = run;
+    this.#calls = calls;
     this.#spec = spec;
     this.#slot = slot;
   }
 
-  /** Has the provider check the config, and asks the user for settings that are missing if `mayAsk`. */
+  /** Has the provider check the config, and asks the user for settings that are missing. */
   static async check(
-    run: Run,
+    context: InstanceContext,
     spec: InstanceSpec,
     prior: ValueMap | undefined,
-    mayAsk: boolean,
   ): Promise<ProviderInstance> {
-    const { providers: pool, askSettings } = run.options;
+    const { pool, calls, redactor, askSettings } = context;
     const { urn } = spec;
     const config = { ...spec.config, ...pool.answers.get(urn) };
-    const canAsk = mayAsk && askSettings !== undefined && !pool.answers.has(urn);
-    run.redactor.learn(config);
+    const canAsk = askSettings !== undefined && !pool.answers.has(urn);
+    redactor.learn(config);
     const slot = pool.slot(spec.package, config);
     try {
-      slot.checked ??= run.calls.make({ urn }, (context) => slot.provider.checkConfig({ urn, config, prior }, context));
+      slot.checked ??= calls.make({ urn }, (call) => slot.provider.checkConfig({ urn, config, prior }, call));
       const checked = await slot.checked;
-      run.redactor.learn(checked);
+      redactor.learn(checked);
       const instance = new ProviderInstance(
-        run,
+        calls,
         { ...spec, config: checked },
-        pool.settle(slot, spec.package, checked),
+        pool.afterCheck(slot, spec.package, checked),
       );
-      // A Pulumi plugin says what it lacks only when it is configured, and the answers have to come before any comparison.
-      if (canAsk && instance.known && spec.package.identity.implementation === "pulumi") {
+      // The answers have to come before any comparison.
+      if (canAsk && instance.known && spec.package.checksSettingsInConfigure) {
         await instance
           .#configure()
           .catch((error: unknown) => (isMissingSettings(error) ? Promise.reject(error) : undefined));
@@ -69,19 +76,19 @@ export class ProviderInstance {
     } catch (error) {
       if (!isMissingSettings(error)) throw error;
       if (!canAsk) throw explainMissing(spec, error.settings);
-      pool.answers.set(urn, await run.oneQuestionAtATime.run(() => askSettings(urn, error.settings)));
-      return ProviderInstance.check(run, spec, prior, false);
+      pool.answers.set(urn, await askSettings(urn, error.settings));
+      return ProviderInstance.check(context, spec, prior);
     }
   }
 
   /** The same instance, for the calls of another run. */
-  within(run: Run): ProviderInstance {
-    return new ProviderInstance(run, this.#spec, this.#slot);
+  within(calls: ProviderCalls): ProviderInstance {
+    return new ProviderInstance(calls, this.#spec, this.#slot);
   }
 
   /** A call that needs no config. */
   ask<T>(options: CallOptions, call: (provider: Provider, context: CallContext) => Promise<T>): Promise<T> {
-    return this.#run.calls.make(options, (context) => call(this.#slot.provider, context));
+    return this.#calls.make(options, (context) => call(this.#slot.provider, context));
   }
 
   /** A goal's inputs as they may be shown and stored without a plan. */

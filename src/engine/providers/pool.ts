@@ -3,7 +3,7 @@ import type { PackageChoice } from "../../model/goal.ts";
 import type { PackageIdentity, PackageSource, Provider, ProviderPackage } from "../../model/provider.ts";
 import type { Urn } from "../../model/urn.ts";
 import type { ValueMap } from "../../model/value.ts";
-import { digestOf } from "./digest.ts";
+import { digestOf } from "../resolve/digest.ts";
 
 /** One instance of a provider, and what has been done to it. */
 export interface Slot {
@@ -36,6 +36,10 @@ export class ProviderPool {
     return this.#once(JSON.stringify(identity), () => this.#source.restore(identity));
   }
 
+  successor(identity: PackageIdentity): Promise<ProviderPackage> {
+    return this.#source.successor?.(identity) ?? this.resolve(identity.name, {});
+  }
+
   slot(from: ProviderPackage, config: ValueMap): Slot {
     const key = from.shareable ? sharingKey(from, config) : undefined;
     const existing = key === undefined ? undefined : this.#shared.get(key);
@@ -47,12 +51,12 @@ export class ProviderPool {
   }
 
   /** The slot to use once its config is checked: config that was written differently may turn out equal. */
-  settle(slot: Slot, from: ProviderPackage, checked: ValueMap): Slot {
+  afterCheck(slot: Slot, from: ProviderPackage, checked: ValueMap): Slot {
     if (!from.shareable) return slot;
     const key = sharingKey(from, checked);
-    const settled = this.#shared.get(key) ?? slot;
-    this.#shared.set(key, settled);
-    return settled;
+    const shared = this.#shared.get(key) ?? slot;
+    this.#shared.set(key, shared);
+    return shared;
   }
 
   cancel(): void {

@@ -3,34 +3,17 @@ import { reveal } from "../../model/secrecy.ts";
 import { describeUrn, parseUrn, type Urn } from "../../model/urn.ts";
 import { own, type ValueMap } from "../../model/value.ts";
 import { containsUnknown } from "../../model/value-walk.ts";
+import type { LedgerView } from "../../state/ledger.ts";
 import type { ResourceRecord } from "../../state/record.ts";
 import { closure } from "../../util/graph.ts";
-import type { Deployment } from "../program/deployment.ts";
-import { digestOf } from "../providers/digest.ts";
 import { underAlias } from "../resolve/aliases.ts";
 import type { Declaration } from "../resolve/declaration.ts";
+import { digestOf } from "../resolve/digest.ts";
+import type { Reporter } from "./reporter.ts";
 
 const MAX_ALIAS_HINTS = 20;
 /** Matching costs a pass over a type's deleted resources for each set of input names, so only this many are tried. */
 const MAX_INDEXES = 200;
-
-/** A provider that was handed to a component and served nothing there is probably of the wrong package. */
-export function warnOfUnusedProviders({ run, registry, usedChoices, fellToDefault }: Deployment): void {
-  for (const { urn, goal, inherited } of registry.all()) {
-    const fell = fellToDefault.get(urn);
-    for (const choice of fell === undefined ? [] : inherited.providers.values()) {
-      if (choice.origin.urn !== urn || usedChoices.has(choice)) continue;
-      run.report.warn(
-        `${describeUrn(choice.provider)} in its \`${choice.chosenBy}\` served nothing, while ${fell} fell to a default provider`,
-        {
-          urn,
-          source: goal.source,
-          hint: "A provider serves its own package only. Check that each child sets `parent`, and see the choice with: plinth explain NAME",
-        },
-      );
-    }
-  }
-}
 
 /** The options that only an object can heed, and whether each is set. Pulumi's SDKs send empty ones. */
 const FOR_OBJECTS: Readonly<Record<string, (options: GoalOptions) => unknown>> = {
@@ -43,17 +26,15 @@ const FOR_OBJECTS: Readonly<Record<string, (options: GoalOptions) => unknown>> =
 };
 
 /** A component has no object, and its children do not inherit these. Its own code may still hand them on. */
-export function warnOfIdleOptions({ run, registry, gaps }: Deployment): void {
-  // A resource that is undecided may be the one that gets the option.
-  if (gaps.length > 0) return;
+export function warnOfIdleOptions(declarations: readonly Declaration[], report: Reporter): void {
   for (const [name, isSet] of Object.entries(FOR_OBJECTS)) {
-    const holders = [...registry.all()].filter(({ goal }) => isSet(goal.options));
+    const holders = declarations.filter(({ goal }) => isSet(goal.options));
     const heeded = closure(
       holders.filter(({ goal }) => goal.kind === "custom"),
       ({ parent }) => (parent ? [parent] : []),
     );
     for (const { urn, goal } of holders.filter((holder) => !heeded.has(holder))) {
-      run.report.warn(`\`${name}\` has no effect on a component, and none of its children has it`, {
+      report.warn(`\`${name}\` has no effect on a component, and none of its children has it`, {
         urn,
         source: goal.source,
         hint: "Set it on the children, or give the component a transform that does.",
@@ -63,13 +44,17 @@ export function warnOfIdleOptions({ run, registry, gaps }: Deployment): void {
 }
 
 /** Where a preview deletes a resource and creates one just like it, says which alias would keep it. */
-export function suggestAliases({ run, registry }: Deployment, deleted: readonly ResourceRecord[]): void {
+export function suggestAliases(
+  declarations: readonly Declaration[],
+  deleted: readonly ResourceRecord[],
+  { ledger, report }: { readonly ledger: LedgerView; readonly report: Reporter },
+): void {
   const twins = new TwinFinder(deleted);
   const paired = new Map<Declaration | undefined, Urn>();
   let hints = 0;
-  for (const declaration of deleted.length > 0 ? registry.all() : []) {
-    const { urn, goal, parent, prior, settlement } = declaration;
-    const record = !prior && parent && settlement?.status === "done" ? run.ledger.tryGet(settlement.key) : undefined;
+  for (const declaration of deleted.length > 0 ? declarations : []) {
+    const { urn, goal, parent, prior, result } = declaration;
+    const record = !prior && parent && result?.status === "done" ? ledger.tryGet(result.key) : undefined;
     const parentWas = paired.get(parent);
     const inherited = parent && parentWas && underAlias(urn, parent.urn, parentWas);
     const twin = record && record.kind !== "external" && twins.take(record, goal.inputs, inherited);
@@ -79,7 +64,7 @@ export function suggestAliases({ run, registry }: Deployment, deleted: readonly 
     const [was, is] = [parseUrn(twin.urn), parseUrn(urn)];
     const alias =
       was.qualifiedType === is.qualifiedType ? `{ name: ${JSON.stringify(was.name)} }` : JSON.stringify(twin.urn);
-    run.report.warn(`it is created while ${describeUrn(twin.urn)}, which has the same inputs, is deleted`, {
+    report.warn(`it is created while ${describeUrn(twin.urn)}, which has the same inputs, is deleted`, {
       urn,
       source: goal.source,
       hint: `If it was renamed or moved, keep it with the option: aliases: [${alias}]`,

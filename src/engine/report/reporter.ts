@@ -6,15 +6,12 @@ import { CONCEALED, conceal, copySecretMarks } from "../../model/secrecy.ts";
 import { parseUrn, type Urn } from "../../model/urn.ts";
 import { isUnknown, type ValueMap } from "../../model/value.ts";
 import { containsSecret } from "../../model/value-walk.ts";
-import type { Ledger } from "../../state/ledger.ts";
+import type { LedgerView } from "../../state/ledger.ts";
 import { isDefaultProviderRecord, type ResourceRecord } from "../../state/record.ts";
 import type { Redactor } from "./redactor.ts";
 
-/** What there is to say about a step. A step that removes something has a `prior` and no `record`. */
-export type StepFacts = (
-  | { readonly record: ResourceRecord; readonly prior?: ResourceRecord }
-  | { readonly record?: undefined; readonly prior: ResourceRecord }
-) & {
+/** What there is to say about a step, beside its records. */
+export interface StepDescription {
   readonly op: StepOp;
   readonly changes?: readonly PropertyChange[];
   readonly reason?: string;
@@ -24,9 +21,16 @@ export type StepFacts = (
   readonly internal?: boolean;
   /** Part of something that another step is counted for. */
   readonly uncounted?: boolean;
-};
+}
 
-export interface Step {
+/** A step that removes something has a `prior` and no `record`. */
+export type StepFacts = StepDescription &
+  (
+    | { readonly record: ResourceRecord; readonly prior?: ResourceRecord }
+    | { readonly record?: ResourceRecord; readonly prior: ResourceRecord }
+  );
+
+export interface StepEvents {
   readonly view: StepView;
   start(): void;
   /** With facts, if they turned out otherwise than they were known at the start. */
@@ -35,7 +39,7 @@ export interface Step {
 }
 
 interface ReporterOptions {
-  readonly ledger: Ledger;
+  readonly ledger: LedgerView;
   readonly redactor: Redactor;
   readonly showSecrets?: boolean;
   readonly onEvent?: (event: EngineEvent) => void;
@@ -45,6 +49,7 @@ interface ReporterOptions {
 export class Reporter {
   readonly steps: StepView[] = [];
   readonly diagnostics: Diagnostic[] = [];
+  readonly redactor: Redactor;
   readonly #counts = new Map<StepOp, number>();
   readonly #options: ReporterOptions;
   #lastStep = 0;
@@ -52,6 +57,7 @@ export class Reporter {
 
   constructor(options: ReporterOptions) {
     this.#options = options;
+    this.redactor = options.redactor;
   }
 
   get counts(): StepCounts {
@@ -72,7 +78,7 @@ export class Reporter {
   }
 
   log(raw: Diagnostic): void {
-    const diagnostic = this.#options.showSecrets ? raw : this.#options.redactor.diagnostic(raw);
+    const diagnostic = this.#options.showSecrets ? raw : this.redactor.diagnostic(raw);
     if (diagnostic.severity === "error") this.#errors++;
     if (diagnostic.severity === "error" || diagnostic.severity === "warning") this.diagnostics.push(diagnostic);
     this.emit({ type: "diagnostic", diagnostic });
@@ -87,14 +93,14 @@ export class Reporter {
   }
 
   status(urn: Urn, message: string): void {
-    this.emit({ type: "step-status", urn, message: this.#options.redactor.text(message) });
+    this.emit({ type: "step-status", urn, message: this.redactor.text(message) });
   }
 
   show(values: ValueMap): ValueMap {
     return this.#options.showSecrets ? values : conceal(values);
   }
 
-  step(facts: StepFacts): Step {
+  step(facts: StepFacts): StepEvents {
     const view = this.#view(++this.#lastStep, facts);
     return {
       view,
@@ -110,9 +116,16 @@ export class Reporter {
     };
   }
 
+  /** Shows a step that cannot be planned as it stands, and so is never run. */
+  refusedStep(facts: StepFacts): StepView {
+    const events = this.step(facts);
+    events.fail();
+    return events.view;
+  }
+
   #view(step: number, facts: StepFacts): StepView {
     const { op, record, prior, reason, deleteBeforeReplace, retained, source } = facts;
-    const subject = facts.record ?? facts.prior;
+    const subject = (record ?? prior) as ResourceRecord;
     const urnOf = (key: number | undefined): Urn | undefined => this.#options.ledger.tryGet(key)?.urn;
     // What has just become a secret was the same text a moment ago.
     const asNow = (values: ValueMap): ValueMap =>

@@ -1,6 +1,7 @@
 import { PlinthError } from "../../model/diagnostic.ts";
 import { describeUrn, type Urn } from "../../model/urn.ts";
-import { isCurrent, type RecordKey, type ResourceRecord } from "../../state/record.ts";
+import { isCurrent, isDeposed, pendingOperation } from "../../state/lifecycle.ts";
+import type { RecordKey, ResourceRecord } from "../../state/record.ts";
 import type { ResolvedAlias } from "./aliases.ts";
 import type { Declaration } from "./declaration.ts";
 
@@ -29,7 +30,7 @@ export class Claims {
     for (const record of records) {
       this.#byKey.set(record.key, record);
       if (isCurrent(record)) this.#current.set(record.urn, record);
-      if (record.pending && !record.superseded) this.#interrupted.set(record.urn, record);
+      if (pendingOperation(record) && !isDeposed(record)) this.#interrupted.set(record.urn, record);
     }
   }
 

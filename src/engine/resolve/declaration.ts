@@ -8,19 +8,19 @@ import type { ResolvedAlias } from "./aliases.ts";
 import type { Inherited } from "./inheritance.ts";
 
 /** How a resource's step ended. */
-export interface Settlement {
+export interface StepResult extends Pick<Registration, "id" | "outputs" | "complete"> {
   /**
    * `done`: it is as the program wants. `left`: outside the selection, and as it was. `absent`: outside the selection,
-   * and not made. `skipped`: the run is stopping, or something that it needs went wrong.
+   * and not made. `skipped`: the run is stopping, or something that it needs went wrong. `blocked`: an interrupted
+   * operation on it has to be resolved first.
    */
-  readonly status: "done" | "left" | "absent" | "skipped" | "failed";
+  readonly status: "done" | "left" | "absent" | "skipped" | "blocked" | "failed";
   /** Its record, if the status is `done` or `left`. */
   readonly key?: RecordKey;
   /** This run makes a new object for it. */
   readonly made?: "created" | "replaced";
   /** Its record keeps edges from an earlier run, or needs one that does. */
   readonly anchored?: boolean;
-  readonly result: Pick<Registration, "id" | "outputs" | "complete">;
 }
 
 export interface DeclarationFacts {
@@ -39,9 +39,9 @@ export interface DeclarationFacts {
 /** A resource that the program has declared in this run. */
 export interface Declaration extends DeclarationFacts {
   readonly children: Declaration[];
-  readonly settled: Promise<Settlement>;
-  /** Set once `settled` has resolved. */
-  settlement?: Settlement;
+  readonly finished: Promise<StepResult>;
+  /** Set once `finished` has resolved. */
+  result?: StepResult;
 }
 
 export function kindOf({ kind, type, options }: Goal): ResourceRecord["kind"] {
@@ -55,6 +55,18 @@ export function* lineage(declaration: Declaration | undefined): Generator<Declar
 }
 
 /** For a resource whose step did not happen. */
-export function unsettled(status: "absent" | "skipped" | "failed", goal: Goal): Settlement {
-  return { status, result: { id: goal.kind === "custom" ? UNKNOWN : undefined, outputs: {}, complete: false } };
+export function notRun(status: Exclude<StepResult["status"], "done" | "left">, goal: Goal): StepResult {
+  return { status, id: goal.kind === "custom" ? UNKNOWN : undefined, outputs: {}, complete: false };
+}
+
+/** What the program is told about a step. */
+export function outcomeOf({ status }: StepResult): Registration["outcome"] {
+  return status === "failed" ? status : status === "skipped" || status === "blocked" ? "skipped" : "ok";
+}
+
+/** Waits for the steps of all `needs`, and says whether one of them failed or was skipped. */
+export async function anyFailed(needs: readonly Declaration[]): Promise<boolean> {
+  let failed = false;
+  for (const need of needs) failed = outcomeOf(need.result ?? (await need.finished)) !== "ok" || failed;
+  return failed;
 }

@@ -1,9 +1,9 @@
 import { packageOf } from "../../model/urn.ts";
 import type { ValueMap } from "../../model/value.ts";
 import { NO_FIELDS, type RecordKey, type ResourceRecord } from "../../state/record.ts";
-import type { Deployment } from "../program/deployment.ts";
 import { timeoutsOf } from "./check-goal.ts";
 import { type Declaration, kindOf } from "./declaration.ts";
+import type { Registry } from "./registry.ts";
 
 /** The declarations that a resource's edges will point to. */
 export interface Needs {
@@ -18,7 +18,7 @@ export interface Needs {
 
 /** It leaves out a default provider. Everything that it finds was declared earlier, so waiting for it cannot deadlock. */
 export function findNeeds(
-  { registry }: Deployment,
+  registry: Registry,
   { goal, parent, inherited }: Pick<Declaration, "goal" | "parent" | "inherited">,
 ): Needs {
   const kind = kindOf(goal);
@@ -48,7 +48,7 @@ export function desiredRecord({ urn, goal, inherited }: Declaration, needs: Need
   const { options } = goal;
   const orNone = <T>(items: readonly T[] | undefined): readonly T[] | undefined => (items?.length ? items : undefined);
   const keys = (declarations: readonly Declaration[]): RecordKey[] => [
-    ...new Set(declarations.flatMap(({ settlement }) => settlement?.key ?? [])),
+    ...new Set(declarations.flatMap(({ result }) => result?.key ?? [])),
   ];
   const record: ResourceRecord = {
     ...NO_FIELDS,
@@ -56,14 +56,15 @@ export function desiredRecord({ urn, goal, inherited }: Declaration, needs: Need
     urn,
     type: goal.type,
     kind: kindOf(goal),
+    status: "live",
     inputs,
     outputs: {},
-    parent: needs.parent?.settlement?.key,
-    provider: needs.provider?.settlement?.key,
+    parent: needs.parent?.result?.key,
+    provider: needs.provider?.result?.key,
     dependencies: orNone(keys(needs.dependencies)),
     propertyDependencies:
       orNone(needs.properties) && Object.fromEntries(needs.properties.map(([name, each]) => [name, keys(each)])),
-    deletedWith: needs.deletedWith?.settlement?.key,
+    deletedWith: needs.deletedWith?.result?.key,
     replaceWith: orNone(keys(needs.replaceWith)),
     protect: inherited.protect?.value || undefined,
     retainOnDelete: inherited.retainOnDelete || undefined,

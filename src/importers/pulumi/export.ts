@@ -2,6 +2,7 @@ import type { Urn } from "../../model/urn.ts";
 import type { ValueMap } from "../../model/value.ts";
 import { encodeMap, encodeValue, type JsonEncoding, type JsonObject } from "../../model/value-json.ts";
 import { Ledger } from "../../state/ledger.ts";
+import { isDeleted, isDeposed, pendingOperation } from "../../state/lifecycle.ts";
 import type { State } from "../../state/load.ts";
 import { dependencyOrder } from "../../state/order.ts";
 import { edgesOf, type RecordKey, type ResourceRecord } from "../../state/record.ts";
@@ -36,11 +37,12 @@ export async function exportDeployment(state: State, { keyring, showSecrets }: E
   const records = exportOrder(ledger);
   const convert = (encoding: JsonEncoding): Pick<Deployment["deployment"], "resources" | "pending_operations"> => {
     const resource = (record: ResourceRecord): DeploymentResource => toResource(record, ledger, encoding);
-    const pending = records.flatMap((record) =>
-      record.pending ? [{ type: PENDING_TYPES[record.pending], resource: resource(record) }] : [],
-    );
+    const pending = records.flatMap((record) => {
+      const operation = pendingOperation(record);
+      return operation ? [{ type: PENDING_TYPES[operation], resource: resource(record) }] : [];
+    });
     return {
-      resources: records.filter((record) => record.pending !== "create" || record.vacant).map(resource),
+      resources: records.filter(({ status }) => status !== "creating").map(resource),
       pending_operations: pending.length > 0 ? pending : undefined,
     };
   };
@@ -55,7 +57,7 @@ export async function exportDeployment(state: State, { keyring, showSecrets }: E
 function exportOrder(ledger: Ledger): ResourceRecord[] {
   const records = ledger.ordered();
   const successor = (record: ResourceRecord): RecordKey[] => {
-    const current = record.superseded ? ledger.current(record.urn) : undefined;
+    const current = isDeposed(record) ? ledger.current(record.urn) : undefined;
     return current ? [current.key] : [];
   };
   // The second pass restores the real edges where the two kinds conflict.
@@ -78,14 +80,14 @@ function toResource(record: ResourceRecord, ledger: Ledger, encoding: JsonEncodi
   const extension: DeploymentResource["plinth"] = {
     package: record.package,
     private: record.private && encodeMap(record.private, encoding),
-    unfinished: record.unfinished?.operation,
+    unfinished: record.tainted?.operation,
     adopted: record.adopted,
     insideApply: record.insideApply,
   };
   return {
     urn: record.urn,
     custom: record.kind !== "component",
-    delete: record.superseded,
+    delete: isDeposed(record) || undefined,
     id: record.id,
     type: record.type,
     inputs: properties({ ...record.inputs, ...pluginInputs(record) }),
@@ -94,12 +96,12 @@ function toResource(record: ResourceRecord, ledger: Ledger, encoding: JsonEncodi
     protect: record.protect,
     external: record.kind === "external" || undefined,
     dependencies: record.dependencies && urns(record.dependencies),
-    initErrors: record.unfinished?.errors,
+    initErrors: record.tainted?.errors,
     provider: provider && `${provider.urn}::${provider.id}`,
     propertyDependencies:
       record.propertyDependencies &&
       Object.fromEntries(Object.entries(record.propertyDependencies).map(([name, keys]) => [name, urns(keys)])),
-    pendingReplacement: record.vacant,
+    pendingReplacement: isDeleted(record) || undefined,
     additionalSecretOutputs: record.additionalSecretOutputs,
     customTimeouts: scaleTimeouts(record.timeouts, 1 / 1000),
     importID: record.importId,

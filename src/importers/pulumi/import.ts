@@ -4,6 +4,7 @@ import { describeUrn, isProviderType, isUrn, packageOf, type Urn } from "../../m
 import { isMap, own, type Value, type ValueMap } from "../../model/value.ts";
 import { decodeMap, decodeValue, type SecretOpener } from "../../model/value-json.ts";
 import { integrityProblems } from "../../state/integrity.ts";
+import { flagsOf, statusFrom } from "../../state/lifecycle.ts";
 import type { RecordKey, ResourceRecord } from "../../state/record.ts";
 import type { Keyring, SecretsSettings } from "../../state/secrets/keyring.ts";
 import { mentionsSecret, openWith } from "../../state/secrets/sealing.ts";
@@ -100,7 +101,11 @@ class ResourceReader {
       throw invalid(`${describeUrn(resource.urn)} uses "${unsupported[0]}", which Plinth does not support`);
     const record: ResourceRecord = {
       key: this.records.length + 1,
-      pending,
+      status: statusFrom({
+        superseded: resource.delete || undefined,
+        vacant: resource.pendingReplacement || undefined,
+        pending,
+      }),
       ...this.#content(resource),
       ...this.#edges(resource),
     };
@@ -114,13 +119,17 @@ class ResourceReader {
     if (!operation || !resource.custom || isProviderType(resource.type)) return;
     const copies = this.#copies.get(resource.urn) ?? [];
     const subject = copies.find((copy) =>
-      operation === "create" ? copy.vacant && !copy.superseded : copy.id === resource.id,
+      operation === "create" ? copy.status === "pending-replacement" : copy.id === resource.id,
     );
-    if (subject) this.records[subject.key - 1] = { ...subject, pending: operation };
+    if (subject)
+      this.records[subject.key - 1] = {
+        ...subject,
+        status: statusFrom({ ...flagsOf(subject.status), pending: operation }),
+      };
     else if (operation === "create") this.add({ ...resource, id: undefined }, operation);
   }
 
-  #content(resource: DeploymentResource): Omit<ResourceRecord, "key"> {
+  #content(resource: DeploymentResource): Omit<ResourceRecord, "key" | "status"> {
     const { urn, type, plinth, initErrors, replacementTrigger: trigger } = resource;
     const isProvider = isProviderType(type);
     const inputs = decodeMap(resource.inputs, this.#open);
@@ -135,9 +144,7 @@ class ResourceReader {
       inputs: isProvider && strip ? strip(inputs) : inputs,
       outputs: isProvider && strip ? strip(outputs) : outputs,
       private: plinth?.private && decodeMap(plinth.private, this.#open),
-      superseded: resource.delete || undefined,
-      vacant: resource.pendingReplacement || undefined,
-      unfinished: initErrors?.length ? { operation: plinth?.unfinished ?? "update", errors: initErrors } : undefined,
+      tainted: initErrors?.length ? { operation: plinth?.unfinished ?? "update", errors: initErrors } : undefined,
       package: identity,
       protect: resource.protect || undefined,
       retainOnDelete: resource.retainOnDelete || undefined,

@@ -8,7 +8,15 @@ import { type Imported, type ImportedResource, referencesIn } from "./links.ts";
 export function toRecords({ resources, outputs }: Imported, stack: string, project: string): ResourceRecord[] {
   const root = 1;
   const records: ResourceRecord[] = [
-    { key: root, urn: stackUrn(stack, project), type: STACK_TYPE, kind: "component", inputs: {}, outputs },
+    {
+      key: root,
+      urn: stackUrn(stack, project),
+      type: STACK_TYPE,
+      kind: "component",
+      status: "live",
+      inputs: {},
+      outputs,
+    },
   ];
   const keys = new Map<ImportedProvider | ImportedResource, RecordKey>();
   const keysOf = (needed: readonly ImportedResource[]): RecordKey[] => [
@@ -29,6 +37,7 @@ export function toRecords({ resources, outputs }: Imported, stack: string, proje
     append(provider, name ?? "default", {
       type: providerType(identity.name),
       kind: "provider",
+      status: "live",
       id: randomUUID(),
       inputs: config,
       outputs: config,
@@ -53,8 +62,8 @@ export function toRecords({ resources, outputs }: Imported, stack: string, proje
       provider: keys.get(resource.provider),
       ...(dependencies.length > 0 && { dependencies }),
       ...(properties.length > 0 && { propertyDependencies: Object.fromEntries(properties) }),
-      ...(object.deposed && { superseded: true }),
-      ...(object.tainted && { unfinished: { operation: "create", errors: ["Terraform had marked it as tainted"] } }),
+      status: object.deposed ? "deposed" : "live",
+      ...(object.tainted && { tainted: { operation: "create", errors: ["Terraform had marked it as tainted"] } }),
     });
   }
   return records;

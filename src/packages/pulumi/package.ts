@@ -78,6 +78,7 @@ export async function pluginPackage(identity: PackageIdentity, start: Start): Pr
   return {
     identity,
     shareable: false,
+    checksSettingsInConfigure: true,
     instantiate: (log) => new PluginProvider({ name, version, parameterization, ...start }, log),
   };
 }

@@ -14,6 +14,7 @@ export function terraformPackage(options: TerraformPackageOptions): ProviderPack
   return {
     identity: { name, implementation: "terraform", version, source: address },
     shareable: true,
+    isTiedToSource: true,
     instantiate: () => new TerraformProvider(installation),
   };
 }

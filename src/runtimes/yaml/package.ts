@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { readYamlFile } from "../../host/yaml-file.ts";
 import { PlinthError } from "../../model/diagnostic.ts";
 import type { MethodResult, Monitor } from "../../model/monitor.ts";
+import { completeProvider } from "../../model/partial-provider.ts";
 import type { ConstructRequest, Provider } from "../../model/provider.ts";
 import type { PackageSchema, PropertySchema, ResourceSchema } from "../../model/schema.ts";
 import { providerType, type Urn } from "../../model/urn.ts";
@@ -78,21 +79,8 @@ export function yamlProvider(options: YamlPackageOptions): Provider {
     const hint = didYouMean(token, tokens) ?? `It has: ${tokens.join(", ")}.`;
     throw new PlinthError(`the package "${options.name}" has only components, and cannot serve ${token}`, { hint });
   };
-  const nothing = async (): Promise<void> => {};
 
-  return {
-    async checkConfig() {
-      return {};
-    },
-    diffConfig: async () => "same",
-    configure: nothing,
-    plan: ({ type }) => refuse(type),
-    apply: ({ type }) => refuse(type),
-    read: ({ type }) => refuse(type),
-    import: ({ type }) => refuse(type),
-    delete: ({ type }) => refuse(type),
-    invoke: refuse,
-    call: ({ call }) => refuse(call.token),
+  return completeProvider(refuse, {
     async construct(request, { signal }) {
       const { monitor, goal } = request;
       const loaded = await load();
@@ -103,9 +91,7 @@ export function yamlProvider(options: YamlPackageOptions): Provider {
       return construct(body, request, new YamlRun({ ...shared, analysis: await analysis }));
     },
     schema: async () => schemaOf(options.name, (await load()).components),
-    cancel: nothing,
-    close: nothing,
-  };
+  });
 }
 
 async function check({ loader, components }: YamlPackage, monitor: Monitor): Promise<Analysis> {

@@ -164,7 +164,7 @@ it("ends a step at its timeout, and keeps it listed if the provider does not ans
   const options = { customTimeouts: { create: "20ms" } };
   const result = await stack.tryUp((p) => Promise.all([p.thing("polite", {}, options), p.thing("deaf", {}, options)]));
   expect(errorsOf(result)).toEqual(["timed out after 20ms", "timed out after 20ms"]);
-  expect([stack.copiesOf("polite"), stack.copiesOf("deaf")[0]?.pending]).toEqual([[], "create"]);
+  expect([stack.copiesOf("polite"), stack.copiesOf("deaf")[0]?.status]).toEqual([[], "creating"]);
 });
 
 it("makes additionalSecretOutputs secret among inputs too", async () => {

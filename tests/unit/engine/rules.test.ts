@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { PlinthError } from "../../../src/model/diagnostic.ts";
 import { ResourceRef } from "../../../src/model/value.ts";
+import { pendingOperation } from "../../../src/state/lifecycle.ts";
 import { type Declarer, errorsOf, from, stepsOf, TestStack, THING, warningsOf } from "../../support/engine.ts";
 
 const failing = (stack: TestStack, phase: string, name: string, fault: "error" | "partial" = "error") => {
@@ -42,7 +43,7 @@ describe("every prefix of the journal folds to a valid state", () => {
     let pending: string[] = [];
     const seen: string[][] = [];
     stack.onEntry = (records) => {
-      pending = records.flatMap((record) => record.pending ?? []);
+      pending = records.flatMap((record) => pendingOperation(record) ?? []);
     };
     stack.cloud.pause = (phase) =>
       void (["create", "update", "delete"].includes(phase) && seen.push([phase, ...pending]));
@@ -68,11 +69,11 @@ describe("a half-made resource is kept with its ID and retried", () => {
     const stack = new TestStack();
     failing(stack, "create", "a", "partial");
     expect(errorsOf(await stack.tryUp(pair(1)))).toEqual(["it did not become ready"]);
-    expect(stack.record("a")).toMatchObject({ id: "a-1", unfinished: { operation: "create" } });
+    expect(stack.record("a")).toMatchObject({ id: "a-1", tainted: { operation: "create" } });
     healthy(stack);
     await stack.up(pair(1));
     expect(stack.cloud.takeChanges()).toEqual(["update a", "create b"]);
-    expect(stack.record("a").unfinished).toBeUndefined();
+    expect(stack.record("a").tainted).toBeUndefined();
   });
 
   it("keeps the old inputs of a half-done update", async () => {
@@ -206,8 +207,7 @@ describe("deleted and awaiting its replacement is recorded only after the delete
     const stack = await new TestStack().given(program(1));
     failing(stack, "delete", "a");
     await stack.tryUp(program(2));
-    expect(stack.record("a")).toMatchObject({ id: "a-1", pending: undefined });
-    expect(stack.record("a").vacant).toBeUndefined();
+    expect(stack.record("a")).toMatchObject({ id: "a-1", status: "live" });
   });
 
   it("is never deleted or read again when the create fails twice", async () => {
@@ -215,7 +215,7 @@ describe("deleted and awaiting its replacement is recorded only after the delete
     failing(stack, "create", "a");
     await stack.tryUp(program(2));
     await stack.tryUp(program(2), { refresh: true });
-    expect(stack.record("a").vacant).toBe(true);
+    expect(stack.record("a").status).toBe("pending-replacement");
     await stack.destroy();
     expect(stack.cloud.calls.filter((call) => !/^(plan|configure)/.test(call))).toEqual([
       "delete a",

@@ -113,7 +113,7 @@ describe("stopping", () => {
     const stop = new AbortController();
     stack.cloud.pause = (phase) => (phase === "create" ? new Promise(() => stop.abort()) : undefined);
     await stack.tryUp((p) => p.thing("a"), { forceSignal: stop.signal });
-    expect(stack.copiesOf("a")).toMatchObject([{ pending: "create" }]);
+    expect(stack.copiesOf("a")).toMatchObject([{ status: "creating" }]);
   });
 });
 

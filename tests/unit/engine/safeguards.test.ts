@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { plannedInputs } from "../../../src/engine/approval/guard.ts";
+import { plannedInputs } from "../../../src/engine/plan/planned-inputs.ts";
 import { MissingSettings } from "../../../src/model/provider-error.ts";
 import { secretOf, UNKNOWN } from "../../../src/model/value.ts";
 import { type Declarer, errorsOf, from, stepsOf, TestStack, THING } from "../../support/engine.ts";

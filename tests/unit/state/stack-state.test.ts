@@ -188,11 +188,11 @@ it("opens a stored state of format 1, whole", async () => {
   });
   const { records } = await open({ PLINTH_CONFIG_PASSPHRASE: "fixture" }).read({ secrets: "open" });
   const things = records.filter(({ kind }) => kind === "custom");
-  expect(things.map(({ id, superseded, pending }) => [id, superseded, pending])).toEqual([
-    ["a-1", true, undefined],
-    ["b-2", undefined, undefined],
-    ["a-3", undefined, undefined],
-    [undefined, undefined, "create"],
+  expect(things.map(({ id, status }) => [id, status])).toEqual([
+    ["a-1", "deposed"],
+    ["b-2", "live"],
+    ["a-3", "live"],
+    [undefined, "creating"],
   ]);
   expect(reveal(things[1]!.inputs)).toEqual({ link: "a-1", password: "hunter2", big: 7227701560655103597n });
 });

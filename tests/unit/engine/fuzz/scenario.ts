@@ -5,7 +5,8 @@ import type { RunResult, Task } from "../../../../src/engine/operations/options.
 import type { StepOp, StepView } from "../../../../src/model/events.ts";
 import { parseUrn, type Urn } from "../../../../src/model/urn.ts";
 import { setProtection } from "../../../../src/state/edits.ts";
-import { holdsObject, type ResourceRecord } from "../../../../src/state/record.ts";
+import { holdsObject, isBeingCreated } from "../../../../src/state/lifecycle.ts";
+import type { ResourceRecord } from "../../../../src/state/record.ts";
 import { asProgram, errorsOf, stepsOf, type TestOptions, TestStack } from "../../../support/engine.ts";
 import type { CloudObject } from "../../../support/model-cloud.ts";
 import { constructGroup, editProgram, type Node, type Placed, place, toProgram } from "./programs.ts";
@@ -224,9 +225,7 @@ export class Scenario {
   #checkAllTracked() {
     const { records } = this.#stack;
     const tracked = new Set(records.filter(holdsObject).map(({ id }) => id));
-    const pending = new Set(
-      records.filter((record) => record.pending === "create").map(({ urn }) => parseUrn(urn).name),
-    );
+    const pending = new Set(records.filter(isBeingCreated).map(({ urn }) => parseUrn(urn).name));
     const lost = [...this.#cloud.objects.values()].filter(
       ({ id, maker }) =>
         !tracked.has(id) && !pending.has(maker) && !this.#released.has(id) && !/^(id|import):/.test(maker),
@@ -258,9 +257,7 @@ export class Scenario {
     this.log.push("converge");
     const first = await this.#run(task, { providerChange: "replace" }, "none");
     expect(errorsOf(first)).toEqual([]);
-    expect(
-      stack.records.filter((record) => record.superseded || record.vacant || record.pending || record.unfinished),
-    ).toEqual([]);
+    expect(stack.records.filter((record) => record.status !== "live" || record.tainted)).toEqual([]);
     for (const record of stack.records.filter(holdsObject))
       expect(this.#cloud.objects.get(record.id!)?.inputs, record.urn).toEqual(record.inputs);
 

@@ -1,0 +1,20 @@
+import { isBeingCreated } from "../../state/lifecycle.ts";
+import { runDeletes } from "../apply/run-step.ts";
+import type { TargetSelection } from "../approval/selection.ts";
+import { planDeletions } from "../plan/deletions.ts";
+import type { Run } from "./run.ts";
+
+/** Deletes everything that is selected. With `excludeProtected`, protected resources and what they need stay. */
+export async function destroy(run: Run, selection: TargetSelection, excludeProtected: boolean): Promise<void> {
+  const unwanted = run.ledger.all().filter((record) => !(excludeProtected && record.protect));
+  await runDeletes(run, await planDeletions(run, selection, unwanted));
+  for (const { urn } of unwanted.filter((record) => isBeingCreated(record) && selection.includesRecord(record))) {
+    const message = "it may exist and was not deleted, because its interrupted create is not resolved";
+    run.report.log({
+      severity: run.info.preview ? "warning" : "error",
+      urn,
+      message,
+      hint: "See: plinth state pending",
+    });
+  }
+}

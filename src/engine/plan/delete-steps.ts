@@ -1,0 +1,63 @@
+import { describeUrn } from "../../model/urn.ts";
+import { holdsObject } from "../../state/lifecycle.ts";
+import { dependencyOrder } from "../../state/order.ts";
+import type { RecordKey, ResourceRecord } from "../../state/record.ts";
+import type { StepDescription } from "../report/reporter.ts";
+import type { DeletePlan, DeleteStep } from "./step.ts";
+
+export interface DeleteRequest {
+  readonly toDelete: readonly ResourceRecord[];
+  /** Records that stay, but through which one of `toDelete` may depend on another. */
+  readonly between?: readonly ResourceRecord[];
+  readonly beforeReplace: boolean;
+  describe(record: ResourceRecord): StepDescription;
+  /** For records whose objects must stay although they have no `retainOnDelete`: the reason. */
+  readonly spared?: ReadonlyMap<RecordKey, string>;
+}
+
+/** Makes a step for each record, and says which objects stay and which go with their `deletedWith` target. */
+export function planDeleteSteps({
+  toDelete,
+  between = [],
+  beforeReplace,
+  describe,
+  spared,
+}: DeleteRequest): DeletePlan {
+  const keys = new Set(toDelete.map(({ key }) => key));
+  const records = dependencyOrder([...toDelete, ...between]);
+  /** With each step, the list that takes the resources which are `deletedWith` it. A chain of them shares one. */
+  const planned = new Map<RecordKey | undefined, { step: DeleteStep; group: DeleteStep[] }>();
+
+  for (const prior of records.filter(({ key }) => keys.has(key))) {
+    const named = holdsObject(prior) ? planned.get(prior.deletedWith) : undefined;
+    const target =
+      named && (holdsObject(named.step.prior) || named.step.prior.kind === "component") ? named : undefined;
+    const description = describe(prior);
+    const { reason = description.reason, retained } = fateOf(prior, target?.step, spared?.get(prior.key));
+    const takes: DeleteStep[] = [];
+    const step: DeleteStep = {
+      action: "delete",
+      prior,
+      beforeReplace,
+      goesWithTarget: target !== undefined,
+      takes,
+      retained,
+      ...description,
+      reason,
+    };
+    target?.group.push(step);
+    planned.set(prior.key, { step, group: target?.group ?? takes });
+  }
+  return { steps: [...planned.values()].map(({ step }) => step), records };
+}
+
+function fateOf(
+  record: ResourceRecord,
+  target: DeleteStep | undefined,
+  spared: string | undefined,
+): Pick<DeleteStep, "reason" | "retained"> {
+  if (target?.retained) return { reason: "it stays with what it is `deletedWith`", retained: true };
+  if (target) return { reason: `it goes with ${describeUrn(target.prior.urn)}` };
+  const reason = record.retainOnDelete ? "`retainOnDelete` is set" : spared;
+  return holdsObject(record) && reason ? { reason, retained: true } : {};
+}
