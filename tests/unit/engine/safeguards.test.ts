@@ -95,6 +95,7 @@ it("asks for a setting that a plugin misses only when it is configured, before i
   stack.cloud.source.resolve = async (name) => ({
     identity: { name, implementation: "pulumi" },
     shareable: false,
+    checksSettingsInConfigure: true,
     instantiate(log) {
       const provider = stack.cloud.package(name).instantiate(log);
       const missing = new MissingSettings([{ name: "region" }]);

@@ -28,6 +28,7 @@ const record = (key: number, outputs: ValueMap = {}): ResourceRecord => {
     urn: makeUrn({ stack: "dev", project: "demo", type, name: `r${key}` }),
     type,
     kind: "component",
+    status: "live",
     inputs: {},
     outputs,
   };
