@@ -13,6 +13,8 @@ import type { ValueMap } from "./value.ts";
 export interface Provider {
   /** Validates config and returns it as it is to be stored. Stack config arrives as text; parts may be unknown. */
   checkConfig(request: ConfigRequest, context: CallContext): Promise<ValueMap>;
+  /** Leaves out of a checked config what must never be stored. The instance is still configured with all of it. */
+  storedConfig?(config: ValueMap): ValueMap;
   /** Whether two checked configs reach the same objects. Asked before `configure`; `config` may be partly unknown. */
   diffConfig(request: Required<ConfigRequest>, context: CallContext): Promise<Place>;
   /** Called once, before the first call that needs it, and never with unknown config. */

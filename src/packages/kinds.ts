@@ -1,5 +1,6 @@
 import type { PackageChoice } from "../model/goal.ts";
 import type { PackageIdentity, ProviderPackage } from "../model/provider.ts";
+import { BUILTIN_TERRAFORM } from "../model/terraform.ts";
 import type { ProjectContext } from "../project/context.ts";
 import type { PackageEntry } from "../project/package-entry.ts";
 import { programFolder } from "../runtimes/program-folder.ts";
@@ -26,6 +27,11 @@ export const PACKAGE_KINDS: PackageKinds = {
 export const BUILT_IN_PACKAGES: Readonly<Record<string, (context: ProjectContext) => Promise<ProviderPackage>>> = {
   local: async ({ project, environment }) =>
     (await import("../providers/local/package.ts")).localPackage({
+      directory: await programFolder(project),
+      environment,
+    }),
+  [BUILTIN_TERRAFORM]: async ({ project, environment }) =>
+    (await import("../providers/terraform/native/builtin/package.ts")).builtinTerraformPackage({
       directory: await programFolder(project),
       environment,
     }),

@@ -7,9 +7,9 @@ import { makeUrn, providerType } from "../../model/urn.ts";
 import type { ValueMap } from "../../model/value.ts";
 import { TerraformProvider } from "../../providers/terraform/provider.ts";
 import type { Adopted } from "../../providers/terraform/resource/adopt.ts";
-import type { StoredObject } from "../../providers/terraform/state-file.ts";
 import type { StackStorage } from "../../stack/storage.ts";
 import { Limiter } from "../../util/limiter.ts";
+import type { StoredObject } from "./stored-objects.ts";
 
 export interface ImportedProvider {
   readonly identity: PackageIdentity;

@@ -5,7 +5,6 @@ import { decodeText } from "../../host/text.ts";
 import { findFile } from "../../host/typescript/resolve.ts";
 import { messageOf, PlinthError } from "../../model/diagnostic.ts";
 import type { ProjectSettings } from "../../project/project-file.ts";
-import { parseStateFile } from "../../providers/terraform/state-file.ts";
 import { writeValue } from "../../stack/config.ts";
 import { findStack } from "../../stack/selection.ts";
 import { mayHoldObject } from "../../stack/stored-resources.ts";
@@ -16,6 +15,7 @@ import { link } from "./links.ts";
 import { providePackages } from "./packages.ts";
 import { writeProgram } from "./program.ts";
 import { toRecords } from "./records.ts";
+import { readStoredObjects } from "./stored-objects.ts";
 
 export async function importFromTerraform(
   workspace: Workspace,
@@ -25,7 +25,7 @@ export async function importFromTerraform(
   const bytes = await readFile(file).catch((error: unknown) => {
     throw new PlinthError(`cannot read the state file: ${messageOf(error)}`);
   });
-  const { objects, outputs } = parseStateFile(decodeText(bytes, file), file);
+  const { objects, outputs } = readStoredObjects(decodeText(bytes, file), file);
   if (objects.length === 0) throw new PlinthError("the state holds no resources", { source: { file } });
   const target = await programFile(project, force);
   const storage = await findStack(workspace, stack);

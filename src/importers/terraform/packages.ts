@@ -5,8 +5,8 @@ import { add } from "../../packages/add.ts";
 import { ProjectPackages } from "../../packages/source.ts";
 import { formatAddress, parseAddress } from "../../packages/terraform/address.ts";
 import { loadProject, type ProjectSettings } from "../../project/project-file.ts";
-import type { StoredObject } from "../../providers/terraform/state-file.ts";
 import type { Workspace } from "../../stack/workspace.ts";
+import type { StoredObject } from "./stored-objects.ts";
 
 /** The two public registries serve the same providers. */
 const withoutPublicHost = (source: string): string => source.replace(/^registry\.(terraform\.io|opentofu\.org)\//, "");

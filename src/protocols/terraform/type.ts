@@ -93,6 +93,7 @@ function containing(test: (field: Field) => boolean | undefined): (type: Type) =
 }
 
 export const hasComputed: (type: Type) => boolean = containing((field) => field.computed);
+export const hasSensitive: (type: Type) => boolean = containing((field) => field.sensitive);
 export const hasWriteOnly: (type: Type) => boolean = containing((field) => field.writeOnly);
 
 /** The legacy SDK gives every type an `id` that is both optional and computed, which others have no reason to do. */

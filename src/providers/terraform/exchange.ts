@@ -16,6 +16,8 @@ export class Exchange<Subject extends { readonly type: ObjectType }> {
   readonly connection: ProviderConnection;
   readonly subject: Subject;
   readonly context: CallContext;
+  /** The `provider_meta` of the module that declares the object. */
+  meta: DynamicValue | undefined;
   readonly #properties: ValueMap[];
   readonly #states: ValueMap[] = [];
 

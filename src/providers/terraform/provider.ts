@@ -13,11 +13,18 @@ import type {
   StateRequest,
 } from "../../model/provider.ts";
 import type { PackageSchema } from "../../model/schema.ts";
+import { isTerraformPackageName, parseTerraformRequest, parseTerraformToken } from "../../model/terraform.ts";
 import type { ValueMap } from "../../model/value.ts";
 import { type Installation, ProviderConnection } from "./connection.ts";
 import { Exchange } from "./exchange.ts";
 import { invoke } from "./invoke.ts";
-import { type Adopted, adopt } from "./resource/adopt.ts";
+import { callNativeFunction, nativeExchange, query, readNativeData } from "./native/calls.ts";
+import { EphemeralResources } from "./native/ephemeral.ts";
+import { planNative, planUnconfiguredNative, storableInputs } from "./native/plan.ts";
+import { metaIn, notesOf, splitInputs } from "./native/records.ts";
+import { applyNative, deleteNative, importNative, readNative } from "./native/resources.ts";
+import { checkNativeSettings, configureNative, storedSettings } from "./native/settings.ts";
+import { type Adopted, adopt, type ForeignObject } from "./resource/adopt.ts";
 import { applyResource, deleteResource } from "./resource/apply.ts";
 import { checkIgnored } from "./resource/misspelt-ignores.ts";
 import { planResource } from "./resource/plan.ts";
@@ -28,40 +35,54 @@ import type { ResourceExchange } from "./resource/snapshot.ts";
 import { echoedInputs, usesLegacySdk } from "./resource/unconfigured.ts";
 import { packageSchema } from "./schema/package-schema.ts";
 import { checkSettings, compareSettings, configure, type SettingsChange } from "./settings.ts";
-import type { StoredObject } from "./state-file.ts";
 
 type ResourceRequest = { readonly type: string; readonly inputs?: ValueMap; readonly prior?: ResourceState };
 
-/** One configuration of a Terraform provider. */
+/**
+ * One configuration of a Terraform provider. Each token chooses the names and shapes of its values: Plinth's, those of
+ * Pulumi's SDKs, or Terraform's own (`native`). So one instance can serve programs in all three at once.
+ */
 export class TerraformProvider implements Provider {
   readonly #connection: ProviderConnection;
   readonly #previewed = new PreviewedPlans();
   readonly #legacyTypes = new Map<string, Promise<boolean>>();
   /** How this instance's settings differ from each earlier config that it was compared with. */
   readonly #changes = new Set<SettingsChange>();
+  readonly #ephemeral: EphemeralResources;
+  /** The Terraform language configures it. */
+  readonly #hasNativeSettings: boolean;
 
   constructor(installation: Installation) {
     this.#connection = new ProviderConnection(installation);
+    this.#ephemeral = new EphemeralResources(this.#connection);
+    this.#hasNativeSettings = isTerraformPackageName(installation.options.name);
   }
 
   checkConfig({ config }: ConfigRequest): Promise<ValueMap> {
-    return checkSettings(this.#connection, config);
+    return (this.#hasNativeSettings ? checkNativeSettings : checkSettings)(this.#connection, config);
+  }
+
+  storedConfig(config: ValueMap): ValueMap {
+    return this.#hasNativeSettings ? storedSettings(config) : config;
   }
 
   /** The protocol cannot say where a config leads, so any change is judged for each resource, by `reaches`. */
   async diffConfig({ prior, config }: Required<ConfigRequest>): Promise<Place> {
+    // In Terraform, a provider's config never replaces a resource. The refresh shows what the new one finds.
+    if (this.#hasNativeSettings) return "same";
     const change = compareSettings((await this.#connection.catalog()).settings, prior, config);
     this.#changes.add(change);
     return change === "none" ? "same" : "unsure";
   }
 
   configure(config: ValueMap, context: CallContext): Promise<void> {
-    return configure(this.#connection, config, context);
+    return (this.#hasNativeSettings ? configureNative : configure)(this.#connection, config, context);
   }
 
   plan(request: PlanRequest, context: CallContext): Promise<Plan> {
     return this.#previewed.plan(request, context, async (inner) => {
       const exchange = await this.#about(request, inner);
+      if (exchange.subject.native) return planNative(exchange, request);
       const plan = await planResource(exchange, request);
       checkIgnored(exchange, request.ignoreChanges, plan);
       return plan;
@@ -70,6 +91,7 @@ export class TerraformProvider implements Provider {
 
   async planUnconfigured(request: PlanRequest, context: CallContext): Promise<Pick<Plan, "inputs" | "outputs">> {
     const exchange = await this.#about(request, context);
+    if (exchange.subject.native) return planUnconfiguredNative(exchange.subject.type, request);
     return echoedInputs(exchange, request, () => {
       const answer = this.#legacyTypes.get(request.type) ?? usesLegacySdk(exchange);
       this.#legacyTypes.set(request.type, answer);
@@ -77,20 +99,30 @@ export class TerraformProvider implements Provider {
     });
   }
 
+  async markSecrets(token: string, inputs: ValueMap): Promise<ValueMap> {
+    const native = parseTerraformToken(token);
+    if (!native) return inputs;
+    return storableInputs((await this.#connection.catalog()).native.find("managed", native.type).type, inputs);
+  }
+
   async apply(request: PlanRequest, plan: Plan, context: CallContext): Promise<ResourceState> {
-    return applyResource(await this.#about(request, context), request, plan);
+    const exchange = await this.#about(request, context);
+    return (exchange.subject.native ? applyNative : applyResource)(exchange, request, plan);
   }
 
   async read(request: StateRequest, context: CallContext): Promise<ResourceState | undefined> {
-    return readResource(await this.#about(request, context), request.prior);
+    const exchange = await this.#about(request, context);
+    return (exchange.subject.native ? readNative : readResource)(exchange, request.prior);
   }
 
   async import(request: ImportRequest, context: CallContext): Promise<ResourceState | undefined> {
-    return importResource(await this.#about(request, context), request);
+    const exchange = await this.#about(request, context);
+    return (exchange.subject.native ? importNative : importResource)(exchange, request);
   }
 
   async delete(request: StateRequest, context: CallContext): Promise<void> {
-    return deleteResource(await this.#about(request, context), request);
+    const exchange = await this.#about(request, context);
+    return exchange.subject.native ? deleteNative(exchange, request.prior) : deleteResource(exchange, request);
   }
 
   async reaches(request: StateRequest, context: CallContext): Promise<boolean> {
@@ -99,15 +131,25 @@ export class TerraformProvider implements Provider {
   }
 
   /** Takes over an object from one of Terraform's own state files. */
-  async adopt(object: StoredObject, context: CallContext): Promise<Adopted> {
+  async adopt(object: ForeignObject, context: CallContext): Promise<Adopted> {
     const type = (await this.#connection.catalog()).resources.tokens.tokenOf(object.type);
     const { address, version } = this.#connection.options;
     if (!type) throw new PlinthError(`${address} ${version} has no resource type ${object.type}`);
     return adopt(await this.#about({ type }, context), object);
   }
 
-  invoke(token: string, args: ValueMap, context: CallContext): Promise<ValueMap> {
-    return invoke(this.#connection, token, args, context);
+  async invoke(token: string, args: ValueMap, context: CallContext): Promise<ValueMap> {
+    const native = parseTerraformToken(token);
+    if (native?.mode === "data") return readNativeData(this.#connection, native.type, args, context);
+    if (native?.mode === "function") return callNativeFunction(this.#connection, native.type, args, context);
+    if (native?.mode === "ephemeral") return this.#ephemeral.open(native.type, args, context);
+    if (parseTerraformRequest(token) !== "close") return invoke(this.#connection, token, args, context);
+    await this.#ephemeral.close(Number(args.lease));
+    return {};
+  }
+
+  query(token: string, args: ValueMap, context: CallContext): Promise<ValueMap> {
+    return query(this.#connection, token, args, context);
   }
 
   async construct({ goal }: ConstructRequest): Promise<never> {
@@ -126,12 +168,18 @@ export class TerraformProvider implements Provider {
     return this.#connection.stop();
   }
 
-  close(): Promise<void> {
-    return this.#connection.close();
+  async close(): Promise<void> {
+    await this.#ephemeral.closeAll();
+    await this.#connection.close();
   }
 
   async #about({ type, inputs, prior }: ResourceRequest, context: CallContext): Promise<ResourceExchange> {
-    const member = (await this.#connection.catalog()).resources.find(type);
-    return new Exchange(this.#connection, member, context, [inputs, prior?.inputs, prior?.outputs]);
+    const properties = [inputs, prior?.inputs, prior?.outputs];
+    const native = parseTerraformToken(type);
+    if (native) {
+      const meta = inputs ? metaIn(splitInputs(inputs)[1].provider_meta) : notesOf(prior).meta;
+      return nativeExchange(this.#connection, { mode: "managed", type: native.type }, context, properties, meta);
+    }
+    return new Exchange(this.#connection, (await this.#connection.catalog()).resources.find(type), context, properties);
   }
 }

@@ -99,8 +99,18 @@ export function compareSettings(type: ObjectType, prior: ValueMap, config: Value
 export async function configure(connection: ProviderConnection, given: ValueMap, context: CallContext): Promise<void> {
   const [{ settings: type }] = await Promise.all([connection.catalog(), connection.client()]);
   connection.settings = normalize(type, given);
+  await sendSettings(connection, type, toConfig(type, connection.settings, { source: "partial" }), context);
+}
+
+/** Configures the provider with settings in Terraform's shape. */
+export async function sendSettings(
+  connection: ProviderConnection,
+  type: ObjectType,
+  settings: ValueMap,
+  context: CallContext,
+): Promise<void> {
   const exchange = new Exchange(connection, { type }, context, []);
-  const config = exchange.pack(toConfig(type, connection.settings, { source: "partial" }));
+  const config = exchange.pack(settings);
   exchange.check(await exchange.call("validateSettings", { config }));
   exchange.check(
     await exchange.call("configure", { terraformVersion: TERRAFORM_VERSION, config, capabilities: CAPABILITIES }),

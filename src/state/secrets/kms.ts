@@ -1,8 +1,8 @@
 import { randomBytes } from "node:crypto";
 import { DecryptCommand, EncryptCommand, KMSClient } from "@aws-sdk/client-kms";
+import { awsClientOptions, quietly } from "../../host/aws.ts";
 import type { Environment } from "../../host/installation.ts";
 import { messageOf, PlinthError } from "../../model/diagnostic.ts";
-import { awsClientOptions, quietly } from "../aws.ts";
 import { Cipher, KEY_BYTES } from "./cipher.ts";
 import type { Key } from "./keyring.ts";
 

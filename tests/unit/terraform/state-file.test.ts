@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
+import { readStoredObjects } from "../../../src/importers/terraform/stored-objects.ts";
 import { reveal } from "../../../src/model/secrecy.ts";
-import { parseStateFile } from "../../../src/providers/terraform/state-file.ts";
 
 const resource = (changes: object = {}, instance: object = {}) => ({
   mode: "managed",
@@ -18,7 +18,7 @@ describe("a Terraform state file", () => {
       { module: 'module.net["a.b"].module.zone', provider: 'module.net.provider["example.com/acme/aws"].west' },
       { index_key: 0, dependencies: ["aws_vpc.main"], private: "aGk=", schema_version: 1 },
     );
-    const { objects } = parseStateFile(`\uFEFF${stateOf(inModule, resource({ mode: "data" }))}\r\n`, "f");
+    const { objects } = readStoredObjects(`\uFEFF${stateOf(inModule, resource({ mode: "data" }))}\r\n`, "f");
     expect(objects).toMatchObject([
       {
         address: 'module.net["a.b"].module.zone.aws_subnet.main[0]',
@@ -34,7 +34,7 @@ describe("a Terraform state file", () => {
 
   it("gives its outputs as they are, with every digit", () => {
     const output = '{"type":["object",{"big_one":"number"}],"value":{"big_one":7227701560655103597},"sensitive":true}';
-    const { outputs } = parseStateFile(`{"version":4,"outputs":{"o":${output}}}`, "f");
+    const { outputs } = readStoredObjects(`{"version":4,"outputs":{"o":${output}}}`, "f");
     expect(JSON.stringify(outputs)).toBe('{"o":"[secret]"}');
     expect(reveal(outputs)).toEqual({ o: { big_one: 7227701560655103597n } });
   });
@@ -51,6 +51,6 @@ describe("a Terraform state file", () => {
     [stateOf(resource({ provider: "provider.aws" })), "names no provider"],
     [stateOf(resource({ provider: 'provider["terraform.io/builtin/terraform"]' })), "is built into Terraform"],
   ])("is refused, case %#", (text, message) => {
-    expect(() => parseStateFile(text, "f")).toThrow(message);
+    expect(() => readStoredObjects(text, "f")).toThrow(message);
   });
 });

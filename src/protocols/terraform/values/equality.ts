@@ -30,10 +30,11 @@ export function fingerprint(type: Type | undefined, value: Value): string {
 
 /** Equality in Terraform's shape: sets have no order, null is not empty, and an unknown equals nothing. */
 export function same(type: Type | undefined, left: Value, right: Value): boolean {
-  if (typeof left !== "object" || left === null || right === null || !type) return left === right;
-  if (type.kind === "set" || type.kind === "dynamic") {
+  // A dynamic null may come with a type.
+  if (type?.kind === "dynamic" || (type?.kind === "set" && left !== null && right !== null)) {
     return !containsUnknown(left) && fingerprint(type, left) === fingerprint(type, right);
   }
+  if (typeof left !== "object" || left === null || right === null || !type) return left === right;
   if (isList(left)) {
     if (!isList(right) || left.length !== right.length) return false;
     return left.every((item, index) => same(memberType(type, index), item, right[index] ?? null));

@@ -105,17 +105,23 @@ function tryConform(type: Type, data: unknown, where: string): Value | undefined
         list?.[0] instanceof Uint8Array ? [jsonOf(list[0]), list[1]] : [map?.type, map?.value];
       if (notation === undefined) return undefined;
       const value = conform(parseType(notation as Value), content, where);
-      return value === null || isUnknown(value) ? value : { type: notation as Value, value };
+      return notation === "dynamic" ? value : { type: notation as Value, value };
     }
   }
 }
 
 /** As in a state file, with every digit of large integers. */
-export function toExactJson(value: Value): string {
+export function toExactJson(value: Value, indent = "", margin = ""): string {
   if (typeof value === "bigint") return String(value);
-  if (isList(value)) return `[${value.map(toExactJson).join()}]`;
-  if (!isMap(value)) return JSON.stringify(value);
-  return `{${Object.entries(value).map(([key, item]) => `${JSON.stringify(key)}:${toExactJson(item)}`)}}`;
+  if (!isList(value) && !isMap(value)) return JSON.stringify(value);
+  const inner = margin + indent;
+  const items = isList(value)
+    ? value.map((item) => toExactJson(item, indent, inner))
+    : Object.entries(value).map(
+        ([key, item]) => `${JSON.stringify(key)}:${indent && " "}${toExactJson(item, indent, inner)}`,
+      );
+  const body = indent && items.length > 0 ? `\n${inner}${items.join(`,\n${inner}`)}\n${margin}` : items.join();
+  return isList(value) ? `[${body}]` : `{${body}}`;
 }
 
 /** `JSON.parse`, but a number too long to be sure of becomes its decimal text. */

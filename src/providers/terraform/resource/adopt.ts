@@ -2,10 +2,16 @@ import { isPlinthError } from "../../../model/diagnostic.ts";
 import type { ResourceState } from "../../../model/provider.ts";
 import { secretOf, type ValueMap } from "../../../model/value.ts";
 import { mapValues } from "../../../model/value-walk.ts";
-import type { StoredObject } from "../state-file.ts";
 import { storable, toProperties } from "../values/properties.ts";
 import { inferInputs } from "./infer-inputs.ts";
-import { type ResourceExchange, readSnapshot, type Snapshot, toRecord, upgrade } from "./snapshot.ts";
+import { type RawSnapshot, type ResourceExchange, readSnapshot, type Snapshot, toRecord, upgrade } from "./snapshot.ts";
+
+/** An object from one of Terraform's own state files. */
+export interface ForeignObject extends RawSnapshot {
+  readonly type: string;
+  /** The attributes that hold a value which the configuration made sensitive. */
+  readonly sensitive: readonly string[];
+}
 
 export interface Adopted {
   readonly type: string;
@@ -17,7 +23,7 @@ export interface Adopted {
 }
 
 /** The state is taken as it is in the file, drift and all: a refresh can follow. */
-export async function adopt(exchange: ResourceExchange, object: StoredObject): Promise<Adopted> {
+export async function adopt(exchange: ResourceExchange, object: ForeignObject): Promise<Adopted> {
   const { token, type } = exchange.subject;
   const snapshot = await upgrade(exchange, object);
   const secrets = new Set(object.sensitive.map((key) => type.byKey.get(key)?.name));

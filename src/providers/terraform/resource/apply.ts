@@ -34,10 +34,19 @@ export async function applyResource(
   request: PlanRequest,
   plan: Plan,
 ): Promise<ResourceState> {
-  const { prior, config, planned } = plan.memo as Change;
+  const change = plan.memo as Change;
   const record = (snapshot: Snapshot): ResourceState => toRecord(exchange, snapshot, plan.inputs, request.prior);
-  if (prior && plan.action === "none") return record(prior);
+  if (change.prior && plan.action === "none") return record(change.prior);
   await writeFileOf(exchange.subject, request.inputs, exchange.connection.options.directory);
+  return applyChange(exchange, change, record);
+}
+
+/** `record` gives what is stored for the state that the provider returns, with or without an error. */
+export async function applyChange(
+  exchange: ResourceExchange,
+  { prior, config, planned }: Change,
+  record: (snapshot: Snapshot) => ResourceState,
+): Promise<ResourceState> {
   const operation = prior ? "update" : "create";
   const { snapshot, errors } = await send(exchange, { operation, prior: prior?.state ?? null, config, planned });
   if (snapshot && errors.length === 0) return record(snapshot);
@@ -47,7 +56,16 @@ export async function applyResource(
 }
 
 export async function deleteResource(exchange: ResourceExchange, { prior: record }: StateRequest): Promise<void> {
-  const prior = await toSnapshot(exchange, record);
+  const remaining = (snapshot: Snapshot): ResourceState => toRecord(exchange, snapshot, record.inputs, record);
+  await deleteSnapshot(exchange, await toSnapshot(exchange, record), remaining);
+}
+
+/** `remaining` gives what is stored for an object that a failed delete has left. */
+export async function deleteSnapshot(
+  exchange: ResourceExchange,
+  prior: Snapshot,
+  remaining: (snapshot: Snapshot) => ResourceState,
+): Promise<void> {
   const { plansDeletes } = await exchange.connection.catalog();
   const plan = plansDeletes ? await askForPlan(exchange, prior, null) : prior;
   const planned = { state: null, private: plan.private.length > 0 ? plan.private : prior.private, identity: NO_BYTES };
@@ -58,9 +76,7 @@ export async function deleteResource(exchange: ResourceExchange, { prior: record
   }
   // Terraform reads an object before it deletes it, so providers need not expect one that is gone.
   if (await isGone(exchange, prior)) return;
-  throw snapshot
-    ? new PartialFailure(errors, toRecord(exchange, snapshot, record.inputs, record))
-    : new PlinthError(errors);
+  throw snapshot ? new PartialFailure(errors, remaining(snapshot)) : new PlinthError(errors);
 }
 
 const isGone = (exchange: ResourceExchange, prior: Snapshot): Promise<boolean> =>
@@ -81,6 +97,7 @@ async function send(exchange: ResourceExchange, { operation, prior, config, plan
     config: exchange.pack(extend(config)),
     private: extendPrivate(planned.private, operation, timeoutMs),
     identity: planned.identity,
+    meta: exchange.meta,
   };
   // Breaking off the call would lose the provider's answer, so only a provider that overruns its time is cut short.
   const deadline = timeoutMs ? AbortSignal.timeout(Math.min(Math.ceil(timeoutMs) + LAST_WORD_MS, 2 ** 31 - 1)) : null;

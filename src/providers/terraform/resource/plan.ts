@@ -2,11 +2,11 @@ import { PlinthError } from "../../../model/diagnostic.ts";
 import type { Plan, PlanRequest, ResourceState } from "../../../model/provider.ts";
 import { copySecretMarks } from "../../../model/secrecy.ts";
 import { own, type ValueMap } from "../../../model/value.ts";
-import { equivalent } from "../../../model/value-walk.ts";
+import { equivalent, identical } from "../../../model/value-walk.ts";
 import { CAPABILITIES, NO_BYTES } from "../../../protocols/terraform/client.ts";
 import { PROVIDER_FAULT } from "../../../protocols/terraform/diagnostics.ts";
 import type { DynamicValue, PlanResponse } from "../../../protocols/terraform/gen/calls.ts";
-import type { ObjectType } from "../../../protocols/terraform/type.ts";
+import { looksTyped } from "../../../protocols/terraform/values/compact.ts";
 import { findDeparture, promisedBy } from "../../../protocols/terraform/values/consistency.ts";
 import { orderSets, same } from "../../../protocols/terraform/values/equality.ts";
 import {
@@ -16,6 +16,7 @@ import {
   toPropertyPath,
 } from "../../../protocols/terraform/values/paths.ts";
 import { propose } from "../../../protocols/terraform/values/proposed.ts";
+import type { Member } from "../schema/catalog.ts";
 import { listChanges } from "../values/changes.ts";
 import { toConfig } from "../values/config.ts";
 import { storable } from "../values/properties.ts";
@@ -85,7 +86,7 @@ async function priorOf(exchange: ResourceExchange, record: ResourceState): Promi
   return isWrittenBy(exchange, record) ? stored : ((await readSnapshot(exchange, stored)) ?? stored);
 }
 
-async function validate(exchange: ResourceExchange, config: ValueMap): Promise<void> {
+export async function validate(exchange: ResourceExchange, config: ValueMap): Promise<void> {
   const request = { type: exchange.subject.name, config: exchange.pack(config), capabilities: CAPABILITIES };
   exchange.check(await exchange.call("validate", request));
 }
@@ -118,7 +119,7 @@ export async function planChange(
   };
   const replacePaths = response.requiresReplace
     .map(fromWirePath)
-    .filter((path) => prior && changesAt(type, path, prior.state, planned.state, config));
+    .filter((path) => prior && changesAt(exchange.subject, path, prior.state, planned.state, config));
   return { prior, config, planned, legacy: response.legacy, replacePaths };
 }
 
@@ -138,13 +139,14 @@ export async function askForPlan(
     config: packed,
     private: prior?.private ?? NO_BYTES,
     identity: prior?.identity ?? NO_BYTES,
+    meta: exchange.meta,
     capabilities: CAPABILITIES,
   });
   return exchange.check(response);
 }
 
 function changesAt(
-  type: ObjectType,
+  { type, native }: Member,
   path: AttributePath,
   prior: ValueMap,
   planned: ValueMap,
@@ -155,5 +157,7 @@ function changesAt(
   if (type.byKey.get(key)?.writeOnly) return own(config, key) !== null;
   const [typeBefore, before] = attributeAt(type, prior, path);
   const [, after] = attributeAt(type, planned, path);
-  return !same(typeBefore, before, after);
+  // The Terraform language says what type a dynamic value has, where other programs only give data.
+  const isRetyped = native && looksTyped(before) && looksTyped(after) && !identical(before.type, after.type);
+  return !same(typeBefore, before, after) || (typeBefore?.kind === "dynamic" && isRetyped === true);
 }

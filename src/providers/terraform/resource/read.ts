@@ -7,7 +7,7 @@ import { isCollection, looksLegacy, type ObjectType, type Type } from "../../../
 import { isBlank, memberType, same } from "../../../protocols/terraform/values/equality.ts";
 import { storable, toProperties, toProperty } from "../values/properties.ts";
 import { inferInputs } from "./infer-inputs.ts";
-import { type ResourceExchange, readSnapshot, toRecord, toSnapshot } from "./snapshot.ts";
+import { type ResourceExchange, readSnapshot, type Snapshot, toRecord, toSnapshot } from "./snapshot.ts";
 
 export async function readResource(exchange: ResourceExchange, record: PriorState): Promise<ResourceState | undefined> {
   const prior = await toSnapshot(exchange, record);
@@ -51,17 +51,23 @@ function driftedInputs(type: ObjectType, inputs: ValueMap, before: ValueMap, aft
     : storable(type, copySecretMarks(drifted, inputs));
 }
 
+/** The object with this ID, as it is now. */
+export async function findObject(exchange: ResourceExchange, id: string): Promise<Snapshot | undefined> {
+  const { name } = exchange.subject;
+  const { objects } = exchange.check(await exchange.call("import", { type: name, id }));
+  // Some providers also return related objects of other types, which are not what was asked for.
+  const [found, ...others] = objects.filter((object) => object.type === name);
+  if (others.length > 0) throw new PlinthError(`the ID ${JSON.stringify(id)} stands for several objects`);
+  const stub = exchange.unpack(found?.state);
+  return found && stub ? readSnapshot(exchange, { ...found, state: stub }) : undefined;
+}
+
 export async function importResource(
   exchange: ResourceExchange,
   request: ImportRequest,
 ): Promise<ResourceState | undefined> {
-  const { name, type } = exchange.subject;
-  const { objects } = exchange.check(await exchange.call("import", { type: name, id: request.id }));
-  // Some providers also return related objects of other types, which are not what was asked for.
-  const [found, ...others] = objects.filter((object) => object.type === name);
-  if (others.length > 0) throw new PlinthError(`the ID ${JSON.stringify(request.id)} stands for several objects`);
-  const stub = exchange.unpack(found?.state);
-  const current = found && stub && (await readSnapshot(exchange, { ...found, state: stub }));
+  const { type } = exchange.subject;
+  const current = await findObject(exchange, request.id);
   if (!current) return undefined;
   const described =
     request.purpose === "adopt" ? await inferInputs(exchange, current) : toProperties(type, current.state, "inputs");

@@ -36,6 +36,8 @@ type Notes = {
   readonly schemaVersion: number;
   /** The resource type and the provider's version. */
   readonly writer: string;
+  /** The outputs are the state itself, under Terraform's names. */
+  readonly native?: true;
   readonly layout?: Layout;
   /** The rare attributes that outputs cannot hold without loss, such as those of the dynamic type. */
   readonly exact?: ValueMap;
@@ -62,25 +64,32 @@ export function toRecord(
   const lost = Object.entries(snapshot.state).filter(
     ([key, value]) => !comesBack(type.byKey.get(key), own(restored, key), value),
   );
-  // There is no telling what a provider copies into its own bytes.
-  const isDelicate = containsSecret(outputs) || containsSecret(inputs);
-  const opaque = (bytes: Uint8Array): Value => {
-    const text = Buffer.from(bytes).toString("base64");
-    return isDelicate ? secretOf(text) : text;
-  };
   return {
     id: idOf(exchange.subject, outputs),
     inputs,
     outputs: bridged && version > 0 ? { ...outputs, [BRIDGE_NOTES]: bridgeNotes(version) } : outputs,
     private: {
-      schemaVersion: version,
-      writer: writerOf(exchange),
+      ...commonNotes(exchange, snapshot, [inputs, outputs]),
       ...(layout && { layout }),
       ...(lost.length > 0 && { exact: secretOf(Object.fromEntries(lost)) }),
-      ...(snapshot.private.length > 0 && { bytes: opaque(snapshot.private) }),
-      ...(snapshot.identity.length > 0 && { identity: opaque(snapshot.identity) }),
     },
   };
+}
+
+/** The notes of every dialect. `properties` are the record's inputs and outputs. */
+export function commonNotes(exchange: ResourceExchange, snapshot: Snapshot, properties: Value): ValueMap {
+  return {
+    schemaVersion: exchange.subject.version,
+    writer: writerOf(exchange),
+    ...(snapshot.private.length > 0 && { bytes: opaque(snapshot.private, properties) }),
+    ...(snapshot.identity.length > 0 && { identity: opaque(snapshot.identity, properties) }),
+  };
+}
+
+/** There is no telling what a provider copies into its own bytes, so they are secret if any property is. */
+export function opaque(bytes: Uint8Array, properties: Value): Value {
+  const text = Buffer.from(bytes).toString("base64");
+  return containsSecret(properties) ? secretOf(text) : text;
 }
 
 /** The parts of an unchanged object's record as they would be written now; `undefined` if they are so already. */
@@ -109,7 +118,7 @@ function comesBack(field: Field | undefined, restored: Value | undefined, value:
 }
 
 /** An ID is stored in the clear, so one that holds a secret is left to the `id` output. Not all types have an ID. */
-function idOf({ name, type }: Member, outputs: ValueMap): string {
+export function idOf({ name, type }: Pick<Member, "name" | "type">, outputs: ValueMap): string {
   const candidates = [type.byKey.get("id")?.name ?? "id", "arn", "name"].map((property) => own(outputs, property));
   const id = candidates.find(
     (value) => isSecret(value) || (value !== undefined && typeof value !== "object" && value !== ""),
@@ -118,17 +127,23 @@ function idOf({ name, type }: Member, outputs: ValueMap): string {
   return isSecret(id) ? SECRET_TEXT : String(id);
 }
 
-/** The record's state in the schema of the running provider. */
-export async function toSnapshot(exchange: ResourceExchange, record: ResourceState): Promise<Snapshot> {
-  if (record.private?.writer === undefined) return upgrade(exchange, fromBridge(exchange.subject, record));
-  const notes = reveal(record.private) as Notes;
+/** The state in a record that a Terraform provider wrote, in whichever dialect. */
+export function rawSnapshotOf(record: Pick<ResourceState, "outputs" | "private">): RawSnapshot {
+  const notes = reveal(record.private ?? {}) as Notes;
   const { [BRIDGE_NOTES]: _, ...outputs } = reveal(record.outputs);
-  const restored = restore(outputs, notes.layout);
-  const raw: RawSnapshot = {
+  const restored = notes.native ? outputs : restore(outputs, notes.layout);
+  return {
     state: notes.exact ? { ...restored, ...notes.exact } : restored,
     private: Buffer.from(notes.bytes ?? "", "base64"),
     schemaVersion: notes.schemaVersion,
   };
+}
+
+/** The record's state in the schema of the running provider. */
+export async function toSnapshot(exchange: ResourceExchange, record: ResourceState): Promise<Snapshot> {
+  if (record.private?.writer === undefined) return upgrade(exchange, fromBridge(exchange.subject, record));
+  const notes = reveal(record.private) as Notes;
+  const raw = rawSnapshotOf(record);
   if (!isWrittenBy(exchange, record) || notes.schemaVersion !== exchange.subject.version) return upgrade(exchange, raw);
   try {
     // This very provider returned this state, so its upgrade call would have nothing to do.
@@ -162,7 +177,7 @@ export async function upgrade(exchange: ResourceExchange, raw: RawSnapshot): Pro
 /** `undefined` if the object is gone. */
 export async function readSnapshot(exchange: ResourceExchange, prior: Snapshot): Promise<Snapshot | undefined> {
   const { name, type } = exchange.subject;
-  const request = { type: name, ...prior, state: exchange.pack(prior.state) };
+  const request = { type: name, ...prior, state: exchange.pack(prior.state), meta: exchange.meta };
   const response = exchange.check(await exchange.call("read", request));
   // Null says that it is gone. No answer at all says nothing.
   if (!response.state) throw new PlinthError("the provider returned no state", { hint: PROVIDER_FAULT });

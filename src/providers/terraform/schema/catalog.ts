@@ -10,6 +10,7 @@ import {
 } from "../../../protocols/terraform/schema.ts";
 import type { ObjectType } from "../../../protocols/terraform/type.ts";
 import { didYouMean } from "../../../util/suggest.ts";
+import { NativeSchemas } from "../native/schemas.ts";
 import { type Conventions, camelCase, objectType, parseExceptions, withPropertyNames } from "./names.ts";
 import { type Naming, type Quirks, quirksOf } from "./quirks.ts";
 import { type Resolved, TokenTable, withoutProvider } from "./tokens.ts";
@@ -25,6 +26,8 @@ export interface CatalogOptions {
 
 /** A resource type or data source, as one token sees it. */
 export interface Member extends Resolved, BlockSchema {
+  /** Its values go by Terraform's own names, as the Terraform language writes them. */
+  readonly native?: true;
   /** For a bridged resource that has a naming attribute. */
   readonly naming?: Naming;
   /** For a bridged resource, the name of the input that takes an asset or an archive. */
@@ -68,6 +71,9 @@ export class Catalog {
   readonly settings: ObjectType;
   readonly resources: Members;
   readonly dataSources: Members;
+  readonly native: NativeSchemas;
+  /** It can convert the state of another resource type. */
+  readonly movesState: boolean;
   /** It wants to plan a delete before it applies one. */
   readonly plansDeletes: boolean;
   /** It works only after it has been asked for its schema. */
@@ -77,7 +83,8 @@ export class Catalog {
   readonly #quirks: Quirks;
 
   constructor(cached: CachedSchema, options: CatalogOptions) {
-    const { provider, resources, dataSources, functions, capabilities } = SchemaResponse.decode(cached.response);
+    const response = SchemaResponse.decode(cached.response);
+    const { provider, resources, dataSources, functions, capabilities } = response;
     this.options = options;
     this.#protocol = cached.protocol === 5 ? 5 : 6;
     this.#quirks = quirksOf(options.address, options.version);
@@ -85,6 +92,8 @@ export class Catalog {
     this.settings = withPropertyNames(parseBlockSchema(provider, this.#protocol).type, this.#conventions("provider"));
     this.resources = this.#members("resource", resources);
     this.dataSources = this.#members("data source", dataSources);
+    this.native = new NativeSchemas(response, this.#protocol, options);
+    this.movesState = capabilities?.movesState ?? false;
     this.plansDeletes = capabilities?.plansDeletes ?? false;
     this.needsSchemaCall = !capabilities?.schemaCallOptional;
   }

@@ -42,7 +42,12 @@ function detector(source: Value, inputs: ValueMap): (value: Value) => boolean {
  * which the provider has built a secret input, such as an ARN or the ID.
  */
 export function markedOutputs(type: ObjectType, state: ValueMap, inputs: ValueMap, earlier: ValueMap = {}): ValueMap {
-  let outputs = storable(type, copySecretMarks(toProperties(type, state), inputs));
+  return withDerivedSecrets(storable(type, copySecretMarks(toProperties(type, state), inputs)), inputs, earlier);
+}
+
+/** Also marks the outputs that give away a secret input, and those that were secret `earlier`. */
+export function withDerivedSecrets(marked: ValueMap, inputs: ValueMap, earlier: ValueMap = {}): ValueMap {
+  let outputs = marked;
   if (containsSecret(inputs)) {
     const leaks = detector(inputs, inputs);
     outputs = rewriteMap(outputs, (part) => (isSecret(part) || leaks(part) ? secretOf(part) : undefined));

@@ -5,9 +5,9 @@ import {
   paginateListObjectsV2,
   S3Client,
 } from "@aws-sdk/client-s3";
+import { type AwsClientOptions, quietly } from "../../../host/aws.ts";
 import { messageOf, PlinthError } from "../../../model/diagnostic.ts";
 import { Limiter } from "../../../util/limiter.ts";
-import { type AwsClientOptions, quietly } from "../../aws.ts";
 
 export interface StoredObject {
   readonly text: string;

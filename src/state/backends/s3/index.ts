@@ -1,7 +1,7 @@
+import { awsClientOptions } from "../../../host/aws.ts";
 import type { Environment } from "../../../host/installation.ts";
 import { PlinthError } from "../../../model/diagnostic.ts";
 import { parseDuration } from "../../../model/duration.ts";
-import { awsClientOptions } from "../../aws.ts";
 import {
   type Backend,
   checkedHolder,

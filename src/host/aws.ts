@@ -1,6 +1,6 @@
-import type { Environment } from "../host/installation.ts";
 import { PlinthError } from "../model/diagnostic.ts";
 import { didYouMean } from "../util/suggest.ts";
+import type { Environment } from "./installation.ts";
 
 /** What the S3 and KMS clients are both made with. */
 export interface AwsClientOptions {

@@ -1,0 +1,77 @@
+// How a resource is stored under Terraform's own names: its outputs are its state, attribute for attribute.
+import type { ResourceState } from "../../../model/provider.ts";
+import { reveal } from "../../../model/secrecy.ts";
+import { LIFECYCLE_INPUT } from "../../../model/terraform.ts";
+import { isMap, type Value, type ValueMap } from "../../../model/value.ts";
+import type { Type } from "../../../protocols/terraform/type.ts";
+import {
+  markPaths,
+  type SensitivePath,
+  schemaPaths,
+  sortPaths,
+} from "../../../protocols/terraform/values/sensitive.ts";
+import { commonNotes, idOf, type ResourceExchange, type Snapshot } from "../resource/snapshot.ts";
+import { withDerivedSecrets } from "../values/secrets.ts";
+
+/** What this dialect adds to a record's `private`. */
+export type NativeNotes = {
+  readonly native: true;
+  /** The provider's source address, which the target of a move is told. */
+  readonly source: string;
+  /** What Terraform calls sensitive. The outputs may keep more than that secret. */
+  readonly sensitive?: readonly SensitivePath[];
+  /** The `provider_meta` of its module, which reads and deletes need too. */
+  readonly meta?: ValueMap;
+};
+
+/** What the configuration says about an object, apart from its state. */
+export interface Declared {
+  readonly inputs: ValueMap;
+  readonly sensitive: readonly SensitivePath[];
+  readonly meta: ValueMap | undefined;
+}
+
+export const notesOf = (record: ResourceState | undefined): Partial<NativeNotes> => record?.private ?? {};
+
+export function declaredIn(record: ResourceState): Declared {
+  const { sensitive = [], meta } = notesOf(record);
+  return { inputs: record.inputs, sensitive, meta };
+}
+
+/** Splits inputs into the block's arguments and its `lifecycle`. */
+export function splitInputs({ [LIFECYCLE_INPUT]: lifecycle, ...args }: ValueMap): [ValueMap, ValueMap] {
+  return [args, isMap(lifecycle) ? lifecycle : {}];
+}
+
+/** The paths that the configuration marks, and those that the schema does. */
+export function sensitiveIn(type: Type, state: ValueMap, marked: readonly SensitivePath[]): SensitivePath[] {
+  const paths = [...marked, ...schemaPaths(type, state)];
+  return paths.length > 1 ? sortPaths(paths) : paths;
+}
+
+export function markedState(type: Type, state: ValueMap, declared: Declared, earlier?: ValueMap): ValueMap {
+  const marked = markPaths(type, state, sensitiveIn(type, state, declared.sensitive));
+  return withDerivedSecrets(marked, declared.inputs, earlier);
+}
+
+export function toNativeRecord(
+  exchange: ResourceExchange,
+  snapshot: Snapshot,
+  declared: Declared,
+  prior?: ResourceState,
+): ResourceState {
+  const { type } = exchange.subject;
+  const { inputs, meta } = declared;
+  const outputs = markedState(type, snapshot.state, declared, prior?.outputs);
+  const sensitive = sensitiveIn(type, snapshot.state, declared.sensitive);
+  const notes: NativeNotes = {
+    native: true,
+    source: exchange.connection.options.address,
+    ...(sensitive.length > 0 && { sensitive }),
+    ...(meta && { meta }),
+  };
+  const common = commonNotes(exchange, snapshot, [inputs, outputs]);
+  return { id: idOf(exchange.subject, outputs), inputs, outputs, private: { ...common, ...notes } };
+}
+
+export const metaIn = (value: Value | undefined): ValueMap | undefined => (isMap(value) ? reveal(value) : undefined);
