@@ -34,6 +34,8 @@ export interface Provider {
   import(request: ImportRequest, context: CallContext): Promise<ResourceState | undefined>;
   /** Deleting what is already gone succeeds. */
   delete(request: StateRequest, context: CallContext): Promise<void>;
+  /** Whether `plan` can take a prior state of the type `from`, which another provider made, for a resource of type `to`. */
+  converts?(from: string, to: string): boolean;
   /** After `diffConfig` said `unsure`: whether this instance certainly sees the very same object. */
   reaches?(request: StateRequest, context: CallContext): Promise<boolean>;
   /** Says what became of an interrupted create, given its planned inputs, if that can be proved either way. */

@@ -6,10 +6,19 @@ import type { SecretsSettings } from "./secrets/keyring.ts";
 /** Raise it for any change that an older release would misread, and keep a fixture of each. See docs/state.md. */
 export const FORMAT_VERSION = 2;
 
+/** Terraform's state as it was when this one took over from it. It outlasts every record, and so a destroy. */
+export interface TerraformOrigin {
+  readonly lineage: string;
+  readonly serial: number;
+  /** The providers' source addresses as it spelled them, since the two public registries serve the same ones. */
+  readonly providers: readonly string[];
+}
+
 export interface Snapshot {
   /** Counts the stack's snapshots, from 0 for a new stack. */
   readonly version: number;
   readonly secrets?: SecretsSettings;
+  readonly origin?: TerraformOrigin;
   readonly records: readonly StoredRecord[];
 }
 
@@ -38,9 +47,9 @@ export const checksumOf = (text: string): string => hash("sha256", text).slice(0
 const RECORDS_START = ',"records":[\n';
 
 /** One JSON document with a record on each line, so that people and diff tools can read it. */
-export function formatSnapshot({ version, secrets, records }: Snapshot): string {
+export function formatSnapshot({ version, secrets, origin, records }: Snapshot): string {
   const body = `${records.map((record) => JSON.stringify(record)).join(",\n")}\n]}\n`;
-  const header = JSON.stringify({ format: FORMAT_VERSION, version, secrets, checksum: checksumOf(body) });
+  const header = JSON.stringify({ format: FORMAT_VERSION, version, secrets, origin, checksum: checksumOf(body) });
   return header.slice(0, -1) + RECORDS_START + body;
 }
 
@@ -101,7 +110,7 @@ export function fold(snapshot: Snapshot, entries: readonly StoredEntry[]): Snaps
     for (const key of entry.remove ?? []) records.delete(key);
     secrets = entry.secrets ?? secrets;
   }
-  return { version: snapshot.version, secrets, records: [...records.values()] };
+  return { version: snapshot.version, secrets, origin: snapshot.origin, records: [...records.values()] };
 }
 
 function checkFormat(part: "snapshot" | "journal", format: unknown): void {

@@ -1,6 +1,14 @@
 import { messageOf, PlinthError } from "../model/diagnostic.ts";
 import type { StackStore } from "./backends/backend.ts";
-import { checksumOf, FORMAT_VERSION, fold, parseJournal, parseSnapshot, Unreadable } from "./format.ts";
+import {
+  checksumOf,
+  FORMAT_VERSION,
+  fold,
+  parseJournal,
+  parseSnapshot,
+  type TerraformOrigin,
+  Unreadable,
+} from "./format.ts";
 import { integrityProblems } from "./integrity.ts";
 import { dependencyOrder } from "./order.ts";
 import type { ResourceRecord } from "./record.ts";
@@ -13,6 +21,7 @@ export interface State {
   /** Each after everything that it needs. */
   readonly records: readonly ResourceRecord[];
   readonly secrets?: SecretsSettings;
+  readonly origin?: TerraformOrigin;
   /** Differs whenever the records do. A saved plan is bound to it. */
   readonly fingerprint: string;
 }
@@ -37,7 +46,7 @@ export async function loadState(
     const fingerprint = snapshot.checksum + (entries.length > 0 ? checksumOf(text.journal) : "");
     return { folded: fold(snapshot, entries), fingerprint };
   });
-  const { version, secrets } = folded;
+  const { version, secrets, origin } = folded;
   const needsKey = keyring && secrets && (mentionsSecret(text.snapshot) || mentionsSecret(text.journal));
   const open = keyring ? openWith(needsKey ? (await keyring.key(secrets)).cipher : undefined) : keepSealed;
 
@@ -45,7 +54,7 @@ export async function loadState(
     const records = dependencyOrder(folded.records.map((record) => decodeRecord(record, open)));
     const [problem] = integrityProblems(records);
     if (problem) throw new Unreadable("snapshot", problem);
-    return { version, secrets, records, fingerprint };
+    return { version, secrets, origin, records, fingerprint };
   });
 }
 

@@ -60,9 +60,14 @@ export class StateWriter implements Journal {
 
   /**
    * Stores `records` as the next snapshot, in place of the journal. Call it after every run that had this writer as its
-   * journal, whatever the outcome. With `secrets`, that key is used from now on.
+   * journal, whatever the outcome. With `secrets`, that key is used from now on, and so is `origin`.
    */
-  async commit(records: readonly ResourceRecord[], note: RunNote, secrets?: SecretsSettings): Promise<void> {
+  async commit(
+    records: readonly ResourceRecord[],
+    note: RunNote,
+    secrets?: SecretsSettings,
+    origin = this.#state.origin,
+  ): Promise<void> {
     // If the journal could not be written, the snapshot is the last chance to keep what it would have held.
     const journalWhole = await this.flush().then(
       () => true,
@@ -75,14 +80,20 @@ export class StateWriter implements Journal {
     this.#secrets = secrets ?? this.#secrets;
     const stored = await sealed(this.#unlock, (encoding) => ordered.map((record) => encodeRecord(record, encoding)));
     const version = this.#state.version + 1;
-    const snapshot = formatSnapshot({ version, secrets: this.#secrets, records: stored });
+    const snapshot = formatSnapshot({ version, secrets: this.#secrets, origin, records: stored });
     const times = { startTime: this.#startTime, endTime: new Date().toISOString() };
     try {
       await this.#lease.commit(snapshot, { ...note, ...times, version, resources: ordered.length });
     } catch (error) {
       throw journalWhole || !this.#intentStored ? unwritable(error) : await this.#keepLocally(snapshot, error);
     }
-    this.#state = { version, records: ordered, secrets: this.#secrets, fingerprint: snapshotChecksum(snapshot) };
+    this.#state = {
+      version,
+      records: ordered,
+      secrets: this.#secrets,
+      origin,
+      fingerprint: snapshotChecksum(snapshot),
+    };
     this.#journalled = undefined;
     this.#startTime = times.endTime;
   }

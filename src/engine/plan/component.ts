@@ -8,7 +8,7 @@ export async function planComponent(request: ResourceRequest): Promise<RecordSte
   const { context, declaration, desired, prior } = request;
   const inputs = context.info.preview ? desired.inputs : withoutUnknowns(desired.inputs);
   const base = prior
-    ? { ...inPlaceOf(prior, desired), outputs: prior.outputs }
+    ? { ...inPlaceOf(prior, desired), outputs: prior.outputs, private: prior.private }
     : { ...desired, key: context.ledger.newKey() };
   const record = { ...base, inputs, replacementTrigger: undefined };
   const op = prior ? "same" : "create";

@@ -20,7 +20,7 @@ export async function placement(
   if (prior.provider === desired.provider) return "here";
   const home = ledger.get(prior.provider);
   const move = await providers.compare(home, instance);
-  if (move === "same") return "here";
+  if (move === "same" || (move === "swapped" && instance.converts(prior.type, desired.type))) return "here";
   if (move === "unsure" && providers.onChange === "keep") return "here";
   if (move === "unsure" && (await calls.inSlot(() => providers.sees(instance, prior)))) return "here";
 

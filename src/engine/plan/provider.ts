@@ -27,16 +27,17 @@ export async function planProvider(request: ResourceRequest): Promise<RecordStep
     prior && move === "same"
       ? inPlaceOf(prior, desired)
       : { ...desired, key: context.ledger.newKey(), id: asUuid(context.seedFor(urn)) };
-  const changes = prior ? diffProperties(prior.inputs, instance.config) : [];
+  const stored = instance.storedConfig;
+  const changes = prior ? diffProperties(prior.inputs, stored) : [];
   const changed = changes.length > 0 || move !== "same" || prior?.package?.version !== found.identity.version;
   const op = !prior ? "create" : move === "different" ? "replace" : changed ? "update" : "same";
   return {
     action: "record",
     op,
-    record: { ...base, inputs: instance.config, outputs: instance.config, package: found.identity },
+    record: { ...base, inputs: stored, outputs: stored, package: found.identity },
     prior,
     serves: instance,
-    declared: declaredAs(request, op, config, instance.config),
+    declared: declaredAs(request, op, config, stored),
     complete: true,
     changes,
     reason: op === "replace" ? `its config ${instance.known ? "points" : "may point"} somewhere else` : undefined,

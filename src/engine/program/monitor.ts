@@ -11,7 +11,7 @@ import type {
   RunInfo,
 } from "../../model/monitor.ts";
 import type { PackageSchema } from "../../model/schema.ts";
-import { isUrn, STACK_TYPE, type Urn } from "../../model/urn.ts";
+import { isUrn, packageOf, STACK_TYPE, type Urn } from "../../model/urn.ts";
 import { UNKNOWN, type Unknown, type ValueMap } from "../../model/value.ts";
 import { type Declaration, notRun, outcomeOf, type StepResult } from "../resolve/declaration.ts";
 import { choiceOf } from "../resolve/default-providers.ts";
@@ -96,9 +96,9 @@ export class EngineMonitor implements Monitor {
     return { goal: joined, applied: [...caller.applied, ...author.applied] };
   }
 
-  async registerOutputs(urn: Urn, outputs: ValueMap): Promise<void> {
+  async registerOutputs(urn: Urn, outputs: ValueMap, notes?: ValueMap): Promise<void> {
     if (this.#phase !== "declaring") return;
-    await this.#track(this.#deployment.outputs.set(urn, outputs)).catch((error: unknown) => {
+    await this.#track(this.#deployment.outputs.set(urn, outputs, notes)).catch((error: unknown) => {
       this.#context.status.fail(error, { urn: isUrn(urn) ? urn : undefined });
     });
   }
@@ -130,6 +130,16 @@ export class EngineMonitor implements Monitor {
   async schema(packageName: string, choice: PackageChoice = {}): Promise<PackageSchema | undefined> {
     const { pool } = this.#context.providers;
     return pool.slot(await pool.resolve(packageName, choiceOf(choice)), {}).provider.schema();
+  }
+
+  async query(token: string, args: ValueMap, choice: PackageChoice = {}): Promise<ValueMap> {
+    const { providers, calls, report } = this.#context;
+    const { provider } = providers.pool.slot(await providers.pool.resolve(packageOf(token), choiceOf(choice)), {});
+    report.redactor.learn(args);
+    return calls.make({}, async (call) => {
+      if (!provider.query) throw new PlinthError(`the package "${packageOf(token)}" cannot answer ${token}`);
+      return provider.query(token, args, call);
+    });
   }
 
   addTransform(transform: Transform): void {

@@ -15,6 +15,7 @@ export class ComponentOutputs {
   readonly #deferred: DeferredScopes;
   readonly #set = new Set<Urn>();
   #ofStack: ValueMap | undefined;
+  #stackNotes: ValueMap | undefined;
 
   constructor(context: Context, registry: Registry, deferred: DeferredScopes) {
     this.#context = context;
@@ -23,10 +24,11 @@ export class ComponentOutputs {
   }
 
   /** The stack's outputs wait for `storeForStack`: Pulumi's SDKs send what they have even when the program throws. */
-  async set(urn: Urn, outputs: ValueMap): Promise<void> {
+  async set(urn: Urn, outputs: ValueMap, notes?: ValueMap): Promise<void> {
     if (urn !== this.#context.info.stackUrn) return this.#store(urn, outputs);
     this.#context.report.redactor.learn(outputs);
     this.#ofStack = outputs;
+    this.#stackNotes = notes;
   }
 
   /** Call it once the program has succeeded. */
@@ -35,7 +37,7 @@ export class ComponentOutputs {
     // A program that was cut short by an unknown has not dropped its outputs: it did not get to them.
     const cutShort = this.#deferred.under(info.stackUrn).some(({ matches }) => !matches);
     const unset = cutShort ? mapValues(ledger.current(info.stackUrn)?.outputs ?? {}, () => UNKNOWN) : {};
-    return this.#store(info.stackUrn, this.#ofStack ?? unset);
+    return this.#store(info.stackUrn, this.#ofStack ?? unset, this.#stackNotes);
   }
 
   /** Drops the old outputs of the components for which the program has certainly set none. */
@@ -47,7 +49,7 @@ export class ComponentOutputs {
     }
   }
 
-  async #store(urn: Urn, given: ValueMap): Promise<void> {
+  async #store(urn: Urn, given: ValueMap, notes?: ValueMap): Promise<void> {
     const { info, ledger, journal } = this.#context;
     const declaration = this.#registry.find(urn);
     // Pulumi's SDKs may do this for a custom resource too, whose outputs are its provider's to give.
@@ -65,6 +67,7 @@ export class ComponentOutputs {
       const kept = info.preview || !containsUnknown(value) ? value : own(record.outputs, name);
       return kept === undefined ? [] : [[name, kept] as const];
     });
-    ledger.putIfChanged({ ...record, outputs: Object.fromEntries(stored) });
+    const kept = notes && !info.preview && containsUnknown(notes) ? record.private : notes;
+    ledger.putIfChanged({ ...record, outputs: Object.fromEntries(stored), private: kept });
   }
 }

@@ -86,6 +86,16 @@ export class ProviderInstance {
     return new ProviderInstance(calls, this.#spec, this.#slot);
   }
 
+  /** The config without what must never be stored. */
+  get storedConfig(): ValueMap {
+    return this.#slot.provider.storedConfig?.(this.config) ?? this.config;
+  }
+
+  /** Whether it can take over, from whichever provider, a record of one type as a resource of another. */
+  converts(from: string, to: string): boolean {
+    return this.#slot.provider.converts?.(from, to) ?? false;
+  }
+
   /** A call that needs no config. */
   ask<T>(options: CallOptions, call: (provider: Provider, context: CallContext) => Promise<T>): Promise<T> {
     return this.#calls.make(options, (context) => call(this.#slot.provider, context));

@@ -33,6 +33,7 @@ import { reaches } from "./resource/reach.ts";
 import { importResource, readResource } from "./resource/read.ts";
 import type { ResourceExchange } from "./resource/snapshot.ts";
 import { echoedInputs, usesLegacySdk } from "./resource/unconfigured.ts";
+import type { Member } from "./schema/catalog.ts";
 import { packageSchema } from "./schema/package-schema.ts";
 import { checkSettings, compareSettings, configure, type SettingsChange } from "./settings.ts";
 
@@ -123,6 +124,19 @@ export class TerraformProvider implements Provider {
   async delete(request: StateRequest, context: CallContext): Promise<void> {
     const exchange = await this.#about(request, context);
     return exchange.subject.native ? deleteNative(exchange, request.prior) : deleteResource(exchange, request);
+  }
+
+  /** In the Terraform language, a `moved` block or a new source address says that the object is the same. */
+  converts(from: string, to: string): boolean {
+    return parseTerraformToken(from) !== undefined && parseTerraformToken(to) !== undefined;
+  }
+
+  /** The schema behind a resource's token. */
+  async member(token: string): Promise<Member> {
+    const [catalog, native] = [await this.#connection.catalog(), parseTerraformToken(token)];
+    return native
+      ? catalog.native.find(native.mode === "function" ? "managed" : native.mode, native.type)
+      : catalog.resources.find(token);
   }
 
   async reaches(request: StateRequest, context: CallContext): Promise<boolean> {
