@@ -111,6 +111,12 @@ describe("syntax errors", () => {
     expect(parse("#".repeat(MAX_FILE_SIZE + 1)).errors()).toEqual(["1: the file is larger than 32 MiB"]);
   });
 
+  test.each(["1", "𝒶"])("a very long run of %s is refused", (char) => {
+    expect(parse(`a = ${char.repeat(3_000_000)}`).errors()).toEqual([
+      "1: this name or number is longer than 10000 characters",
+    ]);
+  });
+
   test("an address has only names and literal keys", () => {
     const address = (text: string) => parseTraversal({ path: "<address>", text }, new Problems())?.steps.length;
     expect(['module.a["x"].b.c[0]', "a[b]", "a.b[*]", "a b"].map(address)).toEqual([

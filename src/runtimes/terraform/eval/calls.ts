@@ -1,7 +1,7 @@
 import { didYouMean } from "../../../util/suggest.ts";
 import { callFunction, FunctionError, findFunction, functionNames } from "../functions/index.ts";
 import type { Problem } from "../syntax/problems.ts";
-import type { Call } from "../syntax/tree.ts";
+import type { Call, Expression } from "../syntax/tree.ts";
 import {
   aType,
   boolType,
@@ -17,17 +17,30 @@ import {
 import type { Evaluation } from "./evaluation.ts";
 import { EvaluatorHost, TemplateError } from "./host.ts";
 
+/** As it is written, or a value that `...` expanded. */
+type Argument = Expression | TfValue;
+
+/** These evaluate their own arguments. */
+const LAZY_FUNCTIONS = new Map([
+  ["try", firstSuccess],
+  ["can", succeeds],
+]);
+
 export function call(node: Call, evaluation: Evaluation): TfValue {
   const { scope } = evaluation;
   if (!scope.host) return evaluation.fail(node.range, "this must be a constant, with no function calls");
   const name = node.name.startsWith("core::") ? node.name.slice("core::".length) : node.name;
-  if (name === "try") return firstSuccess(node, evaluation);
-  if (name === "can") return succeeds(node, evaluation);
-  const fn = findFunction(node.name) ?? (node.name.startsWith("provider::") && scope.providerFunction?.(node.name));
+  const fn =
+    LAZY_FUNCTIONS.get(name) ??
+    findFunction(node.name) ??
+    (node.name.startsWith("provider::") && scope.providerFunction?.(node.name));
   if (!fn) return evaluation.fail(node.range, `there is no function named "${node.name}"`, () => hintFor(name));
   const before = evaluation.errors.length;
-  const args = argumentsOf(node, evaluation);
-  if (!args || evaluation.errors.length > before) return DYNAMIC;
+  const given = argumentsOf(node, evaluation);
+  if (!given) return DYNAMIC;
+  if (typeof fn === "function") return fn(given, node, evaluation);
+  const args = given.map((argument) => ("range" in argument ? evaluation.value(argument) : argument));
+  if (evaluation.errors.length > before) return DYNAMIC;
   try {
     return callFunction(fn, args, new EvaluatorHost(scope.host, evaluation));
   } catch (error) {
@@ -40,46 +53,43 @@ export function call(node: Call, evaluation: Evaluation): TfValue {
 function hintFor(name: string): string | undefined {
   if (name.startsWith("provider::"))
     return "The provider must be in this module's required_providers, and have the function.";
-  return didYouMean(name, [...functionNames(), "try", "can"]);
+  return didYouMean(name, [...functionNames(), ...LAZY_FUNCTIONS.keys()]);
 }
 
 /** Undefined if even their number is unknown. */
-function argumentsOf(node: Call, evaluation: Evaluation): TfValue[] | undefined {
-  const args = node.args.map((argument) => evaluation.value(argument));
-  const last = node.expandsLast ? args.pop() : undefined;
-  if (!last) return args;
-  if (isSequence(last)) return args.concat(last.value.map((item) => withMarks(item, last.marks)));
-  if (last.kind !== "unknown" || !["dynamic", "list", "set", "tuple"].includes(typeKind(last))) {
-    const what = last.kind === "null" ? "null" : aType(last.type);
-    evaluation.fail((node.args.at(-1) ?? node).range, `only a list, set or tuple can be expanded, and this is ${what}`);
+function argumentsOf({ args, expandsLast }: Call, evaluation: Evaluation): readonly Argument[] | undefined {
+  const last = args.at(-1);
+  if (!expandsLast || !last) return args;
+  const [value, errors] = evaluation.trial(last);
+  if (errors.length > 0) evaluation.keep(errors);
+  else if (isSequence(value)) return [...args.slice(0, -1), ...value.value.map((item) => withMarks(item, value.marks))];
+  else if (value.kind !== "unknown" || !["dynamic", "list", "set", "tuple"].includes(typeKind(value))) {
+    const what = value.kind === "null" ? "null" : aType(value.type);
+    evaluation.fail(last.range, `only a list, set or tuple can be expanded, and this is ${what}`);
   }
   return undefined;
 }
 
+const attempt = (argument: Argument, evaluation: Evaluation): [TfValue, Problem[]] =>
+  "range" in argument ? evaluation.trial(argument) : [argument, []];
+
 /** A result with any unknown part might still fail once that part is known. */
-function firstSuccess(node: Call, evaluation: Evaluation): TfValue {
+function firstSuccess(args: readonly Argument[], { range }: Call, evaluation: Evaluation): TfValue {
+  if (args.length === 0) return evaluation.fail(range, "try() needs at least one argument");
   const failures: Problem[] = [];
-  for (const argument of node.expandsLast ? node.args.slice(0, -1) : node.args) {
-    const [value, errors] = evaluation.trial(argument);
-    if (errors.length === 0) return value.whollyKnown ? value : DYNAMIC;
-    failures.push(errors[0] as Problem);
+  for (const argument of args) {
+    const [value, [error]] = attempt(argument, evaluation);
+    if (!error) return value.whollyKnown ? value : DYNAMIC;
+    failures.push(error);
   }
-  const before = evaluation.errors.length;
-  const expanded = node.expandsLast ? argumentsOf({ ...node, args: node.args.slice(-1) }, evaluation) : [];
-  if (!expanded || evaluation.errors.length > before) return DYNAMIC;
-  if (expanded[0]) return expanded[0].whollyKnown ? expanded[0] : DYNAMIC;
-  if (failures.length === 0) return evaluation.fail(node.range, "try() needs at least one argument");
-  return evaluation.fail(node.range, "every argument of try() failed", () =>
+  return evaluation.fail(range, "every argument of try() failed", () =>
     failures.map(({ message }, index) => `Argument ${index + 1}: ${message}.`).join(" "),
   );
 }
 
-function succeeds(node: Call, evaluation: Evaluation): TfValue {
-  const expanded = node.expandsLast ? argumentsOf(node, evaluation) : node.args;
-  if (!expanded) return DYNAMIC;
-  const [only] = expanded;
-  if (!only || expanded.length > 1) return evaluation.fail(node.range, "can() takes exactly one argument");
-  const [value, errors] = "range" in only ? evaluation.trial(only) : [only, []];
+function succeeds([only, extra]: readonly Argument[], { range }: Call, evaluation: Evaluation): TfValue {
+  if (!only || extra) return evaluation.fail(range, "can() takes exactly one argument");
+  const [value, errors] = attempt(only, evaluation);
   if (errors.length > 0) return FALSE;
   return value.whollyKnown ? TRUE : unknownValue(boolType);
 }

@@ -10,6 +10,7 @@ import {
   objectValue,
   stringType,
   stringValue,
+  type TfType,
   type TfValue,
   tupleValue,
   typeKind,
@@ -110,8 +111,10 @@ class LoopResults {
   }
 
   /** A value that the shape of the result depends on. The result takes its marks, and is unknown if it is. */
-  #decisive(node: Expression, type: typeof boolType, what: string): TfValue | undefined {
-    const value = this.#evaluation.required(this.#evaluation.value(node), type, node.range, what);
+  #decisive(node: Expression, type: TfType, what: string): TfValue | undefined {
+    const given = this.#evaluation.value(node);
+    const undecidedKey = given.kind === "unknown" && node === this.#node.key;
+    const value = undecidedKey ? given : this.#evaluation.required(given, type, node.range, what);
     this.#marks |= value?.marks ?? 0;
     if (value && value.kind !== "unknown") return value;
     this.#known = false;

@@ -45,10 +45,10 @@ export function binary(node: Binary, evaluation: Evaluation): TfValue {
   const left = operand(givenLeft, operands, node.left, evaluation);
   const right = operand(givenRight, operands, node.right, evaluation);
   if (left && right && operands === boolType) {
-    const decided = shortCircuit(node.operator === "||", left, right);
+    const decided = shortCircuit(node.operator === "||", [left, right]);
     if (decided) {
-      evaluation.keep(decided.by === left ? leftErrors : rightErrors);
-      return withMarks(decided.result, left.marks | right.marks);
+      evaluation.keep(decided[0] === 0 ? leftErrors : rightErrors);
+      return withMarks(decided[1], left.marks | right.marks);
     }
   }
   evaluation.keep(leftErrors);
@@ -71,11 +71,15 @@ function operand(value: TfValue, type: TfType, node: Expression, evaluation: Eva
   }
 }
 
-/** The result, if one operand decides it. The errors of the other operand then do not count. */
-function shortCircuit(decisive: boolean, left: TfValue, right: TfValue): { by: TfValue; result: TfValue } | undefined {
-  const by = [left, right].find(({ value }) => value === decisive);
-  if (by) return { by, result: values.boolValue(decisive) };
-  return undefined;
+/**
+ * The result if one operand decides it or is unknown, and which: the errors of the other one then do not count. As in
+ * OpenTofu, null is false here, so only `null || false` and the like are errors.
+ */
+function shortCircuit(decisive: boolean, operands: readonly TfValue[]): [by: number, result: TfValue] | undefined {
+  const by = operands.findIndex(({ kind, value }) => kind !== "unknown" && (value === true) === decisive);
+  if (by >= 0) return [by, values.boolValue(decisive)];
+  const unknown = operands.findIndex(({ kind }) => kind === "unknown");
+  return unknown < 0 ? undefined : [unknown, unknownValue(boolType, values.NOT_NULL)];
 }
 
 export function conditional(node: Conditional, evaluation: Evaluation): TfValue {

@@ -14,8 +14,10 @@ export class SyntaxFailure {
   }
 }
 
-const IDENTIFIER = /[\p{ID_Start}_][\p{ID_Continue}-]*/uy;
-const NUMBER = /\d(?:\.*(?:\d|[eE][+-]?\d))*/y;
+// These two patterns are bounded, because each of their repeats takes room on the stack.
+const MAX_TOKEN = 10_000;
+const IDENTIFIER = /[\p{ID_Start}_][\p{ID_Continue}-]{0,10000}/uy;
+const NUMBER = /\d(?:\.*(?:\d|[eE][+-]?\d)){0,10000}/y;
 const VALID_NUMBER = /^\d+(?:\.\d*)?(?:[eE][+-]?\d+)?$/;
 
 export function isIdentifier(text: string): boolean {
@@ -116,8 +118,14 @@ export class Scanner {
   }
 
   identifier(): string | undefined {
-    this.peek();
-    return this.match(IDENTIFIER);
+    return this.#token(IDENTIFIER);
+  }
+
+  #token(pattern: RegExp): string | undefined {
+    const start = this.start();
+    const text = this.match(pattern);
+    if (!text || text.length <= MAX_TOKEN) return text;
+    this.fail(this.range(start), `this name or number is longer than ${MAX_TOKEN} characters`);
   }
 
   acceptKeyword(keyword: string): boolean {
@@ -130,7 +138,7 @@ export class Scanner {
 
   number(): string | undefined {
     const start = this.start();
-    const text = this.match(NUMBER);
+    const text = this.#token(NUMBER);
     if (text !== undefined && !VALID_NUMBER.test(text)) this.fail(this.range(start), "this is not a valid number");
     return text;
   }

@@ -1,4 +1,5 @@
 import type { Scanner } from "./scanner.ts";
+import type { Range } from "./source.ts";
 import { assemble, removeIndent, type TemplateToken, trimEnd, trimStart } from "./template-tokens.ts";
 import type { Expression } from "./tree.ts";
 
@@ -10,7 +11,7 @@ const QUOTED_RUN = /[^"\\$%\r\n]+/y;
 const LINE_RUN = /[^$%\r\n]+/y;
 const UNICODE_ESCAPE = /\\u[\da-fA-F]{4}|\\U[\da-fA-F]{8}/y;
 const ESCAPES: Readonly<Record<string, string>> = { n: "\n", r: "\r", t: "\t", '"': '"', "\\": "\\" };
-const HEREDOC_START = /<<-?[\p{ID_Start}_][\p{ID_Continue}-]*(?=\r?\n)/uy;
+const HEREDOC_START = /<<-?[\p{ID_Start}_][\p{ID_Continue}-]{0,1000}(?=\r?\n)/uy;
 
 export function parseQuoted(scanner: Scanner, expression: ExpressionParser): Expression {
   const start = scanner.position;
@@ -34,24 +35,27 @@ export function parseHeredoc(scanner: Scanner, expression: ExpressionParser): Ex
   const opener =
     scanner.match(HEREDOC_START) ??
     scanner.fail(scanner.range(start, start + 2), "a heredoc starts with <<NAME or <<-NAME, at the end of a line");
-  const marker = opener.replace(/^<<-?/, "");
   const reader = new TemplateReader(scanner, expression);
-  const { text } = scanner;
-  scanner.position = text.indexOf("\n", scanner.position) + 1;
-  for (;;) {
-    if (text[scanner.position - 1] === "\n" || scanner.position >= text.length) {
-      const end = text.indexOf("\n", scanner.position);
-      if (end < 0) {
-        const hint = `End it with a line that holds only ${marker}, followed by a line ending.`;
-        scanner.fail(scanner.range(start, start + opener.length), "this heredoc has no end", hint);
-      }
-      if (trimStart(trimEnd(text.slice(scanner.position, end))) === marker) {
-        scanner.position = end;
-        return assemble(opener[2] === "-" ? removeIndent(reader.tokens) : reader.tokens, scanner.range(start));
-      }
-    }
-    reader.read(false);
+  const header = scanner.range(start);
+  scanner.position = scanner.text.indexOf("\n", scanner.position) + 1;
+  while (!endsHeredoc(scanner, opener.replace(/^<<-?/, ""), header)) reader.read(false);
+  const stray = scanner.text.slice(start, scanner.position + 1).search(/\r(?!\n)/);
+  if (stray >= 0) scanner.fail(scanner.range(start + stray), "a carriage return must be followed by a line feed");
+  return assemble(opener[2] === "-" ? removeIndent(reader.tokens) : reader.tokens, scanner.range(start));
+}
+
+/** Takes a line that holds only the marker, up to its line ending. */
+function endsHeredoc(scanner: Scanner, marker: string, header: Range): boolean {
+  const { text, position } = scanner;
+  if (text[position - 1] !== "\n" && position < text.length) return false;
+  const end = text.indexOf("\n", position);
+  if (end < 0) {
+    const hint = `End it with a line that holds only ${marker}, followed by a line ending.`;
+    scanner.fail(header, "this heredoc has no end", hint);
   }
+  if (trimStart(trimEnd(text.slice(position, end))) !== marker) return false;
+  scanner.position = end;
+  return true;
 }
 
 /** A template that is the whole text: a template file, or a JSON string. */
