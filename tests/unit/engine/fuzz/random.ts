@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 
-/** A small seeded generator. Scenarios depend on the state that they reach, so they are drawn as they go. */
+/** A small seeded generator. */
 export class Random {
   #state: number;
 
@@ -17,4 +17,5 @@ export class Random {
   pick = <T>(items: readonly T[]): T => items[this.below(items.length)]!;
   maybe = <T>(probability: number, items: readonly T[]) =>
     items.length > 0 && this.chance(probability) ? this.pick(items) : undefined;
+  flag = (probability: number) => this.chance(probability) || undefined;
 }
