@@ -3,7 +3,8 @@ import assert from "node:assert/strict";
 import type { Diagnostic } from "../../../../../src/model/diagnostic.ts";
 import { describeUrn, type Urn } from "../../../../../src/model/urn.ts";
 import { Ledger } from "../../../../../src/state/ledger.ts";
-import { holdsObject, type ResourceRecord } from "../../../../../src/state/record.ts";
+import { holdsObject, isCurrent, isDeleted, pendingOperation } from "../../../../../src/state/lifecycle.ts";
+import type { ResourceRecord } from "../../../../../src/state/record.ts";
 import { type ModelCloud, objectIdOf } from "../../../../support/model-cloud.ts";
 import { nameOf, nodeIdOf, urnsOf } from "../names.ts";
 import { isProtected, isSelected, nodeFor, type Observed } from "./run.ts";
@@ -25,8 +26,6 @@ interface Case extends Circumstances {
   other: Urn;
   others: ResourceRecord[];
 }
-
-const isPending = (record: ResourceRecord) => record.pending !== undefined;
 
 /** The first pattern that matches a message says when that error is due. */
 export const ERRORS: [name: string, pattern: RegExp, isDue: (c: Case) => unknown][] = [
@@ -55,7 +54,7 @@ export const ERRORS: [name: string, pattern: RegExp, isDue: (c: Case) => unknown
     /would also .*`import`/,
     (c) => c.others.some(({ importId }) => importId) && needs(c, c.other, c.urn),
   ],
-  ["interrupted dependent", /would also .*interrupted/, (c) => c.others.some(isPending) && needs(c, c.other, c.urn)],
+  ["interrupted dependent", /would also .*interrupted/, (c) => c.others.some(pendingOperation) && needs(c, c.other, c.urn)],
   [
     "untargeted dependent",
     /would also .*not targeted/,
@@ -91,7 +90,7 @@ export const ERRORS: [name: string, pattern: RegExp, isDue: (c: Case) => unknown
   [
     "interrupted",
     /interrupted/,
-    (c) => c.own.some(isPending) && (!c.cloud.recovers || c.process.failedCalls.length || c.process.struck),
+    (c) => c.own.some(pendingOperation) && (!c.cloud.recovers || c.process.failedCalls.length || c.process.struck),
   ],
   ["not approved", /the preview did not show/, (c) => c.round.approval && mayDepart(c)],
   ["not in the plan", /the plan shows|not in the plan/, (c) => c.round.approval === "saved plan" && mayDepart(c)],
@@ -135,17 +134,17 @@ const isDeclared = ({ program }: Case, urn: Urn) =>
   urnsOf(program.nodes).includes(urn) && !program.deferred.has(nodeIdOf(urn));
 const isUnwanted = (c: Case) => c.round.operation === "destroy" || !isDeclared(c, c.urn);
 const exists = ({ result }: Case, urn: Urn) =>
-  result.records.some((each) => each.urn === urn && !each.superseded && !each.vacant && each.pending !== "create");
+  result.records.some((each) => each.urn === urn && isCurrent(each) && !isDeleted(each));
 
 const stays = (c: Case) =>
   !isSelected(c.targeting, c.other) ||
-  c.others.some((record) => isPending(record) || (record.protect && c.round.flags?.excludeProtected)) ||
+  c.others.some((record) => pendingOperation(record) || (record.protect && c.round.flags?.excludeProtected)) ||
   (!c.round.operation && nodeFor(c.program, c.other));
 
 /** A dependent cannot be made again once its own step has failed or been skipped. */
 const hasOtherProblem = ({ result, message, before, targeting }: Case) =>
   result.diagnostics.some((each) => each.severity === "error" && each.message !== message) ||
-  before.some(isPending) ||
+  before.some(pendingOperation) ||
   targeting.target ||
   targeting.exclude;
 

@@ -1,7 +1,8 @@
 // Watches the cloud and the state together: no object is lost, and none is harmed.
 import assert from "node:assert/strict";
 import type { EngineEvent } from "../../../../../src/model/events.ts";
-import { holdsObject, type ResourceRecord } from "../../../../../src/state/record.ts";
+import { holdsObject, pendingOperation } from "../../../../../src/state/lifecycle.ts";
+import type { ResourceRecord } from "../../../../../src/state/record.ts";
 import {
   type CloudObject,
   type ModelCloud,
@@ -13,7 +14,6 @@ import { nameOf } from "../names.ts";
 
 type Records = readonly ResourceRecord[];
 
-const pendingOf = (record: ResourceRecord) => record.pending;
 const heldBy = (records: Records) => new Set(records.filter(holdsObject).map(objectIdOf));
 
 export class ObjectWatch {
@@ -39,7 +39,7 @@ export class ObjectWatch {
 
   /** A call may change the cloud only once the backend has its intent. */
   checkWrite({ phase, urn, inputs }: Write, durable: Records) {
-    if (!durable.some((record) => record.urn === urn && pendingOf(record) === phase))
+    if (!durable.some((record) => record.urn === urn && pendingOperation(record) === phase))
       this.cloud.violations.push(`a call came before its intent was stored: ${phase} ${nameOf(urn)}`);
     for (const { port, cidr } of (inputs?.rules ?? []) as Rule[])
       if (!cidr.startsWith(`${port}/`))
@@ -76,7 +76,7 @@ export class ObjectWatch {
   checkAllTracked(records: Records) {
     const held = heldBy(records);
     for (const id of held) this.cloud.accountedFor.add(id ?? "");
-    const pending = new Set(records.filter((record) => pendingOf(record) === "create").map(({ urn }) => nameOf(urn)));
+    const pending = new Set(records.filter((record) => pendingOperation(record) === "create").map(({ urn }) => nameOf(urn)));
     for (const { id, maker } of this.cloud.objects.values()) {
       const known = held.has(id) || pending.has(maker) || this.#released.has(id) || /^(id|import):/.test(maker);
       assert(known, `the stored state has lost an object: ${id}`);
@@ -91,7 +91,7 @@ export class ObjectWatch {
     for (const record of records.filter((each) => holdsObject(each) || each.kind === "external")) {
       const id = objectIdOf(record);
       if (id === undefined || this.cloud.objects.has(id) || this.vanished.has(id)) continue;
-      assert(!finished || pendingOf(record), `a remaining record's object was deleted: ${id} of ${nameOf(record.urn)}`);
+      assert(!finished || pendingOperation(record), `a remaining record's object was deleted: ${id} of ${nameOf(record.urn)}`);
       this.vanished.add(id);
     }
   }

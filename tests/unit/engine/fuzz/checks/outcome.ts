@@ -1,14 +1,15 @@
 // After a clean update, the cloud and the state are what the program says.
 import assert from "node:assert/strict";
 import { equivalent } from "../../../../../src/model/value-walk.ts";
-import { edgesOf, holdsObject, type ResourceRecord } from "../../../../../src/state/record.ts";
+import { holdsObject } from "../../../../../src/state/lifecycle.ts";
+import { edgesOf, type ResourceRecord } from "../../../../../src/state/record.ts";
 import { type ModelCloud, objectIdOf, sortRules } from "../../../../support/model-cloud.ts";
 import { childUrn, type Placed } from "../names.ts";
 
 export function checkOutcome(nodes: Placed[], records: readonly ResourceRecord[], cloud: ModelCloud, region: string) {
   for (const record of records) {
     assert(
-      !(record.superseded || record.vacant || record.pending || record.unfinished),
+      record.status === "live" && !record.tainted,
       `work is left over: ${record.urn}`,
     );
     if (!holdsObject(record)) continue;
