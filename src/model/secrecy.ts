@@ -31,3 +31,16 @@ export function copySecretMarks(target: ValueMap, model: ValueMap): ValueMap {
     return isList(value) && isList(pattern) && containsSecret(value) ? value : secretOf(value);
   });
 }
+
+/**
+ * Like {@link copySecretMarks}, and where `target` has no value for a secret of `model` it gets a secret null, which
+ * means the same as none. A value that is later found at that place can then be marked from `target`.
+ */
+export function reserveSecretMarks(target: ValueMap, model: ValueMap): ValueMap {
+  const reserved = Object.entries(model).flatMap(([key, pattern]): [string, Value][] => {
+    const value = own(target, key) ?? null;
+    if (!containsSecret(pattern)) return [];
+    return [[key, isMap(value) && isMap(pattern) ? reserveSecretMarks(value, pattern) : value]];
+  });
+  return reserved.length === 0 ? target : copySecretMarks({ ...target, ...Object.fromEntries(reserved) }, model);
+}

@@ -1,4 +1,5 @@
 // The life of a record: its statuses, what each means, and every transition between them.
+import { reserveSecretMarks } from "../model/secrecy.ts";
 import type { Edges, RecordKey, RecordStatus, ResourceRecord, Taint } from "./record.ts";
 
 export type PendingOperation = "create" | "update" | "delete";
@@ -56,9 +57,10 @@ export function beginCreate(planned: ResourceRecord, prior: ResourceRecord | und
   return { ...planned, id: prior?.id, outputs: {}, status: prior ? "recreating" : "creating" };
 }
 
-/** The intent to update `prior` to `planned`. */
+/** The intent to update `prior` to `planned`. If it is interrupted, a read may find the new secrets in the object. */
 export function beginUpdate(planned: ResourceRecord, prior: ResourceRecord): ResourceRecord {
-  return { ...keepPriorState(planned, prior), status: "updating" };
+  const inputs = reserveSecretMarks(prior.inputs, planned.inputs);
+  return { ...keepPriorState(planned, prior), inputs, status: "updating" };
 }
 
 export function beginDelete(record: ResourceRecord): ResourceRecord {

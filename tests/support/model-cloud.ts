@@ -193,7 +193,9 @@ export class ModelCloud {
         if (prior && !object) throw new PlinthError(`${objectIdOf({ type, ...prior })} does not exist in ${region()}`);
         this.beforeWrite({ phase: prior ? "update" : "create", urn, object, inputs: reveal(inputs) });
         if (!object) return leave(fault, this.#create(region(), type, name, reveal(inputs)), inputs);
-        if (fault !== "partial") object.inputs = reveal(inputs);
+        // Of a half-done update, only a new password takes effect.
+        const { password } = inputs;
+        object.inputs = reveal(fault !== "partial" ? inputs : { ...object.inputs, ...(password ? { password } : {}) });
         return leave(fault, object, inputs);
       },
       read: async (request, context) => {

@@ -1,8 +1,10 @@
 // The one path of every step: approval, secrets, intent, the provider's call, commit, events.
+
 import { diagnosticsOf } from "../../model/diagnostic.ts";
 import type { RunInfo } from "../../model/monitor.ts";
 import type { ResourceState } from "../../model/provider.ts";
 import { isPartialFailure, isUncertainFailure, UncertainFailure } from "../../model/provider-error.ts";
+import { reserveSecretMarks } from "../../model/secrecy.ts";
 import { containsUnknown } from "../../model/value-walk.ts";
 import type { Ledger } from "../../state/ledger.ts";
 import {
@@ -182,7 +184,7 @@ function createOrUpdate({ ledger, report }: StepContext, step: ApplyStep): Provi
         const halfDone = withState(updated ? keepPriorState(planned, updated) : planned, error.state);
         const errors = diagnosticsOf(error).map(({ message }) => report.redactor.text(message));
         // A half-done update keeps its old inputs, so that the next plan finds the same difference.
-        const inputs = request.prior?.inputs ?? halfDone.inputs;
+        const inputs = request.prior ? reserveSecretMarks(request.prior.inputs, planned.inputs) : halfDone.inputs;
         const tainted = taint({ ...halfDone, inputs }, { operation: prior?.tainted?.operation ?? operation, errors });
         ledger.put(tainted, ...(oldCopy ? [depose(oldCopy)] : []));
       } else if (!isOutcomeOpen(error)) {

@@ -1,5 +1,6 @@
 import type { Program } from "../../model/monitor.ts";
 import { selectOnly } from "../approval/selection.ts";
+import { findCyclicNeed } from "../plan/checks.ts";
 import { type Deployment, newDeployment } from "../program/deployment.ts";
 import { runProgram } from "../program/lifetime.ts";
 import { kindOf } from "../resolve/declaration.ts";
@@ -23,8 +24,12 @@ export async function observe(run: Run, program: Program): Promise<Deployment> {
   void run.status.stopping.then(() => quiet.status.halt());
   void run.calls.whenForced.then(() => quiet.calls.force());
 
+  // Managed resources keep their old edges here, so what now needs one of its former dependents is left as it is too.
   const selection = selectOnly(
-    ({ goal }, needs) => kindOf(goal) !== "custom" && needs.every(({ result }) => result?.key !== undefined),
+    ({ goal, prior }, needs) =>
+      kindOf(goal) !== "custom" &&
+      needs.every(({ result }) => result?.key !== undefined) &&
+      !findCyclicNeed(quiet.ledger, prior, needs),
   );
   const deployment = newDeployment(quiet, selection);
   await runProgram(quiet, deployment, program);

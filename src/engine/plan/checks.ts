@@ -1,8 +1,10 @@
 // Mistakes in a resource that show only against the state, the selection or its provider's answer.
 import { PlinthError } from "../../model/diagnostic.ts";
 import { describeUrn } from "../../model/urn.ts";
+import type { LedgerView } from "../../state/ledger.ts";
 import { edgesOf, type ResourceRecord } from "../../state/record.ts";
 import { didYouMean } from "../../util/suggest.ts";
+import type { Declaration } from "../resolve/declaration.ts";
 import { allNeeds, type Needs } from "../resolve/needs.ts";
 import type { ResourceRequest } from "./request.ts";
 
@@ -28,14 +30,27 @@ export function checkKind({ prior, desired: { kind } }: ResourceRequest): void {
 
 /** Say that B needed A, the program turned that round, and only A is targeted. B keeps its edge, so A cannot get its own. */
 export function checkNoCycle({ context, prior, needs }: ResourceRequest): void {
-  if (!prior) return;
+  const need = findCyclicNeed(context.ledger, prior, allNeeds(needs));
+  if (!need) return;
+  const problem = `it now needs ${describeUrn(need.urn)}, which still needs it through a resource that is not targeted`;
+  throw new PlinthError(problem, { hint: "Add --target-dependents, or deploy the whole stack." });
+}
+
+/** The first of a resource's new needs whose record still depends on `prior`. */
+export function findCyclicNeed(
+  ledger: LedgerView,
+  prior: ResourceRecord | undefined,
+  needs: readonly Declaration[],
+): Declaration | undefined {
+  if (!prior) return undefined;
   const known = new Set(edgesOf(prior));
-  for (const { urn, result } of allNeeds(needs)) {
-    if (result?.key === undefined || !result.anchored || known.has(result.key)) continue;
-    if (!context.ledger.withDependencies([result.key]).has(prior.key)) continue;
-    const problem = `it now needs ${describeUrn(urn)}, which still needs it through a resource that is not targeted`;
-    throw new PlinthError(problem, { hint: "Add --target-dependents, or deploy the whole stack." });
-  }
+  return needs.find(
+    ({ result }) =>
+      result?.key !== undefined &&
+      result.anchored &&
+      !known.has(result.key) &&
+      ledger.withDependencies([result.key]).has(prior.key),
+  );
 }
 
 /** An output may just be unset, so only a name that is close to another's is taken for a mistake. */

@@ -24,4 +24,34 @@ export const REGRESSIONS: Record<string, History> = {
       },
     ],
   },
+
+  "a secret that an interrupted update added stays secret when the object is read": {
+    rounds: [
+      { program: [{ id: "t0" }, { id: "t1", inputs: { tags: { team: 0 } } }] },
+      {
+        program: [
+          { id: "t0", secret: "input" },
+          { id: "t1", secret: "nested", inputs: { tags: { team: 0 } } },
+        ],
+        trouble: { kind: "faults", faults: { "update t0": "lost", "update t1": "lost" } },
+      },
+      { operation: "refresh" },
+    ],
+  },
+  "a secret that a half-done update added stays secret when the object is read": {
+    rounds: [
+      { program: [{ id: "t0" }] },
+      { program: [{ id: "t0", secret: "input" }], trouble: { kind: "faults", faults: { "update t0": "partial" } } },
+      { operation: "refresh" },
+    ],
+  },
+  "--run-program accepts a provider that now needs a resource which it used to serve": {
+    rounds: [
+      { program: [{ id: "p0" }, { id: "t1", refs: { provider: "p0" } }] },
+      {
+        program: [{ id: "t1" }, { id: "p0", aliased: true, refs: { parent: "t1" } }],
+        flags: { runProgram: true, refresh: true },
+      },
+    ],
+  },
 };

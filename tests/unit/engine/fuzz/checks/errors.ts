@@ -54,7 +54,11 @@ export const ERRORS: [name: string, pattern: RegExp, isDue: (c: Case) => unknown
     /would also .*`import`/,
     (c) => c.others.some(({ importId }) => importId) && needs(c, c.other, c.urn),
   ],
-  ["interrupted dependent", /would also .*interrupted/, (c) => c.others.some(pendingOperation) && needs(c, c.other, c.urn)],
+  [
+    "interrupted dependent",
+    /would also .*interrupted/,
+    (c) => c.others.some(pendingOperation) && needs(c, c.other, c.urn),
+  ],
   [
     "untargeted dependent",
     /would also .*not targeted/,

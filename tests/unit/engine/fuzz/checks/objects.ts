@@ -76,7 +76,9 @@ export class ObjectWatch {
   checkAllTracked(records: Records) {
     const held = heldBy(records);
     for (const id of held) this.cloud.accountedFor.add(id ?? "");
-    const pending = new Set(records.filter((record) => pendingOperation(record) === "create").map(({ urn }) => nameOf(urn)));
+    const pending = new Set(
+      records.filter((record) => pendingOperation(record) === "create").map(({ urn }) => nameOf(urn)),
+    );
     for (const { id, maker } of this.cloud.objects.values()) {
       const known = held.has(id) || pending.has(maker) || this.#released.has(id) || /^(id|import):/.test(maker);
       assert(known, `the stored state has lost an object: ${id}`);
@@ -91,7 +93,10 @@ export class ObjectWatch {
     for (const record of records.filter((each) => holdsObject(each) || each.kind === "external")) {
       const id = objectIdOf(record);
       if (id === undefined || this.cloud.objects.has(id) || this.vanished.has(id)) continue;
-      assert(!finished || pendingOperation(record), `a remaining record's object was deleted: ${id} of ${nameOf(record.urn)}`);
+      assert(
+        !finished || pendingOperation(record),
+        `a remaining record's object was deleted: ${id} of ${nameOf(record.urn)}`,
+      );
       this.vanished.add(id);
     }
   }

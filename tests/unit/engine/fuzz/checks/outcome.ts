@@ -8,10 +8,7 @@ import { childUrn, type Placed } from "../names.ts";
 
 export function checkOutcome(nodes: Placed[], records: readonly ResourceRecord[], cloud: ModelCloud, region: string) {
   for (const record of records) {
-    assert(
-      record.status === "live" && !record.tainted,
-      `work is left over: ${record.urn}`,
-    );
+    assert(record.status === "live" && !record.tainted, `work is left over: ${record.urn}`);
     if (!holdsObject(record)) continue;
     const inputs = cloud.objects.get(objectIdOf(record)!)?.inputs;
     assert(
