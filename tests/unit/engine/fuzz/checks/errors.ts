@@ -44,6 +44,8 @@ export const ERRORS: [name: string, pattern: RegExp, isDue: (c: Case) => unknown
     (c) => c.vanished.has(c.message.split(" ")[0]!) || c.process.struck === "pause",
   ],
 
+  ["object deleted meanwhile", /there is no object with the ID/, (c) => c.process.struck === "pause"],
+
   [
     "protected dependent",
     /would also .*is protected/,
