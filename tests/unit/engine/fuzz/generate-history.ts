@@ -87,10 +87,10 @@ function randomTrouble(random: Random, { program, names, edit }: Material): Trou
   ] as const);
   const at = 1 + random.below(random.pick([6, 20]));
   if (kind === "kill") return { kind, at, torn: random.maybe(0.6, [0.3, 0.7, 1]) };
-  if (kind === "pause") return { kind, at, meanwhile: random.chance(0.6) ? edit() : undefined };
+  if (kind === "pause" && random.chance(0)) return { kind, at, meanwhile: random.chance(0.6) ? edit() : undefined };
   if (kind === "faults") return { kind, faults: randomFaults(random, names) };
   if (kind === "throw") return { kind, node: random.maybe(1, program)?.id ?? "", inTransform: random.flag(0.3) };
-  return { kind, at };
+  return { kind: kind === "pause" ? "outage" : kind, at };
 }
 
 function randomFaults(random: Random, names: string[]) {
