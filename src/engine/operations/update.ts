@@ -64,6 +64,12 @@ async function setAsideUndecided(
   // With --target-dependents, what it comes to depend on may make it a target.
   const mayChange = (record: ResourceRecord): boolean =>
     run.options.targetDependents || selection.includesRecord(record);
+  // That holds too for a resource that has only now moved into a callback, and that nothing else would show.
+  const { skippedApply } = deployment.deferred;
+  if (skippedApply && run.options.targetDependents) {
+    const untargeted = absent.filter((record) => !selection.includesRecord(record) && !isDefaultProviderRecord(record));
+    for (const { key } of untargeted) undecided.set(key, undecided.get(key) ?? skippedApply);
+  }
   const shown = absent.filter((record) => undecided.has(record.key) && mayChange(record));
   for (const prior of shown) {
     const { reason, source } = undecided.get(prior.key) ?? {};

@@ -125,9 +125,11 @@ export class Player {
     const { world } = this;
     world.log.push("converge");
     world.cloud.recovers = true;
-    await world.storage.state.write({ operation: "edit" }, (writer) =>
-      writer.commit(writer.state.records.map(unguardRecord), { kind: "edit", result: "succeeded" }),
-    );
+    if (world.records.some(({ protect, importId }) => protect || importId)) {
+      await world.storage.state.write({ operation: "edit" }, (writer) =>
+        writer.commit(writer.state.records.map(unguardRecord), { kind: "edit", result: "succeeded" }),
+      );
+    }
     const nodes = this.#names.place(this.#program).map(unguardNode);
     const clean = async (round: Round) => {
       const run = await world.run({ round, nodes, targeting: {} });

@@ -54,4 +54,14 @@ export const REGRESSIONS: Record<string, History> = {
       },
     ],
   },
+
+  "a preview lists a resource that has moved into a callback, if --target-dependents may come to include it": {
+    rounds: [
+      { program: [{ id: "t1" }] },
+      {
+        program: [{ id: "t2" }, { id: "t1", refs: { apply: "t2", link: "t2" } }],
+        flags: { target: ["t2"], targetDependents: true },
+      },
+    ],
+  },
 };

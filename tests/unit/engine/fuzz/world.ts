@@ -32,7 +32,7 @@ export class World {
   /** The kinds of step, trouble and error that have occurred. */
   readonly seen = new Set<string>();
   region: string | undefined;
-  /** As last read from the backend. */
+  /** As they are stored. */
   records: readonly ResourceRecord[] = [];
   /** Two runs have acted on the cloud, each without knowing of the other, and no refresh has followed. */
   raced = false;
@@ -67,7 +67,8 @@ export class World {
     if (process.struck) this.seen.add(process.struck);
     if (await storage.recover(process.struck === "pause")) this.seen.add(`recovery file after ${process.struck}`);
     storage.checkWritten();
-    this.records = (await storage.read()).records;
+    // Otherwise the next run is the first to read what was stored.
+    this.records = process.struck ? (await storage.read()).records : observed!.result.records;
     return observed!;
   }
 
