@@ -1,3 +1,4 @@
+import { PlinthError } from "../../model/diagnostic.ts";
 import { describeUrn } from "../../model/urn.ts";
 import { holdsObject } from "../../state/lifecycle.ts";
 import { dependencyOrder } from "../../state/order.ts";
@@ -48,7 +49,20 @@ export function planDeleteSteps({
     target?.group.push(step);
     planned.set(prior.key, { step, group: target?.group ?? takes });
   }
-  return { steps: [...planned.values()].map(({ step }) => step), records };
+  const steps = [...planned.values()].map(({ step }) => step);
+  for (const step of steps) checkTakesNoneSpared(step, spared);
+  return { steps, records };
+}
+
+/** An object cannot be spared by leaving out its own delete when its `deletedWith` target takes it along. */
+function checkTakesNoneSpared({ prior, retained, takes }: DeleteStep, spared: DeleteRequest["spared"]): void {
+  const taken = holdsObject(prior) && !retained ? takes.find((step) => spared?.has(step.prior.key))?.prior : undefined;
+  if (!taken) return;
+  const problem = `its object would be deleted along with ${describeUrn(prior.urn)}, but ${spared?.get(taken.key)}`;
+  throw new PlinthError(problem, {
+    urn: taken.urn,
+    hint: `Nothing was deleted. Keep ${describeUrn(prior.urn)}, or remove the other resource too.`,
+  });
 }
 
 function fateOf(

@@ -20,7 +20,9 @@ export function editProgram(random: Random, ids: string[], before: Node[]): Node
     nodes.splice(random.below(nodes.length), 0, ...nodes.splice(random.below(nodes.length), 1));
   return nodes.map((node, index) => {
     if (before.length > 0 && !random.chance(0.4)) return node;
-    const fresh = randomNode(random, node.id, nodes.slice(0, index));
+    const keepsObject = node.existing !== undefined && random.chance(0.6);
+    const fresh = randomNode(random, node.id, nodes.slice(0, index), keepsObject ? node.existing : undefined);
+    if (keepsObject) return { ...fresh, inputs: node.inputs };
     if (before.length === 0 || fresh.existing || node.existing) return fresh;
     const part = random.pick(["inputs", "inputs", "inputs", "refs", "refs", "options", "options", "suffix"] as const);
     const extra = random.maybe(0.3, ["secret", "transform", "suffix"] as const) ?? part;
@@ -28,9 +30,9 @@ export function editProgram(random: Random, ids: string[], before: Node[]): Node
   });
 }
 
-function randomNode(random: Random, id: string, earlier: Node[]): Node {
+function randomNode(random: Random, id: string, earlier: Node[], option?: Node["existing"]): Node {
   const kind = id[0]!;
-  const existing = kind === "t" ? random.maybe(0.12, ["id", "import"] as const) : undefined;
+  const existing = option ?? random.maybe(0.12, kind === "t" ? (["id", "import"] as const) : []);
   const takesSecrets = "tgmp".includes(kind) && !existing;
   return {
     id,

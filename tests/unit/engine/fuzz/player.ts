@@ -125,7 +125,7 @@ export class Player {
     const { world } = this;
     world.log.push("converge");
     world.cloud.recovers = true;
-    if (world.records.some(({ protect, importId }) => protect || importId)) {
+    if (world.records.some(({ protect, importId, adopted }) => protect || importId || adopted)) {
       await world.storage.state.write({ operation: "edit" }, (writer) =>
         writer.commit(writer.state.records.map(unguardRecord), { kind: "edit", result: "succeeded" }),
       );
@@ -152,7 +152,13 @@ export class Player {
 }
 
 /** Like `protect`, an `import` option that has been deployed stops a delete-first cascade until it is taken away. */
-const unguardRecord = (record: ResourceRecord) => ({ ...record, protect: undefined, importId: undefined });
+const unguardRecord = (record: ResourceRecord): ResourceRecord => ({
+  ...record,
+  protect: undefined,
+  importId: undefined,
+  // An object that a second resource imports may not go with its first one's target.
+  deletedWith: record.adopted ? undefined : record.deletedWith,
+});
 
 /** `import` also refuses the replacement that follows that of a `deletedWith` target. */
 const unguardNode = (node: Placed): Placed => ({

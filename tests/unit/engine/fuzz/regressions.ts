@@ -64,4 +64,11 @@ export const REGRESSIONS: Record<string, History> = {
       },
     ],
   },
+
+  "an object that is imported under a new name does not go with its old record's `deletedWith` target": {
+    rounds: [
+      { program: [{ id: "t1" }, { id: "t4", existing: "import", refs: { parent: "t1", deletedWith: "t1" } }] },
+      { program: [{ id: "t4", existing: "import" }] },
+    ],
+  },
 };

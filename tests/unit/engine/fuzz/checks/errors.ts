@@ -68,6 +68,7 @@ export const ERRORS: [name: string, pattern: RegExp, isDue: (c: Case) => unknown
   ],
   ["failed dependent", /would also .*in this run/, (c) => hasOtherProblem(c) && needs(c, c.other, c.urn)],
 
+  ["shared object", /would be deleted along with/, (c) => c.own.some(({ deletedWith }) => deletedWith) && isShared(c)],
   ["protected delete", /is protected, so/, (c) => c.own.some(({ protect }) => protect) && isUnwanted(c)],
   ["protected replacement", /is protected, and/, (c) => isProtected(c.program, c.urn) && c.own.some(holdsObject)],
   [
@@ -141,6 +142,11 @@ const isDeclared = ({ program }: Case, urn: Urn) =>
 const isUnwanted = (c: Case) => c.round.operation === "destroy" || !isDeclared(c, c.urn);
 const exists = ({ result }: Case, urn: Urn) =>
   result.records.some((each) => each.urn === urn && isCurrent(each) && !isDeleted(each));
+
+const isShared = ({ own, result }: Case) =>
+  own.some((record) =>
+    result.records.some((other) => other.key !== record.key && objectIdOf(other) === objectIdOf(record)),
+  );
 
 const stays = (c: Case) =>
   !isSelected(c.targeting, c.other) ||
