@@ -10,6 +10,8 @@ export interface ChangePlan {
   readonly resources: ReadonlyMap<Urn, DeclaredAs>;
   /** The records whose objects are shown as deleted or replaced. */
   readonly destroyed: ReadonlySet<RecordKey>;
+  /** Those of them whose objects are shown as staying. */
+  readonly retained: ReadonlySet<RecordKey>;
 }
 
 /** What the user has agreed to. */

@@ -21,12 +21,15 @@ const WAY_OUT = "Preview again to see it, or allow it with --allow-unplanned.";
 interface Destruction {
   readonly key: RecordKey;
   readonly step: StepView;
+  /** The step has the object deleted, and does not just replace it or let go of it. */
+  readonly deletesObject: boolean;
 }
 
 /** Notes what a run does, which for a preview is its plan, and holds the run to the plan that was approved. */
 export class Guard {
   readonly resources = new Map<Urn, DeclaredAs>();
   readonly destroyed = new Set<RecordKey>();
+  readonly retained = new Set<RecordKey>();
   readonly #approval: Approval | undefined;
   readonly #questions: Limiter;
 
@@ -42,7 +45,9 @@ export class Guard {
       const isDeclared = step.action === "apply" || step.action === "record";
       if (isDeclared) this.#checkDeclared(step.record.urn, step.declared);
       const destroyed = isDeclared ? deposedBy(step) : step.action === "delete" ? step.prior : undefined;
-      if (destroyed && holdsObject(destroyed)) destructions.push({ key: destroyed.key, step: view });
+      if (!destroyed || !holdsObject(destroyed)) continue;
+      if (step.retained) this.retained.add(destroyed.key);
+      destructions.push({ key: destroyed.key, step: view, deletesObject: !isDeclared && !step.retained });
     }
     if (destructions.length > 0) await this.#checkDestruction(destructions);
   }
@@ -69,9 +74,10 @@ export class Guard {
 
   async #checkDestruction(destructions: readonly Destruction[]): Promise<void> {
     const { plan, askAgain } = this.#approval ?? {};
-    const unplanned = plan
-      ? destructions.filter(({ key }) => !plan.destroyed.has(key) && !this.destroyed.has(key))
-      : [];
+    const unplanned = destructions.filter(
+      ({ key, deletesObject }) =>
+        plan && ((deletesObject && plan.retained.has(key)) || !(plan.destroyed.has(key) || this.destroyed.has(key))),
+    );
     const steps = unplanned.map(({ step }) => step);
     if (steps.length > 0 && !(askAgain && (await this.#questions.run(() => askAgain(steps))))) {
       throw new PlinthError(

@@ -7,16 +7,23 @@ export interface StoredPlan {
   readonly seed: string;
   readonly resources: readonly (Omit<DeclaredAs, "inputs"> & { readonly urn: Urn; readonly inputs: JsonObject })[];
   readonly destroyed: readonly number[];
+  /** Absent if there are none. */
+  readonly retained?: readonly number[];
 }
 
-export function encodePlan({ seed, resources, destroyed }: ChangePlan, encoding: JsonEncoding): StoredPlan {
+export function encodePlan({ seed, resources, destroyed, retained }: ChangePlan, encoding: JsonEncoding): StoredPlan {
   const stored = [...resources].map(([urn, step]) => ({ urn, ...step, inputs: encodeMap(step.inputs, encoding) }));
-  return { seed, resources: stored, destroyed: [...destroyed] };
+  return {
+    seed,
+    resources: stored,
+    destroyed: [...destroyed],
+    retained: retained.size > 0 ? [...retained] : undefined,
+  };
 }
 
-export function decodePlan({ seed, resources, destroyed }: StoredPlan, open: SecretOpener): ChangePlan {
+export function decodePlan({ seed, resources, destroyed, retained }: StoredPlan, open: SecretOpener): ChangePlan {
   const planned = resources.map(
     ({ urn, ...step }) => [urn, { ...step, inputs: decodeMap(step.inputs, open) }] as const,
   );
-  return { seed, resources: new Map(planned), destroyed: new Set(destroyed) };
+  return { seed, resources: new Map(planned), destroyed: new Set(destroyed), retained: new Set(retained) };
 }

@@ -61,7 +61,12 @@ export async function runEngine(options: RunOptions): Promise<RunResult> {
     steps: report.steps,
     diagnostics: report.diagnostics,
     records: ledger.ordered(),
-    plan: { seed: run.seed, resources: run.guard.resources, destroyed: run.guard.destroyed },
+    plan: {
+      seed: run.seed,
+      resources: run.guard.resources,
+      destroyed: run.guard.destroyed,
+      retained: run.guard.retained,
+    },
     explanations: new Map(
       deployments.flatMap((deployment) =>
         [...deployment.registry.all()].map((each) => [each.urn, () => explain(deployment.registry, each)]),

@@ -71,4 +71,11 @@ export const REGRESSIONS: Record<string, History> = {
       { program: [{ id: "t4", existing: "import" }] },
     ],
   },
+
+  "a preview that shows an object as staying does not approve its deletion": {
+    rounds: [
+      { program: [{ id: "t3", suffix: "x", existing: "import" }] },
+      { program: [{ id: "t3", existing: "import" }], approval: "declined", editedTo: [] },
+    ],
+  },
 };
