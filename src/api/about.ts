@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { plinthHome, plinthVersion } from "../host/installation.ts";
+import { isInProject } from "../project/find-project.ts";
 import type { PackageEntry } from "../project/package-entry.ts";
-import { tryFindProjectFile } from "../project/project-file.ts";
 import type { ProjectOptions } from "../stack/options.ts";
 import { selectedStack } from "../stack/selection.ts";
 import { Workspace } from "../stack/workspace.ts";
@@ -38,7 +38,7 @@ export async function about(options: ProjectOptions = {}): Promise<About> {
     platform: `${process.platform} ${process.arch}`,
     home: plinthHome(options.environment ?? process.env),
   };
-  if (tryFindProjectFile(resolve(options.cwd ?? ".")) === undefined) return facts;
+  if (!isInProject(resolve(options.cwd ?? "."))) return facts;
   const workspace = await Workspace.open(options);
   const { name, file, runtime, packages } = workspace.context.project;
   try {

@@ -51,6 +51,8 @@ export type {
   SettingsAnswer,
   SettingsRequest,
   UpOptions,
+  ValidateOptions,
+  VariableRequest,
 } from "../stack/options.ts";
 export { type ImportResult, RunError, type RunFailure, type RunResult, type StoredResource } from "../stack/results.ts";
 export type { HistoryEntry } from "../state/backends/backend.ts";

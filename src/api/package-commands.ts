@@ -1,11 +1,13 @@
 // What `plinth add`, `plinth install` and `plinth plugin ls` do.
+
 import { dirname, resolve } from "node:path";
 import { PlinthError } from "../model/diagnostic.ts";
 import type { InstalledPackage, LocalPlugin } from "../packages/results.ts";
 import { BINDING_LANGUAGES, type BindingLanguage } from "../project/lock-file.ts";
 import { tryFindProjectFile } from "../project/project-file.ts";
+import { isTerraformProject } from "../project/terraform-folder.ts";
 import { checkOptions, OPTION_NAMES } from "../stack/check-options.ts";
-import type { ProjectOptions } from "../stack/options.ts";
+import type { ProjectOptions, RunOptions } from "../stack/options.ts";
 import { Workspace } from "../stack/workspace.ts";
 
 export type { InstalledPackage, LocalPlugin };
@@ -26,6 +28,8 @@ export interface AddOptions extends ProjectOptions {
 export interface InstallOptions extends ProjectOptions {
   /** Move each Terraform provider to the newest version that the project file allows. */
   readonly upgrade?: boolean;
+  /** For a Terraform configuration whose module sources use variables. */
+  readonly variables?: RunOptions["variables"];
   readonly signal?: AbortSignal;
 }
 
@@ -42,10 +46,14 @@ export async function addPackage(options: AddOptions): Promise<InstalledPackage>
 
 /** Installs what the project lists, as plinth.lock pins it, and brings the bindings up to date. */
 export async function installPackages(options: InstallOptions = {}): Promise<InstalledPackage[]> {
-  const { upgrade = false, signal, ...host } = options;
-  const { context } = await Workspace.open(host);
+  const { upgrade = false, variables, signal, ...host } = options;
+  const workspace = await Workspace.open(host);
+  const context = { ...workspace.context, signal };
   const { installAll } = await import("../packages/install.ts");
-  return installAll({ ...context, signal }, upgrade);
+  const listed = await installAll(context, upgrade);
+  if (!isTerraformProject(context.project)) return listed;
+  const { installTerraformProject } = await import("../stack/terraform-project.ts");
+  return [...listed, ...(await installTerraformProject(workspace, { upgrade, variables, signal }))];
 }
 
 /** The Terraform providers and Pulumi plugins that need no download. It works outside a project too. */

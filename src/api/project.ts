@@ -1,14 +1,14 @@
 import { rm } from "node:fs/promises";
 import { basename } from "node:path";
 import type { ImportStackOptions } from "../importers/options.ts";
-import { PlinthError } from "../model/diagnostic.ts";
+import { type Diagnostic, PlinthError } from "../model/diagnostic.ts";
 import type { Value } from "../model/value.ts";
 import { ownStackName } from "../project/names.ts";
 import { isPulumiProject } from "../project/project-file.ts";
-import { checkOptions } from "../stack/check-options.ts";
+import { checkOptions, OPTION_NAMES } from "../stack/check-options.ts";
 import { writeValue } from "../stack/config.ts";
 import { openEntry } from "../stack/config-secrets.ts";
-import type { InlineOptions, LockOptions, ProjectOptions } from "../stack/options.ts";
+import type { InlineOptions, LockOptions, ProjectOptions, ValidateOptions } from "../stack/options.ts";
 import { findStack, forgetSelection, saveSelection, selectedStack } from "../stack/selection.ts";
 import { StackStorage } from "../stack/storage.ts";
 import { mayHoldObject } from "../stack/stored-resources.ts";
@@ -70,6 +70,15 @@ export class Project {
   /** Without a name: `PLINTH_STACK`, the selected stack, the only one, or `dev` in a new project. */
   async stack(name?: string): Promise<Stack> {
     return new Stack(this, await findStack(this.workspace, name));
+  }
+
+  /**
+   * Checks a Terraform configuration or a YAML program against its providers' schemas, with no state, credentials or
+   * values of variables. It rejects with the errors, and resolves to the warnings.
+   */
+  async validate(options: ValidateOptions = {}): Promise<Diagnostic[]> {
+    checkOptions(options, OPTION_NAMES.validate);
+    return (await import("../stack/validation.ts")).validateProject(this.workspace, options);
   }
 
   /** Needs no key. */

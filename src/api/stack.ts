@@ -1,10 +1,10 @@
 import type { Task } from "../engine/operations/options.ts";
 import { PlinthError } from "../model/diagnostic.ts";
 import type { Explanation } from "../model/explanation.ts";
-import type { Program } from "../model/monitor.ts";
 import { Selector } from "../model/selector.ts";
 import type { ValueMap } from "../model/value.ts";
 import { containsSecret } from "../model/value-walk.ts";
+import { isTerraformProject } from "../project/terraform-folder.ts";
 import { checkOptions, OPTION_NAMES } from "../stack/check-options.ts";
 import { StackConfig } from "../stack/config.ts";
 import { operate } from "../stack/operation.ts";
@@ -23,12 +23,15 @@ import type {
 } from "../stack/options.ts";
 import type { ImportResult, RunResult, StoredResource } from "../stack/results.ts";
 import { Runner } from "../stack/runner.ts";
+import type { LaunchedProgram, LaunchRequest } from "../stack/runtimes/table.ts";
 import type { StackStorage } from "../stack/storage.ts";
 import { storedResources } from "../stack/stored-resources.ts";
 import { stackOutputs } from "../stack/workspace.ts";
 import type { HistoryEntry } from "../state/backends/backend.ts";
 import type { Project } from "./project.ts";
 import { StateEditor } from "./state-editor.ts";
+
+const IMPORT_BLOCK = 'Add one with `to = ADDRESS` and `id = "ID"`, and run: plinth up';
 
 /**
  * One deployment of a project. A method resolves only if it did all that was asked. Otherwise it rejects with a
@@ -65,10 +68,18 @@ export class Stack {
   /** Takes no lock and writes no state. */
   async preview(options: PreviewOptions = {}): Promise<RunResult> {
     checkOptions(options, OPTION_NAMES.preview);
-    const task = await this.#update(options);
+    const task = await this.#update({ ...options, previewOnly: true });
     const { result, run, state } = await operate(this.#storage, task, { ...options, previewOnly: true });
-    if (options.savePlan !== undefined)
-      await (await import("../stack/plan-file.ts")).writePlan(options.savePlan, run.plan, this.#storage, state);
+    if (options.savePlan === undefined) return result;
+    const variables = task.program.givenVariables?.();
+    const { writePlan } = await import("../stack/plan-file.ts");
+    await writePlan(
+      options.savePlan,
+      run.plan,
+      this.#storage,
+      state,
+      variables && { variables, refresh: task.refresh },
+    );
     return result;
   }
 
@@ -81,14 +92,14 @@ export class Stack {
   /** Brings the state in line with the real resources, and changes none of them. */
   async refresh(options: RefreshOptions = {}): Promise<RunResult> {
     checkOptions(options, OPTION_NAMES.refresh);
-    const program = options.runProgram ? await this.#program(options) : undefined;
+    const program = await this.#programIfWanted(options);
     return (await operate(this.#storage, { operation: "refresh", program }, options)).result;
   }
 
   async destroy(options: DestroyOptions = {}): Promise<RunResult> {
     checkOptions(options, OPTION_NAMES.destroy);
-    const { runProgram, excludeProtected, refresh = this.#storage.project.alwaysRefresh } = options;
-    const program = runProgram ? await this.#program(options) : undefined;
+    const { excludeProtected, refresh = this.#refreshesFirst } = options;
+    const program = await this.#programIfWanted(options);
     return (await operate(this.#storage, { operation: "destroy", program, refresh, excludeProtected }, options)).result;
   }
 
@@ -98,6 +109,8 @@ export class Stack {
     if (!Array.isArray(options.resources) || options.resources.length === 0)
       throw new PlinthError("`resources` must list what to import");
     for (const spec of options.resources) checkOptions(spec, ["type", "name", "id", "parent", "provider", "protect"]);
+    if (isTerraformProject(this.#storage.project))
+      throw new PlinthError("a Terraform configuration imports with `import` blocks", { hint: IMPORT_BLOCK });
     const resources = options.resources.map((spec) => ({ ...spec, protect: spec.protect ?? true }));
     const task = { operation: "import", program: await this.#program(options), resources } as const;
     const { result, run } = await operate(this.#storage, task, options);
@@ -178,12 +191,36 @@ export class Stack {
     await (await import("../stack/key-change.ts")).changeKey(this.#storage, provider, options);
   }
 
-  #program({ signal }: RunOptions): Promise<Program> {
-    return this.#storage.workspace.program(signal);
+  get #refreshesFirst(): boolean {
+    return this.#storage.project.alwaysRefresh || isTerraformProject(this.#storage.project);
   }
 
-  async #update(options: PreviewOptions): Promise<Task> {
-    const refresh = options.refresh ?? this.#storage.project.alwaysRefresh;
-    return { operation: "update", program: await this.#program(options), refresh, runProgram: options.runProgram };
+  #program(options: RunOptions, rest: Partial<LaunchRequest> = {}): Promise<LaunchedProgram> {
+    const { variables, askVariable, signal } = options;
+    const config: LaunchRequest["config"] = () => this.#storage.config(() => true, options.config);
+    const request = { purpose: "preview", stack: this.name, variables, askVariable, signal, config } as const;
+    return this.#storage.workspace.program({ ...request, ...rest });
+  }
+
+  /** A Terraform configuration has settings that are never stored, so it runs unless told not to. */
+  async #programIfWanted(options: RefreshOptions): Promise<LaunchedProgram | undefined> {
+    const byDefault = isTerraformProject(this.#storage.project) || Object.keys(options.variables ?? {}).length > 0;
+    return (options.runProgram ?? byDefault) ? this.#program(options) : undefined;
+  }
+
+  async #update(options: UpOptions): Promise<Task & { program: LaunchedProgram; refresh: boolean }> {
+    const { plan, previewOnly } = options;
+    const isTerraform = isTerraformProject(this.#storage.project);
+    const saved =
+      plan !== undefined && isTerraform
+        ? await (await import("../stack/plan-file.ts")).readPlanSettings(plan, this.#storage)
+        : undefined;
+    const purpose = previewOnly ? "preview" : "apply";
+    return {
+      operation: "update",
+      program: await this.#program(options, { purpose, savedVariables: saved?.variables }),
+      refresh: options.refresh ?? saved?.refresh ?? this.#refreshesFirst,
+      runProgram: options.runProgram ?? isTerraform,
+    };
   }
 }

@@ -100,7 +100,15 @@ export class StateEditor {
         parent: parent && parseUrn(parent).type !== STACK_TYPE ? parent : undefined,
         provider: provider && !isDefaultProvider(provider) ? provider : undefined,
       }));
-    const task = { operation: "import", program: await this.#storage.workspace.program(), resources } as const;
+    const task = {
+      operation: "import",
+      program: await this.#storage.workspace.program({
+        purpose: "preview",
+        stack: this.#storage.name,
+        config: () => this.#storage.config(() => true),
+      }),
+      resources,
+    } as const;
     await operate(this.#storage, task, { skipPreview: true, lockTimeoutMs: settlement.lockTimeoutMs });
     return [urn];
   }

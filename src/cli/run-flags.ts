@@ -9,8 +9,9 @@ import {
   stackOption,
   yesOption,
 } from "./define.ts";
+import { addVariableFlags, type VariableFlags } from "./variable-flags.ts";
 
-export interface RunFlags extends StackFlag {
+export interface RunFlags extends StackFlag, VariableFlags {
   readonly config?: readonly string[];
   readonly parallel?: number;
   readonly json?: boolean;
@@ -22,7 +23,7 @@ export interface RunFlags extends StackFlag {
 }
 
 export function addRunFlags(command: Command): Command {
-  return command
+  command
     .optionsGroup("Output:")
     .option("--diff", "show each resource's provider, source line and properties")
     .addOption(jsonOption())
@@ -34,6 +35,7 @@ export function addRunFlags(command: Command): Command {
     .addOption(stackOption())
     .option("-c, --config <key=value>", "config for this run only; repeatable", repeated)
     .option("-p, --parallel <count>", "how many provider calls may run at once", positiveInteger);
+  return addVariableFlags(command);
 }
 
 export interface ApplyFlags extends RunFlags {
@@ -70,7 +72,7 @@ export interface TargetFlags {
 
 export function addTargetFlags(command: Command): Command {
   return command
-    .optionsGroup("Choosing resources (by URN, unique name or glob; repeatable):")
+    .optionsGroup("Choosing resources (by URN, unique name, Terraform address or glob; repeatable):")
     .option("-t, --target <resource>", "act on this resource only", repeated)
     .option("--target-dependents", "and on what depends on the targets")
     .option("-x, --exclude <resource>", "leave this resource alone", repeated)
@@ -92,7 +94,9 @@ export interface DeployFlags extends TargetFlags {
 export function addRefreshFlags(command: Command): Command {
   return command
     .option("-r, --refresh", "read every resource first")
-    .option("--no-refresh", "do not, even if the project file says to");
+    .option("--no-refresh", "do not, even if the project file says to")
+    .addOption(new Option("--refresh=false", "the same, as Terraform spells it").implies({ refresh: false }))
+    .addOption(new Option("--refresh=true").implies({ refresh: true }).hideHelp());
 }
 
 /** What `preview` and `up` share. */

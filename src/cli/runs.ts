@@ -17,11 +17,14 @@ import { TextDisplay } from "./display/text-display.ts";
 import { EXIT_CODES, Exit } from "./exit.ts";
 import type { ApplyFlags, RunFlags } from "./run-flags.ts";
 import type { Session } from "./session.ts";
+import { askVariable, variablesOf } from "./variable-flags.ts";
 
 /** The options that tie a run to this terminal. Its events are logged, and shown if there is a `display`. */
 export function runOptions(session: Session, flags: RunFlags, display?: Display): RunOptions {
   return {
     config: Object.fromEntries(assignments("--config", flags.config)),
+    variables: variablesOf(session, flags),
+    askVariable: session.interactive ? (request) => askVariable(session, request) : undefined,
     parallel: flags.parallel,
     showSecrets: flags.showSecrets,
     signal: session.interrupts.signal,

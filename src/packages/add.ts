@@ -2,9 +2,11 @@ import { existsSync } from "node:fs";
 import { basename, relative, resolve } from "node:path";
 import { PlinthError } from "../model/diagnostic.ts";
 import type { ProjectContext } from "../project/context.ts";
+import { loadProject } from "../project/find-project.ts";
 import { type BindingLanguage, editingProject } from "../project/lock-file.ts";
 import { isPath, type PackageEntry } from "../project/package-entry.ts";
-import { loadProject, type ProjectSettings, parseProject, withoutPositions } from "../project/project-file.ts";
+import { type ProjectSettings, parseProject, withoutPositions } from "../project/project-file.ts";
+import { isTerraformProject } from "../project/terraform-folder.ts";
 import { editYaml, saveYaml, type YamlEdit } from "../project/yaml-edit.ts";
 import { didYouMean } from "../util/suggest.ts";
 import { hasPackage, restoreBindings } from "./bindings/restore-bindings.ts";
@@ -30,6 +32,10 @@ const LANGUAGES: Readonly<Record<string, BindingLanguage>> = { plinth: "typescri
 
 /** The project file and the lock are written last, so a package that cannot be installed is not recorded. */
 export async function add(context: ProjectContext, request: AddRequest, cwd: string): Promise<InstalledPackage> {
+  if (isTerraformProject(context.project)) {
+    const hint = "Name it in a required_providers or module block, and run: plinth install";
+    throw new PlinthError("a Terraform configuration lists its own providers and modules", { hint });
+  }
   const listing = await parseListing(context, request, cwd);
   const { name } = listing;
   const project = withoutPositions(withListing(context.project, listing));

@@ -1,5 +1,6 @@
 import { relative } from "node:path";
 import type { ProviderPackage } from "../model/provider.ts";
+import { isTerraformPackageName } from "../model/terraform.ts";
 import type { ProjectContext } from "../project/context.ts";
 import { type BindingLanguage, type LockedProvider, readLock, updateLock } from "../project/lock-file.ts";
 import { Bindings, generateBindings } from "./bindings/bindings.ts";
@@ -90,7 +91,8 @@ export async function installAll(context: ProjectContext, upgrade: boolean): Pro
   for (const [name, languages] of lock.bindings)
     for (const language of isWanted(name) ? [] : languages) await new Bindings(project, name, language).remove();
   await updateLock(directory, ({ terraform, bindings }) => {
-    for (const name of terraform.keys()) if (!project.packages.has(name)) terraform.delete(name);
+    for (const name of terraform.keys())
+      if (!project.packages.has(name) && !isTerraformPackageName(name)) terraform.delete(name);
     for (const name of bindings.keys()) if (!isWanted(name)) bindings.delete(name);
   });
   return installed;

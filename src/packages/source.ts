@@ -1,6 +1,7 @@
 import { diagnosticsOf, isPlinthError, PlinthError } from "../model/diagnostic.ts";
 import type { PackageChoice } from "../model/goal.ts";
 import type { PackageIdentity, PackageSource, ProviderPackage } from "../model/provider.ts";
+import { isTerraformPackageName } from "../model/terraform.ts";
 import { own } from "../model/value.ts";
 import type { ProjectContext } from "../project/context.ts";
 import type { PackageEntry } from "../project/package-entry.ts";
@@ -27,6 +28,8 @@ export class ProjectPackages implements PackageSource {
       const listed = this.#context.project.packages.get(name);
       const builtIn = listed ? undefined : own(BUILT_IN_PACKAGES, name);
       if (builtIn) return builtIn(this.#context);
+      if (!listed && isTerraformPackageName(name))
+        return (await import("./terraform/required.ts")).requiredPackage(name, choice.version, this.#context);
       const entry = listed ?? { kind: "pulumi", name, plugin: name };
       return (await kindOf(entry.kind)).resolve(entry, choice, this.#context);
     });
@@ -47,6 +50,8 @@ export class ProjectPackages implements PackageSource {
         if (builtIn) return builtIn(this.#context);
         throw new PlinthError(`the state needs the built-in package "${name}", which this Plinth does not have`);
       }
+      if (implementation === "terraform" && isTerraformPackageName(name))
+        return (await import("./terraform/required.ts")).storedPackage(identity, this.#context);
       const listed = this.#context.project.packages.get(name);
       const entry = (listed?.kind === "yaml" ? "module" : listed?.kind) === implementation ? listed : undefined;
       return (await kindOf(entry?.kind ?? implementation)).restore(identity, entry, this.#context);

@@ -4,14 +4,13 @@ import type { ProjectContext } from "../project/context.ts";
 import { checkRuntimeOptions } from "../project/project-file.ts";
 import type { GitHost } from "../runtimes/yaml/load/git.ts";
 import { yamlProgram } from "../runtimes/yaml/program.ts";
-import { gitHost } from "./module-pins.ts";
 
-export function yamlRuntime(context: ProjectContext, host: GitHost = gitHost(context)): Promise<Program> {
+export function yamlRuntime(context: ProjectContext, host: GitHost, validateOnly = false): Promise<Program> {
   const { name, directory, file, main, runtime } = context.project;
   checkRuntimeOptions(runtime, ["compiler"]);
   const { compiler } = runtime.options;
   if (!file) throw new PlinthError("a YAML program needs a project file");
   if (compiler !== undefined && typeof compiler !== "string")
     throw new PlinthError("`compiler` must be a command", { source: runtime.optionSources?.get("compiler") });
-  return yamlProgram({ ...host, name, directory, file, main, compiler });
+  return yamlProgram({ ...host, name, directory, file, main, compiler, validateOnly });
 }

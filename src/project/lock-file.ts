@@ -21,6 +21,8 @@ export interface Lock {
   readonly terraform: Map<string, LockedProvider>;
   /** YAML modules from git, by source and range. */
   readonly modules: Map<string, LockedModule>;
+  /** Terraform modules, by source and constraint. Since format 2. */
+  readonly terraformModules: Map<string, LockedTerraformModule>;
   /** The languages in which each package has bindings, by package name. */
   readonly bindings: Map<string, readonly BindingLanguage[]>;
 }
@@ -44,6 +46,15 @@ export interface LockedModule {
   readonly commit: string;
 }
 
+export interface LockedTerraformModule {
+  /** Of a module from a registry. */
+  readonly version?: string;
+  /** Of a git repository. */
+  readonly commit?: string;
+  /** Of an archive. */
+  readonly sha256?: string;
+}
+
 const RESTORE = `Restore ${LOCK_FILE} from version control, or delete it and run \`plinth install\`.`;
 
 /** An empty lock if there is no file. */
@@ -56,7 +67,12 @@ export async function readLock(directory: string): Promise<Lock> {
   }
 }
 
-const emptyLock = (): Lock => ({ terraform: new Map(), modules: new Map(), bindings: new Map() });
+const emptyLock = (): Lock => ({
+  terraform: new Map(),
+  modules: new Map(),
+  terraformModules: new Map(),
+  bindings: new Map(),
+});
 
 function parseLock(root: Field): Lock {
   const format = root.get("format");
@@ -65,7 +81,7 @@ function parseLock(root: Field): Lock {
     return emptyLock();
   }
   matching(format, /^[12]$/, "a format version");
-  root.only(["format", "terraform", "modules", "bindings"]);
+  root.only(["format", "terraform", "modules", "terraformModules", "bindings"]);
   const section = <T>(name: string, read: (field: Field, key: string) => T): Map<string, T> =>
     new Map(
       root
@@ -79,6 +95,7 @@ function parseLock(root: Field): Lock {
       ref: field.only(["ref", "commit"]).get("ref").requiredText(),
       commit: matching(field.get("commit"), /^[0-9a-f]{40,64}$/, "a commit"),
     })),
+    terraformModules: section("terraformModules", parseTerraformModule),
     bindings: section("bindings", (field, name) =>
       // The name becomes a folder's.
       !/^[A-Za-z][\w-]*$/.test(name)
@@ -103,6 +120,17 @@ function parseProvider(field: Field): LockedProvider {
   };
 }
 
+function parseTerraformModule(field: Field): LockedTerraformModule {
+  field.only(["version", "commit", "sha256"]);
+  const optional = (name: string, pattern: RegExp, what: string): string | undefined =>
+    field.get(name).node && matching(field.get(name), pattern, what);
+  return {
+    version: optional("version", /^v?\d+\.\d+\.\d+([-+][\w.+-]+)?$/, "an exact version"),
+    commit: optional("commit", /^[0-9a-f]{40,64}$/, "a commit"),
+    sha256: optional("sha256", /^[0-9a-f]{64}$/, "a SHA-256 hash"),
+  };
+}
+
 function matching(field: Field, pattern: RegExp, what: string): string {
   const text = field.requiredText();
   if (text !== "" && !pattern.test(text)) field.refuse(`is not ${what}`);
@@ -110,7 +138,8 @@ function matching(field: Field, pattern: RegExp, what: string): string {
 }
 
 /** Format 1 is a part of format 2. It is kept while it suffices, so that an older Plinth can still read the file. */
-function formatOf({ terraform }: Lock): number {
+function formatOf({ terraform, terraformModules }: Lock): number {
+  if (terraformModules.size > 0) return 2;
   return [...terraform.values()].some(({ otherRegistries = {} }) => Object.keys(otherRegistries).length > 0) ? 2 : 1;
 }
 
@@ -126,7 +155,12 @@ function formatLock(lock: Lock): string {
       return [name, { source, version, hashes: byPlatform(hashes), otherRegistries: filledIn(others) }];
     },
   );
-  const sections = { terraform: sorted(providers), modules: sorted(lock.modules), bindings: sorted(lock.bindings) };
+  const sections = {
+    terraform: sorted(providers),
+    modules: sorted(lock.modules),
+    terraformModules: sorted(lock.terraformModules),
+    bindings: sorted(lock.bindings),
+  };
   const filled = Object.entries(sections).filter(([, entries]) => entries.size > 0);
   return (
     HEADER +

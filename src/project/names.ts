@@ -31,3 +31,10 @@ export function ownStackName(text: string, project: string): string {
   if (address.project === project) return address.stack;
   throw new PlinthError(`${JSON.stringify(text)} names the project "${address.project}", but this is "${project}"`);
 }
+
+/** The nearest thing to a folder's name that can be a project's. */
+export function nameForFolder(folder: string): string {
+  const unaccented = folder.normalize("NFKD").replace(/\p{Mark}/gu, "");
+  const plain = unaccented.replace(/[^\w.-]+/g, "-").replace(/^[-.]+|-+$/g, "");
+  return plain.slice(0, MAX_NAME_LENGTH) || "project";
+}

@@ -1,6 +1,6 @@
 import { existsSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { readYamlFile, type YamlFile, yamlValue } from "../host/yaml-file.ts";
+import { type YamlFile, yamlValue } from "../host/yaml-file.ts";
 import { PlinthError, type SourcePosition } from "../model/diagnostic.ts";
 import type { ValueMap } from "../model/value.ts";
 import { didYouMean } from "../util/suggest.ts";
@@ -15,6 +15,8 @@ export interface ProjectSettings {
   /** Absolute. */
   readonly directory: string;
   readonly file?: YamlFile;
+  /** For a folder of .tf files that has no project file: the one that is saved when its first stack is made. */
+  readonly impliedFile?: YamlFile;
   readonly runtime: RuntimeSettings;
   /** As typed, relative to the project. */
   readonly main?: string;
@@ -69,15 +71,6 @@ export function tryFindProjectFile(start: string): string | undefined {
   }
 }
 
-export async function loadProject(start: string): Promise<ProjectSettings> {
-  const path = tryFindProjectFile(start);
-  const file = path === undefined ? undefined : await readYamlFile(path);
-  if (file) return parseProject(file);
-  throw new PlinthError(`there is no plinth.yaml or Pulumi.yaml in ${resolve(start)} or any folder above it`, {
-    hint: "Start a project with: plinth new",
-  });
-}
-
 export const isPulumiProject = ({ file }: ProjectSettings): boolean => basename(file?.path ?? "").startsWith("Pulumi.");
 
 export function parseProject(file: YamlFile): ProjectSettings {
@@ -123,7 +116,8 @@ export function withoutPositions(project: ProjectSettings): ProjectSettings {
 function readRuntime(field: Field): RuntimeSettings {
   const name = field.node?.kind === "map" ? field.only(["name", "options"]).get("name") : field;
   const text = field.node ? name.requiredText() : "plinth";
-  if (!/^[\w-]*$/.test(text)) name.refuse("is not the name of a runtime", "Use plinth, yaml, nodejs, python or go.");
+  if (!/^[\w-]*$/.test(text))
+    name.refuse("is not the name of a runtime", "Use plinth, yaml, terraform, nodejs, python or go.");
   const options = field.get("options").entries();
   return {
     name: text,

@@ -11,7 +11,17 @@ const namesOf =
     names;
 
 const HOST = ["environment", "backendUrl", "onNotice", "askPassphrase"] as const;
-const RUN = ["config", "parallel", "showSecrets", "onEvent", "signal", "forceSignal", "askSettings"] as const;
+const VARIABLES = ["variables", "askVariable"] as const;
+const RUN = [
+  "config",
+  ...VARIABLES,
+  "parallel",
+  "showSecrets",
+  "onEvent",
+  "signal",
+  "forceSignal",
+  "askSettings",
+] as const;
 const ASKING = ["confirm", "skipPreview", "previewOnly", "expectNoChanges"] as const;
 const APPLY = [...RUN, ...ASKING, "continueOnError", "message", "lockTimeoutMs"] as const;
 const TARGETING = ["target", "targetDependents", "exclude", "excludeDependents"] as const;
@@ -20,6 +30,7 @@ const DEPLOY = [...TARGETING, "replace", "refresh", "runProgram", "providerChang
 export const OPTION_NAMES = {
   project: namesOf<Options.ProjectOptions>()([...HOST, "cwd"]),
   inline: namesOf<Options.InlineOptions>()([...HOST, "name", "program", "config", "packages", "directory"]),
+  validate: namesOf<Options.ValidateOptions>()(["variables", "signal", "stack"]),
   explain: namesOf<Options.RunOptions>()(RUN),
   preview: namesOf<Options.PreviewOptions>()([...RUN, ...DEPLOY, "expectNoChanges", "savePlan"]),
   up: namesOf<Options.UpOptions>()([...APPLY, ...DEPLOY, "plan", "allowUnplanned", "askAgain"]),

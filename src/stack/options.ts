@@ -43,7 +43,14 @@ export interface InlineOptions extends HostOptions {
 export interface RunOptions {
   /** Config for this run only, by `KEY` or `NAMESPACE:KEY`. It wins over the stack's. */
   readonly config?: ConfigInputs;
-  /** How many provider calls may be under way at once. */
+  /**
+   * For a Terraform configuration: values of its variables, or a list of those and of paths of `.tfvars` files, in
+   * which a later one wins. A string is read as the text of `--var` is.
+   */
+  readonly variables?: ConfigInputs | readonly (ConfigInputs | string)[];
+  /** Asked for a required variable that has no value. */
+  readonly askVariable?: (request: VariableRequest) => Promise<string>;
+  /** How many provider calls may be under way at once. By default 32, and 10 for a Terraform configuration. */
   readonly parallel?: number;
   /** Keep the content of secrets in events and in the result. They are still marked: see `reveal`. */
   readonly showSecrets?: boolean;
@@ -55,6 +62,17 @@ export interface RunOptions {
   readonly forceSignal?: AbortSignal;
   /** Asked when a provider lacks required settings. */
   readonly askSettings?: (request: SettingsRequest) => Promise<SettingsAnswer>;
+}
+
+export interface VariableRequest {
+  readonly name: string;
+  readonly description?: string;
+  readonly secret: boolean;
+}
+
+export interface ValidateOptions extends Pick<RunOptions, "variables" | "signal"> {
+  /** Whose config is read. By default the selected stack, which need not exist. */
+  readonly stack?: string;
 }
 
 export interface SettingsRequest {
@@ -91,7 +109,7 @@ export interface ApplyOptions extends RunOptions, LockOptions {
 }
 
 interface DeployOptions extends Targeting {
-  /** Read every resource first. By default `options.refresh` of the project file. */
+  /** Read every resource first. By default `options.refresh` of the project file, and on for a Terraform configuration. */
   readonly refresh?: boolean;
   /** Run the program before that refresh too, without effect, so that providers get their current config. */
   readonly runProgram?: boolean;

@@ -4,6 +4,8 @@ import type { ChangePlan } from "../engine/approval/change-plan.ts";
 import { decodePlan, encodePlan } from "../engine/approval/plan-json.ts";
 import { writeAtomically } from "../host/files.ts";
 import { messageOf, PlinthError } from "../model/diagnostic.ts";
+import type { ValueMap } from "../model/value.ts";
+import { decodeMap, encodeMap, type JsonObject, type SecretOpener } from "../model/value-json.ts";
 import { checksumOf } from "../state/format.ts";
 import type { State } from "../state/load.ts";
 import type { Cipher } from "../state/secrets/cipher.ts";
@@ -24,25 +26,42 @@ interface PlanFile {
   readonly secrets?: SecretsSettings;
   readonly checksum: string;
   readonly plan: ReturnType<typeof encodePlan>;
+  /** Only for a Terraform configuration. */
+  readonly settings?: { readonly variables: JsonObject; readonly refresh: boolean };
+}
+
+/** What a preview was run with, so that `up --plan` need not be told again. */
+export interface PlanSettings {
+  readonly variables: ValueMap;
+  readonly refresh: boolean;
 }
 
 const fullName = (storage: StackStorage): string => `${storage.project.name}/${storage.name}`;
 
-export async function writePlan(path: string, plan: ChangePlan, storage: StackStorage, state: State): Promise<void> {
+export async function writePlan(
+  path: string,
+  plan: ChangePlan,
+  storage: StackStorage,
+  state: State,
+  settings?: PlanSettings,
+): Promise<void> {
   let secrets: SecretsSettings | undefined;
   const unlock = async (): Promise<Cipher> => {
     const key = await storage.keyring.key(state.secrets ?? (await storage.keySettings()));
     secrets = key.settings;
     return key.cipher;
   };
-  const encoded = await sealed(unlock, (encoding) => encodePlan(plan, encoding));
+  const encoded = await sealed(unlock, (encoding) => ({
+    plan: encodePlan(plan, encoding),
+    settings: settings && { ...settings, variables: encodeMap(settings.variables, encoding) },
+  }));
   const file: PlanFile = {
     plinthPlan: PLAN_FORMAT,
     stack: fullName(storage),
     state: state.fingerprint,
     secrets,
-    checksum: checksumOf(JSON.stringify(encoded)),
-    plan: encoded,
+    checksum: checksumOfContent(encoded),
+    ...encoded,
   };
   await writeAtomically(resolve(path), `${JSON.stringify(file, undefined, 2)}\n`).catch((error: unknown) => {
     throw new PlinthError(`the plan cannot be written to ${path}: ${messageOf(error)}`);
@@ -50,8 +69,28 @@ export async function writePlan(path: string, plan: ChangePlan, storage: StackSt
 }
 
 export async function readPlan(path: string, storage: StackStorage, state: State): Promise<ChangePlan> {
-  const refuse = (problem: string): PlinthError =>
-    new PlinthError(problem, { source: { file: resolve(path) }, hint: PREVIEW_AGAIN });
+  const file = await readPlanFile(path, storage);
+  if (file.state !== state.fingerprint) throw refusal(path, "the stack's state has changed since the plan was saved");
+  return decodePlan(file.plan, await openerOf(file, storage));
+}
+
+export async function readPlanSettings(path: string, storage: StackStorage): Promise<PlanSettings | undefined> {
+  const file = await readPlanFile(path, storage);
+  const { settings } = file;
+  return settings && { ...settings, variables: decodeMap(settings.variables, await openerOf(file, storage)) };
+}
+
+const openerOf = async ({ secrets }: PlanFile, { keyring }: StackStorage): Promise<SecretOpener> =>
+  openWith(secrets && (await keyring.key(secrets)).cipher);
+
+const checksumOfContent = ({ plan, settings }: Partial<PlanFile>): string =>
+  checksumOf(JSON.stringify(plan) + (settings ? JSON.stringify(settings) : ""));
+
+const refusal = (path: string, problem: string): PlinthError =>
+  new PlinthError(problem, { source: { file: resolve(path) }, hint: PREVIEW_AGAIN });
+
+async function readPlanFile(path: string, storage: StackStorage): Promise<PlanFile> {
+  const refuse = (problem: string): PlinthError => refusal(path, problem);
   const text = await readFile(path, "utf8").catch((error: unknown) => {
     throw refuse(`the plan cannot be read: ${messageOf(error)}`);
   });
@@ -59,11 +98,10 @@ export async function readPlan(path: string, storage: StackStorage, state: State
   if (typeof file?.plinthPlan !== "number" || !file.plan) throw refuse("this is not a plan that Plinth saved");
   if (file.plinthPlan !== PLAN_FORMAT)
     throw refuse(`the plan has format version ${file.plinthPlan}, and this Plinth reads ${PLAN_FORMAT}`);
-  if (file.checksum !== checksumOf(JSON.stringify(file.plan))) throw refuse("the plan was changed after it was saved");
+  if (file.checksum !== checksumOfContent(file)) throw refuse("the plan was changed after it was saved");
   if (file.stack !== fullName(storage))
     throw refuse(`the plan is for the stack ${file.stack}, not ${fullName(storage)}`);
-  if (file.state !== state.fingerprint) throw refuse("the stack's state has changed since the plan was saved");
-  return decodePlan(file.plan, openWith(file.secrets && (await storage.keyring.key(file.secrets)).cipher));
+  return file as PlanFile;
 }
 
 function tryParse(text: string): Partial<PlanFile> | null {

@@ -10,13 +10,16 @@ import { own, secretOf, type Value, type ValueMap } from "../model/value.ts";
 import { configProblems } from "../project/config-schema.ts";
 import { wantsLegacyPreview } from "../project/context.ts";
 import { ORGANIZATION } from "../project/names.ts";
+import type { ProjectSettings } from "../project/project-file.ts";
+import { isTerraformProject } from "../project/terraform-folder.ts";
 import { programFolder } from "../runtimes/program-folder.ts";
 import { writeValue } from "./config.ts";
 import type { DestroyOptions, UpOptions } from "./options.ts";
 import { RunError, type RunResult } from "./results.ts";
 import type { StackStorage } from "./storage.ts";
 
-const DEFAULT_PARALLEL = 32;
+/** Terraform's default is lower, and providers' rate limits are tuned to it. */
+export const defaultParallel = (project: ProjectSettings): number => (isTerraformProject(project) ? 10 : 32);
 
 /** The options of every operation, since one runner serves them all. */
 export type AnyOptions = UpOptions & DestroyOptions;
@@ -47,7 +50,7 @@ export class Runner {
         organization: ORGANIZATION,
         project: project.name,
         stack: storage.name,
-        parallel: options.parallel ?? DEFAULT_PARALLEL,
+        parallel: options.parallel ?? defaultParallel(project),
         ...given,
         legacyPreview: wantsLegacyPreview(environment),
       },

@@ -1,10 +1,12 @@
-import { mkdir, rm } from "node:fs/promises";
+import { existsSync } from "node:fs";
+import { mkdir, readdir, rm } from "node:fs/promises";
 import { basename, join } from "node:path";
-import { createExclusively, readTextIfPresent, writeAtomically } from "../host/files.ts";
+import { createExclusively, readTextIfPresent, unlessMissing, writeAtomically } from "../host/files.ts";
 import { PlinthError } from "../model/diagnostic.ts";
 import { ownStackName } from "../project/names.ts";
 import { isPulumiProject } from "../project/project-file.ts";
 import { StackFile } from "../project/stack-file.ts";
+import { DEFAULT_WORKSPACE, isTerraformProject, selectedWorkspace } from "../project/terraform-folder.ts";
 import { didYouMean } from "../util/suggest.ts";
 import { localFolder } from "./backends.ts";
 import { StackStorage } from "./storage.ts";
@@ -14,13 +16,27 @@ export const FIRST_STACK = "dev";
 
 const selectionFile = ({ context }: Workspace): string => join(localFolder(context), "selected-stack");
 
+/** The stack or Terraform workspace that the user has selected. It asks no backend. */
+export async function chosenStack(workspace: Workspace): Promise<string | undefined> {
+  const { environment, project } = workspace.context;
+  const isTerraform = isTerraformProject(project);
+  const selected =
+    environment.PLINTH_STACK ||
+    (isTerraform && environment.TF_WORKSPACE) ||
+    (await readTextIfPresent(selectionFile(workspace)))?.trim() ||
+    (isTerraform && (await selectedWorkspace(project, environment)));
+  return selected ? ownStackName(selected, project.name) : undefined;
+}
+
 /** The stack that is meant when none is named, whether or not it exists. */
 export async function selectedStack(workspace: Workspace): Promise<string | undefined> {
-  const { environment, project } = workspace.context;
+  const { project } = workspace.context;
   if (!workspace.hasStackFiles) return undefined;
-  const selected = environment.PLINTH_STACK || (await readTextIfPresent(selectionFile(workspace)))?.trim();
-  if (selected) return ownStackName(selected, project.name);
+  const chosen = await chosenStack(workspace);
+  if (chosen !== undefined) return chosen;
   const stacks = await (await workspace.backend()).listStacks(project.name);
+  if (isTerraformProject(project) && (stacks.length === 0 || stacks.includes(DEFAULT_WORKSPACE)))
+    return DEFAULT_WORKSPACE;
   return stacks.length === 1 ? stacks[0] : undefined;
 }
 
@@ -43,6 +59,7 @@ export async function findStack(workspace: Workspace, requested: string | undefi
   const { project } = workspace.context;
   const name = requested === undefined ? await selectedStack(workspace) : ownStackName(requested, project.name);
   if (!workspace.hasStackFiles) return StackStorage.at(workspace, name ?? FIRST_STACK, { makeOnFirstUse: true });
+  await refuseNamesake(workspace);
   const storage = name === undefined ? undefined : await StackStorage.at(workspace, name);
   if (storage && (await storage.state.store.exists())) return storage;
 
@@ -57,11 +74,39 @@ export async function findStack(workspace: Workspace, requested: string | undefi
   const hasFile = configured.includes(meant);
   if (isPulumiProject(project) && (hasFile || stacks.length === 0)) throw notMovedYet(meant);
   if (hasFile) throw stateIsMissing(meant, StackFile.pathOf(project, meant), backend.url);
-  if (meant === FIRST_STACK && stacks.length + configured.length === 0)
+  const isTerraform = isTerraformProject(project);
+  const isFirst = meant === FIRST_STACK && stacks.length + configured.length === 0;
+  if (isTerraform ? await isCurrentWorkspace(workspace, meant) : isFirst)
     return StackStorage.at(workspace, meant, { makeOnFirstUse: true });
-  throw new PlinthError(`there is no stack ${meant}`, {
+  const missing = new PlinthError(`there is no stack ${meant}`, {
     hint: didYouMean(meant, stacks) ?? `To make it, run: plinth stack init ${meant}`,
   });
+  // Terraform may have a workspace of this name, which can be previewed.
+  if (isTerraform) return StackStorage.missing(workspace, meant, missing);
+  throw missing;
+}
+
+async function isCurrentWorkspace({ context: { project, environment } }: Workspace, name: string): Promise<boolean> {
+  return name === (environment.TF_WORKSPACE || (await selectedWorkspace(project, environment)) || DEFAULT_WORKSPACE);
+}
+
+/** Without a project file, only the folder's name would say that a state is this configuration's, or that it is not. */
+async function refuseNamesake(workspace: Workspace): Promise<void> {
+  const { impliedFile, name } = workspace.context.project;
+  if (!impliedFile || existsSync(impliedFile.path)) return;
+  const backend = await workspace.backend();
+  const local = (await unlessMissing(readdir(join(localFolder(workspace.context), "stacks")))) ?? [];
+  const [owner] = (await backend.listStacks(name)).length > 0 ? [name] : local.map(decodeURIComponent);
+  if (owner === undefined) return;
+  throw new PlinthError(
+    `${backend.url} has the state of a project named ${owner}, and this folder has no plinth.yaml`,
+    {
+      hint: [
+        `If that state is this configuration's, write a plinth.yaml with the lines \`name: ${owner}\` and \`runtime: terraform\`.`,
+        "If it is not, write one with another name.",
+      ].join("\n"),
+    },
+  );
 }
 
 function notMovedYet(stack: string): PlinthError {

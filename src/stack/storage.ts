@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { basename, join } from "node:path";
+import { createExclusively } from "../host/files.ts";
 import { PlinthError } from "../model/diagnostic.ts";
 import type { Value } from "../model/value.ts";
 import { withFallbacks } from "../project/config-schema.ts";
@@ -27,6 +28,7 @@ export class StackStorage {
   readonly keyring: Keyring;
   /** It does not exist yet, and its first write makes it. Until then it reads as empty. */
   #unmade: boolean;
+  #refusal: PlinthError | undefined;
   readonly #edits = new Limiter(1);
 
   private constructor(workspace: Workspace, name: string, state: StackState, keyring: Keyring, unmade: boolean) {
@@ -54,6 +56,13 @@ export class StackStorage {
     return new StackStorage(workspace, name, state, keyring, makeOnFirstUse);
   }
 
+  /** A stack that does not exist. It reads as empty, and any write but `create` fails with `refusal`. */
+  static async missing(workspace: Workspace, name: string, refusal: PlinthError): Promise<StackStorage> {
+    const storage = await StackStorage.at(workspace, name, { makeOnFirstUse: true });
+    storage.#refusal = refusal;
+    return storage;
+  }
+
   get project(): ProjectSettings {
     return this.workspace.context.project;
   }
@@ -61,6 +70,7 @@ export class StackStorage {
   /** `false` if it exists already. The state comes first: a config file without one stands for a state that is lost. */
   async create(): Promise<boolean> {
     const file = await this.file();
+    await this.#saveImpliedProject();
     const created = await this.state.create();
     this.#unmade = false;
     if (created && file && !file.exists) await file.save();
@@ -141,7 +151,15 @@ export class StackStorage {
     return withFallbacks(values, schema);
   }
 
+  /** The state is kept under the project's name, so from now on that must not follow the folder's. */
+  async #saveImpliedProject(): Promise<void> {
+    const { impliedFile, name } = this.project;
+    if (impliedFile && (await createExclusively(impliedFile.path, impliedFile.text)))
+      this.#tell(`wrote plinth.yaml, which names this project ${name}`);
+  }
+
   async #makeIfNew(): Promise<void> {
+    if (this.#unmade && this.#refusal) throw this.#refusal;
     if (!this.#unmade || !(await this.create()) || !this.workspace.hasStackFiles) return;
     this.#tell(
       `made the stack ${this.name}, with its config in ${basename(StackFile.pathOf(this.project, this.name))}`,

@@ -9,8 +9,10 @@ import { containsSecret } from "../model/value-walk.ts";
 import { restoreBindings } from "../packages/bindings/restore-bindings.ts";
 import { type GivenPackages, ProjectPackages } from "../packages/source.ts";
 import type { ProjectContext } from "../project/context.ts";
+import { loadProject } from "../project/find-project.ts";
 import { parseStackAddress, type StackAddress } from "../project/names.ts";
-import { loadProject, type ProjectSettings } from "../project/project-file.ts";
+import type { ProjectSettings } from "../project/project-file.ts";
+import { isTerraformProject } from "../project/terraform-folder.ts";
 import { stackReferencePackage } from "../providers/stack-reference.ts";
 import type { Backend } from "../state/backends/backend.ts";
 import { isCurrent } from "../state/lifecycle.ts";
@@ -21,7 +23,7 @@ import { didYouMean } from "../util/suggest.ts";
 import { openBackend } from "./backends.ts";
 import { checkOptions, OPTION_NAMES } from "./check-options.ts";
 import type { ConfigInputs, HostOptions, ProjectOptions } from "./options.ts";
-import { launch } from "./runtimes/table.ts";
+import { type LaunchedProgram, type LaunchRequest, launch } from "./runtimes/table.ts";
 
 /** What code can give in place of a project's files. */
 export interface Substitutes {
@@ -76,10 +78,18 @@ export class Workspace {
     );
   }
 
-  async program(signal?: AbortSignal): Promise<Program> {
+  async program({ signal, ...request }: LaunchRequest): Promise<LaunchedProgram> {
+    const { project } = this.context;
+    if (!isTerraformProject(project) && Object.keys(request.variables ?? {}).length > 0) {
+      const hint = "To set a config value for one run, use --config KEY=VALUE.";
+      throw new PlinthError(
+        `variables are for Terraform configurations, and this project's runtime is ${project.runtime.name}`,
+        { hint },
+      );
+    }
     if (this.substitutes.program) return this.substitutes.program();
     await restoreBindings({ ...this.context, signal });
-    return launch({ ...this.context, signal });
+    return launch({ ...this.context, signal }, request);
   }
 
   /** For one operation: what it has found, it keeps. */

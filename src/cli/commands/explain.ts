@@ -5,6 +5,7 @@ import { sections } from "../display/text.ts";
 import type { RunFlags } from "../run-flags.ts";
 import { runOptions } from "../runs.ts";
 import type { Session } from "../session.ts";
+import { addVariableFlags } from "../variable-flags.ts";
 
 export function define(command: Command, session: Session): void {
   command
@@ -12,6 +13,7 @@ export function define(command: Command, session: Session): void {
     .addOption(stackOption())
     .option("-c, --config <key=value>", "config for this run only; repeatable", repeated)
     .addOption(jsonOption());
+  addVariableFlags(command);
   withExamples(command, ["plinth explain greeting"]);
 
   action<RunFlags, [string]>(command, async (flags, selector) => {

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import type { Command } from "commander";
+import { nameForFolder } from "../../api/installation.ts";
 import { isPlinthError, PlinthError } from "../../model/diagnostic.ts";
 import { action, type StackFlag, withExamples } from "../define.ts";
 import { tableLines } from "../display/table.ts";
@@ -72,14 +73,7 @@ async function installTemplatePackages(session: Session): Promise<void> {
 }
 
 async function chooseName(session: Session, flags: Flags): Promise<string> {
-  const unaccented = basename(session.cwd)
-    .normalize("NFKD")
-    .replace(/\p{Mark}/gu, "");
-  const suggested =
-    unaccented
-      .replace(/[^\w.-]+/g, "-")
-      .replace(/^[-.]+|-+$/g, "")
-      .slice(0, 100) || "project";
+  const suggested = nameForFolder(basename(session.cwd));
   const asks = flags.name === undefined && !flags.yes && session.interactive;
   const answer = asks ? (await session.require({ text: `Project name (${suggested}):` })).trim() : "";
   const name = flags.name ?? (answer || suggested);

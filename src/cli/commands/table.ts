@@ -14,6 +14,7 @@ export interface CommandEntry {
 // biome-ignore format: one command a line
 export const COMMANDS: readonly CommandEntry[] = [
   { name: "new", group: "Deploy", summary: "start a project in this folder", load: () => import("./new.ts") },
+  { name: "validate", group: "Deploy", summary: "check a Terraform configuration or a YAML program", load: () => import("./validate.ts") },
   { name: "preview", aliases: ["pre"], group: "Deploy", summary: "show what `up` would change", load: () => import("./preview.ts") },
   { name: "up", aliases: ["update"], group: "Deploy", summary: "make the resources match the program", load: () => import("./up.ts") },
   { name: "refresh", group: "Deploy", summary: "read the resources, and record what has drifted", load: () => import("./refresh.ts") },

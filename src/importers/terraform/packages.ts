@@ -4,7 +4,8 @@ import type { ProviderPackage } from "../../model/provider.ts";
 import { add } from "../../packages/add.ts";
 import { ProjectPackages } from "../../packages/source.ts";
 import { formatAddress, parseAddress } from "../../packages/terraform/address.ts";
-import { loadProject, type ProjectSettings } from "../../project/project-file.ts";
+import { loadProject } from "../../project/find-project.ts";
+import type { ProjectSettings } from "../../project/project-file.ts";
 import type { Workspace } from "../../stack/workspace.ts";
 import type { StoredObject } from "./stored-objects.ts";
 

@@ -22,6 +22,8 @@ export interface InstallRequest {
   readonly pinned?: readonly string[];
   /** The same, by the registry that each build came from. */
   readonly builds?: Readonly<Record<string, readonly string[]>>;
+  /** The builds come from .terraform.lock.hcl. */
+  readonly dependencyLock?: boolean;
   /** Takes only the build of this registry. */
   readonly registry?: string;
   /** The hashes are about to be pinned, so they come from the source itself and not from what was unpacked before. */
@@ -63,7 +65,7 @@ class Installer {
     this.#request = request;
     this.#what = `${shortAddress(address)} ${version}`;
     const anywhere = Object.fromEntries(mirroredAs(address).map(({ host }) => [host, pinned]));
-    this.pins = new PinnedBuilds(address, this.#what, builds ?? anywhere);
+    this.pins = new PinnedBuilds(address, this.#what, builds ?? anywhere, request.dependencyLock);
   }
 
   async fromStore(): Promise<Found | undefined> {

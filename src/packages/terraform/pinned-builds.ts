@@ -38,8 +38,16 @@ export class PinnedBuilds {
   readonly #builds: ReadonlyMap<string, readonly string[]>;
   readonly #what: string;
   readonly #public: boolean;
+  /** The hashes are from .terraform.lock.hcl. It does not say whose each is, so any one that matches is enough. */
+  readonly #dependencyLock: boolean;
 
-  constructor(address: ProviderAddress, what: string, builds: Readonly<Record<string, readonly string[] | undefined>>) {
+  constructor(
+    address: ProviderAddress,
+    what: string,
+    builds: Readonly<Record<string, readonly string[] | undefined>>,
+    dependencyLock = false,
+  ) {
+    this.#dependencyLock = dependencyLock;
     this.#builds = new Map(Object.entries(builds).flatMap(([host, hashes]) => (hashes ? [[host, hashes]] : [])));
     this.#what = what;
     this.#public = mirroredAs(address).length > 1;
@@ -51,7 +59,9 @@ export class PinnedBuilds {
 
   /** The registry under which these hashes are pinned. */
   registryOf(hashes: readonly string[]): string | undefined {
-    return [...this.#builds].find(([, pinned]) => compareHashes(hashes, pinned) === "match")?.[0];
+    const matches = (pinned: readonly string[]): boolean =>
+      this.#dependencyLock ? hashes.some((hash) => pinned.includes(hash)) : compareHashes(hashes, pinned) === "match";
+    return [...this.#builds].find(([, pinned]) => matches(pinned))?.[0];
   }
 
   /** For hashes that are known before a download or an unpacking: refuses only what cannot turn out to fit. */
@@ -64,6 +74,12 @@ export class PinnedBuilds {
     if (this.fit(hashes)) return;
     const { registry, label } = provenance;
     const own = this.#builds.get(registry);
+    if (this.#dependencyLock && (own || !provenance.direct)) {
+      throw new PlinthError(`${label} matches none of the hashes of ${this.#what} in .terraform.lock.hcl`, {
+        detail: hashes.map((hash) => `found ${hash}`).join("\n"),
+        hint: "It was not run. If the file lacks this platform's hashes, add them with: tofu providers lock",
+      });
+    }
     if (!own) throw new UnpinnedBuildError(this.#what, provenance, [...this.#builds.keys()]);
     if (compareHashes(hashes, own) === "unverifiable") {
       throw new PlinthError(

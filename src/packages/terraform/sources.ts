@@ -20,6 +20,8 @@ export interface InstallContext {
   /** Where relative paths in the environment start. */
   readonly directory: string;
   readonly notify: (notice: Diagnostic) => void;
+  /** The folder in which `tofu init` has put this configuration's providers. It is used like a cache. */
+  readonly initialized?: string;
   readonly signal?: AbortSignal;
 }
 
@@ -54,7 +56,8 @@ export class Sources {
 
   async cached(): Promise<LocalPackage[]> {
     const { pluginCache } = await this.#cliConfig();
-    const packages = pluginCache ? await packagesIn([pluginCache], this.address) : [];
+    const folders = [this.context.initialized, pluginCache].filter((folder) => folder !== undefined);
+    const packages = await packagesIn(folders, this.address);
     return packages.filter(({ packed, platform }) => !packed && platform === PLATFORM);
   }
 

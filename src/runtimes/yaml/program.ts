@@ -21,6 +21,8 @@ export interface YamlProject extends GitHost {
   readonly main?: string;
   /** A shell command that prints the program. */
   readonly compiler?: string;
+  /** Check the program, whatever the config, and declare nothing. */
+  readonly validateOnly?: boolean;
 }
 
 const MAIN_FILES = ["Main.json", "Main.yaml"];
@@ -35,9 +37,10 @@ export async function yamlProgram(project: YamlProject): Promise<Program> {
 
   return async (monitor, signal) => {
     const problems = new Problems(loader.problems);
-    const values = bindConfig(body, monitor.run, problems);
+    const values = bindConfig(body, monitor.run, project.validateOnly ? new Problems() : problems);
     const analysis = await analyse(bodies, { monitor, problems, config: new Set(values.keys()) });
     problems.throwIfAny(loader.snippets);
+    if (project.validateOnly) return;
     const run = new YamlRun({
       monitor,
       analysis,

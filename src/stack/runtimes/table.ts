@@ -1,18 +1,38 @@
 import type { Program } from "../../model/monitor.ts";
-import { own } from "../../model/value.ts";
+import { own, type Value, type ValueMap } from "../../model/value.ts";
 import type { ProjectContext } from "../../project/context.ts";
+import { isTerraformProject } from "../../project/terraform-folder.ts";
+import type { Configuration } from "../../runtimes/terraform/config/index.ts";
+import type { RunOptions } from "../options.ts";
+
+export interface LaunchRequest extends Pick<RunOptions, "variables" | "askVariable" | "signal"> {
+  /** Only `apply` may write in the project. `validate` checks the program, and declares nothing. */
+  readonly purpose: "preview" | "apply" | "validate";
+  readonly stack: string;
+  /** The stack's config, with its secrets open. */
+  readonly config?: () => Promise<ReadonlyMap<string, Value>>;
+  /** The `givenVariables` of the preview whose saved plan is applied. */
+  readonly savedVariables?: ValueMap;
+}
+
+/** Only a Terraform configuration has the extras. */
+export type LaunchedProgram = Program & {
+  readonly givenVariables?: () => ValueMap;
+  readonly configuration?: Configuration;
+};
 
 /** Makes the project's program ready to be run, any number of times. It checks its own `runtime.options`. */
-export type Runtime = (context: ProjectContext) => Program | Promise<Program>;
+export type Runtime = (context: ProjectContext, request: LaunchRequest) => LaunchedProgram | Promise<LaunchedProgram>;
 
 /** Each is loaded on first use. Every other name is a language with a Pulumi SDK. */
 const RUNTIMES: Readonly<Record<string, () => Promise<Runtime>>> = {
   plinth: async () => (await import("./plinth.ts")).plinthRuntime,
-  yaml: async () => (await import("../../packages/yaml-program.ts")).yamlRuntime,
+  yaml: async () => (await import("./yaml.ts")).yamlProjectRuntime,
 };
 
-export async function launch(context: ProjectContext): Promise<Program> {
+export async function launch(context: ProjectContext, request: LaunchRequest): Promise<LaunchedProgram> {
+  if (isTerraformProject(context.project)) return (await import("./terraform.ts")).terraformRuntime(context, request);
   const load = own(RUNTIMES, context.project.runtime.name);
   const runtime = load ? await load() : (await import("./pulumi.ts")).pulumiRuntime;
-  return runtime(context);
+  return runtime(context, request);
 }

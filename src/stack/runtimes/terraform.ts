@@ -1,0 +1,18 @@
+import { PlinthError } from "../../model/diagnostic.ts";
+import type { Program } from "../../model/monitor.ts";
+import { openConfiguration, pinConfiguration } from "../../packages/terraform/configuration.ts";
+import { configurationRequest } from "../terraform-project.ts";
+import type { Runtime } from "./table.ts";
+
+function terraformProgram(_options: object): Program {
+  throw new PlinthError("running a Terraform configuration is not supported yet");
+}
+
+export const terraformRuntime: Runtime = async (context, request) => {
+  const opened = await openConfiguration(context, await configurationRequest(context, request));
+  const { configuration, givenVariables } = opened;
+  const validateOnly = request.purpose === "validate";
+  const program = terraformProgram({ configuration, environment: context.environment, validateOnly });
+  if (request.purpose === "apply") await pinConfiguration(context, opened, "run");
+  return Object.assign(program, { givenVariables, configuration });
+};
