@@ -43,7 +43,7 @@ test.each([
   ["list", dynamic("{ k = 1 }", "v = it.key", "iterator = it"), '{b=[{v="k"}]}'],
   ["list", `b {}\n${dynamic("var.u")}`, "{b=?}"],
   ["list", dynamic("var.u", "w = 1"), 'unsupported argument "w"'],
-  ["list", dynamic("sensitive([1])", 'v = "x"'), '{b=[{v="x"!}!]}'],
+  ["list", dynamic("sensitive([1])", 'v = "x"'), '{b=[{v="x"!}]}'],
   ["list", dynamic("null"), "the for_each of a dynamic block must not be null"],
   ["list", 'dynamic "c" {}', 'unsupported block type "c"'],
   ["list", 'dynamic "b" { for_each = [] }', "a dynamic block needs exactly one content block"],

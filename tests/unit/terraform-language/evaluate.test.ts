@@ -60,6 +60,7 @@ describe("errors", () => {
     "{ for x in var.secrets : x => 1 }",
     "try({}[var.secret], tonumber(var.secret))",
     "var.map.hunter3",
+    'sensitive("a\\"hunter2") + 1',
     "templatestring(var.template, {})",
     "templatestring(var.broken, {})",
     "templatestring(var.lookup, { x = var.secret })",

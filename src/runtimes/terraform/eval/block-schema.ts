@@ -31,7 +31,7 @@ export function layoutOf(schema: ObjectType): Layout {
   let layout = layouts.get(schema);
   if (!layout) {
     const fields = [...schema.fields].sort((a, b) => compareStrings(a.key, b.key));
-    const either = fields.every(isLegacy) ? fields.filter((field) => !field.block && holdsObjects(field.type)) : [];
+    const either = isLegacy(schema) ? fields.filter((field) => !field.block && holdsObjects(field.type)) : [];
     layout = {
       body: bodySchemaOf(fields, new Set()),
       absent: new Map(fields.map((field) => [field.key, absentValue(field)])),
@@ -42,9 +42,16 @@ export function layoutOf(schema: ObjectType): Layout {
   return layout;
 }
 
+const legacy = new WeakMap<ObjectType, boolean>();
+
 /** Only providers of the old SDK let an attribute be written as blocks, and it has no schemas but these. */
-const isLegacy = ({ block, nested, type }: Field): boolean =>
-  block ? (block === "list" || block === "set") && blockOf(type).fields.every(isLegacy) : !nested;
+function isLegacy(schema: ObjectType): boolean {
+  const fits = ({ block, nested, type }: Field): boolean =>
+    block ? (block === "list" || block === "set") && isLegacy(blockOf(type)) : !nested;
+  const answer = legacy.get(schema) ?? schema.fields.every(fits);
+  legacy.set(schema, answer);
+  return answer;
+}
 
 const holdsObjects = (type: Type): boolean =>
   (type.kind === "list" || type.kind === "set") && type.element.kind === "object";
@@ -75,19 +82,19 @@ export function schemaFor(body: Body, schema: ObjectType): BodySchema {
   return asBlocks.size === 0 ? usual : bodySchemaOf(schema.fields, asBlocks);
 }
 
+const blockSchemas = new WeakMap<ObjectType, ObjectType>();
+
 /** The members of an object type that is written as a block: each may be left out. */
 export function asBlock(type: ObjectType): ObjectType {
-  let block = blocks.get(type);
+  let block = blockSchemas.get(type);
   if (!block) {
     const fields = type.fields.map(({ key, type }): Field => ({ key, name: key, type }));
     const byKey = new Map(fields.map((field) => [field.key, field]));
     block = { kind: "object", fields, byKey, byName: byKey };
-    blocks.set(type, block);
+    blockSchemas.set(type, block);
   }
   return block;
 }
-
-const blocks = new WeakMap<ObjectType, ObjectType>();
 
 function absentValue({ block, type }: Field): TfValue {
   if (!block || block === "single") return nullValue(typeOf(type));

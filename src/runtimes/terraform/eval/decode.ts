@@ -47,7 +47,7 @@ function decode(body: Body, schema: ObjectType, around: Surroundings, marks: Mar
     entries.set(name, blocksValue(field, instances ?? [], around) ?? (entries.get(name) as TfValue));
   }
   const type = typeOf(schema);
-  return withMarks(objectValue(entries, type.kind === "object" && !hasDynamic(type) ? type : undefined), marks);
+  return objectValue(entries, type.kind === "object" && !hasDynamic(type) ? type : undefined);
 }
 
 function attributeValue({ name, expression }: Attribute, field: Field, around: Surroundings): TfValue {
@@ -79,10 +79,9 @@ function blocksValue(field: Field, instances: readonly BlockInstance[], around: 
   const items = instances.map(({ body, bindings, marks }) => decode(body, schema, { ...around, bindings }, marks));
   const element = typeOf(blockOf(field.type));
   const nesting = field.block ?? field.type.kind;
-  const undecided = instances.find(({ unknown }) => unknown);
-  if (undecided) {
+  if (instances.some(({ unknown }) => unknown)) {
     const untyped = hasDynamic(element) && (nesting === "list" || nesting === "map");
-    return withMarks(untyped ? DYNAMIC : unknownValue(typeOf(field.type)), undecided.marks);
+    return untyped ? DYNAMIC : unknownValue(typeOf(field.type));
   }
   if (nesting === "list") return hasDynamic(element) ? tupleValue(items) : listValue(element, items);
   if (nesting === "set") return setValue(element, items);

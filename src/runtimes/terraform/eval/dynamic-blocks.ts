@@ -27,7 +27,7 @@ export interface BlockInstance {
   readonly body: Body;
   readonly range: Range;
   readonly bindings: Bindings | undefined;
-  /** Those of the collection that it was made from. */
+  /** Those of the collection that it was made from. Each argument that the block sets takes them. */
   readonly marks: Marks;
   /** It stands for any number of blocks, since the collection is unknown. */
   readonly unknown: boolean;

@@ -107,14 +107,14 @@ const templatefile = define({
   returns: dynamicType,
   neverNull: false,
   run: ([path, variables], _, host) =>
-    host.renderTemplate(readText(path.value, host), path.value, templateVariables(variables)),
+    host.renderTemplate(readText(path.value, host), locate(path.value, host), templateVariables(variables)),
 });
 
 const templatestring = define({
   parameters: [stringParam("data"), anyParam("vars")],
   returns: dynamicType,
   neverNull: false,
-  run: ([source, variables], _, host) => host.renderTemplate(source.value, "template", templateVariables(variables)),
+  run: ([source, variables], _, host) => host.renderTemplate(source.value, "<template>", templateVariables(variables)),
 });
 
 export const fileFunctions: Functions = {

@@ -5,7 +5,7 @@ import { expression } from "./expression-parser.ts";
 import { JsonBody, propertiesOf } from "./json-body.ts";
 import { parseJson } from "./json-parser.ts";
 import { NativeBody } from "./native-body.ts";
-import type { Problems } from "./problems.ts";
+import { Problems } from "./problems.ts";
 import { Scanner, SyntaxFailure } from "./scanner.ts";
 import type { SourceFile } from "./source.ts";
 import { parseBareTemplate } from "./template-parser.ts";
@@ -30,6 +30,12 @@ export function parseFile(file: SourceFile, problems: Problems): Body {
 /** Text that is one expression, such as the value of `--var`. */
 export function parseExpression(file: SourceFile, problems: Problems): Expression | undefined {
   return attempt(new Scanner(file), problems, wholeExpression);
+}
+
+/** Whether lines that were typed break off in the middle of an expression. */
+export function isUnfinished(text: string): boolean {
+  const scanner = new Scanner({ path: "", text });
+  return !attempt(scanner, new Problems(), wholeExpression) && scanner.position >= text.length;
 }
 
 /** Text that is one template, as `templatefile` reads. */

@@ -13,10 +13,14 @@ export interface Problem {
   readonly hint?: Hint;
 }
 
+/** A string that is marked sensitive stays off the screen, even though the file holds it in the clear. */
+const withoutSecrets = (line: string): string =>
+  line.replace(/(?<=\bsensitive\(\s?").*?(?=(?<!\\)"|$)/g, (secret) => "*".repeat(secret.length));
+
 /** With the file, the line, and the line's text with the range underlined. */
 export function diagnosticOf({ severity, range, message, hint }: Problem): Diagnostic {
   const source = positionOf(range);
-  const text = range.file.confidential ? "" : lineOf(range.file, source.line);
+  const text = range.file.confidential ? "" : withoutSecrets(lineOf(range.file, source.line));
   const detail = text.trim() === "" ? undefined : snippetOf(text, source, range.end - range.start);
   return { severity, message, source, detail, hint: typeof hint === "function" ? hint() : hint };
 }
