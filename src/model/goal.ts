@@ -1,5 +1,6 @@
 import type { SourcePosition } from "./diagnostic.ts";
 import type { PropertyPath } from "./property-path.ts";
+import type { StepHook } from "./step-hook.ts";
 import type { Urn } from "./urn.ts";
 import type { Unknown, Value, ValueMap } from "./value.ts";
 
@@ -26,6 +27,13 @@ export interface Goal {
   readonly transformedAt?: readonly SourcePosition[];
   /** It was declared by a callback that runs only once some output is known. */
   readonly insideApply?: boolean;
+  /**
+   * A provider or a component that the runtime declares for its own purposes. It is not shown, needs no targeting, and
+   * goes once nothing needs it. Such a component stands for its `dependsOn`, so that its dependents need only one edge.
+   */
+  readonly internal?: boolean;
+  /** Around its create or update. Those around a delete come from a `DeletionRule`, since it may have no goal by then. */
+  readonly hooks?: readonly StepHook[];
   readonly source?: SourcePosition;
 }
 
@@ -59,6 +67,10 @@ export interface GoalOptions extends PackageChoice {
   readonly protect?: boolean;
   /** Unset leaves it to the provider. */
   readonly deleteBeforeReplace?: boolean;
+  /** Under a program that `plansAhead`: once it is no longer declared, it is still deleted last. */
+  readonly createBeforeDestroy?: boolean;
+  /** Replace this resource if it exists. The text completes "it is replaced because ...". */
+  readonly replaceBecause?: string;
   readonly ignoreChanges?: readonly string[];
   readonly replaceOnChanges?: readonly string[];
   readonly aliases?: readonly Alias[];
@@ -68,6 +80,8 @@ export interface GoalOptions extends PackageChoice {
   readonly id?: string | Unknown;
   /** Adopt this existing resource. */
   readonly import?: string;
+  /** If the adopted resource differs from the inputs, it is then updated or replaced, rather than refused. */
+  readonly changeAfterImport?: boolean;
   readonly retainOnDelete?: boolean;
   readonly deletedWith?: Urn;
   /** Replace this resource whenever one of these is replaced. */

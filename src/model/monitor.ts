@@ -1,6 +1,7 @@
 import type { Diagnostic, SourcePosition } from "./diagnostic.ts";
 import type { Goal, PackageChoice, Transform } from "./goal.ts";
 import type { PackageSchema } from "./schema.ts";
+import type { StepHook } from "./step-hook.ts";
 import type { Urn } from "./urn.ts";
 import type { Unknown, Value, ValueMap } from "./value.ts";
 
@@ -36,6 +37,10 @@ export interface Monitor {
   addInvokeTransform(transform: InvokeTransform): void;
   /** Says that some resources could not be declared, so that their absence is not taken for a removal. */
   markUndecided(scope: DeferredScope): void;
+  /** The records of the state. Ask before registering anything. Only a program in the engine's process has this and the next. */
+  priorResources?(): readonly PriorResource[];
+  /** Has a say in every delete from now on, also in that of a replacement. */
+  setDeletionRule?(rule: DeletionRule): void;
   /** An `error` fails the run. A program's own output is logged as `info`. */
   log(diagnostic: Diagnostic): void;
   /** Shows what a resource is doing now, until the next status. */
@@ -55,6 +60,29 @@ export interface RunInfo {
   readonly config: ReadonlyMap<string, Value>;
   /** The user asked for inputs to stand in for outputs that a preview cannot know. */
   readonly legacyPreview: boolean;
+  /** The program is run only for its providers and its deletion rule, and may leave out whatever they do not need. */
+  readonly providersOnly?: boolean;
+}
+
+/** A record of the state. */
+export interface PriorResource {
+  readonly urn: Urn;
+  readonly type: string;
+  readonly name: string;
+  readonly provider?: Urn;
+  /** The old copy of a resource that has been replaced. */
+  readonly deposed: boolean;
+  readonly tainted: boolean;
+}
+
+export type DeletionRule = (resource: PriorResource) => DeletionTerms | undefined;
+
+export interface DeletionTerms {
+  /** It must be neither deleted nor replaced. */
+  readonly refusal?: Diagnostic;
+  /** Its record goes and its object stays. The text completes "it is kept because ...". */
+  readonly forgetBecause?: string;
+  readonly hooks?: readonly StepHook[];
 }
 
 export interface Registration {
@@ -68,7 +96,12 @@ export interface Registration {
   readonly complete: boolean;
   /** For a remote component: the resources behind each output. */
   readonly outputDependencies?: ReadonlyMap<string, readonly Urn[]>;
+  /** What this run does to its object, if anything. */
+  readonly change?: ObjectChange;
 }
+
+export type ObjectChange =
+  { readonly op: "create" } | { readonly op: "update" | "replace"; readonly priorOutputs: ValueMap };
 
 export interface Invocation extends PackageChoice {
   readonly token: string;
@@ -95,6 +128,13 @@ export type InvokeTransform = (invocation: Invocation) => Promise<Invocation | u
 export type DeferredScope =
   /** Those that earlier runs declared with `insideApply`. */
   | { readonly kind: "apply"; readonly reason: string; readonly source?: SourcePosition }
+  /** These resources of the state, and the ancestors that they need. */
+  | {
+      readonly kind: "resources";
+      readonly reason: string;
+      readonly urns: readonly Urn[];
+      readonly source?: SourcePosition;
+    }
   /** The children of `parent` that `matches` picks (by default all), with their descendants. */
   | {
       readonly kind: "children";
@@ -114,7 +154,17 @@ export interface Program {
   (monitor: Monitor, signal: AbortSignal): Promise<LiveProgram | void>;
   /** Gets ready for so many runs, without running any of the user's code. What is unused at `until` is ended. */
   warmUp?(runs: number, until: AbortSignal): void;
+  /**
+   * It declares in an update what it declared in the preview, so the engine may act on the preview as Terraform does on
+   * a plan. The update always has one, reuses what it read, and starts with the deletes that it showed.
+   */
+  readonly plansAhead?: boolean;
+  /** For a selector in the program's own notation: whether it takes in a resource's name. Otherwise `undefined`. */
+  select?(selector: string, reach: SelectorReach): ((name: string) => boolean) | undefined;
 }
+
+/** What a selector takes in beside the resources that it names. */
+export type SelectorReach = "named" | "dependencies" | "dependents";
 
 /** A program that stays alive through the deletes. It may still log, but can declare and call nothing more. */
 export interface LiveProgram {

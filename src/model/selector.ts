@@ -8,11 +8,17 @@ const LISTED = 10;
 export class Selector {
   readonly text: string;
   readonly isGlob: boolean;
+  /** It is an error for it to match several resources. */
+  readonly meansOne: boolean;
   readonly #patterns: { readonly urn: RegExp; readonly name: RegExp } | undefined;
+  readonly #takesIn: ((name: string) => boolean) | undefined;
 
-  constructor(text: string) {
+  /** `takesIn` is for a text in a program's own notation, which may mean many resources as a glob does. */
+  constructor(text: string, takesIn?: (name: string) => boolean) {
+    this.#takesIn = takesIn;
     this.text = text;
-    this.isGlob = text.includes("*");
+    this.isGlob = !takesIn && text.includes("*");
+    this.meansOne = !takesIn && !this.isGlob;
     // As in Pulumi, one star stays within a part of a URN and two cross parts. A name has no parts.
     const pattern = (star: string): RegExp => {
       const source = text
@@ -24,6 +30,7 @@ export class Selector {
   }
 
   matches(urn: Urn): boolean {
+    if (this.#takesIn) return this.#takesIn(parseUrn(urn).name);
     if (this.#patterns) return this.#patterns.urn.test(urn) || this.#patterns.name.test(parseUrn(urn).name);
     return urn === this.text || (urn.endsWith(this.text) && parseUrn(urn).name === this.text);
   }
@@ -31,7 +38,7 @@ export class Selector {
   /** The matches among `urns`. It throws if a plain name means several. */
   tryFind(urns: Iterable<Urn>): Urn[] {
     const found = [...new Set([...urns].filter((urn) => this.matches(urn)))];
-    if (found.length > 1 && !this.isGlob) throw this.ambiguous(found);
+    if (found.length > 1 && this.meansOne) throw this.ambiguous(found);
     return found;
   }
 

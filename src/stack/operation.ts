@@ -34,7 +34,8 @@ function previewAndApply(storage: StackStorage, task: Task, options: AnyOptions)
     const request = { lockTimeoutMs: options.lockTimeoutMs, signal: runner.stopSignal };
     return storage.write(task.operation, request, async (writer) => {
       const saved = await savedApproval(storage, writer.state, options);
-      const approval = options.skipPreview ? saved : await previewAndConfirm(runner, writer.state, saved, options);
+      const skipsPreview = options.skipPreview && !(task.operation === "update" && task.program.plansAhead);
+      const approval = skipsPreview ? saved : await previewAndConfirm(runner, writer.state, saved, task, options);
       return apply(runner, writer, approval, options.message);
     });
   });
@@ -66,13 +67,14 @@ async function previewAndConfirm(
   runner: Runner,
   state: State,
   saved: Approval | undefined,
+  task: Task,
   options: AnyOptions,
 ): Promise<Approval> {
   const { result, run } = await preview(runner, state, saved);
   await confirm(result, options, runner.stopSignal);
-  return (
-    saved ?? { plan: run.plan, binds: options.allowUnplanned ? "names" : "destruction", askAgain: options.askAgain }
-  );
+  const binds = options.allowUnplanned || options.skipPreview ? "names" : "destruction";
+  const findings = task.program?.plansAhead ? run.findings : undefined;
+  return { ...(saved ?? { plan: run.plan, binds, askAgain: options.askAgain }), findings };
 }
 
 /** A request to stop ends the wait, so that an unanswered question cannot keep the lock. */

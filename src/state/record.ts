@@ -154,6 +154,11 @@ export function moveEdges(edges: Edges, move: (key: RecordKey, edge: keyof Edges
   };
 }
 
+/** Whether it is none of the user's: it is not shown, and goes once nothing needs it. */
+export function isInternalRecord(record: ResourceRecord): boolean {
+  return record.internal === true || isDefaultProviderRecord(record);
+}
+
 /** Default providers come from stack config, not from the program, and so are the only providers without a parent. */
 export function isDefaultProviderRecord(record: ResourceRecord): boolean {
   return record.kind === "provider" && record.parent === undefined && parseUrn(record.urn).name.startsWith("default");

@@ -1,10 +1,11 @@
-// The one path of every step: approval, secrets, intent, the provider's call, commit, events.
+// The one path of every step: approval, secrets, hooks, intent, the provider's call, commit, events.
 
 import { diagnosticsOf } from "../../model/diagnostic.ts";
 import type { RunInfo } from "../../model/monitor.ts";
 import type { ResourceState } from "../../model/provider.ts";
 import { isPartialFailure, isUncertainFailure, UncertainFailure } from "../../model/provider-error.ts";
 import { reserveSecretMarks } from "../../model/secrecy.ts";
+import type { StepHook } from "../../model/step-hook.ts";
 import { containsUnknown } from "../../model/value-walk.ts";
 import type { Ledger } from "../../state/ledger.ts";
 import {
@@ -21,6 +22,7 @@ import {
 import type { ResourceRecord } from "../../state/record.ts";
 import { withValues } from "../../state/record-values.ts";
 import type { Guard } from "../approval/guard.ts";
+import type { DeletionRules } from "../plan/deletion-rules.ts";
 import { describeRefresh } from "../plan/refresh.ts";
 import { type ApplyStep, type DeletePlan, type DeleteStep, deposedBy, type PlannedStep } from "../plan/step.ts";
 import { type ProviderAccess, stateRequest } from "../providers/access.ts";
@@ -28,6 +30,7 @@ import type { ProviderCalls } from "../providers/calls.ts";
 import type { Reporter, StepEvents, StepFacts } from "../report/reporter.ts";
 import { Halted, type RunStatus } from "../report/run-status.ts";
 import { inDeleteOrder } from "./delete-order.ts";
+import { hooksOf, runHooks } from "./hooks.ts";
 import type { RunJournal } from "./journal.ts";
 
 export interface StepContext {
@@ -40,6 +43,7 @@ export interface StepContext {
   readonly calls: ProviderCalls;
   readonly report: Reporter;
   readonly status: RunStatus;
+  readonly deletionRules: DeletionRules;
 }
 
 /** Steps that have been approved together. */
@@ -57,8 +61,9 @@ interface ProviderWork {
 
 /** Runs a step, and gives its record as it now is. It throws if the step fails. */
 export async function runStep(context: StepContext, step: PlannedStep): Promise<ResourceRecord | undefined> {
-  const deleteFirst = step.action === "apply" ? step.deleteFirst : undefined;
-  const approved = await approve(context, [...(deleteFirst?.steps ?? []), step]);
+  const { importFirst, deleteFirst }: Partial<ApplyStep> = step.action === "apply" ? step : {};
+  const approved = await approve(context, [...(importFirst ? [importFirst] : []), ...(deleteFirst?.steps ?? []), step]);
+  if (importFirst) await execute(context, importFirst, approved);
   if (step.action === "apply" && step.op === "replace" && step.prior) context.ledger.putIfChanged(step.prior);
   // Each failed delete has been reported.
   if (deleteFirst && !(await executeDeletes(context, deleteFirst, approved))) throw new Halted();
@@ -88,7 +93,7 @@ async function execute(
   step: PlannedStep,
   approved: Approved,
 ): Promise<ResourceRecord | undefined> {
-  const { ledger, journal, calls } = context;
+  const { ledger, journal, calls, deletionRules } = context;
   if (!needsProvider(step, context.info.preview)) return commit(context, step, step, approved);
   const events = approved.get(step);
   // Once the old object has been deleted, its replacement goes ahead even while the run is stopping.
@@ -97,12 +102,20 @@ async function execute(
     let work: ProviderWork | undefined;
     if (step.action !== "refresh" || !step.quiet) events?.start();
     try {
+      const before = hooksOf(step, "before", deletionRules);
+      if (before.length > 0) await runHooks(calls, before, step);
       work = await providerWork(context, step);
       if (work.intent) {
         ledger.put(work.intent);
         await journal.flush();
       }
-      return commit(context, step, await work.call(), approved);
+      const outcome = await work.call();
+      const after = hooksOf(step, "after", deletionRules);
+      if (after.length === 0) return commit(context, step, outcome, approved);
+      // The provider has answered, so a hook's failure undoes nothing.
+      work = undefined;
+      await writeAndRunHooks(context, step, outcome, after);
+      return show(step, outcome, approved);
     } catch (error) {
       work?.failed?.(error);
       events?.fail();
@@ -118,20 +131,37 @@ function needsProvider(step: PlannedStep, preview: boolean): step is ProviderSte
   return step.action === "refresh" || (step.action === "apply" && !preview);
 }
 
-/** Writes a step's outcome in one journal entry, and then shows it. */
+/** The outcome is durable before a hook sees it. */
+async function writeAndRunHooks(
+  context: StepContext,
+  step: PlannedStep,
+  outcome: StepFacts,
+  hooks: readonly StepHook[],
+): Promise<void> {
+  const made = hooks.some(({ taints }) => taints) ? outcome.record : undefined;
+  const errors = ["the work that follows its creation did not succeed"];
+  write(context, step, made ? taint(made, { operation: "create", errors }) : outcome.record);
+  await context.journal.flush();
+  await runHooks(context.calls, hooks, step, outcome.record);
+  if (made) context.ledger.put(made);
+}
+
 function commit(
-  { ledger, providers }: StepContext,
+  context: StepContext,
   step: PlannedStep,
   outcome: StepFacts,
   approved: Approved,
 ): ResourceRecord | undefined {
-  const { record } = outcome;
+  write(context, step, outcome.record);
+  return show(step, outcome, approved);
+}
+
+/** Writes a step's outcome in one journal entry. */
+function write({ ledger, providers }: StepContext, step: PlannedStep, record: ResourceRecord | undefined): void {
   if (step.action === "delete") {
-    const taken = step.prior.kind === "custom" ? step.takes : [];
-    const keys = [...taken, step].map(({ prior }) => prior.key);
+    const keys = [...takenWith(step), step].map(({ prior }) => prior.key);
     if (step.beforeReplace) ledger.put(...keys.map((key) => awaitReplacement(ledger.get(key))));
     else ledger.remove(keys);
-    for (const each of taken) approved.get(each)?.finish();
   } else if (record && step.action !== "keep") {
     const oldCopy = step.action === "refresh" ? undefined : deposedBy(step);
     if (oldCopy) ledger.put(record, depose(oldCopy));
@@ -139,10 +169,16 @@ function commit(
     if (step.action === "record" && step.resolves !== undefined) ledger.remove([step.resolves]);
     if (step.action === "record" && step.serves) providers.declare(step.serves, record.key, (step.prior ?? record).urn);
   }
+}
+
+const takenWith = (step: DeleteStep): readonly DeleteStep[] => (step.prior.kind === "custom" ? step.takes : []);
+
+function show(step: PlannedStep, outcome: StepFacts, approved: Approved): ResourceRecord | undefined {
+  if (step.action === "delete") for (const each of takenWith(step)) approved.get(each)?.finish();
   const quiet = step.action === "refresh" && step.quiet;
   if (!quiet) approved.get(step)?.finish(outcome === step ? undefined : outcome);
   else if (outcome.op !== "same") approved.get(step)?.finish({ ...outcome, op: "refresh" });
-  return record;
+  return outcome.record;
 }
 
 async function providerWork(context: StepContext, step: ProviderStep): Promise<ProviderWork> {
@@ -150,7 +186,10 @@ async function providerWork(context: StepContext, step: ProviderStep): Promise<P
   if (step.action === "delete") return deleteObject(context, step);
   return {
     async call() {
-      const outcome = describeRefresh(step.prior, await context.providers.read(step.prior));
+      const outcome = describeRefresh(
+        step.prior,
+        await context.guard.readOnce(step.prior.key, () => context.providers.read(step.prior)),
+      );
       if (outcome.record) await context.journal.prepareFor(outcome.record);
       return outcome;
     },

@@ -1,14 +1,15 @@
 import { PlinthError } from "../../model/diagnostic.ts";
 import type { StepOp, StepView } from "../../model/events.ts";
 import { formatPath, type PropertyPath } from "../../model/property-path.ts";
+import type { ResourceState } from "../../model/provider.ts";
 import type { Urn } from "../../model/urn.ts";
 import { isList, isMap, isResourceRef, isUnknown, own, unwrapSecret, type Value } from "../../model/value.ts";
 import { equivalent } from "../../model/value-walk.ts";
 import { holdsObject } from "../../state/lifecycle.ts";
 import type { RecordKey } from "../../state/record.ts";
 import type { Limiter } from "../../util/limiter.ts";
-import { type DeclaredAs, deposedBy, type PlannedStep } from "../plan/step.ts";
-import type { Approval } from "./change-plan.ts";
+import { type ApplyStep, type DeclaredAs, type DeleteStep, deposedBy, type PlannedStep } from "../plan/step.ts";
+import type { Approval, PreviewFindings } from "./change-plan.ts";
 
 /** For each step in a saved plan, the steps that do no more than it. */
 const ALLOWED: { readonly [Op in StepOp]?: readonly StepOp[] } = {
@@ -26,30 +27,54 @@ interface Destruction {
 }
 
 /** Notes what a run does, which for a preview is its plan, and holds the run to the plan that was approved. */
-export class Guard {
+export class Guard implements PreviewFindings {
   readonly resources = new Map<Urn, DeclaredAs>();
   readonly destroyed = new Set<RecordKey>();
   readonly retained = new Set<RecordKey>();
+  readonly deletes = new Map<RecordKey, Pick<DeleteStep, "beforeReplace" | "reason">>();
+  readonly reads = new Map<RecordKey, ResourceState | undefined>();
   readonly #approval: Approval | undefined;
+  readonly #findings: PreviewFindings | undefined;
   readonly #questions: Limiter;
 
   constructor(approval: Approval | undefined, questions: Limiter) {
     this.#approval = approval?.binds === "names" ? undefined : approval;
+    this.#findings = approval?.findings;
     this.#questions = questions;
+  }
+
+  /** A refresh's read. An update that has the preview's findings goes by what the user has seen. */
+  async readOnce(key: RecordKey, read: () => Promise<ResourceState | undefined>): Promise<ResourceState | undefined> {
+    if (this.#findings?.reads.has(key)) return this.#findings.reads.get(key);
+    const state = await read();
+    this.reads.set(key, state);
+    return state;
   }
 
   /** Throws unless all the steps, which are about to run together, may. Each comes with how it is shown. */
   async approve(steps: ReadonlyMap<PlannedStep, { readonly view: StepView }>): Promise<void> {
     const destructions: Destruction[] = [];
+    const importing = steps.size > 1 ? [...steps.keys()].find(changesAnImport) : undefined;
     for (const [step, { view }] of steps) {
+      // The step that follows an import answers for both.
+      if (step === importing?.importFirst) continue;
       const isDeclared = step.action === "apply" || step.action === "record";
-      if (isDeclared) this.#checkDeclared(step.record.urn, step.declared);
+      if (isDeclared && !step.record.internal) this.#checkDeclared(step.record.urn, step.declared);
       const destroyed = isDeclared ? deposedBy(step) : step.action === "delete" ? step.prior : undefined;
       if (!destroyed || !holdsObject(destroyed)) continue;
       if (step.retained) this.retained.add(destroyed.key);
       destructions.push({ key: destroyed.key, step: view, deletesObject: !isDeclared && !step.retained });
+      if (importing && this.#showsReplacement(importing)) this.destroyed.add(destroyed.key);
+      if (step.action === "delete" && !step.retained && (step.beforeReplace || !step.uncounted))
+        this.deletes.set(destroyed.key, { beforeReplace: step.beforeReplace, reason: step.reason });
     }
     if (destructions.length > 0) await this.#checkDestruction(destructions);
+  }
+
+  /** An imported object has no record in the state that the plan is about, so the plan knows it by its URN. */
+  #showsReplacement({ record, declared }: ApplyStep): boolean {
+    const planned = this.#approval?.plan.resources.get(record.urn);
+    return planned?.op === "replace" && planned.id === declared.id;
   }
 
   #checkDeclared(urn: Urn, step: DeclaredAs): void {
@@ -102,6 +127,9 @@ export class Guard {
     }
   }
 }
+
+const changesAnImport = (step: PlannedStep): step is ApplyStep =>
+  step.action === "apply" && step.importFirst !== undefined;
 
 /** The first place where `actual` differs from what was known of it. */
 function departure(

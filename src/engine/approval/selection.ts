@@ -1,8 +1,10 @@
 import { PlinthError } from "../../model/diagnostic.ts";
+import type { Operation } from "../../model/events.ts";
+import type { Program, SelectorReach } from "../../model/monitor.ts";
 import { Selector } from "../../model/selector.ts";
 import type { Urn } from "../../model/urn.ts";
 import type { LedgerView } from "../../state/ledger.ts";
-import { isDefaultProviderRecord, type RecordKey, type ResourceRecord } from "../../state/record.ts";
+import { isInternalRecord, type RecordKey, type ResourceRecord } from "../../state/record.ts";
 import type { Reporter } from "../report/reporter.ts";
 import { type Declaration, kindOf } from "../resolve/declaration.ts";
 
@@ -39,9 +41,9 @@ class Marked {
   /** For each selector that has matched, the URN in the state (or else the program) that it matched first. */
   readonly #matched = new Map<Selector, Urn>();
 
-  constructor(ledger: LedgerView, texts: readonly string[] = [], spreads = false) {
-    this.given = texts.length > 0;
-    this.#selectors = texts.map((text) => new Selector(text));
+  constructor(ledger: LedgerView, selectors: readonly Selector[], spreads = false) {
+    this.given = selectors.length > 0;
+    this.#selectors = selectors;
     this.#spreads = spreads;
     const records = this.given ? ledger.all() : [];
     const urns = new Set<Urn>();
@@ -60,7 +62,7 @@ class Marked {
   }
 
   names(urn: Urn): boolean {
-    return this.#selectors.some((selector) => !selector.isGlob && selector.matches(urn));
+    return this.#selectors.some((selector) => selector.meansOne && selector.matches(urn));
   }
 
   /** Notes a declaration, and says whether the flag means it. */
@@ -70,7 +72,7 @@ class Marked {
     const named = this.#selectors.filter((selector) => selector.matches(urn));
     for (const selector of named) {
       const first = this.#matched.get(selector) ?? urn;
-      if (!selector.isGlob && first !== urn && first !== prior?.urn) throw selector.ambiguous([first, urn]);
+      if (selector.meansOne && first !== urn && first !== prior?.urn) throw selector.ambiguous([first, urn]);
       this.#matched.set(selector, first);
     }
     const reached = this.#spreads && needs.some((need) => this.#declarations.has(need));
@@ -96,17 +98,29 @@ export class TargetSelection implements Selection {
   readonly #exclude: Marked;
   readonly #replace: Marked;
 
-  constructor(ledger: LedgerView, flags: Targeting) {
-    this.#target = new Marked(ledger, flags.target, flags.targetDependents);
-    this.#exclude = new Marked(ledger, flags.exclude, flags.excludeDependents);
-    this.#replace = new Marked(ledger, flags.replace);
+  constructor(
+    ledger: LedgerView,
+    flags: Targeting,
+    task?: { readonly operation: Operation; readonly program?: Program },
+  ) {
+    const selectors = (texts: readonly string[] = [], reach: SelectorReach): Selector[] =>
+      texts.map((text) => new Selector(text, task?.program?.select?.(text, reach)));
+    // A resource is made after its dependencies, and destroyed after its dependents.
+    const [before, after] =
+      task?.operation === "destroy"
+        ? (["dependents", "dependencies"] as const)
+        : (["dependencies", "dependents"] as const);
+    this.#target = new Marked(ledger, selectors(flags.target, before), flags.targetDependents);
+    this.#exclude = new Marked(ledger, selectors(flags.exclude, after), flags.excludeDependents);
+    this.#replace = new Marked(ledger, selectors(flags.replace, "named"));
   }
 
   select(declaration: Declaration, needs: readonly Declaration[]): Selected {
     const targeted = this.#target.mark(declaration, needs) || !this.#target.given;
     const excluded = this.#exclude.mark(declaration, needs);
     // The stack and default providers are not the program's, and everything else needs them.
-    const selected = (targeted && !excluded) || declaration.parent === undefined;
+    const chosen = (targeted && !excluded) || declaration.parent === undefined;
+    const selected = declaration.goal.internal ? needs.every(({ result }) => result?.key !== undefined) : chosen;
     const forceReplace = this.#replace.mark(declaration, []);
     // A glob may well take in resources that cannot be replaced.
     if (forceReplace && this.#replace.names(declaration.urn) && (!selected || kindOf(declaration.goal) !== "custom")) {
@@ -122,7 +136,7 @@ export class TargetSelection implements Selection {
 
   /** Whether the user asked for this very record, rather than for everything. */
   targetsRecord(record: ResourceRecord): boolean {
-    return this.#target.hasRecord(record) && !isDefaultProviderRecord(record);
+    return this.#target.hasRecord(record) && !isInternalRecord(record);
   }
 
   checkAllMatched(urns: () => Urn[], report: Reporter): void {

@@ -8,12 +8,14 @@ import { newRun, type Run } from "./run.ts";
 
 /**
  * Runs a program as a preview that plans no managed resource, to learn what it declares. `run` gets its errors
- * and warnings, and from then on uses the providers' current config wherever that reaches the same place.
+ * and warnings, and from then on uses the providers' current config wherever that reaches the same place. With
+ * `meanwhile`, only that config and the deletion rule are wanted, and the program may stay alive until it is done.
  */
-export async function observe(run: Run, program: Program): Promise<Deployment> {
-  const quiet = newRun(
+export async function observe(run: Run, program: Program, meanwhile?: () => Promise<void>): Promise<Deployment> {
+  const apart = newRun(
     {
       ...run.options,
+      info: { ...run.options.info, providersOnly: meanwhile !== undefined },
       records: run.ledger.all(),
       journal: undefined,
       approval: undefined,
@@ -21,6 +23,7 @@ export async function observe(run: Run, program: Program): Promise<Deployment> {
     },
     run.report.redactor,
   );
+  const quiet = { ...apart, deletionRules: run.deletionRules };
   void run.status.stopping.then(() => quiet.status.halt());
   void run.calls.whenForced.then(() => quiet.calls.force());
 
@@ -32,10 +35,12 @@ export async function observe(run: Run, program: Program): Promise<Deployment> {
       !findCyclicNeed(quiet.ledger, prior, needs),
   );
   const deployment = newDeployment(quiet, selection);
-  await runProgram(quiet, deployment, program);
-  for (const { goal, prior, result } of deployment.registry.all()) {
-    if (!prior || kindOf(goal) !== "provider" || result?.status !== "done" || result.key === undefined) continue;
-    run.providers.declare((await quiet.providers.of(result.key)).within(run.calls), undefined, prior.urn);
-  }
+  await runProgram(quiet, deployment, program, async () => {
+    for (const { goal, prior, result } of deployment.registry.all()) {
+      if (!prior || kindOf(goal) !== "provider" || result?.status !== "done" || result.key === undefined) continue;
+      run.providers.declare((await quiet.providers.of(result.key)).within(run.calls), undefined, prior.urn);
+    }
+    await meanwhile?.();
+  });
   return deployment;
 }

@@ -7,7 +7,7 @@ import type { Urn } from "../../model/urn.ts";
 import type { ValueMap } from "../../model/value.ts";
 import type { Journal } from "../../state/journal.ts";
 import type { ResourceRecord } from "../../state/record.ts";
-import type { Approval, ChangePlan } from "../approval/change-plan.ts";
+import type { Approval, ChangePlan, PreviewFindings } from "../approval/change-plan.ts";
 import type { Targeting } from "../approval/selection.ts";
 import type { ProviderPool } from "../providers/pool.ts";
 
@@ -76,6 +76,7 @@ export interface RunResult {
   readonly records: readonly ResourceRecord[];
   /** What a preview showed. It holds secrets, marked. */
   readonly plan: ChangePlan;
+  readonly findings: PreviewFindings;
   /** For each resource that the program declared. */
   readonly explanations: ReadonlyMap<Urn, () => Explanation>;
 }

@@ -5,17 +5,19 @@ import { Selector } from "../../model/selector.ts";
 import type { Urn } from "../../model/urn.ts";
 import type { ValueMap } from "../../model/value.ts";
 import { equivalent } from "../../model/value-walk.ts";
+import { holdsObject, pendingOperation } from "../../state/lifecycle.ts";
 import { TargetSelection } from "../approval/selection.ts";
+import type { DeleteStep } from "../plan/step.ts";
 import { type Deployment, newDeployment } from "../program/deployment.ts";
 import { explain } from "../report/explain.ts";
 import { destroy } from "./destroy.ts";
 import { importResources } from "./import.ts";
 import { observe } from "./observe.ts";
-import type { RunOptions, RunResult } from "./options.ts";
+import type { RunOptions, RunResult, Task } from "./options.ts";
 import { recover } from "./recovery.ts";
 import { refresh } from "./refresh.ts";
 import { newRun, type Run } from "./run.ts";
-import { update } from "./update.ts";
+import { deleteEarly, update } from "./update.ts";
 
 /** Runs one operation, or its preview, from a state to the next. */
 export async function runEngine(options: RunOptions): Promise<RunResult> {
@@ -67,6 +69,7 @@ export async function runEngine(options: RunOptions): Promise<RunResult> {
       destroyed: run.guard.destroyed,
       retained: run.guard.retained,
     },
+    findings: { destroyed: run.guard.destroyed, deletes: run.guard.deletes, reads: run.guard.reads },
     explanations: new Map(
       deployments.flatMap((deployment) =>
         [...deployment.registry.all()].map((each) => [each.urn, () => explain(deployment.registry, each)]),
@@ -78,7 +81,7 @@ export async function runEngine(options: RunOptions): Promise<RunResult> {
 /** Adds to `deployments` as it goes, so that a run which fails can still explain what it came to. */
 async function perform(run: Run, deployments: Deployment[]): Promise<void> {
   const { task } = run.options;
-  const select = (): TargetSelection => new TargetSelection(run.ledger, run.options);
+  const select = (): TargetSelection => new TargetSelection(run.ledger, run.options, task);
   if (task.operation === "import") {
     await recover(run);
     return importResources(run, task.program, task.resources);
@@ -86,24 +89,34 @@ async function perform(run: Run, deployments: Deployment[]): Promise<void> {
   if (task.operation !== "update")
     select().checkAllMatched(() => run.options.records.map(({ urn }) => urn), run.report);
 
-  if (task.program && (task.operation !== "update" || (task.refresh && task.runProgram)))
-    await observe(run, task.program);
-  if (task.operation === "update" && !run.info.preview && !run.options.approval)
-    await checkExclusions(run, task.program);
-  if (!run.status.ok) return;
   // Made before anything leaves the state, so that naming a resource which turns out to be gone is no error.
   const selection = select();
-  await recover(run);
-  if (task.operation === "refresh" || task.refresh) await refresh(run, selection, task.operation !== "refresh");
-  if (!run.status.ok) return;
+  let deletedEarly: readonly DeleteStep[] | undefined;
+  const beforeProgram = async (): Promise<void> => {
+    if (task.operation === "update" && !run.info.preview && !run.options.approval)
+      await checkExclusions(run, task.program);
+    if (run.status.ok) await recover(run);
+    if (run.status.ok && (task.operation === "refresh" || task.refresh))
+      await refresh(run, selection, task.operation !== "refresh");
+    if (!run.status.ok) return;
+    if (task.operation === "destroy") await destroy(run, selection, task.excludeProtected ?? false);
+    else if (task.operation === "update") deletedEarly = await deleteEarly(run);
+  };
+  await (task.program && needsProviderConfig(run, task) ? observe(run, task.program, beforeProgram) : beforeProgram());
 
-  if (task.operation === "update") {
-    const deployment = newDeployment(run, selection);
-    deployments.push(deployment);
-    await update(run, deployment, selection, task.program);
-  } else if (task.operation === "destroy") {
-    await destroy(run, selection, task.excludeProtected ?? false);
-  }
+  if (task.operation !== "update" || !deletedEarly || run.status.halted) return;
+  const deployment = newDeployment(run, selection, deletedEarly);
+  deployments.push(deployment);
+  await update(run, deployment, selection, task.program);
+}
+
+/** Whether objects are read or deleted before the program proper has given its providers their config. */
+function needsProviderConfig({ options }: Run, task: Task): boolean {
+  if (task.operation !== "update") return true;
+  if (!task.program.plansAhead) return task.refresh === true && task.runProgram === true;
+  const findings = options.approval?.findings;
+  if (options.records.some(pendingOperation)) return true;
+  return findings ? findings.deletes.size > 0 : task.refresh === true && options.records.some(holdsObject);
 }
 
 /** With no preview, a misspelt name would be noticed only after the run had changed what it was meant to spare. */

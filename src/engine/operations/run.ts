@@ -5,6 +5,7 @@ import type { RecordKey, ResourceRecord } from "../../state/record.ts";
 import { Limiter } from "../../util/limiter.ts";
 import { RunJournal } from "../apply/journal.ts";
 import { Guard } from "../approval/guard.ts";
+import { DeletionRules } from "../plan/deletion-rules.ts";
 import type { RunContext } from "../program/resource-steps.ts";
 import { ProviderAccess } from "../providers/access.ts";
 import { ProviderCalls } from "../providers/calls.ts";
@@ -42,6 +43,7 @@ export function newRun(options: RunOptions, redactor: Redactor = new Redactor())
   return {
     ...{ options, info, seed, ledger, initial, report, status, calls, providers },
     journal: new RunJournal(journal, redactor, status),
+    deletionRules: new DeletionRules(ledger),
     guard: new Guard(approval, questions),
     seedFor: (urn) => hash("sha256", seed + urn),
   };

@@ -1,14 +1,25 @@
 import type { Program } from "../../model/monitor.ts";
 import { isCurrent, isDeposed } from "../../state/lifecycle.ts";
-import { isDefaultProviderRecord, type ResourceRecord } from "../../state/record.ts";
+import { isInternalRecord, type ResourceRecord } from "../../state/record.ts";
 import { runDeletes, runStep } from "../apply/run-step.ts";
 import type { TargetSelection } from "../approval/selection.ts";
 import { planDeletions } from "../plan/deletions.ts";
+import { planEarlyDeletes } from "../plan/early-deletes.ts";
+import type { DeleteStep } from "../plan/step.ts";
 import { findUndecided } from "../plan/undecided.ts";
 import type { Deployment } from "../program/deployment.ts";
 import { runProgram } from "../program/lifetime.ts";
 import { suggestAliases, warnOfIdleOptions } from "../report/advice.ts";
 import type { Run } from "./run.ts";
+
+/** Does the deletes that the preview of a program that plans ahead has shown, and gives their steps. */
+export async function deleteEarly(run: Run): Promise<readonly DeleteStep[]> {
+  const findings = run.options.approval?.findings;
+  if (!findings?.deletes.size) return [];
+  const plan = planEarlyDeletes(run, findings);
+  await runDeletes(run, plan);
+  return plan.steps;
+}
 
 /** Makes what the program declares, and then deletes what it no longer does. */
 export function update(run: Run, deployment: Deployment, selection: TargetSelection, program: Program): Promise<void> {
@@ -36,8 +47,9 @@ async function finishUpdate(run: Run, deployment: Deployment, selection: TargetS
 
   const absent = await setAsideUndecided(run, deployment, selection);
   if (info.preview) {
-    const deleted = absent.filter((record) => selection.includesRecord(record) && !isDefaultProviderRecord(record));
-    suggestAliases(declarations, deleted, run);
+    const deleted = absent.filter((record) => selection.includesRecord(record) && !isInternalRecord(record));
+    // Such a program has its own way to say that a resource has moved.
+    if (!run.options.task.program?.select) suggestAliases(declarations, deleted, run);
   }
   await runDeletes(run, await planDeletions(run, selection, [...absent, ...ledger.all().filter(isDeposed)]));
 

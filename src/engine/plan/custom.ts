@@ -27,10 +27,25 @@ export async function planCustom(request: ResourceRequest): Promise<ResourceStep
   const { prior } = request;
   const instance = await instanceFor(request);
   if (!instance.known) return planUnconfigured(request, instance);
-  if (needsImport(request)) return planImport(request, instance);
+  if (needsImport(request)) {
+    const mayChange = request.declaration.goal.options.changeAfterImport;
+    return mayChange ? planImportAndChange(request, instance) : planImport(request, instance);
+  }
   if (prior && holdsObject(prior)) return planChange(request, instance, prior);
   if (prior && isDeleted(prior)) return planPendingReplacement(request, instance, prior);
   return planCreate(request, instance, undefined, request.context.ledger.newKey());
+}
+
+/** Adopts the object as it is found, and goes on as if the state had always had it. */
+async function planImportAndChange(request: ResourceRequest, instance: ProviderInstance): Promise<ResourceStep> {
+  const found = await planImport({ ...request, importAsFound: true }, instance);
+  const [prior, desired] = [
+    { ...found.record, importId: undefined },
+    { ...request.desired, importId: undefined },
+  ];
+  const change = await planChange({ ...request, prior, desired }, instance, prior);
+  if (change.action === "apply") return { ...change, importFirst: { ...found, record: prior } };
+  return { ...found, record: change.record, declared: { ...change.declared, op: "import" } };
 }
 
 /** A new object is planned with neither the old inputs nor `ignoreChanges`, so that generated names are new. */
@@ -56,6 +71,7 @@ async function planCreate(
     complete: plan.complete,
     made: replaced ? "replaced" : "created",
     source: declaration.goal.source,
+    hooks: declaration.goal.hooks,
   };
 }
 
@@ -80,7 +96,7 @@ async function planChange(
   prior: ResourceRecord,
 ): Promise<ResourceStep> {
   const { declaration, desired } = request;
-  const { options, source } = declaration.goal;
+  const { options, source, hooks } = declaration.goal;
   const place = await placement(request, instance, prior);
   const ignoreChanges = desired.ignoreChanges ?? [];
   const inputs = applyIgnoreChanges(prior.inputs, desired.inputs, ignoreChanges);
@@ -99,7 +115,7 @@ async function planChange(
     return { action: "record", op, record, prior, declared, complete: true, source };
   }
   const [record, complete] = [withValues(kept, plan), plan.complete];
-  return { action: "apply", record, prior, instance, request: asked, declared, complete, source, ...decision };
+  return { action: "apply", record, prior, instance, request: asked, declared, complete, source, hooks, ...decision };
 }
 
 /** The new copy is planned before anything is deleted, so that bad inputs cost nothing. */
@@ -130,10 +146,11 @@ async function planReplace(
 
 /** A reason to replace the resource that does not lie in its own properties. */
 function whyForced(
-  { context: { ledger }, needs, forceReplace }: ResourceRequest,
+  { context: { ledger }, declaration, needs, forceReplace }: ResourceRequest,
   prior: ResourceRecord,
 ): string | undefined {
   if (forceReplace) return "--replace names it";
+  if (declaration.goal.options.replaceBecause) return declaration.goal.options.replaceBecause;
   const target = ledger.tryGet(prior.deletedWith);
   // If it takes an input from its `deletedWith` target, its provider has said what a new target means for it.
   const follows = needs.properties.some(([, sources]) => needs.deletedWith && sources.includes(needs.deletedWith));

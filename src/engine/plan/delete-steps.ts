@@ -10,7 +10,7 @@ export interface DeleteRequest {
   readonly toDelete: readonly ResourceRecord[];
   /** Records that stay, but through which one of `toDelete` may depend on another. */
   readonly between?: readonly ResourceRecord[];
-  readonly beforeReplace: boolean;
+  readonly beforeReplace: boolean | ((record: ResourceRecord) => boolean);
   describe(record: ResourceRecord): StepDescription;
   /** For records whose objects must stay although they have no `retainOnDelete`: the reason. */
   readonly spared?: ReadonlyMap<RecordKey, string>;
@@ -39,7 +39,7 @@ export function planDeleteSteps({
     const step: DeleteStep = {
       action: "delete",
       prior,
-      beforeReplace,
+      beforeReplace: typeof beforeReplace === "boolean" ? beforeReplace : beforeReplace(prior),
       goesWithTarget: target !== undefined,
       takes,
       retained,

@@ -3,7 +3,7 @@ import type { StepOp } from "../../model/events.ts";
 import { describeUrn, parseUrn } from "../../model/urn.ts";
 import type { LedgerView } from "../../state/ledger.ts";
 import { holdsObject, isBeingCreated, isDeleted, isDeposed } from "../../state/lifecycle.ts";
-import { edgesOf, isDefaultProviderRecord, type RecordKey, type ResourceRecord } from "../../state/record.ts";
+import { edgesOf, isInternalRecord, type RecordKey, type ResourceRecord } from "../../state/record.ts";
 import type { StepDescription } from "../report/reporter.ts";
 import { planDeleteSteps } from "./delete-steps.ts";
 import type { PlanContext } from "./request.ts";
@@ -33,7 +33,7 @@ export async function planDeletions(
   selection: Targets,
   unwanted: readonly ResourceRecord[],
 ): Promise<DeletePlan> {
-  const { ledger, report, initial } = context;
+  const { ledger, report, initial, deletionRules } = context;
   const selected = unwanted.filter(
     (record) => !isBeingCreated(record) && (selection.includesRecord(record) || isBookkeeping(record)),
   );
@@ -49,6 +49,10 @@ export async function planDeletions(
     ...toDelete
       .filter((record) => record.protect && record.kind !== "external" && !isDeleted(record))
       .map(protectedError),
+    ...toDelete.flatMap((record) => {
+      const refusal = deletionRules.termsFor(record)?.refusal;
+      return refusal ? [{ ...refusal, urn: record.urn }] : [];
+    }),
     ...stillNeeded.map(
       ({ record, holder }): Diagnostic => ({
         severity: "error",
@@ -64,14 +68,18 @@ export async function planDeletions(
       { urn: record.urn },
     );
   }
-  const spared = await findOtherNames(context, toDelete);
+  const spared = new Map(await findOtherNames(context, toDelete));
+  for (const record of toDelete) {
+    const reason = deletionRules.termsFor(record)?.forgetBecause;
+    if (reason) spared.set(record.key, reason);
+  }
   const describe = (record: ResourceRecord): StepDescription => describeDelete(record, initial.get(record.key));
   return planDeleteSteps({ toDelete, spared, describe, beforeReplace: false });
 }
 
 /** Records that go whenever nothing needs them, and that no one needs to hear about. */
 function isBookkeeping(record: ResourceRecord): boolean {
-  return isDefaultProviderRecord(record) || (isDeposed(record) && !holdsObject(record));
+  return isInternalRecord(record) || (isDeposed(record) && !holdsObject(record));
 }
 
 /** For each of `going` that has to stay, a remaining record that needs it, however indirectly. */

@@ -1,4 +1,5 @@
 // What a planner is given, and what all planners do with it.
+
 import { PlinthError } from "../../model/diagnostic.ts";
 import type { StepOp } from "../../model/events.ts";
 import type { RunInfo } from "../../model/monitor.ts";
@@ -13,6 +14,7 @@ import type { ProviderInstance } from "../providers/instance.ts";
 import type { Reporter } from "../report/reporter.ts";
 import type { Declaration } from "../resolve/declaration.ts";
 import type { DesiredRecord, Needs } from "../resolve/needs.ts";
+import type { DeletionRules } from "./deletion-rules.ts";
 import { plannedInputs } from "./planned-inputs.ts";
 import type { DeclaredAs } from "./step.ts";
 
@@ -23,6 +25,7 @@ export interface PlanContext {
   readonly providers: ProviderAccess;
   readonly calls: ProviderCalls;
   readonly report: Reporter;
+  readonly deletionRules: DeletionRules;
   /** 64 hex digits, the same in a preview and the update that follows it. */
   seedFor(urn: Urn): string;
 }
@@ -82,7 +85,9 @@ export function declaredAs(request: ResourceRequest, op: StepOp, given: ValueMap
 }
 
 /** The program's word counts, not the state's: people add `protect` on seeing a replacement, and take it away for one. */
-export function checkReplaceable({ desired }: ResourceRequest, reason: string): void {
+export function checkReplaceable({ context, desired, prior }: ResourceRequest, reason: string): void {
+  const refusal = prior && context.deletionRules.termsFor(prior)?.refusal;
+  if (refusal) throw new PlinthError([{ ...refusal, detail: `It would be replaced because ${reason}.` }]);
   if (!desired.protect) return;
   throw new PlinthError(`it is protected, and would be replaced because ${reason}`, {
     hint: "It was left as it is. To allow it, remove `protect`, or set it to false where it is inherited.",

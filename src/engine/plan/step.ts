@@ -1,6 +1,8 @@
 // A step is a value. Planners make steps and write nothing; `apply/run-step.ts` runs them.
+
 import type { StepOp } from "../../model/events.ts";
 import type { Plan, PlanRequest } from "../../model/provider.ts";
+import type { StepHook } from "../../model/step-hook.ts";
 import type { Urn } from "../../model/urn.ts";
 import type { ValueMap } from "../../model/value.ts";
 import type { RecordKey, ResourceRecord } from "../../state/record.ts";
@@ -31,6 +33,9 @@ export interface ApplyStep extends DeclaredStep {
   readonly plan: Plan;
   /** For a delete-before-replace: the old object, and the dependents that go with it. */
   readonly deleteFirst?: DeletePlan;
+  /** Adopts the object that this step then changes. */
+  readonly importFirst?: RecordStep;
+  readonly hooks?: readonly StepHook[];
 }
 
 /** Changes the state and no object: a component, a provider, an import, a read, or a resource that stays the same. */

@@ -13,9 +13,10 @@ type DeferredChildren = DeferredScope & { readonly kind: "children" };
 export class DeferredScopes {
   #skippedApply: DeferredScope | undefined;
   readonly #byParent = new Map<Urn, DeferredChildren[]>();
+  readonly #byUrn = new Map<Urn, DeferredScope>();
 
   get isEmpty(): boolean {
-    return !this.#skippedApply && this.#byParent.size === 0;
+    return !this.#skippedApply && this.#byUrn.size === 0 && this.#byParent.size === 0;
   }
 
   get skippedApply(): DeferredScope | undefined {
@@ -24,8 +25,13 @@ export class DeferredScopes {
 
   add(scope: DeferredScope): void {
     if (scope.kind === "apply") this.#skippedApply ??= scope;
+    else if (scope.kind === "resources") for (const urn of scope.urns) this.#byUrn.set(urn, scope);
     else if (this.#byParent.has(scope.parent)) this.#byParent.get(scope.parent)?.push(scope);
     else this.#byParent.set(scope.parent, [scope]);
+  }
+
+  naming(urn: Urn): DeferredScope | undefined {
+    return this.#byUrn.get(urn);
   }
 
   under(parent: Urn): readonly DeferredChildren[] {
@@ -58,6 +64,17 @@ export function findUndecided(
     const declaredParent = claims.claimantOf(parent.key) ?? registry.tryFind(parent.urn)?.urn;
     const scope = undecided.get(parent.key) ?? (declaredParent && scopeFor(record, declaredParent));
     if (scope) undecided.set(record.key, scope);
+  }
+  // Only now, since a parent that stays for a named resource says nothing about its other children.
+  const absentKeys = new Set(absent.map(({ key }) => key));
+  for (const { key: named, urn } of absent) {
+    const scope = deferred.naming(urn);
+    for (
+      let key: RecordKey | undefined = named;
+      scope && key !== undefined && absentKeys.delete(key);
+      key = ledger.get(key).parent
+    )
+      undecided.set(key, scope);
   }
   return undecided;
 }

@@ -1,4 +1,5 @@
 import type { Selection } from "../approval/selection.ts";
+import type { DeleteStep } from "../plan/step.ts";
 import type { DeferredScopes } from "../plan/undecided.ts";
 import type { ProviderUsage } from "../report/provider-usage.ts";
 import type { Claims } from "../resolve/claims.ts";
@@ -15,7 +16,11 @@ export interface Deployment {
   readonly outputs: ComponentOutputs;
 }
 
-export function newDeployment(context: RunContext, selection: Selection): Deployment {
-  const { registry, claims, usage, deferred } = new ResourceSteps(context, selection);
+export function newDeployment(
+  context: RunContext,
+  selection: Selection,
+  deletedEarly?: readonly DeleteStep[],
+): Deployment {
+  const { registry, claims, usage, deferred } = new ResourceSteps(context, selection, deletedEarly);
   return { registry, claims, usage, deferred, outputs: new ComponentOutputs(context, registry, deferred) };
 }

@@ -2,17 +2,21 @@ import { type Diagnostic, PlinthError } from "../../model/diagnostic.ts";
 import type { Goal, PackageChoice, Transform } from "../../model/goal.ts";
 import type {
   DeferredScope,
+  DeletionRule,
   Invocation,
   InvokeTransform,
   MethodCall,
   MethodResult,
   Monitor,
+  PriorResource,
   Registration,
   RunInfo,
 } from "../../model/monitor.ts";
 import type { PackageSchema } from "../../model/schema.ts";
 import { isUrn, packageOf, STACK_TYPE, type Urn } from "../../model/urn.ts";
 import { UNKNOWN, type Unknown, type ValueMap } from "../../model/value.ts";
+import { isCurrent, isDeposed } from "../../state/lifecycle.ts";
+import { priorResource } from "../plan/deletion-rules.ts";
 import { type Declaration, notRun, outcomeOf, type StepResult } from "../resolve/declaration.ts";
 import { choiceOf } from "../resolve/default-providers.ts";
 import { chainTransforms, inherit, NOTHING_INHERITED } from "../resolve/inheritance.ts";
@@ -154,6 +158,17 @@ export class EngineMonitor implements Monitor {
     this.#deployment.deferred.add(scope);
   }
 
+  priorResources(): readonly PriorResource[] {
+    const { ledger } = this.#context;
+    return ledger
+      .all()
+      .flatMap((record) => (isCurrent(record) || isDeposed(record) ? [priorResource(ledger, record)] : []));
+  }
+
+  setDeletionRule(rule: DeletionRule): void {
+    this.#context.deletionRules.set(rule);
+  }
+
   log(diagnostic: Diagnostic): void {
     if (this.#phase !== "closed") this.#context.report.log(diagnostic);
   }
@@ -171,6 +186,6 @@ export class EngineMonitor implements Monitor {
 }
 
 function toRegistration(urn: Urn, result: StepResult): Registration {
-  const { id, outputs, complete } = result;
-  return { urn, outcome: outcomeOf(result), id, outputs, complete };
+  const { id, outputs, complete, change } = result;
+  return { urn, outcome: outcomeOf(result), id, outputs, complete, change };
 }

@@ -1,6 +1,7 @@
 // Takes each declared resource from its goal to its result: wait for its needs, plan its step, and run that.
 
 import { PlinthError } from "../../model/diagnostic.ts";
+import type { ObjectChange } from "../../model/monitor.ts";
 import { describeUrn, packageOf } from "../../model/urn.ts";
 import { UNKNOWN, type ValueMap } from "../../model/value.ts";
 import { containsUnknown } from "../../model/value-walk.ts";
@@ -24,7 +25,7 @@ import {
 import { planRead } from "../plan/existing.ts";
 import { planProvider } from "../plan/provider.ts";
 import type { PlanContext, ResourceRequest } from "../plan/request.ts";
-import type { ApplyStep, ResourceStep } from "../plan/step.ts";
+import type { ApplyStep, DeleteStep, ResourceStep } from "../plan/step.ts";
 import { DeferredScopes } from "../plan/undecided.ts";
 import { ProviderUsage } from "../report/provider-usage.ts";
 import { Halted } from "../report/run-status.ts";
@@ -53,9 +54,10 @@ export class ResourceSteps {
   readonly #selection: Selection;
   readonly #locks = new RecordLocks();
   /** Why this run deleted each object ahead of its own resource's step. */
-  readonly #deletedBecause = new Map<RecordKey | undefined, string>();
+  readonly #deletedBecause: Map<RecordKey | undefined, string | undefined>;
 
-  constructor(context: RunContext, selection: Selection) {
+  constructor(context: RunContext, selection: Selection, deletedEarly: readonly DeleteStep[] = []) {
+    this.#deletedBecause = new Map(deletedEarly.map(({ prior, reason }) => [prior.key, reason]));
     this.#context = context;
     this.#selection = selection;
     this.claims = new Claims(context.ledger.all());
@@ -128,6 +130,7 @@ export class ResourceSteps {
       status: "done",
       key: record.key,
       made: step.made,
+      change: step.action === "apply" || step.made ? changeOf(step) : undefined,
       anchored,
       id: record.kind === "component" ? undefined : (record.id ?? UNKNOWN),
       outputs: record.kind === "component" ? {} : record.outputs,
@@ -192,4 +195,9 @@ export class ResourceSteps {
     const { renames } = this.claims;
     return stored && renames.size > 0 ? renameReferences(stored, (old) => renames.get(old)) : stored;
   }
+}
+
+function changeOf({ op, prior }: ResourceStep): ObjectChange | undefined {
+  if (op === "update" || op === "replace") return { op, priorOutputs: prior?.outputs ?? {} };
+  return op === "create" ? { op } : undefined;
 }

@@ -7,7 +7,7 @@ import { parseUrn, type Urn } from "../../model/urn.ts";
 import { isUnknown, type ValueMap } from "../../model/value.ts";
 import { containsSecret } from "../../model/value-walk.ts";
 import type { LedgerView } from "../../state/ledger.ts";
-import { isDefaultProviderRecord, type ResourceRecord } from "../../state/record.ts";
+import { isInternalRecord, type ResourceRecord } from "../../state/record.ts";
 import type { Redactor } from "./redactor.ts";
 
 /** What there is to say about a step, beside its records. */
@@ -137,7 +137,7 @@ export class Reporter {
       type: subject.type,
       name: parseUrn(subject.urn).name,
       kind: subject.kind === "external" ? "custom" : subject.kind,
-      internal: facts.internal ?? isDefaultProviderRecord(subject),
+      internal: facts.internal ?? isInternalRecord(subject),
       parent: urnOf(subject.parent),
       provider: urnOf(subject.provider),
       dependencies: (subject.dependencies ?? []).flatMap((key) => urnOf(key) ?? []),

@@ -8,7 +8,7 @@ import type { ResolvedAlias } from "./aliases.ts";
 import type { Inherited } from "./inheritance.ts";
 
 /** How a resource's step ended. */
-export interface StepResult extends Pick<Registration, "id" | "outputs" | "complete"> {
+export interface StepResult extends Pick<Registration, "id" | "outputs" | "complete" | "change"> {
   /**
    * `done`: it is as the program wants. `left`: outside the selection, and as it was. `absent`: outside the selection,
    * and not made. `skipped`: the run is stopping, or something that it needs went wrong. `blocked`: an interrupted

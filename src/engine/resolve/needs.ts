@@ -68,6 +68,8 @@ export function desiredRecord({ urn, goal, inherited }: Declaration, needs: Need
     replaceWith: orNone(keys(needs.replaceWith)),
     protect: inherited.protect?.value || undefined,
     retainOnDelete: inherited.retainOnDelete || undefined,
+    createBeforeDestroy: options.createBeforeDestroy || undefined,
+    internal: goal.internal || undefined,
     additionalSecretOutputs: orNone(options.additionalSecretOutputs),
     ignoreChanges: orNone(options.ignoreChanges),
     replaceOnChanges: orNone(options.replaceOnChanges),

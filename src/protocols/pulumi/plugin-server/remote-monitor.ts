@@ -159,7 +159,7 @@ export class RemoteMonitor implements Monitor {
 
   markUndecided(gap: DeferredScope): void {
     // Every skipped `apply` is reported, and hardly any of them declares a resource.
-    if (gap.kind === "apply") return;
+    if (gap.kind !== "children") return;
     const message = `its children are undecided, because ${gap.reason}; this preview may show them as deleted`;
     this.log({ severity: "warning", message, urn: gap.parent });
   }
