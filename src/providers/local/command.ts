@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { resolve } from "node:path";
 import { stripVTControlCharacters } from "node:util";
+import { OUTPUT_LIMIT, runScript, type ScriptResult } from "../../host/run-script.ts";
 import { codeOf, messageOf, PlinthError } from "../../model/diagnostic.ts";
 import type { PropertyChange } from "../../model/diff.ts";
 import { parseDuration } from "../../model/duration.ts";
@@ -8,7 +9,6 @@ import { t } from "../../sdk/package/builder.ts";
 import type { ResourceContext } from "../../sdk/package/context.ts";
 import type { Values } from "../../sdk/package/infer.ts";
 import { define, type Root } from "./root.ts";
-import { OUTPUT_LIMIT, runScript, type ScriptResult } from "./run-script.ts";
 
 /** Linux allows one argument or variable 128 KiB. */
 const LARGEST_ARGUMENT = 120 * 1024;

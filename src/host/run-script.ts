@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import type { Readable } from "node:stream";
-import type { Environment } from "../../host/installation.ts";
-import { type Exit, spawnOwned } from "../../host/owned-process.ts";
+import type { Environment } from "./installation.ts";
+import { type Exit, spawnOwned } from "./owned-process.ts";
 
 /** Of each of stdout and stderr, this much is kept, from the end. */
 export const OUTPUT_LIMIT = 1024 * 1024;
@@ -17,6 +17,8 @@ export interface Script {
   readonly stdin: string | undefined;
   readonly timeoutMs: number | undefined;
   readonly signal: AbortSignal;
+  /** Lets what the script starts in the background live on. */
+  readonly keepDaemons?: boolean;
   readonly onOutput?: (chunk: Buffer) => void;
 }
 
@@ -31,10 +33,11 @@ export interface ScriptResult extends Exit {
   readonly timedOut: boolean;
 }
 
-export async function runScript({ argv, cwd, env, stdin, timeoutMs, signal, onOutput }: Script): Promise<ScriptResult> {
+export async function runScript(script: Script): Promise<ScriptResult> {
+  const { argv, cwd, env, stdin, timeoutMs, signal, keepDaemons, onOutput } = script;
   signal.throwIfAborted();
   const [command = "", ...args] = argv;
-  const { child, exited, stop } = spawnOwned(command, args, { cwd, env, stdio: "pipe" });
+  const { child, exited, stop } = spawnOwned(command, args, { cwd, env, stdio: "pipe", keepDaemons });
   const [stdout, stderr] = [capture(child.stdout, onOutput), capture(child.stderr, onOutput)];
   // A script need not read its input.
   child.stdin?.on("error", () => {}).end(stdin);

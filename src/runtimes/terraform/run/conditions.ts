@@ -1,0 +1,31 @@
+import type { Condition } from "../config/blocks.ts";
+import { evaluate } from "../eval/evaluate.ts";
+import type { Scope } from "../eval/scope.ts";
+import type { Problems } from "../syntax/problems.ts";
+import { aType, boolType, stringType, type TfValue, tryConvert } from "../values/index.ts";
+
+/** Reports each condition that is false as `failure`, if given, with the author's message. An unknown one has to wait. */
+export function checkConditions(
+  conditions: readonly Condition[],
+  failure: { readonly message: string; readonly severity?: "warning" } | undefined,
+  scope: Scope,
+  problems: Problems,
+): void {
+  for (const { condition, errorMessage } of conditions) {
+    const given = evaluate(condition, scope, problems);
+    const message = tryConvert(evaluate(errorMessage, scope, problems), stringType);
+    const holds = tryConvert(given, boolType);
+    if (!message) problems.add(errorMessage.range, "`error_message` must be a string");
+    if (failure && holds?.kind === "bool" && !holds.value) {
+      const report = failure.severity === "warning" ? problems.warn : problems.add;
+      report.call(problems, condition.range, failure.message, textOf(message));
+    } else if (!holds || holds.kind === "null") {
+      problems.add(condition.range, `a condition must be true or false, not ${holds ? "null" : aType(given.type)}`);
+    }
+  }
+}
+
+function textOf(message: TfValue | undefined): string | undefined {
+  if (message?.marks) return "Its `error_message` is not shown, because it holds a sensitive or ephemeral value.";
+  return message?.kind === "string" ? message.value.trim() : undefined;
+}

@@ -1,0 +1,77 @@
+// A Terraform configuration as a program.
+
+import type { LiveProgram, Monitor, Program } from "../../../model/monitor.ts";
+import { registerRootOutputs } from "../boundary/index.ts";
+import { diagnosticOf, Problems } from "../syntax/problems.ts";
+import { deletionRule } from "./deletions.ts";
+import { rootInstance } from "./evaluate-node.ts";
+import { buildGraph, type Graph } from "./graph/build.ts";
+import { allGraphs } from "./graph/node.ts";
+import type { ModuleInstance } from "./module-instance.ts";
+import { expandCall, runModule } from "./modules.ts";
+import { registerProvidersInUse } from "./providers.ts";
+import { checkImportsLand } from "./resources/imports.ts";
+import { allEnded, newPlanMemory, type PlanMemory, type TerraformOptions, TerraformRun } from "./run.ts";
+import { addressSelector } from "./selectors.ts";
+import { validate } from "./validate.ts";
+
+export interface TerraformProgramOptions extends TerraformOptions {
+  /** Only checks the configuration, with every variable unknown. No provider is configured. */
+  readonly validateOnly?: boolean;
+}
+
+/** It throws if the configuration refers to what it does not declare, or has a cycle. */
+export function terraformProgram(options: TerraformProgramOptions): Program {
+  const { configuration, validateOnly = false } = options;
+  const problems = new Problems();
+  const graph = buildGraph(configuration.root, problems);
+  problems.throwIfAny();
+  let validated: Promise<void> | undefined;
+  let previewed: PlanMemory | undefined;
+
+  const program = async (monitor: Monitor): Promise<LiveProgram | undefined> => {
+    const { preview, providersOnly = false } = monitor.run;
+    const memory = (!preview && previewed) || newPlanMemory();
+    if (!providersOnly) previewed = preview ? memory : undefined;
+    const run = new TerraformRun(options, monitor, memory, providersOnly);
+    validated ??= validate(run, graph, problems, validateOnly);
+    await validated;
+    for (const warning of [...configuration.warnings, ...problems.warnings.map(diagnosticOf)]) run.log(warning);
+    problems.throwIfAny();
+    if (validateOnly) return undefined;
+
+    monitor.setDeletionRule?.(deletionRule(run));
+    await runRoot(rootInstance(run, graph.root), graph).catch(async (error: unknown) => {
+      await run.closeEphemerals();
+      throw error;
+    });
+    // The deletes may need a provider that an ephemeral resource has configured.
+    return { end: () => run.closeEphemerals() };
+  };
+  const select: Program["select"] = (text, reach) => addressSelector(graph, text, reach);
+  return Object.assign(program, { plansAhead: true, select });
+}
+
+async function runRoot(root: ModuleInstance, { nodes }: Graph): Promise<void> {
+  const { run, graph } = root;
+  if (run.readsState) return registerProviders(root);
+  const imported = nodes.flatMap((node) => (node.kind === "resource" && node.imports.length > 0 ? [node] : []));
+  await allEnded<unknown>([
+    runModule(root),
+    registerProviders(root),
+    ...imported.map((node) => checkImportsLand(root, node)),
+  ]);
+  const outputs = [...graph.outputs].map(async ([name, node]) => [name, (await root.outcomeOf(node)).value] as const);
+  await registerRootOutputs(run.monitor, new Map(await Promise.all(outputs)));
+}
+
+async function registerProviders(module: ModuleInstance): Promise<void> {
+  const calls = [...module.graph.calls.values()].filter(({ child }) =>
+    allGraphs(child).some(({ providers }) => providers.size > 0),
+  );
+  const below = calls.map(async (call) => {
+    const { instances = [] } = await expandCall(module, call);
+    await allEnded(instances.map(registerProviders));
+  });
+  await allEnded([registerProvidersInUse(module), ...below]);
+}

@@ -1,0 +1,131 @@
+// Provider configurations, and the components of the modules that they are passed to.
+import type { Urn } from "../../../model/urn.ts";
+import { formatKey, formatModuleAddress, type ModuleAddress } from "../../../protocols/terraform/address.ts";
+import type { ObjectType } from "../../../protocols/terraform/type.ts";
+import { toSettings } from "../boundary/index.ts";
+import { decodeBody } from "../eval/decode.ts";
+import { evaluate } from "../eval/evaluate.ts";
+import { type Identity, moduleIdentity, moduleUrn, providerIdentity } from "../identity.ts";
+import { Problems } from "../syntax/problems.ts";
+import { positionOf } from "../syntax/source.ts";
+import type { Expression } from "../syntax/tree.ts";
+import { stringType, tryConvert } from "../values/index.ts";
+import { Dependencies } from "./dependencies.ts";
+import type { BoundProvider, ProviderNode } from "./graph/node.ts";
+import type { ModuleInstance } from "./module-instance.ts";
+import { type Each, instancesOf } from "./repetition.ts";
+import { Abandoned, allEnded, type TerraformRun } from "./run.ts";
+import { eachValues, type Place } from "./scope.ts";
+
+/** Registers the provider that serves a resource, on first need. `place` is the resource instance's. */
+export async function providerFor(module: ModuleInstance, bound: BoundProvider, place: Place): Promise<Urn> {
+  const { node, key: choice } = bound;
+  const home = module.enclosing(node.graph);
+  const key =
+    choice && !choice.passedTo ? await providerKeyOf(module.run, place, choice.expression) : passedKey(module, bound);
+  const each = (await instancesOfProvider(home, node)).get(key);
+  if (each) return registerProvider(home, node, each);
+  const problems = new Problems();
+  problems.add(choice?.expression.range ?? node.range, `${node.address} has no instance ${formatKey(key)}`);
+  module.run.report(problems);
+  throw new Abandoned();
+}
+
+/** Registers those of the module's providers that serve something in the state, which may be about to be deleted. */
+export async function registerProvidersInUse(module: ModuleInstance): Promise<void> {
+  const inUse = (node: ProviderNode, { key }: Each): boolean =>
+    module.run.prior.providersInUse.has(identityOf(module, node, key).urn);
+  await allEnded(
+    [...module.graph.providers.values()].map(async (node) => {
+      const instances = [...(await instancesOfProvider(module, node)).values()];
+      await allEnded(instances.filter((each) => inUse(node, each)).map((each) => registerProvider(module, node, each)));
+    }),
+  );
+}
+
+export function providerKeyOf(run: TerraformRun, place: Place, expression: Expression): Promise<string> {
+  return run.evaluate(place, (scope, problems) => {
+    const key = tryConvert(evaluate(expression, scope, problems), stringType);
+    if (key?.kind === "string" && key.marks === 0) return key.value;
+    if (problems.count === 0)
+      problems.add(expression.range, "a provider's key must be a string that is known in a preview, and not sensitive");
+    return "";
+  });
+}
+
+/** Registers the module instance's component on first need, so that a module which manages nothing leaves no record. */
+export function componentOf(module: ModuleInstance): Promise<Urn> {
+  return module.once("component", async () => {
+    const { run, caller, graph, address } = module;
+    if (!caller || !graph.call) return run.monitor.run.stackUrn;
+    const { urn, type, name } = moduleIdentity(run.monitor.run, address);
+    const providers = graph.call.passed
+      .filter(({ asDefault }) => asDefault)
+      .map((bound) => identityOf(module.enclosing(bound.node.graph), bound.node, passedKey(module, bound)).urn);
+    const { outcome } = await run.monitor.register({
+      ...{ kind: "component", type, name, inputs: {}, source: positionOf(graph.call.range) },
+      parent: await componentOf(caller.module),
+      options: { providers, aliases: earlierUrns(module) },
+    });
+    if (outcome !== "ok") throw new Abandoned();
+    return urn;
+  });
+}
+
+/** Children inherit a component's alias, so it gets one only if it has moved with everything in it. */
+function earlierUrns({ run, address }: ModuleInstance): Urn[] {
+  const before: ModuleAddress | undefined = run.prior.movedModule(formatModuleAddress(address));
+  return before ? [moduleUrn(run.monitor.run, before)] : [];
+}
+
+function passedKey(module: ModuleInstance, { key }: BoundProvider): string | undefined {
+  return key?.passedTo && module.enclosing({ config: key.passedTo }).caller?.providerKeys.get(key.expression);
+}
+
+function identityOf(home: ModuleInstance, { packageName, alias }: ProviderNode, key: Each["key"]): Identity {
+  return providerIdentity(home.run.monitor.run, { module: home.address, source: packageName, alias, key });
+}
+
+function instancesOfProvider(home: ModuleInstance, node: ProviderNode): Promise<ReadonlyMap<Each["key"], Each>> {
+  return home.once(node, async () => {
+    const forEach = node.block?.forEach;
+    const place = forEach ? (await home.inputsOf(node)).place : { module: home.graph.config, values: new Map() };
+    const instances = await home.run.evaluate(place, (scope, problems) => {
+      const found = instancesOf({ forEach }, scope, problems);
+      if (!found && problems.count === 0)
+        problems.add(node.range, "`for_each` of a provider must be known in a preview");
+      return found ?? [];
+    });
+    return new Map(instances.map((each) => [each.key, each]));
+  });
+}
+
+function registerProvider(home: ModuleInstance, node: ProviderNode, each: Each): Promise<Urn> {
+  const { run } = home;
+  const source = positionOf(node.range);
+  const register = async (): Promise<Urn> => {
+    const { urn, type, name } = identityOf(home, node, each.key);
+    const { place, dependencies } = await home.inputsOf(node);
+    const body = node.block?.isEmpty === false ? node.block.body : undefined;
+    const schema = body && (await run.boundary.settingsSchema(node.packageName));
+    const inputs = await run.evaluate({ ...place, each: eachValues(each) }, (scope, problems) =>
+      body && schema ? toSettings(schema, decodeBody(body, settingsMayBeAsked(schema), scope, problems)) : {},
+    );
+    const dependsOn = await Dependencies.edgesOf(run.monitor, dependencies);
+    const { outcome } = await run.monitor.register({
+      ...{ kind: "custom", type, name, inputs, source, internal: true },
+      parent: await componentOf(home),
+      options: { ...run.choiceOf(node.packageName), dependsOn },
+    });
+    if (outcome !== "ok") throw new Abandoned();
+    return urn;
+  };
+  return home.once(node.address + formatKey(each.key), () => run.attempt({ source }, register));
+}
+
+/** A required setting that the block leaves out is the provider's to report, so that the user can be asked for it. */
+export function settingsMayBeAsked(schema: ObjectType): ObjectType {
+  const fields = schema.fields.map((field) => (field.required && !field.block ? { ...field, required: false } : field));
+  const byKey = new Map(fields.map((field) => [field.key, field]));
+  return { ...schema, fields, byKey, byName: byKey };
+}

@@ -1,0 +1,89 @@
+// One instance of a managed resource, as a goal for the engine.
+import { PlinthError } from "../../../../model/diagnostic.ts";
+import type { Goal } from "../../../../model/goal.ts";
+import { terraformToken } from "../../../../model/terraform.ts";
+import type { Urn } from "../../../../model/urn.ts";
+import { formatAddress } from "../../../../protocols/terraform/address.ts";
+import { fromOutputs, toInputs, typeOf } from "../../boundary/index.ts";
+import { type Identity, resourceIdentity } from "../../identity.ts";
+import { positionOf } from "../../syntax/source.ts";
+import { type TfValue, unknownValue, ValueError } from "../../values/index.ts";
+import type { Managed } from "../module-instance.ts";
+import { componentOf, providerFor } from "../providers.ts";
+import { Abandoned } from "../run.ts";
+import { importIdOf } from "./imports.ts";
+import { creationHooks } from "./provisioners.ts";
+import type { InstanceSite } from "./site.ts";
+import { replacementReason } from "./triggers.ts";
+
+export function declareManaged(site: InstanceSite, dependsOn: readonly Urn[]): Promise<Managed> {
+  const { module, node, schema } = site.block;
+  const { run } = module;
+  const token = terraformToken(node.provider.node.packageName, "managed", node.resource.type);
+  const identity = resourceIdentity(run.monitor.run, site.address, token);
+  const { urn } = identity;
+  return run.attempt({ urn, source: positionOf(node.range) }, async () => {
+    refuseMovedFrom(site);
+    const config = await site.config({ urn });
+    const registration = await run.monitor.register(await goalOf(site, identity, config, dependsOn));
+    if (registration.outcome !== "ok") throw new Abandoned();
+    const value = fromOutputs(schema, registration, config);
+    await site.checkPostconditions(value);
+    return { value, urn, change: registration.change };
+  });
+}
+
+/** The instance as the state has it, or unknown if it does not exist. */
+export async function storedManaged({ block: { module, schema }, name }: InstanceSite): Promise<Managed> {
+  const { prior, monitor } = module.run;
+  const urn = prior.at(name)?.urn;
+  return { value: urn ? fromOutputs(schema, await monitor.getResource(urn)) : unknownValue(typeOf(schema)) };
+}
+
+async function goalOf(
+  site: InstanceSite,
+  identity: Identity,
+  config: TfValue,
+  dependsOn: readonly Urn[],
+): Promise<Goal> {
+  const { module, node, schema, providerMeta } = site.block;
+  const { resource, createBeforeDestroy } = node;
+  const ignoreChanges = resource.ignoreChanges === "all" ? "all" : resource.ignoreChanges.map(({ path }) => path);
+  const prior = module.run.prior.at(site.name);
+  const importId = node.imports.length > 0 ? await importIdOf(site) : undefined;
+  return {
+    kind: "custom",
+    type: identity.type,
+    name: identity.name,
+    inputs: await refusingValues(async () => toInputs(schema, config, { ignoreChanges, providerMeta })),
+    options: {
+      provider: await providerFor(module, node.provider, site.place),
+      dependsOn,
+      aliases: prior && prior.urn !== identity.urn ? [prior.urn] : undefined,
+      deleteBeforeReplace: !createBeforeDestroy,
+      createBeforeDestroy,
+      replaceBecause: resource.replaceTriggeredBy.length > 0 ? await replacementReason(site) : undefined,
+      import: prior ? undefined : importId,
+      changeAfterImport: true,
+    },
+    parent: await componentOf(module),
+    hooks: creationHooks(site, config),
+    source: positionOf(node.range),
+  };
+}
+
+function refuseMovedFrom({ block, address }: InstanceSite): void {
+  const moved = block.module.run.moves.explicitMove(address)?.block;
+  if (!moved) return;
+  throw new PlinthError(`a \`moved\` block moves ${formatAddress(moved.from)} away, but it is still declared`, {
+    source: positionOf(moved.range),
+    hint: `Declare it as ${formatAddress(moved.to)} instead, or remove the \`moved\` block.`,
+  });
+}
+
+/** The boundary refuses a value, such as an ephemeral one that would be stored, with the evaluator's kind of error. */
+export function refusingValues<T>(work: () => Promise<T>): Promise<T> {
+  return work().catch((error: unknown) => {
+    throw error instanceof ValueError ? new PlinthError(error.message) : error;
+  });
+}

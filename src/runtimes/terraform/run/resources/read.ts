@@ -1,0 +1,64 @@
+// Data sources and ephemeral resources.
+import { diagnosticsOf, isPlinthError, PlinthError } from "../../../../model/diagnostic.ts";
+import { type ReadRequest, unknownResult } from "../../boundary/index.ts";
+import { positionOf } from "../../syntax/source.ts";
+import { EPHEMERAL, identical, type TfValue, withMarks } from "../../values/index.ts";
+import { providerFor } from "../providers.ts";
+import { refusingValues } from "./managed.ts";
+import type { BlockSite, InstanceSite } from "./site.ts";
+
+export async function readInstance(site: InstanceSite): Promise<TfValue> {
+  const { module, node, schema } = site.block;
+  const { run } = module;
+  const isEphemeral = node.resource.mode === "ephemeral";
+  const config = await site.config();
+  const waits = !config.whollyKnown || waitsForUpdate(site.block);
+  const source = positionOf(node.range);
+  const read = waits ? undefined : await run.attempt({ source }, () => readNow(site, config));
+  const value = read ?? withMarks(unknownResult(schema, config), isEphemeral ? EPHEMERAL : 0);
+  await site.checkPostconditions(value);
+  return value;
+}
+
+/**
+ * A resource that is named directly, or in `depends_on`, may change what is read without changing the arguments. A
+ * condition makes every dependency count, so that it does not judge something that is about to change.
+ */
+function waitsForUpdate({ node: { resource }, inputs }: BlockSite): boolean {
+  if (inputs.waitsForChanges || [...inputs.used.values()].some(({ managed }) => managed?.changing)) return true;
+  const hasConditions = resource.preconditions.length + resource.postconditions.length > 0;
+  return hasConditions && inputs.dependencies.some(({ changing }) => changing);
+}
+
+async function readNow(site: InstanceSite, config: TfValue): Promise<TfValue | undefined> {
+  const { module, node, providerMeta } = site.block;
+  const { run } = module;
+  const { mode, type, check } = node.resource;
+  const request: ReadRequest = {
+    ...{ packageName: node.provider.node.packageName, type, config, providerMeta },
+    provider: await providerFor(module, node.provider, site.place),
+    source: positionOf(node.range),
+  };
+  try {
+    if (mode === "data") return await refusingValues(() => readData(site, request));
+    const opened = await run.boundary.openEphemeral(request);
+    if (opened) run.openEphemerals.push(opened);
+    return opened?.value;
+  } catch (error) {
+    if (!isPlinthError(error)) throw error;
+    const named = diagnosticsOf(error).map((each) => ({ ...each, message: `${site.name}: ${each.message}` }));
+    if (check === undefined) throw new PlinthError(named);
+    for (const diagnostic of named) run.log({ ...diagnostic, severity: "warning" });
+    return undefined;
+  }
+}
+
+/** An update keeps to what its preview has read. Only a `check` looks again. */
+async function readData({ block, name }: InstanceSite, request: ReadRequest): Promise<TfValue | undefined> {
+  const { boundary, memory } = block.module.run;
+  const earlier = memory.reads.get(name);
+  if (earlier && identical(earlier.config, request.config)) return earlier.value;
+  const value = await boundary.readData(request);
+  if (value && block.node.resource.check === undefined) memory.reads.set(name, { config: request.config, value });
+  return value;
+}

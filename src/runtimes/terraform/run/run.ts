@@ -1,0 +1,149 @@
+import type { Environment } from "../../../host/installation.ts";
+import {
+  type Diagnostic,
+  type DiagnosticContext,
+  diagnosticsOf,
+  isPlinthError,
+  PlinthError,
+} from "../../../model/diagnostic.ts";
+import type { PackageChoice } from "../../../model/goal.ts";
+import type { Monitor } from "../../../model/monitor.ts";
+import { terraformSource } from "../../../model/terraform.ts";
+import { type OpenEphemeral, ProviderBoundary } from "../boundary/index.ts";
+import type { Configuration } from "../config/tree.ts";
+import { AsyncCalls } from "../eval/async-calls.ts";
+import type { Scope } from "../eval/scope.ts";
+import { diagnosticOf, Problems } from "../syntax/problems.ts";
+import type { TfValue } from "../values/index.ts";
+import { Moves } from "./moves.ts";
+import { PriorState } from "./prior-state.ts";
+import { providerFunction } from "./provider-functions.ts";
+import { type Place, PlaceScope, type Surroundings } from "./scope.ts";
+
+export interface TerraformOptions {
+  readonly configuration: Configuration;
+  /** For provisioners. */
+  readonly environment: Environment;
+}
+
+/** What a preview hands to the update that follows it, as a Terraform plan does to its apply. */
+export interface PlanMemory {
+  readonly timestamp: string;
+  /** The data sources that were read, by address. */
+  readonly reads: Map<string, { readonly config: TfValue; readonly value: TfValue }>;
+}
+
+export const newPlanMemory = (): PlanMemory => ({
+  timestamp: new Date().toISOString().replace(/\.\d+/, ""),
+  reads: new Map(),
+});
+
+/** Something that is needed has failed, and the reason has been reported. */
+export class Abandoned extends PlinthError {
+  constructor() {
+    super([]);
+  }
+}
+
+/** Like `Promise.all`, but it fails only once everything has ended, so that every error is reported. */
+export async function allEnded<T>(work: readonly Promise<T>[]): Promise<T[]> {
+  try {
+    return await Promise.all(work);
+  } catch {
+    const errors = (await Promise.allSettled(work)).flatMap((each) =>
+      each.status === "rejected" ? [each.reason] : [],
+    );
+    throw errors.find((error) => !(error instanceof Abandoned)) ?? errors[0];
+  }
+}
+
+const MAX_ERRORS_SHOWN = 100;
+
+/** What every part of one run of a configuration shares. */
+export class TerraformRun {
+  readonly options: TerraformOptions;
+  readonly monitor: Monitor;
+  readonly boundary: ProviderBoundary;
+  readonly memory: PlanMemory;
+  readonly moves: Moves;
+  readonly prior: PriorState;
+  /** Managed resources are not registered. They have the values that the state has. */
+  readonly readsState: boolean;
+  readonly openEphemerals: OpenEphemeral[] = [];
+  readonly #surroundings: Surroundings;
+  readonly #logged = new Set<string>();
+  #errors = 0;
+
+  constructor(options: TerraformOptions, monitor: Monitor, memory: PlanMemory, readsState: boolean) {
+    const { directory, workspace, cwd } = options.configuration.context;
+    this.options = options;
+    this.monitor = monitor;
+    this.boundary = new ProviderBoundary(monitor, (packageName) => this.choiceOf(packageName));
+    this.memory = memory;
+    this.moves = new Moves(options.configuration.root);
+    this.prior = new PriorState(monitor, this.moves);
+    this.readsState = readsState;
+    const host = { baseDirectory: directory, planning: monitor.run.preview, planTimestamp: memory.timestamp };
+    this.#surroundings = { host, workspace, cwd };
+  }
+
+  choiceOf(packageName: string): PackageChoice {
+    return { version: this.options.configuration.providers.get(terraformSource(packageName))?.version };
+  }
+
+  /** A scope in which providers' functions give unknown values, unless there are `calls` to make them through. */
+  scope(place: Place, calls?: AsyncCalls): Scope {
+    return new PlaceScope(this.#surroundings, place, (name) =>
+      providerFunction(name, place.module.module, this.boundary, calls),
+    );
+  }
+
+  /** Evaluates expressions at a place. It reports their problems, and throws if one is an error. */
+  async evaluate<T>(
+    place: Place,
+    work: (scope: Scope, problems: Problems) => T,
+    context?: DiagnosticContext,
+  ): Promise<T> {
+    const [problems, calls] = [new Problems(), new AsyncCalls()];
+    const scope = this.scope(place, calls);
+    const result = await calls.complete(problems, () => work(scope, problems));
+    this.report(problems, context);
+    return result;
+  }
+
+  report(problems: Problems, context?: DiagnosticContext): void {
+    for (const problem of [...problems.warnings, ...problems.errors])
+      this.log({ ...diagnosticOf(problem), ...context });
+    if (problems.count > 0) throw new Abandoned();
+  }
+
+  /** Reports a failure with its place, and abandons whatever waits for the work. */
+  async attempt<T>(context: DiagnosticContext, work: () => Promise<T>): Promise<T> {
+    try {
+      return await work();
+    } catch (error) {
+      if (!isPlinthError(error)) throw error;
+      for (const diagnostic of diagnosticsOf(error, context)) this.log(diagnostic);
+      throw new Abandoned();
+    }
+  }
+
+  /** The instances of a block repeat its faults, so each is shown once. */
+  log(diagnostic: Diagnostic): void {
+    const { severity, source, message, hint } = diagnostic;
+    const key = JSON.stringify([source, message, hint]);
+    if (this.#logged.has(key) || (severity === "error" && ++this.#errors > MAX_ERRORS_SHOWN)) return;
+    this.#logged.add(key);
+    // The run that follows says it again.
+    if (severity !== "warning" || !this.monitor.run.providersOnly) this.monitor.log(diagnostic);
+  }
+
+  /** Last opened first, since a later one may have been opened with the value of an earlier. */
+  async closeEphemerals(): Promise<void> {
+    for (const ephemeral of this.openEphemerals.splice(0).reverse()) {
+      await ephemeral.close().catch((error: unknown) => {
+        for (const each of diagnosticsOf(error)) this.log({ ...each, severity: "warning" });
+      });
+    }
+  }
+}

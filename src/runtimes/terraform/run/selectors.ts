@@ -1,0 +1,78 @@
+// Terraform's addresses in `--target`, `--exclude` and `--replace`.
+import type { SelectorReach } from "../../../model/monitor.ts";
+import {
+  type Address,
+  blockAddress,
+  type ModuleAddress,
+  tryParseAddress,
+} from "../../../protocols/terraform/address.ts";
+import { closure } from "../../../util/graph.ts";
+import type { Graph } from "./graph/build.ts";
+import { allGraphs, declaredNodes, type ModuleGraph, type Node, needsOf } from "./graph/node.ts";
+
+/** Whether a resource's or a module's name is one that `text` takes in. `undefined` if the text is no address. */
+export function addressSelector(
+  graph: Graph,
+  text: string,
+  reach: SelectorReach,
+): ((name: string) => boolean) | undefined {
+  const named = tryParseAddress(text);
+  if (!named) return undefined;
+  const own = nodesAt(graph.root, named);
+  const reached =
+    reach === "named" ? new Set<Node>() : closure(own, reach === "dependencies" ? needsOf : dependentsIn(graph));
+  const others = new Set(reached);
+  // Which instances of these count is for the address to say.
+  for (const node of own) others.delete(node);
+  const holders = closure(
+    [...others].flatMap((node) => (node.kind === "resource" ? [node.graph] : [])),
+    ({ call }) => (call ? [call.graph] : []),
+  );
+
+  return (name) => {
+    const address = tryParseAddress(name);
+    if (!address) return false;
+    if (contains(named, address)) return true;
+    const module = graphAt(graph.root, address.module);
+    if (address.kind === "resource") return others.has(module?.named.get(blockAddress(address)) as Node);
+    // A module's record is needed by what is in it, and goes only with all of that.
+    if (reach !== "dependencies") return others.has(module?.call as Node);
+    return holders.has(module as ModuleGraph) || encloses(address.module, named);
+  };
+}
+
+function graphAt(root: ModuleGraph, module: ModuleAddress): ModuleGraph | undefined {
+  return module.reduce<ModuleGraph | undefined>((graph, { name }) => graph?.calls.get(name)?.child, root);
+}
+
+function nodesAt(root: ModuleGraph, address: Address): Node[] {
+  const graph = graphAt(root, address.module);
+  if (!graph) return [];
+  if (address.kind === "module") return allGraphs(graph).flatMap(declaredNodes);
+  const node = graph.named.get(blockAddress(address));
+  return node ? [node] : [];
+}
+
+function dependentsIn({ nodes }: Graph): (node: Node) => Node[] {
+  const dependents = new Map<Node, Node[]>(nodes.map((node) => [node, []]));
+  for (const node of nodes) for (const need of needsOf(node)) dependents.get(need)?.push(node);
+  return (node) => dependents.get(node) ?? [];
+}
+
+/** A step without a key stands for all its instances. */
+function startsWith(module: ModuleAddress, prefix: ModuleAddress): boolean {
+  return prefix.every(
+    ({ name, key }, depth) => module[depth]?.name === name && (key === undefined || module[depth].key === key),
+  );
+}
+
+function contains(outer: Address, inner: Address): boolean {
+  if (!startsWith(inner.module, outer.module)) return false;
+  if (outer.kind === "module") return true;
+  if (inner.kind === "module" || inner.module.length !== outer.module.length) return false;
+  return blockAddress(inner) === blockAddress(outer) && (outer.key === undefined || outer.key === inner.key);
+}
+
+function encloses(module: ModuleAddress, inner: Address): boolean {
+  return module.length <= inner.module.length && startsWith(module, inner.module.slice(0, module.length));
+}
