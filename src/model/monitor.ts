@@ -166,7 +166,7 @@ export interface Program {
 /** What a selector takes in beside the resources that it names. */
 export type SelectorReach = "named" | "dependencies" | "dependents";
 
-/** A program that stays alive through the deletes. It may still log, but can declare and call nothing more. */
+/** A program that stays alive through the deletes. It may still log, and call its providers' functions. */
 export interface LiveProgram {
   /** Called once, when the run has no more steps, however it went. Resolves when the program has ended. */
   end(): Promise<void>;

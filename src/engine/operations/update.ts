@@ -79,7 +79,7 @@ async function setAsideUndecided(
   // That holds too for a resource that has only now moved into a callback, and that nothing else would show.
   const { skippedApply } = deployment.deferred;
   if (skippedApply && run.options.targetDependents) {
-    const untargeted = absent.filter((record) => !selection.includesRecord(record) && !isDefaultProviderRecord(record));
+    const untargeted = absent.filter((record) => !selection.includesRecord(record) && !isInternalRecord(record));
     for (const { key } of untargeted) undecided.set(key, undecided.get(key) ?? skippedApply);
   }
   const shown = absent.filter((record) => undecided.has(record.key) && mayChange(record));

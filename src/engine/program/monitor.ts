@@ -26,7 +26,7 @@ import { call, invoke } from "./functions.ts";
 import { constructRemote, joinGoals } from "./remote.ts";
 import type { RunContext } from "./resource-steps.ts";
 
-/** Once it has `declared` everything, a program can only log. Once `closed`, nothing that it says has any effect. */
+/** Once it has `declared` everything, a program can only log and call functions. Once `closed`, nothing that it says has any effect. */
 type Phase = "declaring" | "declared" | "closed";
 
 /** The engine's side of the `Monitor`. It knows which calls are under way, so that a run can wait for them. */
@@ -118,7 +118,8 @@ export class EngineMonitor implements Monitor {
   }
 
   async invoke(request: Invocation): Promise<ValueMap | Unknown> {
-    if (this.#phase !== "declaring") return UNKNOWN;
+    // Without a provider of its own, a late call might declare a default one.
+    if (this.#phase === "closed" || (this.#phase === "declared" && !request.provider)) return UNKNOWN;
     const transformAndInvoke = async (): Promise<ValueMap | Unknown> => {
       let invocation = request;
       for (const transform of [...this.#invokeTransforms]) invocation = (await transform(invocation)) ?? invocation;

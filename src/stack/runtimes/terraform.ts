@@ -1,12 +1,7 @@
-import { PlinthError } from "../../model/diagnostic.ts";
-import type { Program } from "../../model/monitor.ts";
 import { openConfiguration, pinConfiguration } from "../../packages/terraform/configuration.ts";
+import { terraformProgram } from "../../runtimes/terraform/run/program.ts";
 import { configurationRequest } from "../terraform-project.ts";
 import type { Runtime } from "./table.ts";
-
-function terraformProgram(_options: object): Program {
-  throw new PlinthError("running a Terraform configuration is not supported yet");
-}
 
 export const terraformRuntime: Runtime = async (context, request) => {
   const opened = await openConfiguration(context, await configurationRequest(context, request));
