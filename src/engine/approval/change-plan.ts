@@ -1,8 +1,8 @@
 import type { StepView } from "../../model/events.ts";
-import type { ResourceState } from "../../model/provider.ts";
 import type { Urn } from "../../model/urn.ts";
 import type { RecordKey } from "../../state/record.ts";
-import type { DeclaredAs, DeleteStep } from "../plan/step.ts";
+import type { PreviewFindings } from "../plan/early-deletes.ts";
+import type { DeclaredAs } from "../plan/step.ts";
 
 /** What a preview showed, as far as an update can be held to it. It is about one version of the state. */
 export interface ChangePlan {
@@ -13,14 +13,6 @@ export interface ChangePlan {
   readonly destroyed: ReadonlySet<RecordKey>;
   /** Those of them whose objects are shown as staying. */
   readonly retained: ReadonlySet<RecordKey>;
-}
-
-/** What a preview came upon, for the update of a program that plans ahead. It is never stored. */
-export interface PreviewFindings extends Pick<ChangePlan, "destroyed"> {
-  /** Those of `destroyed` that do not wait for a replacement to be created. */
-  readonly deletes: ReadonlyMap<RecordKey, Pick<DeleteStep, "beforeReplace" | "reason">>;
-  /** What its refresh read. */
-  readonly reads: ReadonlyMap<RecordKey, ResourceState | undefined>;
 }
 
 /** What the user has agreed to. */

@@ -8,8 +8,9 @@ import { equivalent } from "../../model/value-walk.ts";
 import { holdsObject } from "../../state/lifecycle.ts";
 import type { RecordKey } from "../../state/record.ts";
 import type { Limiter } from "../../util/limiter.ts";
+import type { PreviewFindings } from "../plan/early-deletes.ts";
 import { type ApplyStep, type DeclaredAs, type DeleteStep, deposedBy, type PlannedStep } from "../plan/step.ts";
-import type { Approval, PreviewFindings } from "./change-plan.ts";
+import type { Approval } from "./change-plan.ts";
 
 /** For each step in a saved plan, the steps that do no more than it. */
 const ALLOWED: { readonly [Op in StepOp]?: readonly StepOp[] } = {

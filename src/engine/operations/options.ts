@@ -7,8 +7,9 @@ import type { Urn } from "../../model/urn.ts";
 import type { ValueMap } from "../../model/value.ts";
 import type { Journal } from "../../state/journal.ts";
 import type { ResourceRecord } from "../../state/record.ts";
-import type { Approval, ChangePlan, PreviewFindings } from "../approval/change-plan.ts";
+import type { Approval, ChangePlan } from "../approval/change-plan.ts";
 import type { Targeting } from "../approval/selection.ts";
+import type { PreviewFindings } from "../plan/early-deletes.ts";
 import type { ProviderPool } from "../providers/pool.ts";
 
 export type Task =

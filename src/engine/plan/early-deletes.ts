@@ -1,10 +1,20 @@
 // For a program that plans ahead: the deletes that its update starts with.
+import type { ResourceState } from "../../model/provider.ts";
 import type { LedgerView } from "../../state/ledger.ts";
 import { holdsObject, isBeingCreated, isDeposed } from "../../state/lifecycle.ts";
 import type { RecordKey } from "../../state/record.ts";
-import type { PreviewFindings } from "../approval/change-plan.ts";
 import { planDeleteSteps } from "./delete-steps.ts";
-import type { DeletePlan } from "./step.ts";
+import type { DeletePlan, DeleteStep } from "./step.ts";
+
+/** What a preview came upon, for the update of a program that plans ahead. It is never stored. */
+export interface PreviewFindings {
+  /** The records whose objects it showed as deleted or replaced. */
+  readonly destroyed: ReadonlySet<RecordKey>;
+  /** Those of `destroyed` that do not wait for a replacement to be created. */
+  readonly deletes: ReadonlyMap<RecordKey, Pick<DeleteStep, "beforeReplace" | "reason">>;
+  /** What its refresh read. */
+  readonly reads: ReadonlyMap<RecordKey, ResourceState | undefined>;
+}
 
 /** What the preview deleted, in the reverse order of its dependencies, apart from what has to outlast the creates. */
 export function planEarlyDeletes({ ledger }: { readonly ledger: LedgerView }, findings: PreviewFindings): DeletePlan {
