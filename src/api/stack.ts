@@ -28,6 +28,7 @@ import type { StackStorage } from "../stack/storage.ts";
 import { storedResources } from "../stack/stored-resources.ts";
 import { stackOutputs } from "../stack/workspace.ts";
 import type { HistoryEntry } from "../state/backends/backend.ts";
+import { readableJson } from "../state/size.ts";
 import type { Project } from "./project.ts";
 import { StateEditor } from "./state-editor.ts";
 
@@ -79,6 +80,7 @@ export class Stack {
       this.#storage,
       state,
       variables && { variables, refresh: task.refresh },
+      run.records,
     );
     return result;
   }
@@ -168,7 +170,12 @@ export class Stack {
     const stored = await (version === undefined ? state.read(how) : state.readVersion(version, how));
     const { exportDeployment } = await import("../importers/pulumi/export.ts");
     const secrets = stored.secrets ?? (await this.#storage.configKeySettings());
-    return `${JSON.stringify(await exportDeployment({ ...stored, secrets }, { keyring, showSecrets }), undefined, 4)}\n`;
+    const { notify } = this.#storage.workspace.context;
+    return readableJson(
+      await exportDeployment({ ...stored, secrets }, { keyring, showSecrets, notify }),
+      4,
+      "the export",
+    );
   }
 
   /** Breaks the stack's lock, so that its holder can write nothing more. `false` if nobody held it. */

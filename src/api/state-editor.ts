@@ -18,6 +18,7 @@ import {
   setProvider,
   setProviderConfig,
 } from "../state/edits.ts";
+import type { MergeConflict } from "../state/merge.ts";
 import type { ResourceRecord } from "../state/record.ts";
 
 export interface DeleteFromStateOptions extends LockOptions {
@@ -30,7 +31,7 @@ export interface DeleteFromStateOptions extends LockOptions {
 
 export interface RecoverOptions extends LockOptions {
   readonly file?: string;
-  /** Even if the stack has been written to since the file was made. */
+  /** If the stack has been written to since the file was made, merge the two, record by record. */
   readonly force?: boolean;
 }
 
@@ -39,6 +40,20 @@ export type ProviderChange = { readonly provider: string } | { readonly config: 
 
 /** The object of an interrupted create exists and has this ID, or the operation did not happen. */
 export type Settlement = { readonly importId: string } | { readonly dismiss: true };
+
+const CONFLICTS: Readonly<Record<MergeConflict["kind"], { message: string; hint?: string }>> = {
+  duplicate: {
+    message: "both runs created it; the recovered run's copy is kept as deposed, and the next `plinth up` deletes it",
+  },
+  changed: {
+    message: "both runs changed it; the later run's record is kept",
+    hint: "Read its real state with: plinth refresh",
+  },
+  removed: {
+    message: "one run removed it and the other changed it; its record is kept",
+    hint: "Find out whether it exists with: plinth refresh",
+  },
+};
 
 /** Edits to a stack's state that change no resource. Each takes the lock, and gives the URNs that it changed. */
 export class StateEditor {
@@ -113,11 +128,17 @@ export class StateEditor {
     return [urn];
   }
 
-  /** Stores the results that a run had to leave in a recovery file: by default, this machine's file for the stack. */
+  /**
+   * Stores the results that a run had to leave in a recovery file: by default, this machine's file for the stack. Each
+   * conflict of a merge is a warning for `onNotice`.
+   */
   async recover(options: RecoverOptions = {}): Promise<void> {
     checkOptions(options, ["file", "force", "lockTimeoutMs"]);
     const { file, force } = options;
-    await this.#storage.state.recover({ ...(await this.#storage.writeOptions("state recover", options)), file, force });
+    const writeOptions = await this.#storage.writeOptions("state recover", options);
+    const conflicts = await this.#storage.state.recover({ ...writeOptions, file, force });
+    for (const { urn, kind } of conflicts)
+      this.#storage.workspace.context.notify({ severity: "warning", urn, ...CONFLICTS[kind] });
   }
 
   #edit(

@@ -1,4 +1,5 @@
-import { readFile } from "node:fs/promises";
+import { constants } from "node:buffer";
+import { readFile, stat } from "node:fs/promises";
 import { resolve } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { codeOf, messageOf, PlinthError } from "../model/diagnostic.ts";
@@ -10,7 +11,8 @@ export async function readInput(session: Session, file?: string): Promise<string
   const name = piped ? "standard input" : file;
   let bytes: Uint8Array;
   try {
-    bytes = await (piped ? buffer(session.stdin) : readFile(resolve(session.cwd, file)));
+    bytes = await (piped ? buffer(session.stdin) : readWhole(resolve(session.cwd, file)));
+    checkSize(bytes.length);
   } catch (error) {
     throw new PlinthError(`cannot read ${name}: ${codeOf(error) === "ENOENT" ? "no such file" : messageOf(error)}`);
   }
@@ -19,6 +21,15 @@ export async function readInput(session: Session, file?: string): Promise<string
   } catch {
     throw new PlinthError(`${name} is not UTF-8 text`, { hint: "Save it as UTF-8, or encode binary data as base64." });
   }
+}
+
+async function readWhole(path: string): Promise<Buffer> {
+  checkSize((await stat(path)).size);
+  return readFile(path);
+}
+
+function checkSize(bytes: number): void {
+  if (bytes > constants.MAX_STRING_LENGTH) throw new Error("it is larger than 512 MiB");
 }
 
 /** A value that was left off the command line, where the shell's history would keep it. */

@@ -9,6 +9,7 @@ import {
   isAsset,
   isList,
   isMap,
+  isResourceRef,
   isSecret,
   isUnknown,
   MAX_VALUE_DEPTH,
@@ -42,6 +43,8 @@ export interface JsonEncoding {
   readonly sealSecret: (content: Json) => JsonObject;
   /** Use only what Pulumi can read: large integers become decimal strings, and nothing is escaped. */
   readonly pulumi?: boolean;
+  /** Picks unmarked strings, and the IDs of references, to seal like secrets. They are unmarked again once opened. */
+  readonly hides?: ((text: string) => boolean) | undefined;
 }
 
 /** Gives the encoded content of a secret from its fields. */
@@ -65,6 +68,10 @@ export function encodeMap(map: ValueMap, encoding: JsonEncoding): JsonObject {
 
 export function encodeValue(value: Value, encoding: JsonEncoding): Json {
   if (value === null || typeof value === "boolean") return value;
+  if (encoding.hides && isHidden(value, encoding.hides)) {
+    const content = encodeValue(value, { ...TRANSIT, pulumi: encoding.pulumi });
+    return tagged(SIGNATURES.secret, { ...encoding.sealSecret(content), unmarked: true });
+  }
   if (typeof value === "string")
     return value === UNKNOWN_SENTINEL && !encoding.pulumi ? tagged("string", { value }) : value;
   if (typeof value === "number") {
@@ -76,18 +83,27 @@ export function encodeValue(value: Value, encoding: JsonEncoding): Json {
   if (isUnknown(value)) return UNKNOWN_SENTINEL;
   if (isSecret(value)) {
     // The outer seal covers inner secrets, which keep their marks only.
-    const inner = encoding.pulumi ? encoding : TRANSIT;
+    const inner = encoding.pulumi ? { ...encoding, hides: undefined } : TRANSIT;
     return tagged(SIGNATURES.secret, encoding.sealSecret(encodeValue(value.value, inner)));
   }
   if (isAsset(value) || isArchive(value)) {
     const signature = isAsset(value) ? SIGNATURES.asset : SIGNATURES.archive;
-    return tagged(signature, { ...(value.hash && { hash: value.hash }), ...encodeMap(value.source, encoding) });
+    return tagged(signature, {
+      ...(value.hash && { hash: value.hash }),
+      ...encodeMap(value.source, { ...encoding, hides: undefined }),
+    });
   }
   return tagged(SIGNATURES.resource, {
     urn: value.urn,
     ...(value.id !== undefined && { id: isUnknown(value.id) ? "" : value.id }),
     ...(value.packageVersion && { packageVersion: value.packageVersion }),
   });
+}
+
+/** Whether a value is a string that `hides` picks, or a reference with such an ID. */
+export function isHidden(value: Value, hides: (text: string) => boolean): boolean {
+  const text = isResourceRef(value) ? value.id : value;
+  return typeof text === "string" && hides(text);
 }
 
 export function decodeMap(json: JsonObject | undefined, open: SecretOpener): ValueMap {
@@ -114,7 +130,9 @@ function decodeTagged(json: JsonObject, open: SecretOpener, depth: number): Valu
   switch (json[SIGNATURE_KEY]) {
     case SIGNATURES.secret: {
       const openInner: SecretOpener = (fields) => ("value" in fields ? openTransit(fields) : open(fields));
-      return secretOf(decodeValue(open(json), openInner, depth));
+      const content = decodeValue(open(json), openInner, depth);
+      // Null is what is left of a secret that was not opened.
+      return json.unmarked === true && content !== null ? content : secretOf(content);
     }
     case SIGNATURES.asset:
       return new AssetValue(location() ?? { text: text("text") ?? "" }, text("hash"));

@@ -1,7 +1,9 @@
 import type { Approval } from "../engine/approval/change-plan.ts";
 import type { RunResult as EngineResult, Task } from "../engine/operations/options.ts";
+import { Redactor } from "../engine/report/redactor.ts";
 import { PlinthError } from "../model/diagnostic.ts";
 import type { State } from "../state/load.ts";
+import { checkGrowth, StateSize } from "../state/size.ts";
 import type { StateWriter } from "../state/state-writer.ts";
 import { RunError, type RunResult } from "./results.ts";
 import { type AnyOptions, Runner } from "./runner.ts";
@@ -59,7 +61,9 @@ async function savedApproval(storage: StackStorage, state: State, { plan }: AnyO
 
 async function preview(runner: Runner, state: State, approval: Approval | undefined): Promise<Outcome> {
   const run = await runner.run({ records: state.records, approval });
-  return { result: runner.check(run), run, state };
+  const result = runner.check(run);
+  checkGrowth(state.records, new StateSize(run.records).bytes);
+  return { result, run, state };
 }
 
 /** Gives no more than the update needs, so that the rest of a large preview can leave memory. */
@@ -94,6 +98,18 @@ async function apply(
   const { state } = writer;
   const run = await runner.run({ records: state.records, journal: writer, approval });
   const { operation, status, counts } = run.summary;
-  await writer.commit(run.records, { kind: operation, result: status, counts, message });
+  await writer.commit(run.records, {
+    kind: operation,
+    result: status,
+    counts,
+    message: message && withoutSecrets(message, run),
+  });
   return { result: runner.check(run), run, state };
+}
+
+/** A run's message is often a commit message or a command line, and the history is not encrypted. */
+function withoutSecrets(message: string, { records }: EngineResult): string {
+  const redactor = new Redactor();
+  for (const { inputs, outputs } of records) redactor.learn(inputs, outputs);
+  return redactor.text(message);
 }

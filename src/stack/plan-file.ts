@@ -1,4 +1,3 @@
-import { readFile } from "node:fs/promises";
 import { resolve } from "node:path";
 import type { ChangePlan } from "../engine/approval/change-plan.ts";
 import { decodePlan, encodePlan } from "../engine/approval/plan-json.ts";
@@ -8,12 +7,14 @@ import type { ValueMap } from "../model/value.ts";
 import { decodeMap, encodeMap, type JsonObject, type SecretOpener } from "../model/value-json.ts";
 import { checksumOf } from "../state/format.ts";
 import type { State } from "../state/load.ts";
+import { SecretIds } from "../state/secret-echoes.ts";
 import type { Cipher } from "../state/secrets/cipher.ts";
 import type { SecretsSettings } from "../state/secrets/keyring.ts";
 import { openWith, sealed } from "../state/secrets/sealing.ts";
+import { readableJson, readStoredFile } from "../state/size.ts";
 import type { StackStorage } from "./storage.ts";
 
-const PLAN_FORMAT = 1;
+const PLAN_FORMAT = 2;
 const PREVIEW_AGAIN = "Nothing was changed. Make a new plan with: plinth preview --save-plan FILE";
 
 interface PlanFile {
@@ -38,13 +39,16 @@ export interface PlanSettings {
 
 const fullName = (storage: StackStorage): string => `${storage.project.name}/${storage.name}`;
 
+/** `records` are those that the preview ended with, which tell whether an imported ID holds a secret. */
 export async function writePlan(
   path: string,
   plan: ChangePlan,
   storage: StackStorage,
   state: State,
   settings?: PlanSettings,
+  records: State["records"] = [],
 ): Promise<void> {
+  const hides = new SecretIds([...state.records, ...records]).hiddenIn(undefined);
   let secrets: SecretsSettings | undefined;
   const unlock = async (): Promise<Cipher> => {
     const key = await storage.keyring.key(state.secrets ?? (await storage.keySettings()));
@@ -52,7 +56,7 @@ export async function writePlan(
     return key.cipher;
   };
   const encoded = await sealed(unlock, (encoding) => ({
-    plan: encodePlan(plan, encoding),
+    plan: encodePlan(plan, { ...encoding, hides }),
     settings: settings && { ...settings, variables: encodeMap(settings.variables, encoding) },
   }));
   const file: PlanFile = {
@@ -63,7 +67,7 @@ export async function writePlan(
     checksum: checksumOfContent(encoded),
     ...encoded,
   };
-  await writeAtomically(resolve(path), `${JSON.stringify(file, undefined, 2)}\n`).catch((error: unknown) => {
+  await writeAtomically(resolve(path), readableJson(file, 2, "the plan")).catch((error: unknown) => {
     throw new PlinthError(`the plan cannot be written to ${path}: ${messageOf(error)}`);
   });
 }
@@ -91,13 +95,14 @@ const refusal = (path: string, problem: string): PlinthError =>
 
 async function readPlanFile(path: string, storage: StackStorage): Promise<PlanFile> {
   const refuse = (problem: string): PlinthError => refusal(path, problem);
-  const text = await readFile(path, "utf8").catch((error: unknown) => {
+  const text = await readStoredFile(path).catch((error: unknown) => {
     throw refuse(`the plan cannot be read: ${messageOf(error)}`);
   });
+  if (text === undefined) throw refuse("the plan cannot be read: there is no such file");
   const file = tryParse(text);
   if (typeof file?.plinthPlan !== "number" || !file.plan) throw refuse("this is not a plan that Plinth saved");
-  if (file.plinthPlan !== PLAN_FORMAT)
-    throw refuse(`the plan has format version ${file.plinthPlan}, and this Plinth reads ${PLAN_FORMAT}`);
+  if (file.plinthPlan > PLAN_FORMAT)
+    throw refuse(`the plan has format version ${file.plinthPlan}, and this Plinth reads up to ${PLAN_FORMAT}`);
   if (file.checksum !== checksumOfContent(file)) throw refuse("the plan was changed after it was saved");
   if (file.stack !== fullName(storage))
     throw refuse(`the plan is for the stack ${file.stack}, not ${fullName(storage)}`);

@@ -13,6 +13,7 @@ import { ORGANIZATION } from "../project/names.ts";
 import type { ProjectSettings } from "../project/project-file.ts";
 import { isTerraformProject } from "../project/terraform-folder.ts";
 import { programFolder } from "../runtimes/program-folder.ts";
+import { passphrasesIn } from "../state/secrets/passphrase.ts";
 import { writeValue } from "./config.ts";
 import type { DestroyOptions, UpOptions } from "./options.ts";
 import { RunError, type RunResult } from "./results.ts";
@@ -83,8 +84,9 @@ export class Runner {
     return AbortSignal.any([this.#options.signal, this.#options.forceSignal].filter((signal) => signal !== undefined));
   }
 
-  run(part: Pick<EngineOptions, "records" | "journal" | "approval">): Promise<EngineResult> {
-    return runEngine({ ...this.#shared, ...part });
+  async run(part: Pick<EngineOptions, "records" | "journal" | "approval">): Promise<EngineResult> {
+    const otherSecrets = await passphrasesIn(this.#storage.workspace.context.environment);
+    return runEngine({ ...this.#shared, ...part, otherSecrets });
   }
 
   /** What the caller may see of a run. Throws unless it did all that was asked. */

@@ -1,4 +1,5 @@
 import { isUrn } from "../model/urn.ts";
+import { SECRET_TEXT } from "../model/value.ts";
 import {
   decodeMap,
   decodeValue,
@@ -11,22 +12,40 @@ import {
 } from "../model/value-json.ts";
 import { flagsOf, type StatusFlags, statusFrom } from "./lifecycle.ts";
 import { NO_FIELDS, type ResourceRecord, type Taint } from "./record.ts";
+import { SecretIds } from "./secret-echoes.ts";
 
-type ValueField = "inputs" | "outputs" | "private" | "replacementTrigger";
+type ValueField = "id" | "importId" | "inputs" | "outputs" | "private" | "replacementTrigger";
 
 /** A record as it is stored: the same fields, with values encoded and the status as flags. */
 export interface StoredRecord extends Omit<ResourceRecord, ValueField | "status" | "tainted">, StatusFlags {
   readonly unfinished?: Taint;
+  /** Sealed, if it holds a secret. */
+  readonly id?: Json;
+  readonly importId?: Json;
   readonly inputs: JsonObject;
   readonly outputs: JsonObject;
   readonly private?: JsonObject;
   readonly replacementTrigger?: Json;
 }
 
-export function encodeRecord(record: ResourceRecord, encoding: JsonEncoding): StoredRecord {
-  const { private: notes, replacementTrigger: trigger, status, tainted } = record;
+/** `secretIds` has those of the records that this one may refer to, and learns this one's. */
+export function encodeRecord(
+  record: ResourceRecord,
+  base: JsonEncoding,
+  secretIds: SecretIds = new SecretIds(),
+): StoredRecord {
+  const { id, importId, private: notes, replacementTrigger: trigger, status } = record;
+  const echoes = secretIds.learn(record);
+  const hides = secretIds.hiddenIn(echoes);
+  const encoding = hides ? { ...base, hides } : base;
+  const tainted = record.tainted && {
+    ...record.tainted,
+    errors: record.tainted.errors.map((error) => echoes?.redact(error) ?? error),
+  };
   const stored = {
     ...record,
+    id: encodeId(id, encoding, secretIds),
+    importId: encodeId(importId, encoding, secretIds),
     status: undefined,
     tainted: undefined,
     inputs: encodeMap(record.inputs, encoding),
@@ -45,6 +64,8 @@ export function decodeRecord(stored: StoredRecord, open: SecretOpener): Resource
   return {
     ...NO_FIELDS,
     ...withoutFlags(stored),
+    id: decodeId(stored.id, open),
+    importId: decodeId(stored.importId, open),
     status: statusFrom(stored),
     tainted: stored.unfinished,
     inputs: decodeMap(stored.inputs, open),
@@ -52,6 +73,17 @@ export function decodeRecord(stored: StoredRecord, open: SecretOpener): Resource
     private: notes && decodeMap(notes, open),
     replacementTrigger: trigger === undefined ? undefined : decodeValue(trigger, open),
   };
+}
+
+export function encodeId(id: string | undefined, encoding: JsonEncoding, secretIds: SecretIds): Json | undefined {
+  return id !== undefined && secretIds.has(id) ? encodeValue(id, { ...encoding, hides: () => true }) : id;
+}
+
+/** An ID that is sealed and not opened reads as `[secret]`. */
+export function decodeId(stored: Json | undefined, open: SecretOpener): string | undefined {
+  if (stored === undefined || typeof stored === "string") return stored;
+  const id = decodeValue(stored, open);
+  return typeof id === "string" ? id : SECRET_TEXT;
 }
 
 function withoutFlags(stored: StoredRecord): Omit<StoredRecord, keyof StatusFlags | "unfinished"> {

@@ -1,12 +1,14 @@
 import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
-import { diagnosticsOf, PlinthError } from "../model/diagnostic.ts";
+import { diagnosticsOf, isPlinthError, PlinthError } from "../model/diagnostic.ts";
 import type { StackStore } from "./backends/backend.ts";
 import { EMPTY_SNAPSHOT } from "./format.ts";
 import { DamagedState, loadState, type State, type StoredText } from "./load.ts";
 import { acquireLock, type LockOptions } from "./locking.ts";
+import { type MergeConflict, mergeRecords } from "./merge.ts";
 import { readRecoveryFile } from "./recovery-file.ts";
 import type { Keyring, SecretsSettings } from "./secrets/keyring.ts";
+import type { SizeLimits } from "./size.ts";
 import { StateWriter } from "./state-writer.ts";
 
 export interface ReadOptions {
@@ -27,9 +29,11 @@ export class StackState {
   readonly store: StackStore;
   readonly #keyring: Keyring;
   readonly #recoveryFile: string | undefined;
+  readonly #limits: SizeLimits | undefined;
 
   /** What cannot be written to the store goes to `recoveryFile`. */
-  constructor(store: StackStore, keyring: Keyring, recoveryFile?: string) {
+  constructor(store: StackStore, keyring: Keyring, recoveryFile?: string, limits?: SizeLimits) {
+    this.#limits = limits;
     this.#recoveryFile = recoveryFile;
     this.store = store;
     this.#keyring = keyring;
@@ -74,32 +78,54 @@ export class StackState {
     return this.#write(options, work);
   }
 
-  /** Stores what a recovery file holds, and removes the file. Unless forced, only if no run has written since. */
-  async recover(options: WriteOptions & { readonly file?: string; readonly force?: boolean }): Promise<void> {
+  /** Stores what a recovery file holds, and removes the file. If a run has written since, `force` merges the two. */
+  async recover(
+    options: WriteOptions & { readonly file?: string; readonly force?: boolean },
+  ): Promise<MergeConflict[]> {
     const file = options.file ?? this.#recoveryFile;
     if (file === undefined) throw new PlinthError("this stack has no recovery file");
     const { base, snapshot } = await readRecoveryFile(file);
     const unsaved = await loadState({ snapshot, journal: "" }, { snapshot: file, journal: file }, this.#keyring);
-    await this.#write(options, async (writer) => {
+    const conflicts = await this.#write(options, async (writer) => {
+      const { state } = writer;
       // The write may have got through after all.
-      if (writer.state.fingerprint === unsaved.fingerprint) return;
-      const [last] = await this.store.history();
-      const onlyFolded = writer.state.version === base + 1 && last?.kind === "recovery";
+      if (state.fingerprint === unsaved.fingerprint) return [];
       const stackOf = ({ records }: State): string | undefined => records[0]?.urn.split("::", 2).join();
-      const sameStack = (stackOf(writer.state) ?? stackOf(unsaved)) === (stackOf(unsaved) ?? stackOf(writer.state));
+      const sameStack = (stackOf(state) ?? stackOf(unsaved)) === (stackOf(unsaved) ?? stackOf(state));
       if (!sameStack) throw new PlinthError(`${file} is from another stack`);
-      if (writer.state.version !== base && !onlyFolded && !options.force) {
+      const folded = (await this.store.history()).some(
+        ({ version, kind }) => version === base + 1 && kind === "recovery",
+      );
+      const lastShared = folded ? base + 1 : base;
+      if (state.version !== lastShared && !options.force) {
         throw new PlinthError(`the stack has been written to since ${file} was made`, {
-          hint: "Nothing was changed. See `plinth stack history`. To replace the state with the file's all the same, add --force.",
+          hint: "Nothing was changed. See `plinth stack history`. To merge the file's records with the stack's, add --force.",
         });
       }
-      await writer.commit(
-        unsaved.records,
-        { kind: "edit", result: "succeeded", message: "state recover" },
-        unsaved.secrets,
-      );
+      const merged =
+        state.version === lastShared
+          ? { records: unsaved.records, conflicts: [] }
+          : mergeRecords({
+              ancestor: await this.#recordsAt(lastShared),
+              stored: state.records,
+              recovered: unsaved.records,
+            });
+      const note = { kind: "edit", result: "succeeded", message: "state recover" } as const;
+      await writer.commit(merged.records, note, state.secrets ?? unsaved.secrets);
+      return merged.conflicts;
     });
     await rm(file);
+    return conflicts;
+  }
+
+  /** None, if the version has left the history or cannot be opened. A merge then keeps every record of both sides. */
+  async #recordsAt(version: number): Promise<State["records"]> {
+    try {
+      return (await this.readVersion(version, { secrets: "open" })).records;
+    } catch (error) {
+      if (isPlinthError(error)) return [];
+      throw error;
+    }
   }
 
   /** An error about damage names the version to go back to. */
@@ -144,6 +170,8 @@ export class StackState {
       const writer = new StateWriter(state, lease, this.#keyring, {
         secrets: options.secrets,
         recoveryFile: this.#recoveryFile,
+        limits: this.#limits,
+        snapshotBytes: Buffer.byteLength(text.snapshot),
       });
       // A crash may have torn the journal's last line, and nothing may be appended after that.
       if (text.journal !== "" && state.fingerprint !== "")

@@ -4,15 +4,26 @@ import { formatJournalLine, formatJournalStart, formatSnapshot, snapshotChecksum
 import { integrityProblems } from "./integrity.ts";
 import type { Journal, JournalEntry } from "./journal.ts";
 import { JournalWriter } from "./journal-writer.ts";
+import { JournalledState } from "./journalled-state.ts";
 import { pendingOperation } from "./lifecycle.ts";
 import type { State } from "./load.ts";
 import { dependencyOrder } from "./order.ts";
 import type { ResourceRecord } from "./record.ts";
 import { encodeRecord } from "./record-json.ts";
 import { writeRecoveryFile } from "./recovery-file.ts";
+import { SecretIds } from "./secret-echoes.ts";
 import type { Cipher } from "./secrets/cipher.ts";
 import type { Keyring, SecretsSettings } from "./secrets/keyring.ts";
 import { sealed } from "./secrets/sealing.ts";
+import { checkGrowth, describeSize, SIZE_LIMITS, type SizeLimits, tryFormat } from "./size.ts";
+
+interface WriterOptions {
+  readonly secrets?: SecretsSettings;
+  readonly recoveryFile?: string;
+  readonly limits?: SizeLimits;
+  /** The size of the snapshot that the state was read from. */
+  readonly snapshotBytes: number;
+}
 
 /** The state of a locked stack, and the means to change it. */
 export class StateWriter implements Journal {
@@ -20,28 +31,29 @@ export class StateWriter implements Journal {
   readonly #keyring: Keyring;
   readonly #journal = new JournalWriter((entries) => this.#writeEntries(entries));
   readonly #recoveryFile: string | undefined;
+  readonly #limits: SizeLimits;
+  readonly #initialRecords: readonly ResourceRecord[];
   #state: State;
+  #snapshotBytes: number;
   #secrets: SecretsSettings | undefined;
   /** What the stored journal says so far; `undefined` while it is empty. */
-  #journalled: { secrets: SecretsSettings | undefined } | undefined;
+  #journalled: JournalledState | undefined;
   /** Until an intent is stored no provider changes anything, so whatever else is lost can be done again. */
   #intentStored = false;
   #startTime = new Date().toISOString();
 
-  constructor(
-    state: State,
-    lease: Lease,
-    keyring: Keyring,
-    options: { readonly secrets?: SecretsSettings; readonly recoveryFile?: string },
-  ) {
+  constructor(state: State, lease: Lease, keyring: Keyring, options: WriterOptions) {
     this.#recoveryFile = options.recoveryFile;
+    this.#limits = options.limits ?? SIZE_LIMITS;
+    this.#initialRecords = state.records;
     this.#state = state;
+    this.#snapshotBytes = options.snapshotBytes;
     this.#lease = lease;
     this.#keyring = keyring;
     this.#secrets = state.secrets ?? options.secrets;
   }
 
-  /** As of the last commit. */
+  /** As of the last snapshot. */
   get state(): State {
     return this.#state;
   }
@@ -73,29 +85,11 @@ export class StateWriter implements Journal {
       () => true,
       () => false,
     );
-    const ordered = dependencyOrder(records);
-    const [problem] = integrityProblems(ordered);
-    if (problem) throw new PlinthError(`the new state was not saved, because it is not valid: ${problem}`);
-
     this.#secrets = secrets ?? this.#secrets;
-    const stored = await sealed(this.#unlock, (encoding) => ordered.map((record) => encodeRecord(record, encoding)));
-    const version = this.#state.version + 1;
-    const snapshot = formatSnapshot({ version, secrets: this.#secrets, origin, records: stored });
-    const times = { startTime: this.#startTime, endTime: new Date().toISOString() };
-    try {
-      await this.#lease.commit(snapshot, { ...note, ...times, version, resources: ordered.length });
-    } catch (error) {
-      throw journalWhole || !this.#intentStored ? unwritable(error) : await this.#keepLocally(snapshot, error);
-    }
-    this.#state = {
-      version,
-      records: ordered,
-      secrets: this.#secrets,
-      origin,
-      fingerprint: snapshotChecksum(snapshot),
-    };
-    this.#journalled = undefined;
-    this.#startTime = times.endTime;
+    await this.#writeSnapshot({ records, origin }, note, (snapshot, error) =>
+      journalWhole || !this.#intentStored ? unwritable(error) : this.#keepLocally(snapshot, error),
+    );
+    this.#startTime = new Date().toISOString();
   }
 
   removeStack(): Promise<void> {
@@ -122,18 +116,71 @@ export class StateWriter implements Journal {
     return key.cipher;
   };
 
+  async #writeSnapshot(
+    { records, origin }: Pick<State, "records" | "origin">,
+    note: RunNote,
+    explainFailure: (snapshot: string, error: unknown) => PlinthError | Promise<PlinthError>,
+  ): Promise<void> {
+    const ordered = dependencyOrder(records);
+    const [problem] = integrityProblems(ordered);
+    if (problem) throw new PlinthError(`the new state was not saved, because it is not valid: ${problem}`);
+
+    const secretIds = new SecretIds(ordered);
+    const stored = await sealed(this.#unlock, (encoding) =>
+      ordered.map((record) => encodeRecord(record, encoding, secretIds)),
+    );
+    const version = this.#state.version + 1;
+    const snapshot = tryFormat(
+      () => formatSnapshot({ version, secrets: this.#secrets, origin, records: stored }),
+      this.#limits.snapshot,
+    );
+    if (snapshot === undefined)
+      throw unwritable(new PlinthError(`it would be larger than ${describeSize(this.#limits.snapshot)}`));
+    const times = { startTime: this.#startTime, endTime: new Date().toISOString() };
+    try {
+      await this.#lease.commit(snapshot, { ...note, ...times, version, resources: ordered.length });
+    } catch (error) {
+      throw await explainFailure(snapshot, error);
+    }
+    this.#state = {
+      version,
+      records: ordered,
+      secrets: this.#secrets,
+      origin,
+      fingerprint: snapshotChecksum(snapshot),
+    };
+    this.#snapshotBytes = Buffer.byteLength(snapshot);
+    this.#journalled = undefined;
+  }
+
   async #writeEntries(entries: readonly JournalEntry[]): Promise<void> {
+    const isFirst = !this.#journalled;
+    this.#journalled ??= new JournalledState(this.#state);
+    const journalled = this.#journalled;
+    for (const entry of entries) journalled.apply(entry);
+    const intents = entries.flatMap(({ put = [] }) => put.flatMap((record) => pendingOperation(record) ?? []));
+    // Results are always stored. What is refused is the start of something that would add more.
+    if (intents.some((operation) => operation !== "delete"))
+      checkGrowth(this.#initialRecords, journalled.size.bytes, this.#limits.state);
+
     const lines = await sealed(this.#unlock, (encoding) =>
       entries.map(({ put, remove }) =>
-        formatJournalLine({ put: put?.map((record) => encodeRecord(record, encoding)), remove }),
+        formatJournalLine({ put: put?.map((record) => encodeRecord(record, encoding, journalled.secretIds)), remove }),
       ),
     );
-    const secrets = this.#secrets;
-    if (secrets !== (this.#journalled ?? this.#state).secrets) lines.unshift(formatJournalLine({ secrets }));
-    if (!this.#journalled) lines.unshift(formatJournalStart(this.#state.version));
-    this.#journalled = { secrets };
-    await this.#lease.append(lines.join("")).catch((error: unknown) => Promise.reject(unwritable(error)));
-    this.#intentStored ||= entries.some(({ put }) => put?.some(pendingOperation));
+    if (this.#secrets !== journalled.secrets) lines.unshift(formatJournalLine({ secrets: this.#secrets }));
+    if (isFirst) lines.unshift(formatJournalStart(this.#state.version));
+    journalled.secrets = this.#secrets;
+    for (const line of lines) journalled.bytes += Buffer.byteLength(line);
+    if (journalled.bytes > Math.min(this.#limits.journal, this.#limits.snapshot - this.#snapshotBytes)) {
+      const note = { kind: "checkpoint", result: "succeeded" } as const;
+      await this.#writeSnapshot({ ...this.#state, records: [...journalled.records.values()] }, note, (_, error) =>
+        unwritable(error),
+      );
+    } else {
+      await this.#lease.append(lines.join("")).catch((error: unknown) => Promise.reject(unwritable(error)));
+    }
+    this.#intentStored ||= intents.length > 0;
   }
 }
 

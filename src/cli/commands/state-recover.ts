@@ -6,7 +6,7 @@ import type { Session } from "../session.ts";
 export function defineRecover(state: Command, session: Session): void {
   const command = subcommand(state, "recover [file]", "store the results that a run had to leave in a recovery file", [
     "plinth state recover",
-  ]).option("-f, --force", "even if the stack has been written to since");
+  ]).option("-f, --force", "if the stack has been written to since, merge both");
 
   action<StackFlag & { force?: boolean; lockTimeout?: number }, [string?]>(command, async (flags, file) => {
     const stack = await session.openStack(flags.stack);

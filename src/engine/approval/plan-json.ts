@@ -1,18 +1,36 @@
 import type { Urn } from "../../model/urn.ts";
-import { decodeMap, encodeMap, type JsonEncoding, type JsonObject, type SecretOpener } from "../../model/value-json.ts";
+import {
+  decodeMap,
+  encodeMap,
+  encodeValue,
+  type Json,
+  type JsonEncoding,
+  type JsonObject,
+  type SecretOpener,
+} from "../../model/value-json.ts";
+import { decodeId } from "../../state/record-json.ts";
 import type { DeclaredAs } from "../plan/step.ts";
 import type { ChangePlan } from "./change-plan.ts";
 
 export interface StoredPlan {
   readonly seed: string;
-  readonly resources: readonly (Omit<DeclaredAs, "inputs"> & { readonly urn: Urn; readonly inputs: JsonObject })[];
+  readonly resources: readonly (Omit<DeclaredAs, "inputs" | "id"> & {
+    readonly urn: Urn;
+    readonly id?: Json;
+    readonly inputs: JsonObject;
+  })[];
   readonly destroyed: readonly number[];
   /** Absent if there are none. */
   readonly retained?: readonly number[];
 }
 
 export function encodePlan({ seed, resources, destroyed, retained }: ChangePlan, encoding: JsonEncoding): StoredPlan {
-  const stored = [...resources].map(([urn, step]) => ({ urn, ...step, inputs: encodeMap(step.inputs, encoding) }));
+  const stored = [...resources].map(([urn, step]) => ({
+    urn,
+    ...step,
+    id: step.id && encodeValue(step.id, encoding),
+    inputs: encodeMap(step.inputs, encoding),
+  }));
   return {
     seed,
     resources: stored,
@@ -23,7 +41,8 @@ export function encodePlan({ seed, resources, destroyed, retained }: ChangePlan,
 
 export function decodePlan({ seed, resources, destroyed, retained }: StoredPlan, open: SecretOpener): ChangePlan {
   const planned = resources.map(
-    ({ urn, ...step }) => [urn, { ...step, inputs: decodeMap(step.inputs, open) }] as const,
+    ({ urn, ...step }) =>
+      [urn, { ...step, id: decodeId(step.id, open), inputs: decodeMap(step.inputs, open) }] as const,
   );
   return { seed, resources: new Map(planned), destroyed: new Set(destroyed), retained: new Set(retained) };
 }

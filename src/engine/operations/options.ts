@@ -57,6 +57,8 @@ export interface RunOptions extends Targeting {
   /** Create anew what an interrupted run may or may not have created. */
   readonly retryPending?: boolean;
   readonly showSecrets?: boolean;
+  /** Secrets that are no value of the stack, and that a program or provider can still read and print. */
+  readonly otherSecrets?: readonly string[];
   /** Asks for a provider's missing settings. Asked once for each provider in a pool's life. */
   readonly askSettings?: (provider: Urn, settings: readonly MissingSetting[]) => Promise<ValueMap>;
   readonly onEvent?: (event: EngineEvent) => void;

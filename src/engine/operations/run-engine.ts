@@ -3,7 +3,7 @@ import type { Program } from "../../model/monitor.ts";
 import { copySecretMarks } from "../../model/secrecy.ts";
 import { Selector } from "../../model/selector.ts";
 import type { Urn } from "../../model/urn.ts";
-import type { ValueMap } from "../../model/value.ts";
+import { secretOf, type ValueMap } from "../../model/value.ts";
 import { equivalent } from "../../model/value-walk.ts";
 import { holdsObject, pendingOperation } from "../../state/lifecycle.ts";
 import { TargetSelection } from "../approval/selection.ts";
@@ -26,7 +26,7 @@ export async function runEngine(options: RunOptions): Promise<RunResult> {
   const { ledger, report, info } = run;
   const stackOutputs = (): ValueMap => ledger.current(info.stackUrn)?.outputs ?? {};
   const priorOutputs = stackOutputs();
-  report.redactor.learn(...info.config.values());
+  report.redactor.learn(...info.config.values(), secretOf(options.otherSecrets ?? []));
   for (const record of options.records) report.redactor.learn(record.inputs, record.outputs, record.private);
   options.providers.log = (diagnostic) => report.log(diagnostic);
 

@@ -1,4 +1,5 @@
 import type { Diagnostic } from "../../model/diagnostic.ts";
+import type { PropertyPath } from "../../model/property-path.ts";
 import { SecretTexts } from "../../model/secret-texts.ts";
 import { isMap, isSecret, type Value } from "../../model/value.ts";
 import { someValue } from "../../model/value-walk.ts";
@@ -42,11 +43,13 @@ export class Redactor {
       message: this.text(message),
       detail: detail && this.text(detail),
       hint: hint && this.text(hint),
-      // The first step is the name of a property, which the schema gives.
-      ...(path && {
-        path: path.map((step, index) => (index > 0 && typeof step === "string" ? this.text(step) : step)),
-      }),
+      ...(path && { path: this.path(path) }),
     };
+  }
+
+  /** The first step is the name of a property, which the schema gives. */
+  path(path: PropertyPath): PropertyPath {
+    return path.map((step, index) => (index > 0 && typeof step === "string" ? this.text(step) : step));
   }
 
   #noteKey(key: string): void {

@@ -2,12 +2,14 @@ import { type Diagnostic, type DiagnosticContext, diagnosticsOf, type SourcePosi
 import type { PropertyChange } from "../../model/diff.ts";
 import type { EngineEvent, StepCounts, StepOp, StepView } from "../../model/events.ts";
 import { valueAt } from "../../model/property-path.ts";
-import { CONCEALED, conceal, copySecretMarks } from "../../model/secrecy.ts";
+import { CONCEALED, copySecretMarks } from "../../model/secrecy.ts";
 import { parseUrn, type Urn } from "../../model/urn.ts";
-import { isUnknown, type ValueMap } from "../../model/value.ts";
-import { containsSecret } from "../../model/value-walk.ts";
+import { isSecret, isUnknown, SECRET_TEXT, type Value, type ValueMap } from "../../model/value.ts";
+import { isHidden } from "../../model/value-json.ts";
+import { rewriteMap, someValue } from "../../model/value-walk.ts";
 import type { LedgerView } from "../../state/ledger.ts";
 import { isInternalRecord, type ResourceRecord } from "../../state/record.ts";
+import { SecretIds } from "../../state/secret-echoes.ts";
 import type { Redactor } from "./redactor.ts";
 
 /** What there is to say about a step, beside its records. */
@@ -52,6 +54,7 @@ export class Reporter {
   readonly redactor: Redactor;
   readonly #counts = new Map<StepOp, number>();
   readonly #options: ReporterOptions;
+  readonly #secretIds = new SecretIds();
   #lastStep = 0;
   #errors = 0;
 
@@ -96,8 +99,22 @@ export class Reporter {
     this.emit({ type: "step-status", urn, message: this.redactor.text(message) });
   }
 
-  show(values: ValueMap): ValueMap {
-    return this.#options.showSecrets ? values : conceal(values);
+  /** With the record that they are from, unmarked texts that repeat its secrets are hidden too. */
+  show(values: ValueMap, from?: ResourceRecord): ValueMap {
+    if (this.#options.showSecrets) return values;
+    const hidden = this.#hiddenIn(from);
+    return rewriteMap(values, (part) => (hidden(part) ? CONCEALED : undefined));
+  }
+
+  #hiddenIn(record: ResourceRecord | undefined): (part: Value) => boolean {
+    const hides = this.#secretIds.hiddenIn(record && this.#secretIds.learn(record));
+    return hides ? (part) => isSecret(part) || isHidden(part, hides) : isSecret;
+  }
+
+  #showId(record: ResourceRecord | undefined): string | undefined {
+    if (!record || this.#options.showSecrets) return record?.id;
+    this.#secretIds.learn(record);
+    return this.#secretIds.has(record.id) ? SECRET_TEXT : record.id;
   }
 
   step(facts: StepFacts): StepEvents {
@@ -108,7 +125,10 @@ export class Reporter {
       fail: () => this.emit({ type: "step-failed", step: view }),
       finish: (final) => {
         const { record, uncounted } = final ?? facts;
-        const step = { ...(final ? this.#view(view.step, final) : view), outputs: record && this.show(record.outputs) };
+        const step = {
+          ...(final ? this.#view(view.step, final) : view),
+          outputs: record && this.show(record.outputs, record),
+        };
         if (!step.internal && !uncounted) this.#counts.set(step.op, (this.#counts.get(step.op) ?? 0) + 1);
         this.steps.push(step);
         this.emit({ type: "step-finished", step });
@@ -129,7 +149,7 @@ export class Reporter {
     const urnOf = (key: number | undefined): Urn | undefined => this.#options.ledger.tryGet(key)?.urn;
     // What has just become a secret was the same text a moment ago.
     const asNow = (values: ValueMap): ValueMap =>
-      this.show(record ? copySecretMarks(copySecretMarks(values, record.inputs), record.outputs) : values);
+      this.show(record ? copySecretMarks(copySecretMarks(values, record.inputs), record.outputs) : values, prior);
     return {
       step,
       op,
@@ -141,9 +161,9 @@ export class Reporter {
       parent: urnOf(subject.parent),
       provider: urnOf(subject.provider),
       dependencies: (subject.dependencies ?? []).flatMap((key) => urnOf(key) ?? []),
-      id: subject.id,
+      id: this.#showId(subject),
       renamedFrom: prior && prior.urn !== subject.urn ? prior.urn : undefined,
-      priorId: prior?.id,
+      priorId: this.#showId(prior),
       priorInputs: prior && asNow(prior.inputs),
       priorOutputs: prior && asNow(prior.outputs),
       inputs: record && this.show(record.inputs),
@@ -162,9 +182,13 @@ export class Reporter {
     if (this.#options.showSecrets) return change;
     const stored = records.flatMap((record) => (record ? [record.inputs, record.outputs] : []));
     const values = [change.before, change.after, ...stored.map((properties) => valueAt(properties, change.path))];
-    if (!values.some((value) => containsSecret(value ?? null))) return change;
+    const isSecretIn = (record: ResourceRecord | undefined): boolean => {
+      const hidden = this.#hiddenIn(record);
+      return values.some((value) => someValue(value ?? null, hidden));
+    };
+    if (!records.some(isSecretIn)) return change;
     const hide = (value: PropertyChange["after"]): PropertyChange["after"] =>
       value === undefined || isUnknown(value) ? value : CONCEALED;
-    return { ...change, before: hide(change.before), after: hide(change.after) };
+    return { ...change, path: this.redactor.path(change.path), before: hide(change.before), after: hide(change.after) };
   }
 }

@@ -45,11 +45,16 @@ export interface DeploymentResource {
   readonly replacementTrigger?: Json;
   /** What the format has no field for. Pulumi passes over it. */
   readonly plinth?: {
+    /** Sealed, in place of the fields that can hold only text. */
+    readonly id?: Json;
+    readonly importId?: Json;
     readonly package?: PackageIdentity;
     readonly private?: JsonObject;
     readonly unfinished?: "create" | "update";
     readonly adopted?: true;
     readonly insideApply?: true;
+    readonly createBeforeDestroy?: true;
+    readonly internal?: true;
   };
 }
 

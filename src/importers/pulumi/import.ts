@@ -6,6 +6,7 @@ import { decodeMap, decodeValue, type SecretOpener } from "../../model/value-jso
 import { integrityProblems } from "../../state/integrity.ts";
 import { flagsOf, statusFrom } from "../../state/lifecycle.ts";
 import type { RecordKey, ResourceRecord } from "../../state/record.ts";
+import { decodeId } from "../../state/record-json.ts";
 import type { Keyring, SecretsSettings } from "../../state/secrets/keyring.ts";
 import { mentionsSecret, openWith } from "../../state/secrets/sealing.ts";
 import {
@@ -119,7 +120,7 @@ class ResourceReader {
     if (!operation || !resource.custom || isProviderType(resource.type)) return;
     const copies = this.#copies.get(resource.urn) ?? [];
     const subject = copies.find((copy) =>
-      operation === "create" ? copy.status === "pending-replacement" : copy.id === resource.id,
+      operation === "create" ? copy.status === "pending-replacement" : copy.id === this.#idOf(resource),
     );
     if (subject)
       this.records[subject.key - 1] = {
@@ -127,6 +128,10 @@ class ResourceReader {
         status: statusFrom({ ...flagsOf(subject.status), pending: operation }),
       };
     else if (operation === "create") this.add({ ...resource, id: undefined }, operation);
+  }
+
+  #idOf({ id, plinth }: DeploymentResource): string | undefined {
+    return decodeId(plinth?.id ?? id ?? undefined, this.#open) || undefined;
   }
 
   #content(resource: DeploymentResource): Omit<ResourceRecord, "key" | "status"> {
@@ -140,7 +145,7 @@ class ResourceReader {
       urn,
       type,
       kind: isProvider ? "provider" : resource.external ? "external" : resource.custom ? "custom" : "component",
-      id: resource.id || undefined,
+      id: this.#idOf(resource),
       inputs: isProvider && strip ? strip(inputs) : inputs,
       outputs: isProvider && strip ? strip(outputs) : outputs,
       private: plinth?.private && decodeMap(plinth.private, this.#open),
@@ -153,9 +158,11 @@ class ResourceReader {
       replaceOnChanges: resource.replaceOnChanges,
       replacementTrigger: trigger === undefined || trigger === null ? undefined : decodeValue(trigger, this.#open),
       timeouts: scaleTimeouts(resource.customTimeouts, 1000),
-      importId: resource.importID || undefined,
+      importId: decodeId(plinth?.importId ?? resource.importID ?? undefined, this.#open) || undefined,
       adopted: plinth?.adopted ?? (resource.importID ? true : undefined),
       insideApply: plinth?.insideApply,
+      createBeforeDestroy: plinth?.createBeforeDestroy,
+      internal: plinth?.internal,
       created: resource.created,
       modified: resource.modified,
     };

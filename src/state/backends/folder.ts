@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { copyFile, type FileHandle, mkdir, open, readdir, rm, stat } from "node:fs/promises";
+import { copyFile, type FileHandle, mkdir, open, readdir, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import {
@@ -10,7 +10,7 @@ import {
   withPath,
   writeAtomically,
 } from "../../host/files.ts";
-import { MAX_READABLE_BYTES, tooLargeToRead } from "../size.ts";
+import { readStoredFile } from "../size.ts";
 import {
   type Backend,
   type DamagedNote,
@@ -47,12 +47,6 @@ export function folderBackend(root: string): Backend {
 const holdsStack = (folder: string): boolean =>
   ["state.json", "history", "journal"].some((name) => existsSync(join(folder, name)));
 
-async function readStored(path: string): Promise<string | undefined> {
-  const bytes = (await unlessMissing(stat(path)))?.size ?? 0;
-  if (bytes > MAX_READABLE_BYTES) throw tooLargeToRead(path, bytes);
-  return readTextIfPresent(path);
-}
-
 class FolderStore implements StackStore {
   readonly locations: StackStore["locations"];
   readonly #root: string;
@@ -86,8 +80,8 @@ class FolderStore implements StackStore {
 
   async read(): ReturnType<StackStore["read"]> {
     if (!holdsStack(this.#folder)) return undefined;
-    const journal = (await readStored(this.locations.journal)) ?? "";
-    return { snapshot: (await readStored(this.locations.snapshot)) ?? "", journal };
+    const journal = (await readStoredFile(this.locations.journal)) ?? "";
+    return { snapshot: (await readStoredFile(this.locations.snapshot)) ?? "", journal };
   }
 
   async history(onDamaged?: (note: DamagedNote) => void): Promise<HistoryEntry[]> {
@@ -104,7 +98,7 @@ class FolderStore implements StackStore {
   }
 
   readVersion(version: number): Promise<string | undefined> {
-    return readStored(this.#historyFile(version, "state"));
+    return readStoredFile(this.#historyFile(version, "state"));
   }
 
   async tryLock(holder: LockHolder): ReturnType<StackStore["tryLock"]> {

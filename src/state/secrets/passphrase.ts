@@ -1,5 +1,5 @@
 import { pbkdf2, randomBytes } from "node:crypto";
-import { readFile } from "node:fs/promises";
+import { readFile, stat } from "node:fs/promises";
 import { promisify } from "node:util";
 import type { Environment } from "../../host/installation.ts";
 import { messageOf, PlinthError } from "../../model/diagnostic.ts";
@@ -12,9 +12,20 @@ const ITERATIONS = 1_000_000;
 const SALT_BYTES = 8;
 const CHECK_WORD = "pulumi";
 
+const VARIABLES = ["PLINTH_CONFIG_PASSPHRASE", "PULUMI_CONFIG_PASSPHRASE"];
+
+/** Every passphrase that the environment gives to the processes of a run, whether or not the stack uses it. */
+export async function passphrasesIn(environment: Environment): Promise<string[]> {
+  const files = VARIABLES.flatMap((name) => environment[`${name}_FILE`] || []);
+  // A pipe, as from `<(command)`, can be read only once, and that is for the key.
+  const read = async (file: string): Promise<string> => ((await stat(file)).isFile() ? readFile(file, "utf8") : "");
+  const inFiles = await Promise.all(files.map((file) => read(file).catch(() => "")));
+  return [...VARIABLES.flatMap((name) => environment[name] ?? []), ...inFiles];
+}
+
 /** An empty passphrase is a passphrase. */
 export async function passphraseFrom(environment: Environment): Promise<string | undefined> {
-  for (const name of ["PLINTH_CONFIG_PASSPHRASE", "PULUMI_CONFIG_PASSPHRASE"]) {
+  for (const name of VARIABLES) {
     const [passphrase, file] = [environment[name], environment[`${name}_FILE`]];
     if (passphrase !== undefined) return passphrase;
     if (!file) continue;

@@ -12,13 +12,16 @@ import {
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
+import { exportDeployment } from "../../../src/importers/pulumi/export.ts";
+import { importDeployment } from "../../../src/importers/pulumi/import.ts";
 import type { Diagnostic } from "../../../src/model/diagnostic.ts";
 import { reveal } from "../../../src/model/secrecy.ts";
 import { makeUrn } from "../../../src/model/urn.ts";
-import { secretOf, type ValueMap } from "../../../src/model/value.ts";
+import { ResourceRef, secretOf, type ValueMap } from "../../../src/model/value.ts";
 import { folderBackend } from "../../../src/state/backends/folder.ts";
 import type { ResourceRecord } from "../../../src/state/record.ts";
 import { Keyring } from "../../../src/state/secrets/keyring.ts";
+import type { SizeLimits } from "../../../src/state/size.ts";
 import { StackState } from "../../../src/state/stack-state.ts";
 
 const record = (key: number, outputs: ValueMap = {}): ResourceRecord => {
@@ -36,7 +39,7 @@ const record = (key: number, outputs: ValueMap = {}): ResourceRecord => {
 const edit = { kind: "edit", result: "succeeded" } as const;
 const writing = { operation: "test" };
 
-async function newStack(environment: Record<string, string> = {}) {
+async function newStack(environment: Record<string, string> = {}, limits?: SizeLimits) {
   const folder = mkdtempSync(join(tmpdir(), "state é "));
   onTestFinished(() => rmSync(folder, { recursive: true }));
   const notices: Diagnostic[] = [];
@@ -48,6 +51,8 @@ async function newStack(environment: Record<string, string> = {}) {
         environment: { PLINTH_HOME: join(folder, "home"), ...environment, ...more },
         notify: (notice) => notices.push(notice),
       }),
+      undefined,
+      limits,
     );
   const state = open();
   await state.create();
@@ -152,7 +157,72 @@ describe("a snapshot", () => {
   });
 });
 
+describe("the limits on size", () => {
+  const limits = { state: 10_000, journal: 5000, snapshot: 20_000 };
+  const large = (key: number, bytes = 3000) => record(key, { text: "x".repeat(bytes) });
+
+  it("fold a long journal in the middle of its run, and lose nothing", async () => {
+    const { state, keys, files } = await newStack({}, limits);
+    await state.write(writing, async (writer) => {
+      for (const key of [1, 2, 3]) {
+        writer.append({ put: [large(key)] });
+        await writer.flush();
+      }
+    });
+    expect(statSync(files.journal).size).toBeLessThan(limits.journal);
+    expect([await keys(), (await state.store.history()).map(({ kind }) => kind)]).toEqual([[1, 2, 3], ["checkpoint"]]);
+  });
+
+  it("store a result past the limit, and then let a delete start but no create", async () => {
+    const { journal, keys } = await newStack({}, limits);
+    await journal(large(1, 12_000));
+    await journal({ ...large(1, 12_000), status: "deleting" });
+    await expect(journal({ ...large(2), status: "creating" })).rejects.toThrow("would grow to");
+    expect(await keys()).toEqual([1]);
+  });
+
+  it("write no snapshot that could not be read", async () => {
+    const { state, keys } = await newStack({}, limits);
+    await expect(state.write(writing, (writer) => writer.commit([large(1, 30_000)], edit))).rejects.toThrow(
+      "larger than",
+    );
+    expect(await keys()).toEqual([]);
+  });
+});
+
 describe("secrets", () => {
+  it("that a record repeats in its ID, outputs and errors are sealed, as are references to it", async () => {
+    const { journal, open, state, files } = await newStack();
+    const named = (key: number, type: string) => ({
+      ...record(key),
+      type,
+      urn: makeUrn({ stack: "dev", project: "demo", type, name: "a" }),
+    });
+    const provider = {
+      ...named(1, "pulumi:providers:test"),
+      kind: "provider",
+      id: "p",
+      package: { name: "test", implementation: "module" },
+    } as const;
+    const thing: ResourceRecord = {
+      ...named(2, "test:index:Thing"),
+      ...{ kind: "custom", provider: 1, id: "user/canary-name", inputs: { name: secretOf("canary-name") } },
+      outputs: { arn: "arn:canary-name", region: "home" },
+      tainted: { operation: "create", errors: ["canary-name is not ready"] },
+    };
+    const user = record(3, { thing: new ResourceRef(thing.urn, thing.id) });
+    await journal(provider, thing, user);
+    expect(readFileSync(files.journal, "utf8")).not.toContain("canary");
+    await state.write(writing, async () => {});
+    expect(readFileSync(files.snapshot, "utf8")).not.toContain("canary");
+    const [, opened, referrer] = (await open().read({ secrets: "open" })).records;
+    expect([opened?.id, opened?.outputs, referrer?.outputs]).toEqual([thing.id, thing.outputs, user.outputs]);
+    expect((await open().read({ secrets: "sealed" })).records[1]).toMatchObject({
+      id: "[secret]",
+      outputs: { region: "home" },
+    });
+  });
+
   const secret = record(1, { password: secretOf({ nested: secretOf("canary") }) });
 
   it("need no key until there is one, which is then made private and announced once", async () => {
@@ -205,4 +275,49 @@ it("applies a recovery file of format 1", async () => {
   await open().recover({ ...writing, file });
   const { records } = await open().read({ secrets: "open" });
   expect([reveal(records.at(-1)!.inputs).password, existsSync(file)]).toEqual(["hunter2", false]);
+});
+
+describe("format 2", () => {
+  const fixtures = new URL("../../fixtures/state/format-2/", import.meta.url);
+  // One keyring, since a passphrase takes a while to turn into a key.
+  const keyring = new Keyring({ environment: { PLINTH_CONFIG_PASSPHRASE: "fixture" } });
+  const ID = "user/hunter2-name";
+  async function stored() {
+    const { folder, state } = await newStack();
+    cpSync(fixtures, join(folder, ".plinth/stacks/demo/dev"), { recursive: true });
+    return new StackState(state.store, keyring).read({ secrets: "open" });
+  }
+
+  it("opens whole", async () => {
+    const { records } = await stored();
+    expect(records.slice(1)).toMatchObject([
+      { kind: "provider", internal: true },
+      { id: "a-1", status: "deposed", createBeforeDestroy: true },
+      { id: ID, importId: ID, inputs: { big: 7227701560655103597n }, outputs: { arn: "arn:hunter2-name" } },
+      { id: "a-2", inputs: { owner: { id: ID } }, tainted: { operation: "create", errors: ["not ready"] } },
+      { id: undefined, status: "creating" },
+    ]);
+  });
+
+  it("is exported with its secret IDs sealed and a warning, and imported whole", async () => {
+    const [state, notices] = [await stored(), [] as Diagnostic[]];
+    const text = JSON.stringify(await exportDeployment(state, { keyring, notify: (notice) => notices.push(notice) }));
+    expect([text.includes("hunter2"), notices[0]?.hint]).toEqual([false, expect.stringContaining("--show-secrets")]);
+    const essentials = (records: readonly ResourceRecord[]) =>
+      records
+        .map(({ id, importId, inputs, outputs, internal, createBeforeDestroy }) =>
+          JSON.stringify([id, importId, inputs.owner, outputs, internal, createBeforeDestroy]),
+        )
+        .sort();
+    expect(essentials((await importDeployment(text, keyring)).records)).toEqual(essentials(state.records));
+  });
+
+  it("has a recovery file that applies", async () => {
+    const { folder, state } = await newStack();
+    const file = join(folder, "recovery.json");
+    cpSync(new URL("recovery.json", fixtures), file);
+    const opened = new StackState(state.store, keyring);
+    await opened.recover({ ...writing, file });
+    expect((await opened.read({ secrets: "open" })).records.at(-1)?.id).toBe(ID);
+  });
 });
