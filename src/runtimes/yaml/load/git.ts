@@ -36,6 +36,7 @@ interface GitSource {
 
 const ADDRESS = /^(?:git::)?((?:https?|ssh|git|file):\/\/|\w[\w.-]*@(?=\w[\w.-]*:))(.+?)(?:\/\/(.*?))?(?:\?ref=(.*))?$/;
 const COMMIT = /^([0-9a-f]{40}|[0-9a-f]{64})$/;
+const SHORT_COMMIT = /^[0-9a-f]{7,39}$/;
 /** Inside a git hook, these would point every command at the user's own repository. */
 const REPOSITORY_VARIABLES = /^GIT_(DIR|WORK_TREE|INDEX_FILE|OBJECT_DIRECTORY|COMMON_DIR|NAMESPACE|PREFIX)$/;
 
@@ -87,9 +88,24 @@ async function choose(source: GitSource, version: string | undefined, cache: str
   const chosen = version === undefined ? ref : semver.maxSatisfying(versions, version);
   const commit = ["refs/tags/", "refs/heads/", ""].map((prefix) => commits.get(prefix + chosen)).find(Boolean);
   if (chosen && commit) return { ref: chosen, commit };
+  const expanded = SHORT_COMMIT.test(ref) ? await expandCommit(source, ref, cache, host) : undefined;
+  if (expanded) return { ref, commit: expanded };
   throw new PlinthError(`${shown} has no ${version === undefined ? `"${ref}"` : `tag that matches ${version}`}`, {
     hint: versions.length > 0 ? `Its newest versions are: ${versions.slice(0, 10).join(", ")}.` : undefined,
   });
+}
+
+/** No server looks a short commit ID up, so this needs the whole history. */
+async function expandCommit(source: GitSource, id: string, cache: string, host: GitHost): Promise<string | undefined> {
+  const draft = await mkdtemp(join(cache, "draft-"));
+  try {
+    const cloned = await git(["clone", "--quiet", "--bare", "--", source.url, "."], draft, host);
+    if (!cloned.ok) throw failure(`the repository ${source.shown} cannot be read`, cloned);
+    const { ok, stdout } = await git(["rev-parse", "--verify", "--quiet", `${id}^{commit}`], draft, host);
+    return ok ? stdout.trim() : undefined;
+  } finally {
+    await rm(draft, { recursive: true, force: true });
+  }
 }
 
 async function download(source: GitSource, { ref, commit }: Pin, cache: string, host: GitHost): Promise<void> {
