@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import type { Command } from "commander";
-import { nameForFolder } from "../../api/installation.ts";
+import { hasConfigurationFiles, nameForFolder } from "../../api/installation.ts";
 import { isPlinthError, PlinthError } from "../../model/diagnostic.ts";
 import { action, type StackFlag, withExamples } from "../define.ts";
 import { tableLines } from "../display/table.ts";
@@ -26,7 +26,7 @@ export function define(command: Command, session: Session): void {
     .argument("[template]", "what to start from", DEFAULT_TEMPLATE)
     .option("-y, --yes", "take the defaults without asking")
     .option("-n, --name <name>", "the project's name; by default the folder's")
-    .option("-s, --stack <name>", "make this stack; by default `dev` is made on first use")
+    .option("-s, --stack <name>", "make this stack; by default one is made on first use")
     .option("-f, --force", "overwrite the program and the project file")
     .option("-l, --list-templates", "list the templates");
   withExamples(command, ["plinth new --yes", "plinth new --list-templates"]);
@@ -37,7 +37,11 @@ export function define(command: Command, session: Session): void {
       return session.out.lines(tableLines(["TEMPLATE", "DESCRIPTION"], rows, session.out.paint));
     }
     const present = (path: string): boolean => existsSync(join(session.cwd, path));
-    const files = templateFiles(template).filter(({ path }) => !(KEPT.has(path) && present(path)));
+    // A sample would become part of the configuration that is there.
+    const hasOwnProgram = template === "terraform" && hasConfigurationFiles(session.cwd);
+    const files = templateFiles(template).filter(({ path }) =>
+      hasOwnProgram ? path === "plinth.yaml" : !(KEPT.has(path) && present(path)),
+    );
     const overwritten = flags.force ? [] : files.map(({ path }) => path);
     const inTheWay = [...overwritten, ...OTHER_PROJECT_FILES].filter(present);
     if (inTheWay.length > 0) {

@@ -1,12 +1,14 @@
 import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
+import { allNodes } from "../../../src/runtimes/terraform/config/index.ts";
 import { typeConstraintOf } from "../../../src/runtimes/terraform/eval/constraint.ts";
 import { evaluateConstant } from "../../../src/runtimes/terraform/eval/evaluate.ts";
 import { traversalsOf } from "../../../src/runtimes/terraform/eval/references.ts";
 import { bodySchema } from "../../../src/runtimes/terraform/syntax/body.ts";
 import { parseFile } from "../../../src/runtimes/terraform/syntax/parse.ts";
 import { diagnosticOf, Problems } from "../../../src/runtimes/terraform/syntax/problems.ts";
+import { loadFolder } from "../../support/terraform-config.ts";
 import { exec, installed } from "../../support/tools.ts";
 
 const PIN = "nebari==2025.10.1";
@@ -49,4 +51,18 @@ test.skipIf(!nebari)("every .tf file of Nebari is read, with each resource that 
     }
   }
   expect(problems.errors.map(diagnosticOf)).toEqual([]);
+});
+
+test.skipIf(!nebari)("each of Nebari's stages loads with all its modules, and passes the static checks", async () => {
+  const names = readdirSync(nebari!, { recursive: true, encoding: "utf8" }).filter((name) => name.endsWith(".tf"));
+  const folders = new Set(names.map((name) => join(nebari!, dirname(name))));
+  const loaded = new Set<string>();
+  for (const stage of [...folders].filter((folder) => !folder.includes("/modules/"))) {
+    const { root } = await loadFolder(stage, { missing: "unknown" });
+    for (const { module } of allNodes(root)) loaded.add(module.directory);
+  }
+  // A module that no stage calls is loaded as a root.
+  const uncalled = [...folders].filter((folder) => !loaded.has(folder));
+  for (const folder of uncalled) await loadFolder(folder, { missing: "unknown" });
+  expect([folders.size, uncalled.length]).toEqual([55, 1]);
 });

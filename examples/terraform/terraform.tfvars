@@ -1,0 +1,4 @@
+pages = {
+  index = "Welcome"
+  about = "About us"
+}

@@ -1,0 +1,3 @@
+name: ${PROJECT}
+description: A Terraform configuration that needs no account and no download
+runtime: terraform
