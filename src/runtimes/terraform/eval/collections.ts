@@ -58,10 +58,13 @@ export function loop(node: For, evaluation: Evaluation): TfValue {
   const [outer, before] = [evaluation.bindings, evaluation.errors.length];
   const results = new LoopResults(node, evaluation);
   const entries = collection.kind === "unknown" ? [] : entriesOf(collection);
+  let { marks } = collection;
   if (node.condition && entries.length === 0) {
     // A condition that can never be a bool is an error even with nothing to try it on.
     evaluation.bindings = bind(node, DYNAMIC, DYNAMIC, outer);
-    evaluation.required(evaluation.value(node.condition), boolType, node.condition.range, "the condition");
+    const condition = evaluation.value(node.condition);
+    evaluation.required(condition, boolType, node.condition.range, "the condition");
+    if (collection.kind === "unknown") marks |= condition.marks;
   }
   for (const [key, value] of entries) {
     evaluation.bindings = bind(node, key, value, outer);
@@ -70,7 +73,7 @@ export function loop(node: For, evaluation: Evaluation): TfValue {
   evaluation.bindings = outer;
   evaluation.withholdSince(before, collection.marks);
   const undecided = collection.kind === "unknown" || (entries.length === 0 && evaluation.errors.length > before);
-  return withMarks(undecided ? DYNAMIC : results.finish(), collection.marks);
+  return withMarks(undecided ? DYNAMIC : results.finish(), marks);
 }
 
 function bind({ keyName, valueName }: For, key: TfValue, value: TfValue, outer: Bindings | undefined): Bindings {

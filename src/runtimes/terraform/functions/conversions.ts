@@ -30,17 +30,23 @@ const onAnyValue = (run: (value: TfValue) => TfValue): TfFunction =>
     run: ([value]) => run(value),
   });
 
-const to = (type: TfType): TfFunction => onAnyValue((value) => convert(value, type));
+const to = (type: TfType): TfFunction =>
+  onAnyValue((value) => {
+    const converted = convert(value, type);
+    return value.kind === "unknown" ? unknownValue(type) : converted;
+  });
 
 function ephemeralAsNull(value: TfValue): TfValue {
+  if (value.kind === "unknown") return withMarks(unknownValue(value.type), value.marks & ~EPHEMERAL);
   if (value.marks & EPHEMERAL) return withMarks(nullValue(value.type), value.marks & ~EPHEMERAL);
-  return value.deepMarks & EPHEMERAL ? mapParts(value, ephemeralAsNull) : value;
+  return mapParts(value, ephemeralAsNull);
 }
 
-function isSensitive(value: TfValue): TfValue {
-  const sensitive = (value.marks & SENSITIVE) !== 0;
-  return value.kind === "unknown" && !sensitive ? unknownValue(boolType) : boolValue(sensitive);
-}
+const issensitive = define({
+  parameters: [anyParam("value", { ...ANYTHING, allowMarked: true })],
+  returns: boolType,
+  run: ([value]) => (value.kind === "unknown" ? unknownValue(boolType) : boolValue((value.marks & SENSITIVE) !== 0)),
+});
 
 const removed = (replacement: string): TfFunction =>
   define({
@@ -61,7 +67,7 @@ export const conversionFunctions: Functions = {
   tostring: to(stringType),
   sensitive: onAnyValue((value) => withMarks(value, SENSITIVE)),
   nonsensitive: onAnyValue((value) => replaceMarks(value, value.marks & ~SENSITIVE)),
-  issensitive: onAnyValue(isSensitive),
+  issensitive,
   ephemeralasnull: onAnyValue(ephemeralAsNull),
   list: removed("tolist([...])"),
   map: removed("tomap({...})"),

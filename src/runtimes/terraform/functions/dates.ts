@@ -1,5 +1,5 @@
 import { numberType, numberValue, stringType, stringValue, unknownValue } from "../values/index.ts";
-import { define, type Functions, stringParam, textFunction } from "./define.ts";
+import { define, type Functions, stringParam, textFunction, unrefined } from "./define.ts";
 import { FunctionError } from "./function.ts";
 import {
   formatOffset,
@@ -61,7 +61,7 @@ function timeAdd(timestamp: string, duration: string): string {
 
 export const dateFunctions: Functions = {
   formatdate: textFunction(["format", "time"], formatDate),
-  timeadd: textFunction(["timestamp", "duration"], timeAdd),
+  timeadd: unrefined(textFunction(["timestamp", "duration"], timeAdd)),
   timecmp: define({
     parameters: [stringParam("timestamp_a"), stringParam("timestamp_b")],
     returns: numberType,

@@ -60,6 +60,9 @@ export function define<const P extends readonly Typed<TfValue>[], Rest extends T
   return { parameters, variadic, returns, neverNull, run } as unknown as TfFunction;
 }
 
+/** For the few functions whose unknown result Terraform does not know to be not null. */
+export const unrefined = (fn: TfFunction): TfFunction => ({ ...fn, neverNull: false });
+
 /** A function from strings to a string. */
 export const textFunction = (names: readonly string[], run: (...texts: string[]) => string): TfFunction =>
   define({

@@ -60,9 +60,12 @@ function encodeText(text: string, name: string): string {
 }
 
 function decodeText(source: string, name: string): string {
-  const options = { stripBOM: hasByteOrderMark(checkEncoding(name)), defaultEncoding: "utf16be" } as const;
-  const text = iconv().decode(fromBase64(source), name, options);
-  if (text.includes("\ufffd")) throw new FunctionError("the bytes are not valid in this encoding", 0);
+  const bytes = fromBase64(source);
+  const byteOrder = bytes[0] === 0xff && bytes[1] === 0xfe ? "UTF-16LE" : "UTF-16BE";
+  const stripBOM = hasByteOrderMark(name);
+  const text = iconv().decode(bytes, stripBOM ? byteOrder : checkEncoding(name), { stripBOM });
+  const cutShort = /^UTF-16/i.test(name) && bytes.length % 2 === 1;
+  if (cutShort || text.includes("\ufffd")) throw new FunctionError("the bytes are not valid in this encoding", 0);
   return text;
 }
 

@@ -1,21 +1,11 @@
-// Functions of paths, files and templates.
+// Functions of paths and files.
 import { isUtf8 } from "node:buffer";
 import { readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { posix, resolve } from "node:path";
 import { globSync } from "tinyglobby";
-import {
-  boolType,
-  boolValue,
-  dynamicType,
-  isMapping,
-  setType,
-  setValue,
-  stringType,
-  stringValue,
-  type TfValue,
-} from "../values/index.ts";
-import { anyParam, define, type Functions, stringParam, textFunction, wrongType } from "./define.ts";
+import { boolType, boolValue, setType, setValue, stringType, stringValue } from "../values/index.ts";
+import { define, type Functions, stringParam, textFunction } from "./define.ts";
 import { FunctionError, type FunctionHost, type TfFunction } from "./function.ts";
 import { DIGESTS } from "./hashes.ts";
 
@@ -28,7 +18,7 @@ function expandHome(path: string): string {
   return clean(posix.join(homedir(), path.slice(1)));
 }
 
-const locate = (path: string, host: FunctionHost): string => resolve(host.baseDirectory, expandHome(path));
+export const locate = (path: string, host: FunctionHost): string => resolve(host.baseDirectory, expandHome(path));
 
 const REASONS = new Map([
   ["ENOENT", "there is no such file; functions can only read files that exist before the run starts"],
@@ -48,7 +38,7 @@ function onFile<T>(path: string, host: FunctionHost, action: (file: string) => T
 
 const readBytes = (path: string, host: FunctionHost): Buffer => onFile(path, host, (file) => readFileSync(file));
 
-function readText(path: string, host: FunctionHost): string {
+export function readText(path: string, host: FunctionHost): string {
   const bytes = readBytes(path, host);
   if (isUtf8(bytes)) return bytes.toString();
   throw new FunctionError("the file is not UTF-8 text; filebase64() reads any file", 0, JSON.stringify(path));
@@ -75,8 +65,9 @@ const fileexists = define({
 function asGlob(pattern: string): string {
   const bare = pattern.replace(/\\.|\[(?:\\.|[^\]])+\]/g, "").replace(/\{[^{}]*(?:\{[^{}]*\}[^{}]*)*\}/g, "");
   if (/[[{]/.test(bare)) throw new FunctionError("a bracket in the pattern is not closed", 1, JSON.stringify(pattern));
-  return clean(pattern.replace(/^\/+/, "")).replace(/\\.|\[(?:\\.|[^\]])+\]|[()!+@|]/g, (token) =>
-    token.length === 1 ? `\\${token}` : token.replace(/^\[!/, "[^"),
+  return clean(pattern.replace(/^\/+/, "").replace(/(?<!\\)\{([^{},]*)\}/g, "$1")).replace(
+    /\\.|\[(?:\\.|[^\]])+\]|[()!+@|]/g,
+    (token) => (token.length === 1 ? `\\${token}` : token.replace(/^\[!/, "[^")),
   );
 }
 
@@ -94,29 +85,6 @@ const fileset = define({
   },
 });
 
-function templateVariables(variables: TfValue): ReadonlyMap<string, TfValue> {
-  if (!isMapping(variables)) throw wrongType("a map or object", variables, 1);
-  for (const name of variables.value.keys())
-    if (!/^[\p{ID_Start}_][\p{ID_Continue}-]*$/u.test(name))
-      throw new FunctionError("the name of a template variable must be an identifier", 1, JSON.stringify(name));
-  return variables.value;
-}
-
-const templatefile = define({
-  parameters: [stringParam("path"), anyParam("vars")],
-  returns: dynamicType,
-  neverNull: false,
-  run: ([path, variables], _, host) =>
-    host.renderTemplate(readText(path.value, host), locate(path.value, host), templateVariables(variables)),
-});
-
-const templatestring = define({
-  parameters: [stringParam("data"), anyParam("vars")],
-  returns: dynamicType,
-  neverNull: false,
-  run: ([source, variables], _, host) => host.renderTemplate(source.value, "<template>", templateVariables(variables)),
-});
-
 export const fileFunctions: Functions = {
   ...Object.fromEntries(
     DIGESTS.map(([name, hash]) => [`file${name}`, pathFunction((path, host) => hash(readBytes(path, host)))]),
@@ -129,6 +97,4 @@ export const fileFunctions: Functions = {
   fileexists,
   fileset,
   pathexpand: textFunction(["path"], expandHome),
-  templatefile,
-  templatestring,
 };

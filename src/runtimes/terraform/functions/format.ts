@@ -2,9 +2,9 @@ import {
   boolType,
   characters,
   convert,
+  hasUnknownLength,
   isSequence,
   jsonString,
-  lengthRange,
   listType,
   listValue,
   NOT_NULL,
@@ -14,7 +14,6 @@ import {
   stringType,
   stringValue,
   type TfValue,
-  typeKind,
   unknownValue,
   ValueError,
   valueToJson,
@@ -93,11 +92,6 @@ const format = define({
     return unknownValue(stringType, { prefix: stablePrefix(template.slice(0, Math.max(0, template.indexOf("%")))) });
   },
 });
-
-function hasUnknownLength(value: TfValue): boolean {
-  if (value.kind === "unknown") return ["list", "set", "tuple", "dynamic"].includes(typeKind(value));
-  return value.kind === "set" && lengthRange(value)[0] !== value.value.length;
-}
 
 const formatlist = define({
   ...signature,

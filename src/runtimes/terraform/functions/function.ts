@@ -2,6 +2,7 @@
 import {
   convert,
   DYNAMIC,
+  type Marks,
   notNull,
   type TfType,
   type TfValue,
@@ -21,7 +22,7 @@ export interface Parameter {
   readonly allowUnknown?: boolean;
   /** Otherwise an argument whose type is not decided makes the result, and its type, unknown. */
   readonly allowDynamic?: boolean;
-  /** Otherwise the argument arrives without marks, and the result gets them all. */
+  /** Otherwise the argument arrives without marks, and the result gets them all, even if it is unknown. */
   readonly allowMarked?: boolean;
 }
 
@@ -71,19 +72,21 @@ export function callFunction(fn: TfFunction, given: readonly TfValue[], host: Fu
   for (let index = 0; index < given.length; index++) {
     const parameter = (fn.parameters[index] ?? fn.variadic) as Parameter;
     const argument = accept(parameter, given[index] as TfValue, index);
+    if (argument.kind === "null" && !parameter.allowNull && !dynamic)
+      throw new FunctionError(`the argument "${parameter.name}" must not be null`, index);
     if (argument.kind === "unknown" && !parameter.allowUnknown) unknown = true;
     if (!parameter.allowDynamic && typeKind(argument) === "dynamic") dynamic = true;
     if (parameter.allowMarked) handledMarks |= argument.deepMarks;
     else marks |= argument.deepMarks;
     args.push(parameter.allowMarked ? argument : unmarkDeep(argument));
   }
-  if (dynamic) return withMarks(DYNAMIC, marks | handledMarks);
+  if (dynamic) return withMarks(DYNAMIC, marks);
   try {
     const type = typeof fn.returns === "function" ? fn.returns(args, host) : fn.returns;
-    const result = unknown ? withMarks(unknownValue(type), handledMarks) : fn.run(args, type, host);
+    const result = unknown ? unknownValue(type) : fn.run(args, type, host);
     return withMarks(fn.neverNull ? notNull(result) : result, marks);
   } catch (error) {
-    throw error instanceof ValueError ? asFunctionError(error, marks | handledMarks) : error;
+    throw error instanceof ValueError ? asFunctionError(error, marks, handledMarks) : error;
   }
 }
 
@@ -97,8 +100,6 @@ function checkCount({ parameters, variadic }: TfFunction, count: number): void {
 }
 
 function accept(parameter: Parameter, argument: TfValue, index: number): TfValue {
-  if (argument.kind === "null" && !parameter.allowNull)
-    throw new FunctionError(`the argument "${parameter.name}" must not be null`, index);
   try {
     return convert(argument, parameter.type);
   } catch (error) {
@@ -108,7 +109,10 @@ function accept(parameter: Parameter, argument: TfValue, index: number): TfValue
   }
 }
 
-function asFunctionError(error: ValueError, marks: number): FunctionError {
-  if (!(error instanceof FunctionError)) return new FunctionError(marks === 0 ? error.message : error.reason);
-  return marks === 0 ? error : new FunctionError(error.summary, error.argument);
+/** Leaves out whatever could show a secret. `removed` are the marks that the function itself did not get to see. */
+function asFunctionError(error: ValueError, removed: Marks, seen: Marks): FunctionError {
+  const secret = (removed | seen) !== 0;
+  if (!(error instanceof FunctionError)) return new FunctionError(secret ? error.reason : error.message);
+  const safe = !secret || (removed === 0 && error.message === error.summary);
+  return safe ? error : new FunctionError(error.summary, error.argument);
 }

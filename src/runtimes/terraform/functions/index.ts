@@ -14,6 +14,7 @@ import { searchFunctions } from "./searches.ts";
 import { sequenceFunctions } from "./sequences.ts";
 import { setFunctions } from "./sets.ts";
 import { stringFunctions } from "./strings.ts";
+import { templateFunctions } from "./templates.ts";
 import { terraformProviderFunctions } from "./terraform-provider.ts";
 
 export { callFunction, FunctionError, type FunctionHost, type Parameter, type TfFunction } from "./function.ts";
@@ -35,6 +36,7 @@ const BUILT_IN = new Map<string, TfFunction>(
     sequenceFunctions,
     setFunctions,
     stringFunctions,
+    templateFunctions,
     terraformProviderFunctions,
   ].flatMap((functions) => Object.entries(functions)),
 );

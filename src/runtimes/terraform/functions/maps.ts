@@ -2,6 +2,7 @@ import {
   convert,
   dynamicType,
   isMapping,
+  isSequence,
   lengthRange,
   listType,
   listValue,
@@ -126,7 +127,7 @@ const merge = define({
     const entries = new Map<string, TfValue>();
     let marks = 0;
     for (const [index, arg] of args.entries()) {
-      if (arg.kind === "null") continue;
+      if (arg.kind === "null" || (isSequence(arg) && arg.value.length === 0)) continue;
       if (!isMapping(arg)) throw wrongType("a map or object", arg, index);
       marks |= arg.marks;
       for (const [name, part] of arg.value) entries.set(name, part);

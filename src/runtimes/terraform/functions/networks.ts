@@ -96,7 +96,7 @@ const cidrsubnets = define({
     let free = network.base;
     const subnets = additions.map((addition, index) => {
       const added = integerOf(addition, index + 1);
-      if (added < 1) throw new FunctionError("the prefix must be extended by at least one bit", index + 1);
+      if (added < 1 || added > 32) throw new FunctionError("the prefix must be extended by 1 to 32 bits", index + 1);
       const length = extendedLength(network, added, index + 1);
       const size = sizeOf(network.bits, length);
       const base = ((free + size - 1n) / size) * size;

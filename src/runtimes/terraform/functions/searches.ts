@@ -20,6 +20,7 @@ import {
   TRUE,
   toBigInt,
   truthValue,
+  tryConvert,
   typeKind,
   typesEqual,
   unify,
@@ -104,9 +105,9 @@ const coalesce = define({
   },
   run(args, type) {
     for (const arg of args) {
-      const value = convert(arg, type);
-      if (value.kind === "unknown") return unknownValue(type);
-      if (value.kind !== "null" && value.value !== "") return value;
+      const value = tryConvert(arg, type);
+      if (value?.kind === "unknown") return unknownValue(type);
+      if (value && value.kind !== "null" && value.value !== "") return value;
     }
     throw new FunctionError("every argument is null or an empty string");
   },

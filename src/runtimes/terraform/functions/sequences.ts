@@ -6,6 +6,7 @@ import {
   DYNAMIC,
   distinctValues,
   dynamicType,
+  hasUnknownLength,
   isSequence,
   type ListValue,
   lengthRange,
@@ -81,14 +82,10 @@ const flatten = define({
     const items: TfValue[] = [];
     let [marks, known] = [0, true];
     const visit = (value: TfValue): void => {
-      if (isSequence(value)) {
-        marks |= value.marks;
-        if (lengthRange(value)[0] === value.value.length) value.value.forEach(visit);
-        else known = false;
-      } else if (value.kind === "unknown" && ["dynamic", "list", "set", "tuple"].includes(value.type.kind)) {
-        marks |= value.marks;
-        known = false;
-      } else items.push(value);
+      if (hasUnknownLength(value)) known = false;
+      else if (isSequence(value)) value.value.forEach(visit);
+      else return void items.push(value);
+      marks |= value.marks;
     };
     visit(list);
     return withMarks(known ? tupleValue(items) : DYNAMIC, marks);

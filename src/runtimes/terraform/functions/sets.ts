@@ -3,6 +3,7 @@ import {
   convert,
   distinctValues,
   dynamicType,
+  hasUnknownLength,
   lengthRange,
   listValue,
   partsOf,
@@ -43,7 +44,7 @@ function combining(names: readonly string[], combine: (a: Members, b: Members) =
       if (combine !== union && !sets.every((set) => set.whollyKnown)) return unknownValue(type);
       const converted = sets.map((set) => convert(set, type));
       const members = converted.map(partsOf).reduce((a, b) => combine(a, b));
-      return setValue(members[0]?.type ?? (type as CollectionType).element, members);
+      return setValue((type as CollectionType).element, members);
     },
   });
 }
@@ -78,8 +79,7 @@ const setproduct = define({
   variadic: anyParam("sets", { allowMarked: true, allowUnknown: true }),
   returns: productType,
   run(args, type) {
-    if (args.some((arg) => arg.kind === "unknown" || lengthRange(arg)[0] !== lengthRange(arg)[1]))
-      return withMarks(unknownProduct(args, type), ownMarks(args));
+    if (args.some((arg) => hasUnknownLength(arg))) return withMarks(unknownProduct(args, type), ownMarks(args));
     const count = args.reduce((total, arg) => total * partsOf(arg).length, 1);
     checkSize(count, "the number of combinations");
     const row = (type as CollectionType).element as TupleType;

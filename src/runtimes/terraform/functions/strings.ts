@@ -21,6 +21,7 @@ import {
   stringsOf,
   textFunction,
   textTest,
+  unrefined,
 } from "./define.ts";
 import { FunctionError } from "./function.ts";
 import { replaceMatches } from "./regex.ts";
@@ -117,7 +118,7 @@ export const stringFunctions: Functions = {
   replace: textFunction(["str", "substr", "replace"], replace),
   split,
   startswith,
-  strcontains: textTest(["str", "substr"], (text, part) => text.includes(part)),
+  strcontains: unrefined(textTest(["str", "substr"], (text, part) => text.includes(part))),
   strrev: textFunction(["str"], (text) => [...characters(text)].reverse().join("")),
   substr,
   title: textFunction(["str"], (text) => text.replace(WORD_START, upper)),

@@ -1,4 +1,5 @@
 // The functions of the built-in `terraform` provider, which write and read the language's own syntax.
+import { isIdentifier } from "../syntax/parse.ts";
 import {
   characters,
   dynamicType,
@@ -13,7 +14,6 @@ import {
 import { anyParam, define, type Functions, stringParam, wrongType } from "./define.ts";
 import { FunctionError, type TfFunction } from "./function.ts";
 
-export const IDENTIFIER = /^[\p{ID_Start}_][\p{ID_Continue}-]*$/u;
 const ESCAPES = new Map(Object.entries({ "\n": "\\n", "\r": "\\r", "\t": "\\t", '"': '\\"', "\\": "\\\\" }));
 
 function stringLiteral(text: string): string {
@@ -37,7 +37,7 @@ function expression(value: TfValue, indent: string): string {
 function assignments(entries: ReadonlyMap<string, TfValue>, indent: string): string {
   const groups: { name: string; text: string }[][] = [[]];
   for (const [key, value] of entries) {
-    const line = { name: IDENTIFIER.test(key) ? key : stringLiteral(key), text: expression(value, indent) };
+    const line = { name: isIdentifier(key) ? key : stringLiteral(key), text: expression(value, indent) };
     if (line.text.includes("\n")) groups.push([line], []);
     else groups.at(-1)?.push(line);
   }
@@ -50,22 +50,22 @@ function assignments(entries: ReadonlyMap<string, TfValue>, indent: string): str
 
 function variablesFile(value: TfValue): string {
   if (value.kind !== "object") throw wrongType("an object", value, 0);
-  const invalid = [...value.value.keys()].find((name) => !IDENTIFIER.test(name));
+  const invalid = [...value.value.keys()].find((name) => !isIdentifier(name));
   if (invalid === undefined) return assignments(value.value, "");
   throw new FunctionError("the name of a variable must be an identifier", 0, JSON.stringify(invalid));
 }
 
-const encoder = (encode: (value: TfValue) => string, allowNull: boolean): TfFunction =>
+const encoder = (encode: (value: TfValue) => string): TfFunction =>
   define({
-    parameters: [anyParam("input", { allowNull, allowDynamic: true })],
+    parameters: [anyParam("input")],
     returns: stringType,
     neverNull: false,
     run: ([value]) => (value.whollyKnown ? stringValue(encode(value)) : unknownValue(stringType)),
   });
 
 export const terraformProviderFunctions: Functions = {
-  "provider::terraform::encode_expr": encoder((value) => expression(value, ""), false),
-  "provider::terraform::encode_tfvars": encoder(variablesFile, false),
+  "provider::terraform::encode_expr": encoder((value) => expression(value, "")),
+  "provider::terraform::encode_tfvars": encoder(variablesFile),
   "provider::terraform::decode_tfvars": define({
     parameters: [stringParam("content")],
     returns: dynamicType,

@@ -1,5 +1,6 @@
 // `yamldecode`. The library gives the structure; what a plain scalar means is Terraform's mix of YAML 1.1 and 1.2.
-import { isAlias, isMap, isScalar, type ParsedNode, parseAllDocuments, type Scalar, type YAMLMap } from "yaml";
+// Of the two YAML libraries, js-yaml is the one that forgives the same loose indentation as Terraform does.
+import { type EventType, FAILSAFE_SCHEMA, loadAll, type State, Type, YAMLException } from "js-yaml";
 import {
   boolValue,
   convert,
@@ -18,72 +19,97 @@ import { formatTimestamp, tryParseTimestamp } from "./timestamps.ts";
 
 const invalid = (summary: string, detail?: string): FunctionError => new FunctionError(summary, 0, detail);
 
+/**
+ * Carries a value through the library, which calls `toString` on a key unless it looks like a plain object. Each key
+ * gets a serial number, so that a mapping keeps its order and its repeated keys: a merge depends on both.
+ */
+class Scalar {
+  private static keys = 0;
+  readonly [Symbol.toStringTag] = "Scalar";
+  readonly value: TfValue;
+
+  constructor(value: TfValue) {
+    this.value = value;
+  }
+
+  toString(): string {
+    if (this.value.kind === "null") throw invalid("a mapping key must not be null");
+    return `${Scalar.keys++}:${convert(this.value, stringType).value}`;
+  }
+}
+
+const scalarType = (tag: string, read: (text: string) => TfValue, kind?: TfValue["kind"]): Type =>
+  new Type(`tag:yaml.org,2002:${tag}`, {
+    kind: "scalar",
+    resolve: (text: string | null) => kind === undefined || read(text ?? "").kind === kind,
+    construct: (text: string | null) => new Scalar(read(text ?? "")),
+  });
+
+const SCHEMA = FAILSAFE_SCHEMA.extend({
+  implicit: [scalarType("plain", plainValue)],
+  explicit: [
+    scalarType("null", plainValue, "null"),
+    scalarType("bool", plainValue, "bool"),
+    scalarType("int", plainValue, "number"),
+    scalarType("float", plainValue, "number"),
+    scalarType("timestamp", plainValue, "string"),
+    scalarType("binary", stringValue),
+  ],
+});
+
 export function decodeYaml(text: string): TfValue {
-  const [document, second] = parseAllDocuments(text, { schema: "failsafe", uniqueKeys: false, logLevel: "silent" });
-  if (!document) throw invalid("the string holds no YAML document");
-  if (second) throw invalid("the string holds more than one YAML document");
-  const [error] = document.errors;
-  if (error)
-    throw invalid(`invalid YAML on line ${error.linePos?.[0].line}`, error.message.replace(/ at line .*/s, ""));
-  return new YamlReader().read(document.contents);
+  const documents = parseDocuments(text);
+  if (documents.length !== 1) throw invalid(`the string must hold one YAML document, not ${documents.length}`);
+  return toValue(documents[0], new Map()).value;
 }
 
-const STANDARD_TAG = "tag:yaml.org,2002:";
+/** Quoted and block scalars pass through no type of the schema. */
+function wrapString(event: EventType, state: State): void {
+  if (event === "close" && typeof state.result === "string") state.result = new Scalar(stringValue(state.result));
+}
 
-class YamlReader {
-  /** Undefined while the anchored node is still being read. */
-  private readonly anchors = new Map<string, { value: TfValue; size: number } | undefined>();
-  private size = 0;
-
-  read(node: ParsedNode | null): TfValue {
-    if (node === null) return NULL;
-    if (isAlias(node)) {
-      const anchored = this.anchors.get(node.source);
-      if (!anchored) throw invalid("an alias refers to no complete, earlier anchor", node.source);
-      this.size = checkSize(this.size + anchored.size, "the number of values that aliases expand to");
-      return anchored.value;
-    }
-    const before = this.size++;
-    if (node.anchor) this.anchors.set(node.anchor, undefined);
-    const tag = node.tag?.replace(STANDARD_TAG, "");
-    if (tag && !isScalar(node) && tag !== (isMap(node) ? "map" : "seq")) throw invalid("unsupported tag", node.tag);
-    const value = isScalar(node)
-      ? scalarValue(node, tag)
-      : isMap(node)
-        ? this.mapping(node)
-        : tupleValue(node.items.map((item) => this.read(item)));
-    if (node.anchor) this.anchors.set(node.anchor, { value, size: this.size - before });
-    return value;
-  }
-
-  private mapping(node: YAMLMap.Parsed): TfValue {
-    const entries = new Map<string, TfValue>();
-    for (const pair of node.items) {
-      const [key, value] = [this.read(pair.key), this.read(pair.value)];
-      if (key.value === "<<" && isScalar(pair.key) && pair.key.type === "PLAIN") {
-        if (value.kind !== "object") throw invalid('only a mapping can be merged with "<<"');
-        for (const [name, part] of value.value) entries.set(name, part);
-      } else if (key.kind === "string" || key.kind === "number" || key.kind === "bool")
-        entries.set(convert(key, stringType).value as string, value);
-      else throw invalid("a mapping key must be a string");
-    }
-    return objectValue(entries);
+function parseDocuments(text: string): unknown[] {
+  if (!/^[ \t]*[^#\s]/m.test(text.replace(/^\ufeff/, ""))) return [];
+  try {
+    return loadAll(text, null, { schema: SCHEMA, listener: wrapString });
+  } catch (error) {
+    if (!(error instanceof YAMLException)) throw error;
+    throw invalid(`invalid YAML on line ${(error.mark?.line ?? 0) + 1}`, error.reason);
   }
 }
 
-const KIND_OF_TAG = new Map(Object.entries({ bool: "bool", int: "number", float: "number", null: "null" }));
+/** `size` counts the values in it with aliases expanded, which a short text can make astronomical. */
+interface Converted {
+  readonly value: TfValue;
+  readonly size: number;
+}
 
-function scalarValue(node: Scalar.Parsed, tag: string | undefined): TfValue {
-  const text = node.source;
-  if (tag === "binary") {
-    if (!/^[A-Za-z0-9+/=\r\n]*$/.test(text)) throw invalid("a !!binary value is not valid Base64");
-    return stringValue(text);
-  }
-  if (tag && tag !== "str" && tag !== "timestamp" && !KIND_OF_TAG.has(tag)) throw invalid("unsupported tag", node.tag);
-  if (tag === "str" || node.type === "QUOTE_DOUBLE" || node.type === "QUOTE_SINGLE") return stringValue(text);
-  const value = plainValue(text);
-  if (tag && value.kind !== (KIND_OF_TAG.get(tag) ?? "string")) throw invalid(`a value is not a valid !!${tag}`, text);
-  return value;
+/** A node that `done` holds as undefined is still being converted. */
+function toValue(node: unknown, done: Map<object, Converted | undefined>): Converted {
+  if (node instanceof Scalar) return { value: node.value, size: 1 };
+  if (typeof node !== "object" || node === null)
+    return { value: typeof node === "string" ? stringValue(node) : NULL, size: 1 };
+  const earlier = done.get(node);
+  if (earlier) return earlier;
+  if (done.has(node)) throw invalid("an alias refers to a value that contains it");
+  done.set(node, undefined);
+  let size = 1;
+  const parts = Object.entries(node).map(([key, part]) => {
+    const converted = toValue(part, done);
+    size = checkSize(size + converted.size, "the number of values, with aliases expanded,");
+    return [key, converted.value] as const;
+  });
+  const value = Array.isArray(node) ? tupleValue(parts.map(([, part]) => part)) : objectValue(parts.flatMap(merged));
+  done.set(node, { value, size });
+  return { value, size };
+}
+
+function merged([numbered, value]: readonly [string, TfValue]): (readonly [string, TfValue])[] {
+  const key = /^\d+:(.*)$/s.exec(numbered)?.[1];
+  if (key === undefined) throw invalid("a mapping key must be a string");
+  if (key !== "<<") return [[key, value]];
+  if (value.kind !== "object") throw invalid('only a mapping can be merged with "<<"');
+  return [...value.value];
 }
 
 function plainValue(text: string): TfValue {

@@ -1,13 +1,13 @@
 // `yamlencode`. Its text is stored in resources, so it must be Terraform's to the byte, which no library's options give.
-import { isInfinite, isNegative } from "../values/big-float.ts";
 import { isMapping, isSequence, numberText, partsOf, type TfValue } from "../values/index.ts";
 
 const LINE_WIDTH = 80;
 const MAX_INLINE_KEY = 128;
 const UNPRINTABLE = /[^\n\x20-\x7e\xa0-\ud7ff\ue000-\ufefe\uff00-\ufffd]/u;
 const LINE_BREAK = /[\n\r\x85\u2028\u2029]/;
+const NEEDS_ESCAPE = new RegExp(`["\\\\]|${LINE_BREAK.source}|${UNPRINTABLE.source}`, "u");
 const ESCAPES = new Map(
-  [...'\0\x07\b\t\n\v\f\r\x1b"\\\x85\u2028\u2029'].map((char, index) => [char, '0abtnvfre"\\NLP'.charAt(index)]),
+  [...'\0\x07\b\t\n\v\f\r\x1b"\\\x85\xa0\u2028\u2029'].map((char, index) => [char, '0abtnvfre"\\N_LP'.charAt(index)]),
 );
 
 export function encodeYaml(value: TfValue): string {
@@ -25,8 +25,7 @@ function block(value: TfValue, column: number, indent: number): string {
     return value.value.map((item) => `- ${block(item, indent + 2, indent + 2)}`).join(spaces(indent)) || "[]\n";
   if (isMapping(value))
     return Array.from(value.value, ([key, part]) => entry(key, part, indent)).join(spaces(indent)) || "{}\n";
-  if (value.kind !== "number") return `${value.value}\n`;
-  return isInfinite(value.value) ? `${isNegative(value.value) ? "-" : "+"}.Inf\n` : `${numberText(value)}\n`;
+  return `${value.kind === "number" ? numberText(value) : value.value}\n`;
 }
 
 function entry(key: string, value: TfValue, indent: number): string {
@@ -52,22 +51,26 @@ function stringBlock(text: string, column: number, indent: number): string {
 /** A long string folds at the first space past the line width. */
 function quoted(text: string, start: number, indent: number): string {
   const chars = [...text];
+  // After a byte order mark at the start, Terraform escapes every character.
+  if (chars[0] === "\ufeff") return `"${chars.map(escaped).join("")}"`;
   let [result, column] = ['"', start + 1];
   for (const [index, char] of chars.entries()) {
     const folds =
       char === " " && column > LINE_WIDTH && index > 0 && index < chars.length - 1 && chars[index - 1] !== " ";
-    const piece = folds ? spaces(indent) + (chars[index + 1] === " " ? "\\" : "") : escaped(char, text[0] === "\ufeff");
+    const piece = folds
+      ? spaces(indent) + (chars[index + 1] === " " ? "\\" : "")
+      : NEEDS_ESCAPE.test(char)
+        ? escaped(char)
+        : char;
     result += folds ? `\n${piece}` : piece;
     column = (folds ? 0 : column) + piece.length;
   }
   return `${result}"`;
 }
 
-/** After a byte order mark at the start, Terraform escapes every character. */
-function escaped(char: string, always: boolean): string {
-  const short = char === "\xa0" && always ? "_" : ESCAPES.get(char);
+function escaped(char: string): string {
+  const short = ESCAPES.get(char);
   if (short) return `\\${short}`;
-  if (!always && !UNPRINTABLE.test(char)) return char;
   const code = char.codePointAt(0) ?? 0;
   const [letter, width] = code <= 0xff ? ["x", 2] : code <= 0xffff ? ["u", 4] : ["U", 8];
   return `\\${letter}${code.toString(16).toUpperCase().padStart(width, "0")}`;

@@ -14,7 +14,10 @@ export const typeKind = (value: TfValue): TfValue["type"]["kind"] =>
 export function getIndex(collection: TfValue, key: TfValue): TfValue {
   if (collection.kind === "null") throw new ValueError("this value is null, so it has no elements");
   if (key.kind === "null") throw new ValueError("an index must not be null");
-  return withMarks(elementAt(collection, key), collection.marks | key.marks);
+  // In Terraform a sensitive name does not make an object's attribute sensitive, and configurations rely on that.
+  const byKey = collection.kind === "list" || collection.kind === "map" || typeKind(collection) === "tuple";
+  const keyMarks = byKey && key.kind !== "unknown" ? key.marks : 0;
+  return withMarks(elementAt(collection, key), collection.marks | keyMarks);
 }
 
 function elementAt(collection: TfValue, key: TfValue): TfValue {

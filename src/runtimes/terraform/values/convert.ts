@@ -1,7 +1,7 @@
 import { atStep, ValueError } from "./errors.ts";
 import { withMarks } from "./marks.ts";
 import { numberText, parseNumber } from "./numbers.ts";
-import { lengthRange } from "./ranges.ts";
+import { hasUnknownLength, lengthRange } from "./ranges.ts";
 import { setValue } from "./sets.ts";
 import {
   aType,
@@ -151,8 +151,7 @@ function toCollection(value: SequenceValue | MappingValue, to: CollectionType): 
     );
   if (to.kind === "set") return setValue(element, items);
   // The order of a set, and its length, depend on members that are not known yet.
-  const undecided = value.kind === "set" && !value.whollyKnown && items.length > 1;
-  return undecided ? unknownValue(listType(element)) : listValue(element, items);
+  return hasUnknownLength(value) ? unknownValue(listType(element)) : listValue(element, items);
 }
 
 /** Where the element type has `any` in it, the elements must still end up with one type. */

@@ -90,7 +90,7 @@ class JsonParser {
     try {
       const text: string = JSON.parse(this.text.slice(this.at, end + 1));
       this.at = end + 1;
-      return text;
+      return text.replace(/\p{Surrogate}/gu, "\ufffd");
     } catch {
       return this.fail("a well-formed string");
     }

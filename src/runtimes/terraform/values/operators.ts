@@ -42,17 +42,16 @@ function arithmetic(operate: (a: NumberValue, b: NumberValue, precision: number)
 export const add = arithmetic((a, b, precision) => numberOf(sum(a.value, b.value, precision), precision));
 export const subtract = arithmetic((a, b, bits) => numberOf(sum(a.value, negative(b.value), bits), bits));
 export const divide = arithmetic((a, b, precision) => numberOf(quotient(a.value, b.value, precision), precision));
-export const multiply = arithmetic(exactProduct);
 
 /** A product gains the bits that it needs, up to the full precision. */
-function exactProduct(a: NumberValue, b: NumberValue, precision: number): NumberValue {
+export const multiply = arithmetic((a, b, precision) => {
   const result = product(a.value, b.value, FULL_PRECISION);
   return numberOf(result, typeof result === "number" ? precision : Math.max(precision, bitLength(result.mantissa)));
-}
+});
 
 export const modulo = arithmetic((a, b, precision) => {
-  if (isInfinite(a.value) || isInfinite(b.value)) return exactProduct(a, b, precision);
   if (b.value === 0) return a;
+  if (isInfinite(a.value) || isInfinite(b.value)) throw new ValueError("the result is not a number");
   if (typeof a.value === "number" && typeof b.value === "number" && a.value !== 0)
     return numberOf((a.value % b.value) + 0, a.precision);
   const times = round(truncate(quotient(a.value, b.value, precision)), 0, a.precision);

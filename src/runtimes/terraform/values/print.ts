@@ -9,12 +9,12 @@ export function formatValue(value: TfValue, indent = ""): string {
   if (value.marks & SENSITIVE) return "(sensitive value)";
   if (value.marks & EPHEMERAL) return "(ephemeral value)";
   if (value.kind === "null") return formatNull(value.type);
-  if (value.kind === "string") return value.value.includes("\n") ? heredoc(value.value, indent) : quote(value.value);
+  if (value.kind === "string") return formatString(value.value, indent);
   if (value.kind === "number") return numberText(value);
   if (value.kind === "bool") return String(value.value);
   const inner = `${indent}  `;
   const lines = isMapping(value)
-    ? Array.from(value.value, ([key, part]) => `${quote(key)} = ${formatValue(part, inner)}`)
+    ? Array.from(value.value, ([key, part]) => `${formatString(key, inner)} = ${formatValue(part, inner)}`)
     : value.value.map((part) => `${formatValue(part, inner)},`);
   const literal = isMapping(value) ? `{${block(lines, indent)}}` : `[${block(lines, indent)}]`;
   return value.kind === "tuple" || value.kind === "object" ? literal : `to${value.kind}(${literal})`;
@@ -32,7 +32,8 @@ function formatNull(type: TfType): string {
 const nameOf = (type: TfType): string =>
   isCollectionType(type) ? `${type.kind} of ${nameOf(type.element)}` : type.kind;
 
-function heredoc(text: string, indent: string): string {
+function formatString(text: string, indent: string): string {
+  if (!text.includes("\n")) return quote(text);
   const lines = text.split("\n");
   const taken = new Set(lines.map((line) => line.trim()));
   let delimiter = "EOT";
@@ -42,9 +43,13 @@ function heredoc(text: string, indent: string): string {
 
 /** As the console's `type()` shows it. */
 export function formatType(type: TfType, indent = ""): string {
-  if (isCollectionType(type)) return `${type.kind}(${formatType(type.element, indent)})`;
-  if (type.kind !== "tuple" && type.kind !== "object") return type.kind;
   const inner = `${indent}    `;
+  if (isCollectionType(type)) {
+    const isStructure = type.element.kind === "tuple" || type.element.kind === "object";
+    if (!isStructure) return `${type.kind}(${formatType(type.element, indent)})`;
+    return `${type.kind}(\n${inner}${formatType(type.element, inner)},\n${indent})`;
+  }
+  if (type.kind !== "tuple" && type.kind !== "object") return type.kind;
   const lines =
     type.kind === "tuple"
       ? type.elements.map((element) => formatType(element, inner))

@@ -16,15 +16,20 @@ export function numberRange(value: TfValue): readonly [min: Bound, max: Bound] {
   return [exactly, exactly];
 }
 
-/** Unknown members of a set may turn out to be equal, so only its greatest length is certain. */
 export function lengthRange(value: TfValue): readonly [min: number, max: number] {
   if (isMapping(value)) return [value.value.size, value.value.size];
-  if (isSequence(value))
-    return [value.kind === "set" && !value.whollyKnown ? 1 : value.value.length, value.value.length];
+  if (isSequence(value) && !hasUnknownLength(value)) return [value.value.length, value.value.length];
   const { type } = value;
   if (type.kind === "tuple") return [type.elements.length, type.elements.length];
   if (type.kind === "object") return [type.attributes.size, type.attributes.size];
   return value.kind === "unknown" ? [value.value.minLength ?? 0, value.value.maxLength ?? Infinity] : [0, Infinity];
+}
+
+/** A sequence, or what may turn out to be one, whose elements cannot be listed yet. */
+export function hasUnknownLength(value: TfValue): boolean {
+  if (value.kind === "unknown") return ["list", "set", "tuple", "dynamic"].includes(value.type.kind);
+  // Unknown members of a set may turn out to be equal.
+  return value.kind === "set" && !value.whollyKnown && value.value.length > 1;
 }
 
 /** Whether the unknown value cannot turn out to be the known one. */

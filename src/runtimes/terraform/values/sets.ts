@@ -4,7 +4,7 @@ import { unmarkDeep, withMarks } from "./marks.ts";
 import { compareNumbers } from "./numbers.ts";
 import { compareStrings, quote } from "./text.ts";
 import { setType, type TfType } from "./types.ts";
-import { type NumberValue, partsOf, rawSet, type SetValue, type TfValue } from "./value.ts";
+import { decidedType, type NumberValue, partsOf, rawSet, type SetValue, type TfValue } from "./value.ts";
 
 interface Member {
   readonly value: TfValue;
@@ -16,7 +16,7 @@ export function setValue(element: TfType, items: readonly TfValue[]): SetValue {
   const marks = items.reduce((all, item) => all | item.deepMarks, 0);
   const members = distinctMembers(marks === 0 ? items : items.map(unmarkDeep)).sort(compareMembers);
   const values = members.map(({ value }) => value);
-  return withMarks(rawSet(setType(element), values), marks);
+  return withMarks(rawSet(setType(decidedType(element, values)), values), marks);
 }
 
 /** The first of each group of equal values, in the order given. */

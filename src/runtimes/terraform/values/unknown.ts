@@ -2,7 +2,7 @@
 import { isInfinite } from "./big-float.ts";
 import { unmark, withMarks } from "./marks.ts";
 import { compareNumbers, numberValue } from "./numbers.ts";
-import { certainlyNotNull, lengthRange, numberRange } from "./ranges.ts";
+import { certainlyNotNull, hasUnknownLength, lengthRange, numberRange } from "./ranges.ts";
 import { characters, normalize } from "./text.ts";
 import {
   type CollectionType,
@@ -65,7 +65,7 @@ export function stablePrefix(text: string): string {
 
 /** The number of elements or attributes, with the value's own marks. */
 export function lengthOf(value: TfValue): TfValue {
-  const [min, max] = lengthRange(value);
+  const [min, max] = value.kind === "set" && hasUnknownLength(value) ? [1, value.value.length] : lengthRange(value);
   if (min === max) return withMarks(numberValue(min), value.marks);
   const bound = (length: number): Bound => ({ value: numberValue(length), inclusive: true });
   const range = { notNull: true, min: bound(min), max: bound(max === Infinity ? 2 ** 63 : max) };
@@ -89,6 +89,6 @@ export function eitherOf(a: TfValue, b: TfValue, type: TfType = a.type): TfValue
 
 function outer(a: Bound, b: Bound, direction: 1 | -1): Bound | undefined {
   const order = compareNumbers(a.value, b.value);
-  const bound = order === direction || (order === 0 && a.inclusive) ? a : b;
+  const bound = order === direction || (order === 0 && !b.inclusive) ? a : b;
   return isInfinite(bound.value.value) ? undefined : bound;
 }

@@ -5,6 +5,7 @@ import {
   boolType,
   type CollectionType,
   dynamicType,
+  hasDynamic,
   listType,
   mapType,
   type ObjectType,
@@ -124,15 +125,21 @@ export const nullValue = (type: TfType = dynamicType): NullValue =>
   new Cell("null", withoutOptional(type), null) as NullValue;
 export const NULL = nullValue();
 
+/** Where the element type has `any` in it, the elements say what it is. */
+export function decidedType(element: TfType, items: Iterable<TfValue>): TfType {
+  if (hasDynamic(element)) for (const { type } of items) if (type.kind !== "dynamic") return type;
+  return element;
+}
+
 export const listValue = (element: TfType, items: readonly TfValue[]): ListValue =>
-  new Cell("list", listType(element), items, summarize(items)) as ListValue;
+  new Cell("list", listType(decidedType(element, items)), items, summarize(items)) as ListValue;
 
 export const tupleValue = (items: readonly TfValue[]): TupleValue =>
   new Cell("tuple", undefined, items, summarize(items)) as TupleValue;
 
 export function mapValue(element: TfType, entries: Iterable<readonly [string, TfValue]>): MapValue {
   const map = sortedMap(entries);
-  return new Cell("map", mapType(element), map, summarize(map.values())) as MapValue;
+  return new Cell("map", mapType(decidedType(element, map.values())), map, summarize(map.values())) as MapValue;
 }
 
 /** A caller that already has the object's exact type, as from a schema, saves work by passing it. */

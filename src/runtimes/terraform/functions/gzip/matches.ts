@@ -50,11 +50,18 @@ function chainPositions(data: Buffer): Int32Array {
   return earlier;
 }
 
+/** Go holds two windows of input, and drops the older one a little before it reaches the end of the newer. */
+function oldestReachable(at: number, size: number): number {
+  const needed = Math.min(at + MIN_LENGTH + MAX_LENGTH, size);
+  return Math.max(0, at - WINDOW, (Math.ceil(needed / WINDOW) - 2) * WINDOW);
+}
+
 function longestMatch(data: Buffer, earlier: Int32Array, at: number): Token | undefined {
   const limit = Math.min(MAX_LENGTH, data.length - at);
+  const oldest = oldestReachable(at, data.length);
   let best: Token | undefined;
   let from = earlier[at] as number;
-  for (let tries = 0; tries < MAX_CANDIDATES && from >= Math.max(0, at - WINDOW); tries++) {
+  for (let tries = 0; tries < MAX_CANDIDATES && from >= oldest; tries++) {
     let length = 0;
     while (length < limit && data[from + length] === data[at + length]) length++;
     if (length > (best?.length ?? MIN_LENGTH - 1) && (length > MIN_LENGTH || at - from <= FAR)) {
