@@ -4,7 +4,7 @@ import { parseUrn, type Urn } from "./urn.ts";
 
 const LISTED = 10;
 
-/** What a user types to mean resources: a URN, a name that only one resource has, or a glob. */
+/** What a user types to mean resources: a URN, a name that only one resource has, or a glob. In a glob, `\*` is a star. */
 export class Selector {
   readonly text: string;
   readonly isGlob: boolean;
@@ -12,19 +12,22 @@ export class Selector {
   readonly meansOne: boolean;
   readonly #patterns: { readonly urn: RegExp; readonly name: RegExp } | undefined;
   readonly #takesIn: ((name: string) => boolean) | undefined;
+  readonly #literal: string;
 
   /** `takesIn` is for a text in a program's own notation, which may mean many resources as a glob does. */
   constructor(text: string, takesIn?: (name: string) => boolean) {
-    this.#takesIn = takesIn;
+    const parts = text.split("\\*");
     this.text = text;
-    this.isGlob = !takesIn && text.includes("*");
+    this.#takesIn = takesIn;
+    this.#literal = parts.join("*");
+    this.isGlob = !takesIn && parts.some((part) => part.includes("*"));
     this.meansOne = !takesIn && !this.isGlob;
     // As in Pulumi, one star stays within a part of a URN and two cross parts. A name has no parts.
     const pattern = (star: string): RegExp => {
-      const source = text
-        .replace(/[\\^$.+?()[\]{}|]/g, "\\$&")
-        .replace(/\*+/g, (stars) => (stars.length > 1 ? ".*" : star));
-      return new RegExp(`^${source}$`, "s");
+      const sources = parts.map((part) =>
+        part.replace(/[\\^$.+?()[\]{}|]/g, "\\$&").replace(/\*+/g, (stars) => (stars.length > 1 ? ".*" : star)),
+      );
+      return new RegExp(`^${sources.join("\\*")}$`, "s");
     };
     this.#patterns = this.isGlob ? { urn: pattern("[^:]*"), name: pattern(".*") } : undefined;
   }
@@ -32,13 +35,25 @@ export class Selector {
   matches(urn: Urn): boolean {
     if (this.#takesIn) return this.#takesIn(parseUrn(urn).name);
     if (this.#patterns) return this.#patterns.urn.test(urn) || this.#patterns.name.test(parseUrn(urn).name);
-    return urn === this.text || (urn.endsWith(this.text) && parseUrn(urn).name === this.text);
+    return this.isExactly(urn);
+  }
+
+  isExactly(urn: Urn): boolean {
+    return urn === this.#literal || (urn.endsWith(this.#literal) && parseUrn(urn).name === this.#literal);
+  }
+
+  /** What it means among `urns`. A name may hold a star, and an exact URN or name wins over a glob. */
+  among(urns: readonly Urn[]): Selector {
+    const isExact = this.isGlob && urns.some((urn) => this.isExactly(urn));
+    return isExact ? new Selector(this.#literal.replaceAll("*", "\\*")) : this;
   }
 
   /** The matches among `urns`. It throws if a plain name means several. */
   tryFind(urns: Iterable<Urn>): Urn[] {
-    const found = [...new Set([...urns].filter((urn) => this.matches(urn)))];
-    if (found.length > 1 && this.meansOne) throw this.ambiguous(found);
+    const all = [...urns];
+    const meant = this.among(all);
+    const found = [...new Set(all.filter((urn) => meant.matches(urn)))];
+    if (found.length > 1 && meant.meansOne) throw this.ambiguous(found);
     return found;
   }
 

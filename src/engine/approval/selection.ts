@@ -43,12 +43,13 @@ class Marked {
 
   constructor(ledger: LedgerView, selectors: readonly Selector[], spreads = false) {
     this.given = selectors.length > 0;
-    this.#selectors = selectors;
     this.#spreads = spreads;
     const records = this.given ? ledger.all() : [];
+    const stored = records.map(({ urn }) => urn);
+    this.#selectors = selectors.map((selector) => selector.among(stored));
     const urns = new Set<Urn>();
     for (const selector of this.#selectors) {
-      for (const urn of selector.tryFind(records.map(({ urn }) => urn))) {
+      for (const urn of selector.tryFind(stored)) {
         urns.add(urn);
         this.#matched.set(selector, urn);
       }
@@ -71,6 +72,12 @@ class Marked {
     const { urn, prior } = declaration;
     const named = this.#selectors.filter((selector) => selector.matches(urn));
     for (const selector of named) {
+      // By now the glob may have taken in others.
+      if (selector.isGlob && selector.isExactly(urn)) {
+        throw new PlinthError(`${JSON.stringify(selector.text)} is a glob, and also names this new resource`, {
+          hint: "To mean this resource alone, write each star as \\*. To mean the glob, write it as **.",
+        });
+      }
       const first = this.#matched.get(selector) ?? urn;
       if (selector.meansOne && first !== urn && first !== prior?.urn) throw selector.ambiguous([first, urn]);
       this.#matched.set(selector, first);
