@@ -64,7 +64,7 @@ export interface RunSummary {
   readonly preview: boolean;
   readonly status: "succeeded" | "failed" | "cancelled";
   readonly counts: StepCounts;
-  /** Whether any step or stack output changes, or might. Reads do not count. */
+  /** Whether any step or stack output changes, or might, or a stored value becomes secret. Reads do not count. */
   readonly changed: boolean;
   readonly outputs: ValueMap;
   readonly priorOutputs: ValueMap;

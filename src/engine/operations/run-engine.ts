@@ -1,3 +1,4 @@
+import { markCredentials } from "../../model/credentials.ts";
 import type { RunSummary } from "../../model/events.ts";
 import type { Program } from "../../model/monitor.ts";
 import { copySecretMarks } from "../../model/secrecy.ts";
@@ -10,6 +11,7 @@ import { TargetSelection } from "../approval/selection.ts";
 import type { DeleteStep } from "../plan/step.ts";
 import { type Deployment, newDeployment } from "../program/deployment.ts";
 import { explain } from "../report/explain.ts";
+import { warnOfNewSecrets } from "../report/new-secrets.ts";
 import { destroy } from "./destroy.ts";
 import { importResources } from "./import.ts";
 import { observe } from "./observe.ts";
@@ -28,6 +30,8 @@ export async function runEngine(options: RunOptions): Promise<RunResult> {
   const priorOutputs = stackOutputs();
   report.redactor.learn(...info.config.values(), secretOf(options.otherSecrets ?? []));
   for (const record of options.records) report.redactor.learn(record.inputs, record.outputs, record.private);
+  for (const { kind, inputs } of options.records)
+    if (kind === "provider") report.redactor.learn(markCredentials(inputs));
   options.providers.log = (diagnostic) => report.log(diagnostic);
 
   const { operation } = options.task;
@@ -39,6 +43,7 @@ export async function runEngine(options: RunOptions): Promise<RunResult> {
     const hint = "If their credentials have changed since, add --run-program.";
     report.log({ severity: "info", message: "providers were used with the config of their last update", hint });
   }
+  const hasNewSecrets = operation === "update" && warnOfNewSecrets(run, report);
   // `flush` has reported a failure.
   await run.journal.flush().catch(() => {});
   const cancelled = options.signal?.aborted || options.forceSignal?.aborted;
@@ -52,7 +57,10 @@ export async function runEngine(options: RunOptions): Promise<RunResult> {
     preview: run.info.preview,
     status: cancelled ? "cancelled" : report.hasErrors ? "failed" : "succeeded",
     counts,
-    changed: Object.keys(counts).some((op) => !quiet.includes(op)) || !equivalent(priorOutputs, stackOutputs()),
+    changed:
+      Object.keys(counts).some((op) => !quiet.includes(op)) ||
+      !equivalent(priorOutputs, stackOutputs()) ||
+      hasNewSecrets,
     outputs: report.show(stackOutputs()),
     priorOutputs: report.show(copySecretMarks(priorOutputs, stackOutputs())),
     durationMs: performance.now() - started,

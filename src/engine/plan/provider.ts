@@ -1,6 +1,8 @@
+import { markCredentials } from "../../model/credentials.ts";
 import { diffProperties } from "../../model/diff.ts";
 import { packageOf } from "../../model/urn.ts";
-import { own } from "../../model/value.ts";
+import { own, type ValueMap } from "../../model/value.ts";
+import { containsSecret } from "../../model/value-walk.ts";
 import { choiceOf } from "../resolve/default-providers.ts";
 import { applyIgnoreChanges } from "./ignore-changes.ts";
 import { declaredAs, inPlaceOf, type ResourceRequest } from "./request.ts";
@@ -19,7 +21,10 @@ export async function planProvider(request: ResourceRequest): Promise<RecordStep
   const found = await providers.pool.resolve(packageOf(goal.type), choice);
   const isDefault = declaration.parent === undefined;
   const given = isDefault && found.readsStackConfig ? Object.fromEntries(context.info.config) : desired.inputs;
-  const config = prior ? applyIgnoreChanges(prior.inputs, given, desired.ignoreChanges) : given;
+  const config = protectCredentials(
+    request,
+    prior ? applyIgnoreChanges(prior.inputs, given, desired.ignoreChanges) : given,
+  );
   const instance = await providers.check({ urn, isDefault, package: found, config }, prior?.inputs);
 
   const move = prior && (await providers.compare(prior, instance));
@@ -43,6 +48,34 @@ export async function planProvider(request: ResourceRequest): Promise<RecordStep
     reason: op === "replace" ? `its config ${instance.known ? "points" : "may point"} somewhere else` : undefined,
     source: goal.source,
   };
+}
+
+/**
+ * Marks credentials as secret, unless that would be the first secret of a stack in use: storing it would make a key that
+ * only this machine has, and lock the rest of the team out.
+ */
+function protectCredentials({ context, declaration }: ResourceRequest, config: ValueMap): ValueMap {
+  const marked = markCredentials(config);
+  if (marked === config) return config;
+  const records = [...context.initial.values()];
+  const values = [
+    ...context.info.config.values(),
+    config,
+    ...records.flatMap(({ inputs, outputs }) => [inputs, outputs]),
+  ];
+  if (records.every(({ kind }) => kind === "component") || containsSecret(values)) return marked;
+
+  context.report.redactor.learn(marked);
+  const names = Object.keys(config).filter((name) => marked[name] !== config[name]);
+  context.report.warn(
+    `the credentials in ${names.map((name) => `\`${name}\``).join(", ")} are stored unencrypted, because the stack has no secrets and so no key yet`,
+    {
+      urn: declaration.urn,
+      source: declaration.goal.source,
+      hint: "Choose a key that your team has with `plinth stack change-secrets-provider`, and then pass them as secrets.",
+    },
+  );
+  return config;
 }
 
 /** Pulumi's provider IDs are UUIDs. Taking it from the seed makes it the same in a preview and its update. */

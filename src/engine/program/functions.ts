@@ -1,8 +1,8 @@
 import { diagnosticsOf, PlinthError } from "../../model/diagnostic.ts";
 import type { Invocation, MethodCall, MethodResult, Monitor } from "../../model/monitor.ts";
 import { packageOf } from "../../model/urn.ts";
-import { isResourceRef, own, UNKNOWN, type Unknown, type ValueMap } from "../../model/value.ts";
-import { containsUnknown } from "../../model/value-walk.ts";
+import { isResourceRef, own, secretOf, UNKNOWN, type Unknown, type ValueMap } from "../../model/value.ts";
+import { containsSecret, containsUnknown, mapValues } from "../../model/value-walk.ts";
 import type { ProviderInstance } from "../providers/instance.ts";
 import { Halted } from "../report/run-status.ts";
 import { hashAssets } from "../resolve/assets.ts";
@@ -30,8 +30,10 @@ export async function invoke(
     const result = await run.calls.inSlot(() =>
       instance.call({ source }, (each, context) => each.invoke(token, args, context)),
     );
-    run.report.redactor.learn(result);
-    return result;
+    // A result may be its arguments in another form, such as base64, which no provider could be trusted to mark.
+    const marked = containsSecret(args) ? mapValues(result, secretOf) : result;
+    run.report.redactor.learn(marked);
+    return marked;
   });
 }
 

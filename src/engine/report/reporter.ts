@@ -1,3 +1,4 @@
+import { markCredentials } from "../../model/credentials.ts";
 import { type Diagnostic, type DiagnosticContext, diagnosticsOf, type SourcePosition } from "../../model/diagnostic.ts";
 import type { PropertyChange } from "../../model/diff.ts";
 import type { EngineEvent, StepCounts, StepOp, StepView } from "../../model/events.ts";
@@ -117,7 +118,8 @@ export class Reporter {
     return this.#secretIds.has(record.id) ? SECRET_TEXT : record.id;
   }
 
-  step(facts: StepFacts): StepEvents {
+  step(given: StepFacts): StepEvents {
+    const facts = withCredentialsMarked(given);
     const view = this.#view(++this.#lastStep, facts);
     return {
       view,
@@ -191,4 +193,12 @@ export class Reporter {
       value === undefined || isUnknown(value) ? value : CONCEALED;
     return { ...change, path: this.redactor.path(change.path), before: hide(change.before), after: hide(change.after) };
   }
+}
+
+/** A stack without a key keeps its providers' credentials unmarked. They are not shown either way. */
+function withCredentialsMarked(facts: StepFacts): StepFacts {
+  if ((facts.record ?? facts.prior)?.kind !== "provider") return facts;
+  const mark = (record: ResourceRecord | undefined): ResourceRecord | undefined =>
+    record && { ...record, inputs: markCredentials(record.inputs), outputs: markCredentials(record.outputs) };
+  return { ...facts, record: mark(facts.record), prior: mark(facts.prior) } as StepFacts;
 }
