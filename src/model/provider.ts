@@ -2,6 +2,7 @@ import type { Diagnostic } from "./diagnostic.ts";
 import type { PropertyChange } from "./diff.ts";
 import type { Goal, PackageChoice } from "./goal.ts";
 import type { MethodCall, MethodResult, Monitor } from "./monitor.ts";
+import type { PropertyPath } from "./property-path.ts";
 import type { PackageSchema } from "./schema.ts";
 import type { Urn } from "./urn.ts";
 import type { ValueMap } from "./value.ts";
@@ -26,6 +27,8 @@ export interface Provider {
   planUnconfigured?(request: PlanRequest, context: CallContext): Promise<Pick<Plan, "inputs" | "outputs">>;
   /** Marks what is secret by its nature, in inputs that no `plan` sees: a component's, or any under unknown config. */
   markSecrets?(type: string, inputs: ValueMap): Promise<ValueMap>;
+  /** Tells which lists among a type's inputs are sets, whose order means nothing. Needs no `configure`. */
+  findSets?(type: string): Promise<(path: PropertyPath) => boolean>;
   /** Creates the resource, or updates it if the request has a prior state. */
   apply(request: PlanRequest, plan: Plan, context: CallContext): Promise<ResourceState>;
   /** The resource as it is now, or `undefined` if it is certainly gone. */
@@ -136,7 +139,7 @@ export interface Plan {
   readonly outputs: ValueMap;
   /** Whether an output that is missing from `outputs` will be unset. If not, it is unknown. */
   readonly complete: boolean;
-  /** If absent, the engine compares the inputs. */
+  /** If absent, the engine compares the inputs. A `create` has them only if it takes over an existing object. */
   readonly changes?: readonly PropertyChange[];
   /** Both cannot exist at once. The `deleteBeforeReplace` option overrides it. Set it for any plan with a prior state. */
   readonly deleteBeforeReplace?: boolean;
@@ -198,8 +201,18 @@ export interface ProviderPackage {
   readonly isTiedToSource?: boolean;
   /** It says which settings it lacks only when it is configured, and not in `checkConfig`. */
   readonly checksSettingsInConfigure?: boolean;
+  /** Its `delete` leaves an object that another resource has taken over, so the engine need not look for such. */
+  readonly handlesTakeovers?: boolean;
+  readonly containment?: Containment;
   /** Cheap: start any process on first need. `log` is for messages that belong to no call. */
   instantiate(log: (diagnostic: Diagnostic) => void): Provider;
+}
+
+/** Tells from records alone which objects the server deletes along with another. The names are the package's own. */
+export interface Containment {
+  /** The names under which the object contains others. */
+  namesOf(object: Pick<ResourceState, "inputs" | "outputs">): readonly string[];
+  containersOf(object: Pick<ResourceState, "inputs" | "outputs">): readonly string[];
 }
 
 /** Finds packages, installing them if need be. */

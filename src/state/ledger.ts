@@ -3,7 +3,7 @@ import { isMap, type Value } from "../model/value.ts";
 import { identical } from "../model/value-walk.ts";
 import { closure } from "../util/graph.ts";
 import type { JournalEntry } from "./journal.ts";
-import { isCurrent } from "./lifecycle.ts";
+import { isCurrent, isDeleted } from "./lifecycle.ts";
 import { dependencyOrder } from "./order.ts";
 import { edgesOf, moveEdges, type RecordKey, type ResourceRecord } from "./record.ts";
 
@@ -17,6 +17,8 @@ export class Ledger {
   readonly #records = new Map<RecordKey, ResourceRecord>();
   readonly #current = new Map<Urn, RecordKey>();
   readonly #dependents = new Map<RecordKey, Set<RecordKey>>();
+  /** Built on first need, since most runs delete nothing. */
+  #byId: Map<string, Set<RecordKey>> | undefined;
   readonly #onEntry: ((entry: JournalEntry) => void) | undefined;
   #lastKey = 0;
 
@@ -47,6 +49,15 @@ export class Ledger {
   /** The records with an edge to this one. The set is live: copy it before changing the ledger. */
   dependentsOf(key: RecordKey): ReadonlySet<RecordKey> {
     return this.#dependents.get(key) ?? NONE;
+  }
+
+  /** The records of objects of this type with this ID, but for any part of it that is a time. The set is live. */
+  withIdLike(object: Pick<ResourceRecord, "type" | "id">): ReadonlySet<RecordKey> {
+    if (!this.#byId) {
+      this.#byId = new Map();
+      for (const record of this.#records.values()) this.#indexId(record);
+    }
+    return this.#byId.get(idKey(object)) ?? NONE;
   }
 
   /** `keys`, and everything that needs one of them, however indirectly. */
@@ -113,6 +124,7 @@ export class Ledger {
     this.#records.set(record.key, record);
     this.#lastKey = Math.max(this.#lastKey, record.key);
     if (isCurrent(record)) this.#current.set(record.urn, record.key);
+    this.#indexId(record);
     for (const needed of edgesOf(record)) {
       const dependents = this.#dependents.get(needed);
       if (dependents) dependents.add(record.key);
@@ -120,9 +132,15 @@ export class Ledger {
     }
   }
 
+  #indexId(record: ResourceRecord): void {
+    if (!this.#byId || record.id === undefined || record.provider === undefined || isDeleted(record)) return;
+    this.#byId.set(idKey(record), (this.#byId.get(idKey(record)) ?? new Set<RecordKey>()).add(record.key));
+  }
+
   #unindex(key: RecordKey): void {
     const record = this.#records.get(key);
     if (!record) return;
+    this.#byId?.get(idKey(record))?.delete(key);
     if (this.#current.get(record.urn) === key) this.#current.delete(record.urn);
     for (const needed of edgesOf(record)) this.#dependents.get(needed)?.delete(key);
   }
@@ -139,4 +157,9 @@ function hasFieldsOf(one: object, other: object): boolean {
     if (name === "package" && isMap(a) && isMap(b) ? !hasFieldsOf(a, b) : !identical(a, b)) return false;
   }
   return true;
+}
+
+/** Where a service gives an object no ID, many providers make one up that ends in a timestamp and a counter. */
+function idKey({ type, id }: Pick<ResourceRecord, "type" | "id">): string {
+  return `${type} ${id?.replace(/20\d{16}[\da-f]{8}$/, "")}`;
 }

@@ -1,7 +1,6 @@
 import { hash, randomBytes } from "node:crypto";
 import { stackUrn } from "../../model/urn.ts";
 import { Ledger } from "../../state/ledger.ts";
-import type { RecordKey, ResourceRecord } from "../../state/record.ts";
 import { Limiter } from "../../util/limiter.ts";
 import { RunJournal } from "../apply/journal.ts";
 import { Guard } from "../approval/guard.ts";
@@ -18,8 +17,6 @@ import type { RunOptions } from "./options.ts";
 export interface Run extends RunContext {
   readonly options: RunOptions;
   readonly seed: string;
-  /** The records as the run found them. */
-  readonly initial: ReadonlyMap<RecordKey, ResourceRecord>;
 }
 
 export function newRun(options: RunOptions, redactor: Redactor = new Redactor()): Run {

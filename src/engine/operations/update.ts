@@ -5,6 +5,7 @@ import { runDeletes, runStep } from "../apply/run-step.ts";
 import type { TargetSelection } from "../approval/selection.ts";
 import { planDeletions } from "../plan/deletions.ts";
 import { planEarlyDeletes } from "../plan/early-deletes.ts";
+import { findLostObjects } from "../plan/shared-objects.ts";
 import type { DeleteStep } from "../plan/step.ts";
 import { findUndecided } from "../plan/undecided.ts";
 import type { Deployment } from "../program/deployment.ts";
@@ -26,11 +27,20 @@ export function update(run: Run, deployment: Deployment, selection: TargetSelect
   return runProgram(run, deployment, program, async (complete) => {
     if (run.status.halted) return;
     if (complete) await deployment.outputs.storeForStack();
-    if (!run.report.hasErrors) return finishUpdate(run, deployment, selection);
+    if (!run.report.hasErrors) await finishUpdate(run, deployment, selection);
     // A program that failed may not have declared everything, so only deposed copies are certainly unwanted.
-    if (!run.info.preview)
+    else if (!run.info.preview)
       await runDeletes(run, await planDeletions(run, selection, run.ledger.all().filter(isDeposed)));
+    if (!run.info.preview) await reportLostObjects(run);
   });
+}
+
+async function reportLostObjects(run: Run): Promise<void> {
+  for (const { key, urn } of await findLostObjects(run, run.report.steps)) {
+    run.ledger.remove([key]);
+    const message = "its object is gone, because another resource that stood for it was replaced at the same time";
+    run.report.log({ severity: "error", urn, message, hint: "Run `plinth up` again to create it." });
+  }
 }
 
 async function finishUpdate(run: Run, deployment: Deployment, selection: TargetSelection): Promise<void> {

@@ -9,13 +9,13 @@ import { stateRequest } from "../providers/access.ts";
 import type { ProviderInstance } from "../providers/instance.ts";
 import { type Decision, decide } from "./decide.ts";
 import { needsImport, planImport } from "./existing.ts";
-import { applyIgnoreChanges } from "./ignore-changes.ts";
 import { placement } from "./placement.ts";
 import {
   askForPlan,
   checkReplaceable,
   declaredAs,
   inPlaceOf,
+  inputsAfterIgnoring,
   instanceFor,
   planRequest,
   type ResourceRequest,
@@ -70,6 +70,8 @@ async function planCreate(
     declared: declaredAs(request, op, desired.inputs, plan.inputs),
     complete: plan.complete,
     made: replaced ? "replaced" : "created",
+    changes: plan.changes,
+    reason: plan.changes?.length ? "it exists already, and is taken over" : undefined,
     source: declaration.goal.source,
     hooks: declaration.goal.hooks,
   };
@@ -99,7 +101,7 @@ async function planChange(
   const { options, source, hooks } = declaration.goal;
   const place = await placement(request, instance, prior);
   const ignoreChanges = desired.ignoreChanges ?? [];
-  const inputs = applyIgnoreChanges(prior.inputs, desired.inputs, ignoreChanges);
+  const inputs = await inputsAfterIgnoring(request, instance, prior.inputs);
   // Another implementation could only misread the notes of the one before.
   const stored = stateRequest(place === "swapped" ? { ...prior, private: undefined } : prior).prior;
   const asked = planRequest(request, { prior: stored, inputs, ignoreChanges });

@@ -1,4 +1,5 @@
 // Finds what has to be deleted along with a resource that is deleted before it is replaced.
+
 import { PlinthError } from "../../model/diagnostic.ts";
 import { describeUrn, parseUrn } from "../../model/urn.ts";
 import { isSecret, secretOf, UNKNOWN, type ValueMap } from "../../model/value.ts";
@@ -6,15 +7,17 @@ import { mapValues } from "../../model/value-walk.ts";
 import { holdsObject, isBeingCreated, isDeposed } from "../../state/lifecycle.ts";
 import type { RecordKey, ResourceRecord } from "../../state/record.ts";
 import { stateRequest } from "../providers/access.ts";
+import { findContents } from "./containment.ts";
 import { decide } from "./decide.ts";
 import { planDeleteSteps } from "./delete-steps.ts";
 import { applyIgnoreChanges } from "./ignore-changes.ts";
 import type { PlanContext } from "./request.ts";
+import { findSharedObjects } from "./shared-objects.ts";
 import type { DeletePlan } from "./step.ts";
 
 export interface Cascade {
   readonly root: ResourceRecord;
-  /** The dependents that would be replaced if what they take from the root were unknown. */
+  /** What the root contains, and the dependents that would be replaced if what they take from it were unknown. */
   readonly members: readonly ResourceRecord[];
   /** Every dependent that was looked at, as it was then. */
   readonly examined: ReadonlyMap<RecordKey, ResourceRecord>;
@@ -22,6 +25,8 @@ export interface Cascade {
 
 /** What the run knows about a record beyond the state. */
 export interface RecordFacts {
+  /** The records that this and other cascades are about to delete. */
+  readonly going: ReadonlySet<RecordKey>;
   isSelected(record: ResourceRecord): boolean;
   /** Its resource has had its step in this run. */
   isFinished(record: ResourceRecord): boolean;
@@ -38,11 +43,15 @@ export async function findCascade(
   const members: ResourceRecord[] = [];
   const examined = new Map<RecordKey, ResourceRecord>();
   for (let wave = [root]; wave.length > 0; ) {
-    const keys = new Set(wave.flatMap(({ key }) => [...ledger.dependentsOf(key)]).filter((key) => !going.has(key)));
-    const candidates = [...keys].map((key) => ledger.get(key));
+    const contained = new Set([...(await findContents(context, wave, going)).values()].flat().map(({ key }) => key));
+    const reached = [...contained, ...wave.flatMap(({ key }) => [...ledger.dependentsOf(key)])];
+    const keys = new Set(reached.filter((key) => !going.has(key)));
+    const candidates = [...keys].flatMap((key) => ledger.tryGet(key) ?? []);
     for (const record of candidates) if (!examined.has(record.key)) examined.set(record.key, record);
     const verdicts = await Promise.all(
-      candidates.map((record) => !isBusy(record.key) && wouldBeReplaced(context, record, going)),
+      candidates.map(
+        (record) => !isBusy(record.key) && (contained.has(record.key) || wouldBeReplaced(context, record, going)),
+      ),
     );
     wave = candidates.filter((_, index) => verdicts[index]);
     for (const record of wave) {
@@ -97,12 +106,13 @@ async function wouldBeReplaced(
 }
 
 /** The deletes of a cascade. It throws if one of its members must not go, or could not come back. */
-export function planCascade(
-  { ledger }: PlanContext,
+export async function planCascade(
+  context: PlanContext,
   { root, members }: Cascade,
   reason: string | undefined,
   facts: RecordFacts,
-): DeletePlan {
+): Promise<DeletePlan> {
+  const { ledger } = context;
   const obstacles = members.flatMap((member) => obstacleTo(member, facts) ?? []);
   if (obstacles.length > 0) throw new PlinthError(obstacles.map((obstacle) => ({ severity: "error", ...obstacle })));
 
@@ -113,6 +123,7 @@ export function planCascade(
     toDelete,
     between: dependents.filter((key) => !keys.has(key)).map((key) => ledger.get(key)),
     beforeReplace: true,
+    spared: await findSharedObjects(context, toDelete, facts.going),
     describe: (record) => ({
       op: "delete-replaced",
       reason: record === root ? reason : cascadeReason(root),
@@ -135,6 +146,8 @@ function obstacleTo(member: ResourceRecord, facts: RecordFacts): { message: stri
     const { name } = parseUrn(member.urn);
     return refuse("is protected", `To allow it, remove \`protect\`, or run: plinth state unprotect ${name}`);
   }
+  if (member.kind === "external")
+    return refuse("is only read, so could not be made again", "Deploy without that resource first.");
   if (member.importId !== undefined && !isDeposed(member))
     return refuse(
       "could not be made again, since `import` says which object it is",
@@ -144,6 +157,9 @@ function obstacleTo(member: ResourceRecord, facts: RecordFacts): { message: stri
     return refuse("was being created when a run was interrupted", "Resolve that first: plinth state pending");
   if (!facts.isSelected(member)) return refuse("is not targeted", "Include it, or add --target-dependents.");
   if (!isDeposed(member) && facts.isFinished(member))
-    return refuse("could not be made again in this run", "Run it again after fixing any error above.");
+    return refuse(
+      "could not be made again in this run",
+      "If that one failed, fix the error above. Otherwise give it `dependsOn` on this one.",
+    );
   return undefined;
 }

@@ -4,19 +4,16 @@ import { describeUrn, parseUrn } from "../../model/urn.ts";
 import type { LedgerView } from "../../state/ledger.ts";
 import { holdsObject, isBeingCreated, isDeleted, isDeposed } from "../../state/lifecycle.ts";
 import { edgesOf, isInternalRecord, type RecordKey, type ResourceRecord } from "../../state/record.ts";
+import { groupBy } from "../../util/group.ts";
 import type { StepDescription } from "../report/reporter.ts";
+import { findContents } from "./containment.ts";
 import { planDeleteSteps } from "./delete-steps.ts";
 import type { PlanContext } from "./request.ts";
-import { findOtherNames } from "./shared-objects.ts";
+import { findSharedObjects } from "./shared-objects.ts";
 import type { DeletePlan } from "./step.ts";
 
 /** How many resources an error lists before it sums up the rest. */
 const LISTED = 20;
-
-export interface DeletionContext extends PlanContext {
-  /** The records as the run found them. */
-  readonly initial: ReadonlyMap<RecordKey, ResourceRecord>;
-}
 
 export interface Targets {
   includesRecord(record: ResourceRecord): boolean;
@@ -29,7 +26,7 @@ export interface Targets {
  * targeted one is still needed, it throws.
  */
 export async function planDeletions(
-  context: DeletionContext,
+  context: PlanContext,
   selection: Targets,
   unwanted: readonly ResourceRecord[],
 ): Promise<DeletePlan> {
@@ -37,7 +34,12 @@ export async function planDeletions(
   const selected = unwanted.filter(
     (record) => !isBeingCreated(record) && (selection.includesRecord(record) || isBookkeeping(record)),
   );
-  const holders = findHolders(ledger, new Set(selected.map(({ key }) => key)));
+  const going = new Set(selected.map(({ key }) => key));
+  const someStay = ledger
+    .all()
+    .some(({ key, kind, retainOnDelete }) => kind !== "component" && (!going.has(key) || retainOnDelete));
+  const contents = someStay ? await findContents(context, selected, going) : new Map<RecordKey, ResourceRecord[]>();
+  const holders = findHolders(ledger, going, contents);
   const held = selected.flatMap((record) => {
     const holder = holders.get(record.key);
     return holder && !isBookkeeping(record) ? [{ record, holder }] : [];
@@ -63,12 +65,15 @@ export async function planDeletions(
     ),
   ]);
   for (const { record, holder } of held.filter(({ record }) => holdsObject(record))) {
-    report.warn(
-      `${isDeposed(record) ? "its old copy" : "it"} is kept for now, because ${describeUrn(holder.urn)} still needs it`,
-      { urn: record.urn },
-    );
+    const why = contents.get(record.key)?.includes(holder) ? "would be deleted with it" : "still needs it";
+    const message = `${isDeposed(record) ? "its old copy" : "it"} is kept for now, because ${describeUrn(holder.urn)} ${why}`;
+    report.warn(message, { urn: record.urn });
   }
-  const spared = new Map(await findOtherNames(context, toDelete));
+  for (const container of toDelete) {
+    for (const { urn } of contents.get(container.key)?.filter(({ retainOnDelete }) => retainOnDelete) ?? [])
+      report.warn(`it has \`retainOnDelete\`, but is deleted along with ${describeUrn(container.urn)}`, { urn });
+  }
+  const spared = await findSharedObjects(context, toDelete);
   for (const record of toDelete) {
     const reason = deletionRules.termsFor(record)?.forgetBecause;
     if (reason) spared.set(record.key, reason);
@@ -82,11 +87,17 @@ function isBookkeeping(record: ResourceRecord): boolean {
   return isInternalRecord(record) || (isDeposed(record) && !holdsObject(record));
 }
 
-/** For each of `going` that has to stay, a remaining record that needs it, however indirectly. */
-function findHolders(ledger: LedgerView, going: ReadonlySet<RecordKey>): Map<RecordKey, ResourceRecord> {
+/** For each of `going` that has to stay, a remaining record that needs it or is inside it, however indirectly. */
+function findHolders(
+  ledger: LedgerView,
+  going: ReadonlySet<RecordKey>,
+  contents: ReadonlyMap<RecordKey, readonly ResourceRecord[]>,
+): Map<RecordKey, ResourceRecord> {
+  const containers = groupBy(contents.keys(), (container) => contents.get(container)?.map(({ key }) => key) ?? []);
   const holders = new Map<RecordKey, ResourceRecord>();
   const hold = (record: ResourceRecord, holder: ResourceRecord): void => {
-    for (const key of edgesOf(record)) if (going.has(key) && !holders.has(key)) holders.set(key, holder);
+    for (const key of edgesOf(record).concat(containers.get(record.key) ?? []))
+      if (going.has(key) && !holders.has(key)) holders.set(key, holder);
   };
   for (const record of going.size > 0 ? ledger.all() : []) if (!going.has(record.key)) hold(record, record);
   for (const [key, holder] of holders) hold(ledger.get(key), holder);

@@ -8,12 +8,12 @@ import { containsUnknown } from "../../model/value-walk.ts";
 import { holdsObject } from "../../state/lifecycle.ts";
 import { withValues } from "../../state/record-values.ts";
 import type { ProviderInstance } from "../providers/instance.ts";
-import { applyIgnoreChanges } from "./ignore-changes.ts";
 import {
   askForPlan,
   callOptions,
   checkReplaceable,
   declaredAs,
+  inputsAfterIgnoring,
   instanceFor,
   planRequest,
   type ResourceRequest,
@@ -89,7 +89,7 @@ async function matchProgram(
   state: ResourceState,
 ): Promise<ResourceState> {
   const { ignoreChanges = [] } = request.desired;
-  const inputs = applyIgnoreChanges(state.inputs, request.desired.inputs, ignoreChanges);
+  const inputs = await inputsAfterIgnoring(request, instance, state.inputs);
   const plan = await askForPlan(request, instance, planRequest(request, { prior: state, ignoreChanges, inputs }));
   const changes = plan.action === "none" ? [] : (plan.changes ?? diffProperties(state.inputs, plan.inputs));
   // What a preview cannot know yet may well match.

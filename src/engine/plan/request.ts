@@ -7,7 +7,7 @@ import type { Plan, PlanRequest } from "../../model/provider.ts";
 import type { Urn } from "../../model/urn.ts";
 import type { ValueMap } from "../../model/value.ts";
 import type { LedgerView } from "../../state/ledger.ts";
-import type { ResourceRecord } from "../../state/record.ts";
+import type { RecordKey, ResourceRecord } from "../../state/record.ts";
 import type { ProviderAccess } from "../providers/access.ts";
 import type { CallOptions, ProviderCalls } from "../providers/calls.ts";
 import type { ProviderInstance } from "../providers/instance.ts";
@@ -15,6 +15,7 @@ import type { Reporter } from "../report/reporter.ts";
 import type { Declaration } from "../resolve/declaration.ts";
 import type { DesiredRecord, Needs } from "../resolve/needs.ts";
 import type { DeletionRules } from "./deletion-rules.ts";
+import { applyIgnoreChanges } from "./ignore-changes.ts";
 import { plannedInputs } from "./planned-inputs.ts";
 import type { DeclaredAs } from "./step.ts";
 
@@ -22,6 +23,8 @@ import type { DeclaredAs } from "./step.ts";
 export interface PlanContext {
   readonly info: RunInfo;
   readonly ledger: LedgerView;
+  /** The records as the run found them. */
+  readonly initial: ReadonlyMap<RecordKey, ResourceRecord>;
   readonly providers: ProviderAccess;
   readonly calls: ProviderCalls;
   readonly report: Reporter;
@@ -65,6 +68,18 @@ export function askForPlan(request: ResourceRequest, instance: ProviderInstance,
   return request.context.calls.inSlot(() =>
     instance.call(callOptions(request), (provider, context) => provider.plan(asked, context)),
   );
+}
+
+/** The desired inputs, with what `stored` has at the paths in `ignoreChanges`. */
+export async function inputsAfterIgnoring(
+  { desired }: ResourceRequest,
+  instance: ProviderInstance,
+  stored: ValueMap,
+): Promise<ValueMap> {
+  const { urn, type, inputs, ignoreChanges } = desired;
+  if (!ignoreChanges) return inputs;
+  const isSet = await instance.ask({ urn }, async (provider) => provider.findSets?.(type));
+  return applyIgnoreChanges(stored, inputs, ignoreChanges, isSet);
 }
 
 export function instanceFor({ context, desired }: ResourceRequest): Promise<ProviderInstance> {

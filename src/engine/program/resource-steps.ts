@@ -53,6 +53,7 @@ export class ResourceSteps {
   readonly #context: RunContext;
   readonly #selection: Selection;
   readonly #locks = new RecordLocks();
+  readonly #going = new Set<RecordKey>();
   /** Why this run deleted each object ahead of its own resource's step. */
   readonly #deletedBecause: Map<RecordKey | undefined, string | undefined>;
 
@@ -149,17 +150,22 @@ export class ResourceSteps {
       if (busy.length > 0 || !isUpToDate(context, cascade)) continue;
 
       const keys = cascade.members.map(({ key }) => key);
-      const deleteFirst = planCascade(context, cascade, step.reason, this.#recordFacts);
-      return locks.holding(keys, () =>
-        runStep(context, { ...step, deleteFirst }).finally(() => {
+      return locks.holding(keys, async () => {
+        for (const key of [root.key, ...keys]) this.#going.add(key);
+        try {
+          const deleteFirst = await planCascade(context, cascade, step.reason, this.#recordFacts);
+          return await runStep(context, { ...step, deleteFirst });
+        } finally {
+          for (const key of [root.key, ...keys]) this.#going.delete(key);
           for (const key of keys)
             if (isDeleted(context.ledger.get(key))) this.#deletedBecause.set(key, cascadeReason(root));
-        }),
-      );
+        }
+      });
     }
   }
 
   readonly #recordFacts: RecordFacts = {
+    going: this.#going,
     isSelected: (record) => this.#selection.includesRecord(record),
     isFinished: ({ key }) => {
       const claimant = this.claims.claimantOf(key);

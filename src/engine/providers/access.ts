@@ -101,6 +101,14 @@ export class ProviderAccess {
     );
   }
 
+  /** Whether the objects of two records are in different places. */
+  async areApart(record: ResourceRecord, other: ResourceRecord): Promise<boolean> {
+    if (record.provider === other.provider) return false;
+    const instance = await this.reaching(other);
+    const move = await this.compare(this.#context.ledger.get(record.provider), instance);
+    return move === "different" || (move === "unsure" && !(await this.sees(instance, record)));
+  }
+
   async #trusts(instance: ProviderInstance, record: ResourceRecord): Promise<boolean> {
     if (this.onChange === "keep") return true;
     return record.id !== undefined && this.sees(instance, record).catch(() => false);

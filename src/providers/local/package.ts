@@ -4,5 +4,5 @@ import { packageFromDefinition } from "../module/package.ts";
 import { local } from "./definition.ts";
 
 export function localPackage(host: PackageHost): ProviderPackage {
-  return packageFromDefinition(local, host, { implementation: "builtin" });
+  return { ...packageFromDefinition(local, host, { implementation: "builtin" }), handlesTakeovers: true };
 }

@@ -53,8 +53,7 @@ export async function planResource(
       inputs = { ...adoptInputs(amendment.inputs, inputs, call), ...repeatedInputs(resource, inputs) };
       changes = changesOf(resource, prior, inputs);
     }
-    if (prior && amendment.changes)
-      changes = amendment.changes.map((change) => markChange(change, inputs, prior, call));
+    if (amendment.changes) changes = amendment.changes.map((change) => markChange(change, inputs, prior, call));
   }
 
   const action = actionOf(resource, prior, changes, amendment.action);
@@ -134,8 +133,15 @@ export function adoptInputs(returned: unknown, model: ValueMap, call: Call): Val
   return call.guard.mark(copySecretMarks(imported, model));
 }
 
-function markChange(change: PropertyChange, inputs: ValueMap, prior: PriorState, call: Call): PropertyChange {
-  const secret = [inputs, prior.inputs, prior.outputs].some((map) => containsSecret(valueAt(map, change.path) ?? null));
+function markChange(
+  change: PropertyChange,
+  inputs: ValueMap,
+  prior: PriorState | undefined,
+  call: Call,
+): PropertyChange {
+  const secret = [inputs, prior?.inputs, prior?.outputs].some((map) =>
+    containsSecret(valueAt(map, change.path) ?? null),
+  );
   const mark = (side: Value | undefined): Value | undefined => {
     if (side === undefined) return undefined;
     const value = importValue(side);

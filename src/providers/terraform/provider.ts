@@ -1,4 +1,5 @@
 import { PlinthError } from "../../model/diagnostic.ts";
+import type { PropertyPath } from "../../model/property-path.ts";
 import type {
   CallContext,
   CallRequest,
@@ -26,6 +27,7 @@ import { applyNative, deleteNative, importNative, readNative } from "./native/re
 import { checkNativeSettings, configureNative, storedSettings } from "./native/settings.ts";
 import { type Adopted, adopt, type ForeignObject } from "./resource/adopt.ts";
 import { applyResource, deleteResource } from "./resource/apply.ts";
+import { propertyType } from "./resource/ignored.ts";
 import { checkIgnored } from "./resource/misspelt-ignores.ts";
 import { planResource } from "./resource/plan.ts";
 import { PreviewedPlans } from "./resource/previewed-plans.ts";
@@ -104,6 +106,13 @@ export class TerraformProvider implements Provider {
     const native = parseTerraformToken(token);
     if (!native) return inputs;
     return storableInputs((await this.#connection.catalog()).native.find("managed", native.type).type, inputs);
+  }
+
+  async findSets(type: string): Promise<(path: PropertyPath) => boolean> {
+    // Terraform's own `ignore_changes` cannot lead into a set.
+    if (parseTerraformToken(type)) return () => false;
+    const member = (await this.#connection.catalog()).resources.find(type);
+    return (path) => propertyType(member.type, path)?.kind === "set";
   }
 
   async apply(request: PlanRequest, plan: Plan, context: CallContext): Promise<ResourceState> {

@@ -83,6 +83,7 @@ export type Proposal<I, O> = Proposed<I> & {
 export interface Amendment<I, O> {
   /** By default it follows from `changes`. Not used for a create. */
   readonly action?: "none" | "update" | "replace";
+  /** For a create, only if it takes over an existing object: how that changes. */
   readonly changes?: readonly PropertyChange[];
   /** The inputs to store and to apply. Those declared `alsoOutput` stay as they are. */
   readonly inputs?: ForeseenProperties<Values<I>>;

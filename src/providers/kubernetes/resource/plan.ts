@@ -1,9 +1,10 @@
 import { diffProperties, type PropertyChange } from "../../../model/diff.ts";
-import { isUnknown, UNKNOWN, type Value, type ValueMap } from "../../../model/value.ts";
+import { isUnknown, secretOf, UNKNOWN, type Value, type ValueMap } from "../../../model/value.ts";
 import { containsUnknown } from "../../../model/value-walk.ts";
 import { isRefusal, lacksPrerequisite } from "../cluster/api-error.ts";
-import { addressOf, at, CRD, groupKind, idOf, type Kind, kindDefinedBy, kindOf } from "../object.ts";
+import { addressOf, at, CRD, groupKind, idOf, type Kind, kindDefinedBy, kindOf, mapAt, without } from "../object.ts";
 import { isBuiltIn } from "../scope.ts";
+import { LAST_APPLIED } from "./annotations.ts";
 import { desiredObject } from "./desired.ts";
 import { foreseenOutputs } from "./foresight.ts";
 import { keepingIgnored } from "./ignored.ts";
@@ -99,7 +100,7 @@ async function planCreation(desired: ValueMap, replacing: string | undefined, co
   if (!application) return {};
   const address = addressOf(desired);
   try {
-    if (mayTakeOver(desired, context) && replacing === undefined) return { tried: await apply(application, context) };
+    if (mayTakeOver(desired, context) && replacing === undefined) return await planTakeover(application, context);
     const tried = await applyIfAbsent(application, context);
     if (tried) return { tried };
     // An ID that holds a secret's text is masked, and cannot be compared.
@@ -110,6 +111,28 @@ async function planCreation(desired: ValueMap, replacing: string | undefined, co
     if (!cannotBeTried(error)) throw error;
   }
   return {};
+}
+
+/** If the object exists, says what applying over it would change. */
+async function planTakeover(application: Application, context: Context): Promise<Verdict> {
+  const { cluster, object } = application;
+  const [live, tried] = await Promise.all([cluster.get(addressOf(object)), apply(application, context)]);
+  if (!live || at(live, "metadata.deletionTimestamp")) return { tried };
+  const changes = diffProperties(contentOf(live), contentOf(tried));
+  const hide = (side: Value | undefined): Value | undefined => (side === undefined ? side : secretOf(side));
+  const hidden = changes.map((change) =>
+    kindOf(object) === "Secret" && change.path[0] === "data"
+      ? { ...change, before: hide(change.before), after: hide(change.after) }
+      : change,
+  );
+  return { tried, ...(hidden.length > 0 && { changes: hidden }) };
+}
+
+/** An object without the server's bookkeeping, and without kubectl's copy of it, which may hold a Secret's data. */
+function contentOf(object: ValueMap): ValueMap {
+  const metadata = without(mapAt(object, "metadata"), "managedFields", "resourceVersion", "generation");
+  const annotations = without(mapAt(metadata, "annotations"), LAST_APPLIED);
+  return { ...without(object, "status"), metadata: { ...metadata, annotations } };
 }
 
 async function isLeaving({ cluster, object }: Application): Promise<boolean> {

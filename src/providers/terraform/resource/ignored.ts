@@ -1,6 +1,6 @@
-import { parsePathPattern, WILDCARD } from "../../../model/property-path.ts";
+import { type PropertyPath, parsePathPattern, WILDCARD } from "../../../model/property-path.ts";
 import { isMap, own, type Value, type ValueMap } from "../../../model/value.ts";
-import type { Field, ObjectType } from "../../../protocols/terraform/type.ts";
+import { type Field, isCollection, type ObjectType, shownType, type Type } from "../../../protocols/terraform/type.ts";
 import { toConfig } from "../values/config.ts";
 import { toProperty } from "../values/properties.ts";
 
@@ -41,4 +41,12 @@ function keepKey(wanted: Value, actual: Value, key: string): Value {
   if (!isMap(wanted)) return wanted === null && item !== undefined ? { [key]: item } : wanted;
   const { [key]: _, ...others } = wanted;
   return item === undefined ? others : { ...others, [key]: item };
+}
+
+/** The type of what a program has at a path. */
+export function propertyType(root: Type, path: PropertyPath): Type | undefined {
+  return path.reduce<Type | undefined>((type, step) => {
+    const field = type?.kind === "object" ? type.byName.get(String(step)) : undefined;
+    return field ? shownType(field) : type && isCollection(type) ? type.element : undefined;
+  }, root);
 }
