@@ -37,6 +37,7 @@ export type {
   ConfigInputs,
   ConfigKeyOptions,
   DestroyOptions,
+  ExportOptions,
   HostOptions,
   ImportOptions,
   InlineOptions,
@@ -54,7 +55,14 @@ export type {
   ValidateOptions,
   VariableRequest,
 } from "../stack/options.ts";
-export { type ImportResult, RunError, type RunFailure, type RunResult, type StoredResource } from "../stack/results.ts";
+export {
+  type ImportResult,
+  RunError,
+  type RunFailure,
+  type RunResult,
+  type StoredResource,
+  type TerraformPlanResult,
+} from "../stack/results.ts";
 export type { HistoryEntry } from "../state/backends/backend.ts";
 export { type About, about, type ListedPackage } from "./about.ts";
 export {

@@ -10,6 +10,7 @@ import { StackConfig } from "../stack/config.ts";
 import { operate } from "../stack/operation.ts";
 import type {
   DestroyOptions,
+  ExportOptions,
   ImportOptions,
   InlineOptions,
   LockOptions,
@@ -21,7 +22,7 @@ import type {
   SecretsProvider,
   UpOptions,
 } from "../stack/options.ts";
-import type { ImportResult, RunResult, StoredResource } from "../stack/results.ts";
+import type { ImportResult, RunResult, StoredResource, TerraformPlanResult } from "../stack/results.ts";
 import { Runner } from "../stack/runner.ts";
 import type { LaunchedProgram, LaunchRequest } from "../stack/runtimes/table.ts";
 import type { StackStorage } from "../stack/storage.ts";
@@ -85,6 +86,18 @@ export class Stack {
     return result;
   }
 
+  /** A preview, with the JSON that `tofu show -json PLAN` would print for it. Secrets are masked unless `showSecrets`. */
+  async previewAsTerraformJson(options: Omit<PreviewOptions, "savePlan"> = {}): Promise<TerraformPlanResult> {
+    checkOptions(
+      options,
+      OPTION_NAMES.preview.filter((name) => name !== "savePlan"),
+    );
+    const task = await this.#update({ ...options, previewOnly: true });
+    const outcome = await operate(this.#storage, task, { ...options, previewOnly: true });
+    const { formatPlanJson } = await import("../importers/terraform/plan-json/index.ts");
+    return { ...outcome.result, json: await formatPlanJson(this.#storage, task.program, outcome, options.showSecrets) };
+  }
+
   /** Previews, then makes the changes. It deletes and replaces nothing that the preview did not show. */
   async up(options: UpOptions = {}): Promise<RunResult> {
     checkOptions(options, OPTION_NAMES.up);
@@ -129,7 +142,7 @@ export class Stack {
     checkOptions(options, OPTION_NAMES.explain);
     const task = { operation: "update", program: await this.#program(options) } as const;
     return Runner.with(this.#storage, task, options, async (runner) => {
-      const run = await runner.run({ records: (await this.#storage.state.read({ secrets: "open" })).records });
+      const run = await runner.run({ records: (await this.#storage.stateToPreview(task.program)).records });
       const chosen = new Selector(selector);
       // A failed preview is often why the question is asked, so it matters only if it kept the resource from being seen.
       if (run.summary.status === "cancelled" || chosen.tryFind(run.explanations.keys()).length === 0) runner.check(run);
@@ -161,13 +174,17 @@ export class Stack {
     );
   }
 
-  /** The state, or an earlier `version` of it, as JSON text in Pulumi's deployment format. */
-  async export(options: RevealOptions & { readonly version?: number } = {}): Promise<string> {
-    checkOptions(options, ["showSecrets", "version"]);
+  /** The state, or an earlier `version` of it, as JSON text: in Pulumi's deployment format, or as a Terraform state. */
+  async export(options: ExportOptions = {}): Promise<string> {
+    checkOptions(options, ["showSecrets", "version", "format"]);
+    const { format = "pulumi" } = options;
+    if (format !== "pulumi" && format !== "tfstate") throw new PlinthError('`format` must be "pulumi" or "tfstate"');
     const { state, keyring } = this.#storage;
     const { version, showSecrets } = options;
     const how = { secrets: "open" } as const;
     const stored = await (version === undefined ? state.read(how) : state.readVersion(version, how));
+    if (format === "tfstate")
+      return (await import("../importers/terraform/export.ts")).exportStateFile(this.#storage, stored, showSecrets);
     const { exportDeployment } = await import("../importers/pulumi/export.ts");
     const secrets = stored.secrets ?? (await this.#storage.configKeySettings());
     const { notify } = this.#storage.workspace.context;

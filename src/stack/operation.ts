@@ -30,10 +30,10 @@ export async function operate(storage: StackStorage, task: Task, options: AnyOpt
 function previewAndApply(storage: StackStorage, task: Task, options: AnyOptions): Promise<Outcome> {
   return Runner.with(storage, task, options, async (runner) => {
     if (options.previewOnly) {
-      const state = await storage.state.read({ secrets: "open" });
+      const state = await storage.stateToPreview(task.program);
       return preview(runner, state, await savedApproval(storage, state, options));
     }
-    const request = { lockTimeoutMs: options.lockTimeoutMs, signal: runner.stopSignal };
+    const request = { lockTimeoutMs: options.lockTimeoutMs, signal: runner.stopSignal, program: task.program };
     return storage.write(task.operation, request, async (writer) => {
       const saved = await savedApproval(storage, writer.state, options);
       const skipsPreview = options.skipPreview && !(task.operation === "update" && task.program.plansAhead);

@@ -119,6 +119,13 @@ interface DeployOptions extends Targeting {
   readonly retryPending?: boolean;
 }
 
+export interface ExportOptions extends RevealOptions {
+  /** An earlier state, from the history. */
+  readonly version?: number;
+  /** `tfstate` is for the stack of a Terraform configuration, and needs `showSecrets` if the state holds any. */
+  readonly format?: "pulumi" | "tfstate";
+}
+
 export interface PreviewOptions extends RunOptions, DeployOptions {
   readonly expectNoChanges?: boolean;
   /** Write the plan to this file, for `up`. Its secrets are encrypted. */

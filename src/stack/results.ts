@@ -16,6 +16,10 @@ export interface ImportResult extends RunResult {
   readonly code: string;
 }
 
+export interface TerraformPlanResult extends RunResult {
+  readonly json: string;
+}
+
 /** `declined`: `confirm` said no. `changes`: `expectNoChanges` was set, and the run itself went well. */
 export type RunFailure = "failed" | "cancelled" | "declined" | "changes";
 

@@ -2,12 +2,15 @@ import { createHash } from "node:crypto";
 import { basename, join } from "node:path";
 import { createExclusively } from "../host/files.ts";
 import { PlinthError } from "../model/diagnostic.ts";
+import type { Program } from "../model/monitor.ts";
 import type { Value } from "../model/value.ts";
 import { withFallbacks } from "../project/config-schema.ts";
 import type { ProjectSettings } from "../project/project-file.ts";
 import { StackFile } from "../project/stack-file.ts";
+import { isTerraformProject } from "../project/terraform-folder.ts";
 import type { Backend } from "../state/backends/backend.ts";
 import { MEMORY_URL } from "../state/backends/memory.ts";
+import type { State } from "../state/load.ts";
 import { describeHolder } from "../state/locking.ts";
 import type { Keyring, SecretsSettings } from "../state/secrets/keyring.ts";
 import { StackState, type WriteOptions } from "../state/stack-state.ts";
@@ -18,7 +21,13 @@ import { keySettingsOf, openEntry } from "./config-secrets.ts";
 import type { ConfigInputs, LockOptions } from "./options.ts";
 import type { Workspace } from "./workspace.ts";
 
-export type WriteRequest = LockOptions & Pick<WriteOptions, "signal" | "replaceDamaged">;
+export type WriteRequest = LockOptions &
+  Pick<WriteOptions, "signal" | "replaceDamaged"> & {
+    /** It brings in another state, whole. Terraform's own is then no obstacle. */
+    readonly replacesState?: boolean;
+    /** What is about to run, if anything. */
+    readonly program?: Program;
+  };
 
 /** Everything that is stored for one stack: its state, its config file and its key. */
 export class StackStorage {
@@ -79,14 +88,29 @@ export class StackStorage {
 
   /** Runs `work` as the stack's only writer. */
   async write<T>(operation: string, request: WriteRequest, work: (writer: StateWriter) => Promise<T>): Promise<T> {
+    const guard = request.replacesState ? undefined : await this.#terraformGuard();
+    // A refusal must leave nothing behind, not even an empty stack.
+    const isCheckedEarly = guard !== undefined && this.#unmade;
+    if (isCheckedEarly) await guard.checkMayWrite(this, await this.state.read({ secrets: "sealed" }), request.program);
     await this.#makeIfNew();
     return this.state.write(await this.writeOptions(operation, request), async (writer) => {
+      if (!isCheckedEarly) await guard?.checkMayWrite(this, writer.state, request.program);
       try {
         return await work(writer);
       } finally {
         await this.warnOfLocalKey(writer.state.secrets);
       }
     });
+  }
+
+  /** What a preview starts from. In a Terraform project with no state of Plinth's, that is Terraform's own. */
+  async stateToPreview(program: Program | undefined): Promise<State> {
+    const state = await this.state.read({ secrets: "open" });
+    return (await this.#terraformGuard())?.stateToPreview(this, state, program) ?? state;
+  }
+
+  async #terraformGuard(): Promise<typeof import("./terraform-state/guard.ts") | undefined> {
+    return isTerraformProject(this.project) ? import("./terraform-state/guard.ts") : undefined;
   }
 
   async writeOptions(operation: string, request: WriteRequest): Promise<WriteOptions> {

@@ -62,6 +62,14 @@ export class Workspace {
     return this.substitutes.config === undefined;
   }
 
+  /** Somebody has said where the state goes. If not, it is in the project's own folder. */
+  get hasChosenBackend(): boolean {
+    const { environment, project } = this.context;
+    return Boolean(
+      this.substitutes.backend || this.#host.backendUrl || environment.PLINTH_BACKEND_URL || project.backendUrl,
+    );
+  }
+
   async backend(): Promise<Backend> {
     if (this.substitutes.backend) return this.substitutes.backend;
     this.#backend ??= openBackend(this.#host.backendUrl, this.context);

@@ -1,7 +1,10 @@
 import { resolve } from "node:path";
 import { type Command, Option } from "commander";
-import type { RunOptions } from "../../api/index.ts";
+import type { RunOptions, TerraformPlanResult } from "../../api/index.ts";
+import { PlinthError } from "../../model/diagnostic.ts";
 import { action, withExamples } from "../define.ts";
+import { safeJson } from "../display/json-text.ts";
+import { EXIT_CODES, Exit } from "../exit.ts";
 import {
   addDeployFlags,
   addRunFlags,
@@ -16,7 +19,7 @@ import type { Session } from "../session.ts";
 interface Flags extends RunFlags, DeployFlags {
   readonly expectNoChanges?: boolean;
   readonly savePlan?: string;
-  readonly format?: "text" | "markdown";
+  readonly format?: "text" | "markdown" | "terraform-json";
   readonly html?: string;
 }
 
@@ -26,8 +29,11 @@ export function define(command: Command, session: Session): void {
     .option("--save-plan <file>", "write the plan, for `up --plan`")
     .optionsGroup("Output:")
     .addOption(
-      new Option("--format <format>", "`markdown` prints a pull-request comment")
-        .choices(["text", "markdown"])
+      new Option(
+        "--format <format>",
+        "`markdown` prints a pull-request comment, `terraform-json` a plan for policy tools",
+      )
+        .choices(["text", "markdown", "terraform-json"])
         .conflicts("json"),
     )
     .option("--html <file>", "also write the plan as a page for a browser")
@@ -37,9 +43,12 @@ export function define(command: Command, session: Session): void {
     "plinth preview --diff",
     "plinth preview --stack prod --save-plan plan.json",
     "plinth preview --format markdown --html plan.html > comment.md",
+    "plinth preview --format terraform-json | conftest test -",
   ]);
 
-  action<Flags>(command, async (flags) => {
+  action<Flags>(command, async ({ format, ...rest }) => {
+    if (format === "terraform-json") return printTerraformJson(session, rest);
+    const flags = { ...rest, format };
     const reports =
       flags.format === "markdown" || flags.html !== undefined ? await import("../report/index.ts") : undefined;
     reports?.checkReportFlags(session, flags);
@@ -54,4 +63,15 @@ export function define(command: Command, session: Session): void {
       message: `The plan is in ${flags.savePlan}. To make exactly these changes, give it to \`plinth up --plan\`.`,
     });
   });
+}
+
+async function printTerraformJson(session: Session, flags: Omit<Flags, "format">): Promise<void> {
+  const other = flags.html !== undefined ? "--html" : flags.savePlan !== undefined ? "--save-plan" : undefined;
+  if (other) throw new PlinthError(`${other} cannot be used with --format terraform-json`);
+  const [{ messagesOnly }, stack] = [await import("../report/index.ts"), await session.openStack(flags.stack)];
+  const preview = (options: RunOptions): Promise<TerraformPlanResult> =>
+    stack.previewAsTerraformJson({ ...options, ...deploying(flags) });
+  const { json, changed } = await showRuns(session, flags, preview, messagesOnly(session, flags));
+  session.out.write(`${safeJson(json.trimEnd())}\n`);
+  if (changed && flags.expectNoChanges) throw new Exit(EXIT_CODES.changes);
 }

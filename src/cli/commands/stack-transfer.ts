@@ -13,19 +13,27 @@ interface ExportFlags extends StackFlag {
   readonly file?: string;
   readonly version?: number;
   readonly showSecrets?: boolean;
+  readonly format?: "pulumi" | "tfstate";
 }
 
 export function defineExport(stack: Command, session: Session): void {
-  const command = subcommand(stack, "export", "print the state in Pulumi's deployment format", [
+  const command = subcommand(stack, "export", "print the state, for Plinth, Pulumi or Terraform", [
     "plinth stack export --file state.json",
     "plinth stack export | pulumi stack import",
+    "plinth stack export --format tfstate --show-secrets | tofu state push -",
   ])
+    .addOption(
+      new Option("--format <format>", "Pulumi's deployment format (the default), or a Terraform state").choices([
+        "pulumi",
+        "tfstate",
+      ]),
+    )
     .option("--file <file>", "write it to this file")
     .option("--version <number>", "an earlier state, from `stack history`", positiveInteger)
     .addOption(showSecretsOption());
 
-  action<ExportFlags>(command, async ({ stack: name, file, version, showSecrets }) => {
-    const deployment = await (await session.openStack(name)).export({ version, showSecrets });
+  action<ExportFlags>(command, async ({ stack: name, file, version, showSecrets, format }) => {
+    const deployment = await (await session.openStack(name)).export({ version, showSecrets, format });
     const text = `${safeJson(deployment.trimEnd())}\n`;
     if (file === undefined || file === "-") return session.out.write(text);
     try {
@@ -38,7 +46,7 @@ export function defineExport(stack: Command, session: Session): void {
 
 interface ImportFlags extends StackFlag {
   readonly file?: string;
-  readonly fromTerraform?: string;
+  readonly fromTerraform?: string | true;
   readonly force?: boolean;
 }
 
@@ -46,21 +54,24 @@ export function defineImport(stack: Command, session: Session): void {
   const command = subcommand(stack, "import", "replace the state with an export of Plinth's or Pulumi's", [
     "plinth stack import --file state.json",
     "pulumi stack export | plinth stack import",
+    "plinth stack import --from-terraform",
     "plinth stack import --from-terraform terraform.tfstate",
   ])
     .option("--file <file>", "read it from this file, not from standard input")
     .addOption(
-      new Option("--from-terraform <file>", "adopt a Terraform or OpenTofu state, and write its program").conflicts(
-        "file",
-      ),
+      new Option(
+        "--from-terraform [file]",
+        "adopt a Terraform or OpenTofu state; outside a Terraform project, write its program too",
+      ).conflicts("file"),
     )
     .option(
       "-f, --force",
-      "even if it is from another stack or project, the state is damaged, or a program is in the way",
+      "even if it is from another stack or project, the state is damaged, or a program or state is in the way",
     );
 
   action<ImportFlags>(command, async ({ stack: name, file, fromTerraform, force }) => {
-    if (fromTerraform !== undefined) return importTerraform(session, { file: fromTerraform, stack: name, force });
+    if (fromTerraform !== undefined)
+      return importTerraform(session, { file: fromTerraform === true ? undefined : fromTerraform, stack: name, force });
     const project = await session.openProject();
     if (file === undefined && session.stdin.isTTY) {
       throw new PlinthError("there is nothing to import", { hint: "Pipe an export in, or name one with --file." });
@@ -72,10 +83,16 @@ export function defineImport(stack: Command, session: Session): void {
 
 async function importTerraform(session: Session, options: TerraformImportOptions): Promise<void> {
   const { importTerraformState } = await import("../../api/index.ts");
-  const { stack, program, resources } = await importTerraformState({ ...session.projectOptions, ...options });
-  session.say(
-    `Imported ${plural(resources, "resource")} into stack ${stack}, and wrote ${relative(session.cwd, program)}.`,
-  );
+  const { stack, program, wroteProgram, backend, resources } = await importTerraformState({
+    ...session.projectOptions,
+    ...options,
+  });
+  const imported = `Imported ${plural(resources, "resource")} into stack ${stack}`;
+  if (wroteProgram) session.say(`${imported}, and wrote ${relative(session.cwd, program)}.`);
+  else {
+    session.say(`${imported}. Its state is now in ${backend}.`);
+    session.say("Terraform's state was left as it is. If it changes, Plinth stops until you choose between the two.");
+  }
   session.say("Check it with: plinth preview");
 }
 

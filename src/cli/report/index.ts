@@ -69,8 +69,8 @@ async function writeReports(session: Session, flags: ReportFlags, plan: Plan): P
   session.notice({ severity: "info", message: `The page is in ${flags.html}.` });
 }
 
-/** Leaves standard output to the comment. */
-function messagesOnly({ err, cwd }: Session, { debug }: ReportFlags): Display {
+/** Leaves standard output to the report. */
+export function messagesOnly({ err, cwd }: Session, { debug }: ReportFlags): Display {
   const notice: Display["notice"] = (diagnostic) => err.lines(diagnosticLines(diagnostic, err.style(cwd)));
   return {
     event(event): void {

@@ -33,7 +33,7 @@ export async function importInto(
   const records = foreign ? moveToStack(imported.records, name, project) : imported.records;
 
   const storage = await StackStorage.at(workspace, name, { makeOnFirstUse: true, keyring });
-  await storage.write("stack import", { lockTimeoutMs, replaceDamaged: force }, async (writer) => {
+  await storage.write("stack import", { lockTimeoutMs, replaceDamaged: force, replacesState: true }, async (writer) => {
     warnOfUntracked(workspace, writer.state.records, records, writer.state.version);
     const secrets = writer.state.secrets ?? (await storage.configKeySettings()) ?? imported.secrets;
     await writer.commit(records, { kind: "stack-import", result: "succeeded" }, secrets);

@@ -19,7 +19,7 @@ import { readStoredObjects } from "./stored-objects.ts";
 
 export async function importFromTerraform(
   workspace: Workspace,
-  { file, stack, force = false, lockTimeoutMs }: TerraformImportOptions,
+  { file, stack, force = false, lockTimeoutMs }: TerraformImportOptions & { readonly file: string },
 ): Promise<TerraformImport> {
   const { project, notify } = workspace.context;
   const bytes = await readFile(file).catch((error: unknown) => {
@@ -60,7 +60,8 @@ export async function importFromTerraform(
     const secrets = writer.state.secrets ?? (await storage.configKeySettings());
     await writer.commit(records, { kind: "stack-import", result: "succeeded" }, secrets);
   });
-  return { stack: storage.name, program: target.path, resources: objects.length };
+  const backend = (await workspace.backend()).url;
+  return { stack: storage.name, program: target.path, wroteProgram: true, backend, resources: objects.length };
 }
 
 async function programFile(project: ProjectSettings, force: boolean): Promise<{ path: string; inUse: boolean }> {

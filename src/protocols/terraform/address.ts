@@ -53,6 +53,11 @@ export function formatResourceAddress(address: ResourceAddress): string {
   return address.module.length === 0 ? local : `${formatModuleAddress(address.module)}.${local}`;
 }
 
+/** A block in every instance of its module, which is how a state names dependencies: `module.a.aws_vpc.main`. */
+export function blockWithoutKeys(address: ResourceAddress): string {
+  return [...address.module.map(({ name }) => `module.${name}`), blockAddress(address)].join(".");
+}
+
 export function formatAddress(address: Address): string {
   return address.kind === "module" ? formatModuleAddress(address.module) : formatResourceAddress(address);
 }

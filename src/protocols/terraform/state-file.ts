@@ -1,6 +1,15 @@
 // Version 4 of the state files of Terraform and OpenTofu.
 import { PlinthError } from "../../model/diagnostic.ts";
 import { isList, isMap, MAX_VALUE_DEPTH, own, type Value, type ValueMap } from "../../model/value.ts";
+import {
+  formatModuleAddress,
+  formatProviderAddress,
+  formatResourceAddress,
+  type ProviderConfigAddress,
+  type ResourceAddress,
+  tryParseAddress,
+  tryParseProviderAddress,
+} from "./address.ts";
 import { parseType } from "./schema.ts";
 import type { Dynamic } from "./type.ts";
 import { fromStatePath, type SensitivePath, toStatePath } from "./values/sensitive.ts";
@@ -20,12 +29,8 @@ export type StateOutput = Dynamic & { readonly sensitive: boolean };
 
 /** One object of a managed resource. */
 export interface StateInstance {
-  /** `module.net["a"]`, or empty in the root module. */
-  readonly module: string;
-  readonly type: string;
-  readonly name: string;
-  readonly key: string | number | undefined;
-  readonly provider: ProviderAddress;
+  readonly address: ResourceAddress;
+  readonly provider: ProviderConfigAddress;
   readonly schemaVersion: number;
   readonly attributes: ValueMap;
   readonly sensitive: readonly SensitivePath[];
@@ -38,25 +43,7 @@ export interface StateInstance {
   readonly createBeforeDestroy: boolean;
 }
 
-/** `module.net.provider["registry.opentofu.org/hashicorp/aws"].west["a"]` */
-export interface ProviderAddress {
-  readonly module: string;
-  readonly source: string;
-  readonly alias: string | undefined;
-  readonly key: string | undefined;
-}
-
-const PROVIDER = /^(?:(module\..*?)\.)?provider\["([^"]+)"\](?:\.([^[]+)(?:\[(".*")\])?)?$/s;
 const PULL = "Get one with `tofu state pull` or `terraform state pull`.";
-
-export function addressOf({
-  module,
-  type,
-  name,
-  key,
-}: Pick<StateInstance, "module" | "type" | "name" | "key">): string {
-  return `${module && `${module}.`}${type}.${name}${key === undefined ? "" : `[${JSON.stringify(key)}]`}`;
-}
 
 export function parseStateFile(text: string, file: string): StateFile {
   try {
@@ -107,16 +94,17 @@ function readInstance(resource: ValueMap, instance: ValueMap): StateInstance {
   }
   const { index_key, attributes, schema_version: schemaVersion = 0, sensitive_attributes: sensitive } = instance;
   const key = typeof index_key === "string" || typeof index_key === "number" ? index_key : undefined;
-  const address = addressOf({ module, type, name, key });
+  const above = module === "" ? { kind: "module", module: [] } : tryParseAddress(module);
+  if (above?.kind !== "module") throw damaged(`${JSON.stringify(module)} is not the address of a module`);
+  const address = { module: above.module, mode: "managed", type, name, key } as const;
+  const provider = tryParseProviderAddress(String(instance.provider ?? resource.provider));
+  if (!provider) throw damaged(`${formatResourceAddress(address)} names no provider`);
   if (!isMap(attributes) || typeof schemaVersion !== "number") {
-    throw damaged(`${address} has no attributes, or has them as Terraform 0.11 wrote them`);
+    throw damaged(`${formatResourceAddress(address)} has no attributes, or has them as Terraform 0.11 wrote them`);
   }
   return {
-    module,
-    type,
-    name,
-    key,
-    provider: readProvider(instance.provider ?? resource.provider, address),
+    address,
+    provider,
     schemaVersion,
     attributes,
     sensitive: isList(sensitive) ? sensitive.map(fromStatePath).filter((path) => path.length > 0) : [],
@@ -126,16 +114,6 @@ function readInstance(resource: ValueMap, instance: ValueMap): StateInstance {
     deposed: instance.deposed ? String(instance.deposed) : undefined,
     createBeforeDestroy: instance.create_before_destroy === true,
   };
-}
-
-function readProvider(text: Value | undefined, address: string): ProviderAddress {
-  const [, module = "", source, alias, key] = PROVIDER.exec(String(text)) ?? [];
-  if (!source) throw damaged(`${address} names no provider`);
-  try {
-    return { module, source, alias, key: key === undefined ? undefined : JSON.parse(key) };
-  } catch {
-    throw damaged(`the key of the provider of ${address} is not a string`);
-  }
 }
 
 function readOutput(output: Value, name: string): StateOutput {
@@ -162,7 +140,7 @@ const WRITTEN_BY = "1.0.0";
 export function formatStateFile({ lineage, serial, instances, outputs }: StateFile): string {
   const blocks = new Map<string, StateInstance[]>();
   for (const instance of instances) {
-    const address = addressOf({ ...instance, key: undefined });
+    const address = formatResourceAddress({ ...instance.address, key: undefined });
     if (blocks.get(address)?.push(instance) === undefined) blocks.set(address, [instance]);
   }
   const written = Object.entries(outputs).map(([name, { value, type, sensitive }]) => [
@@ -175,26 +153,27 @@ export function formatStateFile({ lineage, serial, instances, outputs }: StateFi
 }
 
 function writeResource(instances: readonly StateInstance[]): ValueMap {
-  const [{ module, type, name, provider }] = instances as [StateInstance];
+  const [{ address, provider }] = instances as [StateInstance];
+  const { module, type, name } = address;
   // OpenTofu names a provider that has `for_each` on each instance, and any other on the resource.
   const isPerInstance = instances.some((instance) => instance.provider.key !== undefined);
   return {
-    ...(module && { module }),
+    ...(module.length > 0 && { module: formatModuleAddress(module) }),
     mode: "managed",
     type,
     name,
-    ...(!isPerInstance && { provider: formatProvider(provider) }),
+    ...(!isPerInstance && { provider: formatProviderAddress(provider) }),
     instances: instances.map((instance) => writeInstance(instance, isPerInstance)),
   };
 }
 
 function writeInstance(instance: StateInstance, withProvider: boolean): ValueMap {
-  const { key, deposed, dependencies } = instance;
+  const { address, deposed, dependencies } = instance;
   return {
-    ...(key !== undefined && { index_key: key }),
+    ...(address.key !== undefined && { index_key: address.key }),
     ...(instance.tainted && { status: "tainted" }),
     ...(deposed && { deposed }),
-    ...(withProvider && { provider: formatProvider(instance.provider) }),
+    ...(withProvider && { provider: formatProviderAddress(instance.provider) }),
     schema_version: instance.schemaVersion,
     attributes: instance.attributes,
     sensitive_attributes: instance.sensitive.map(toStatePath),
@@ -202,9 +181,4 @@ function writeInstance(instance: StateInstance, withProvider: boolean): ValueMap
     ...(dependencies.length > 0 && { dependencies }),
     ...(instance.createBeforeDestroy && { create_before_destroy: true }),
   };
-}
-
-export function formatProvider({ module, source, alias, key }: ProviderAddress): string {
-  const instance = `${alias ? `.${alias}` : ""}${key === undefined ? "" : `[${JSON.stringify(key)}]`}`;
-  return `${module && `${module}.`}provider["${source}"]${instance}`;
 }

@@ -35,7 +35,7 @@ import { reaches } from "./resource/reach.ts";
 import { importResource, readResource } from "./resource/read.ts";
 import type { ResourceExchange } from "./resource/snapshot.ts";
 import { echoedInputs, usesLegacySdk } from "./resource/unconfigured.ts";
-import type { Member } from "./schema/catalog.ts";
+import type { Catalog } from "./schema/catalog.ts";
 import { packageSchema } from "./schema/package-schema.ts";
 import { checkSettings, compareSettings, configure, type SettingsChange } from "./settings.ts";
 
@@ -140,12 +140,8 @@ export class TerraformProvider implements Provider {
     return parseTerraformToken(from) !== undefined && parseTerraformToken(to) !== undefined;
   }
 
-  /** The schema behind a resource's token. */
-  async member(token: string): Promise<Member> {
-    const [catalog, native] = [await this.#connection.catalog(), parseTerraformToken(token)];
-    return native
-      ? catalog.native.find(native.mode === "function" ? "managed" : native.mode, native.type)
-      : catalog.resources.find(token);
+  catalog(): Promise<Catalog> {
+    return this.#connection.catalog();
   }
 
   async reaches(request: StateRequest, context: CallContext): Promise<boolean> {

@@ -3,6 +3,7 @@ import { own, type Value, type ValueMap } from "../../model/value.ts";
 import type { ProjectContext } from "../../project/context.ts";
 import { isTerraformProject } from "../../project/terraform-folder.ts";
 import type { Configuration } from "../../runtimes/terraform/config/index.ts";
+import type { DataSourceRead } from "../../runtimes/terraform/run/run.ts";
 import type { RunOptions } from "../options.ts";
 
 export interface LaunchRequest extends Pick<RunOptions, "variables" | "askVariable" | "signal"> {
@@ -19,6 +20,8 @@ export interface LaunchRequest extends Pick<RunOptions, "variables" | "askVariab
 export type LaunchedProgram = Program & {
   readonly givenVariables?: () => ValueMap;
   readonly configuration?: Configuration;
+  /** What its runs have read, by address. */
+  readonly dataSources?: ReadonlyMap<string, DataSourceRead>;
 };
 
 /** Makes the project's program ready to be run, any number of times. It checks its own `runtime.options`. */

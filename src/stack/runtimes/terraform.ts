@@ -1,5 +1,6 @@
 import { openConfiguration, pinConfiguration } from "../../packages/terraform/configuration.ts";
 import { terraformProgram } from "../../runtimes/terraform/run/program.ts";
+import type { DataSourceRead } from "../../runtimes/terraform/run/run.ts";
 import { configurationRequest } from "../terraform-project.ts";
 import type { Runtime } from "./table.ts";
 
@@ -7,7 +8,8 @@ export const terraformRuntime: Runtime = async (context, request) => {
   const opened = await openConfiguration(context, await configurationRequest(context, request));
   const { configuration, givenVariables } = opened;
   const validateOnly = request.purpose === "validate";
-  const program = terraformProgram({ configuration, environment: context.environment, validateOnly });
+  const dataSources = new Map<string, DataSourceRead>();
+  const program = terraformProgram({ configuration, environment: context.environment, validateOnly, dataSources });
   if (request.purpose === "apply") await pinConfiguration(context, opened, "run");
-  return Object.assign(program, { givenVariables, configuration });
+  return Object.assign(program, { givenVariables, configuration, dataSources });
 };

@@ -3,14 +3,15 @@ import type { ResourceState } from "../../../model/provider.ts";
 import { reveal } from "../../../model/secrecy.ts";
 import { LIFECYCLE_INPUT } from "../../../model/terraform.ts";
 import { isMap, type Value, type ValueMap } from "../../../model/value.ts";
-import type { Type } from "../../../protocols/terraform/type.ts";
+import type { StateInstance } from "../../../protocols/terraform/state-file.ts";
+import { type ObjectType, objectOf, type Type } from "../../../protocols/terraform/type.ts";
 import {
   markPaths,
   type SensitivePath,
   schemaPaths,
   sortPaths,
 } from "../../../protocols/terraform/values/sensitive.ts";
-import { commonNotes, idOf, type ResourceExchange, type Snapshot } from "../resource/snapshot.ts";
+import { commonNotes, idOf, opaque, type ResourceExchange, type Snapshot } from "../resource/snapshot.ts";
 import { withDerivedSecrets } from "../values/secrets.ts";
 
 /** What this dialect adds to a record's `private`. */
@@ -31,7 +32,8 @@ export interface Declared {
   readonly meta: ValueMap | undefined;
 }
 
-export const notesOf = (record: ResourceState | undefined): Partial<NativeNotes> => record?.private ?? {};
+export const notesOf = (record: Pick<ResourceState, "private"> | undefined): Partial<NativeNotes> =>
+  record?.private ?? {};
 
 export function declaredIn(record: ResourceState): Declared {
   const { sensitive = [], meta } = notesOf(record);
@@ -75,3 +77,27 @@ export function toNativeRecord(
 }
 
 export const metaIn = (value: Value | undefined): ValueMap | undefined => (isMap(value) ? reveal(value) : undefined);
+
+/**
+ * The record of an object from Terraform's own state, as it stands there. No version of the provider has written it, so
+ * the first call upgrades it. `type` is its schema today, which may be newer.
+ */
+export function adoptedRecord(instance: StateInstance, type: ObjectType = objectOf([])): ResourceState {
+  const { address, attributes, schemaVersion, provider } = instance;
+  const sensitive = sensitiveIn(type, attributes, instance.sensitive);
+  const marked = markPaths(type, attributes, sensitive);
+  const given = markPaths(type, pickGiven(type, attributes), sensitive);
+  const outputs = withDerivedSecrets(marked, given);
+  const notes: NativeNotes = { native: true, source: provider.source, ...(sensitive.length > 0 && { sensitive }) };
+  const bytes = instance.private.length > 0 && { bytes: opaque(instance.private, outputs) };
+  return {
+    id: idOf({ name: address.type, type }, outputs),
+    inputs: {},
+    outputs,
+    private: { schemaVersion, writer: `${address.type}@`, ...notes, ...bytes },
+  };
+}
+
+/** The attributes that only a configuration can have set. */
+const pickGiven = (type: ObjectType, attributes: ValueMap): ValueMap =>
+  Object.fromEntries(Object.entries(attributes).filter(([key]) => !type.byKey.get(key)?.computed));

@@ -40,6 +40,10 @@ export class NativeSchemas {
     return this.#meta;
   }
 
+  has(mode: Mode, name: string): boolean {
+    return this.#response[KINDS[mode].entries].some((entry) => entry.name === name);
+  }
+
   find(mode: Exclude<Mode, "function">, name: string): Member {
     const token = terraformToken(this.#options.name, mode, name);
     let member = this.#parsed.get(token);

@@ -9,6 +9,7 @@ import {
 import type { PackageChoice } from "../../../model/goal.ts";
 import type { Monitor } from "../../../model/monitor.ts";
 import { terraformSource } from "../../../model/terraform.ts";
+import type { ResourceAddress } from "../../../protocols/terraform/address.ts";
 import { type OpenEphemeral, ProviderBoundary } from "../boundary/index.ts";
 import type { Configuration } from "../config/tree.ts";
 import { AsyncCalls } from "../eval/async-calls.ts";
@@ -20,7 +21,17 @@ import { PriorState } from "./prior-state.ts";
 import { providerFunction } from "./provider-functions.ts";
 import { type Place, PlaceScope, type Surroundings } from "./scope.ts";
 
+export interface DataSourceRead {
+  readonly address: ResourceAddress;
+  readonly packageName: string;
+  readonly value: TfValue;
+  /** Why it cannot be read before the update, if it cannot. */
+  readonly waitsFor: "config" | "dependency" | undefined;
+}
+
 export interface TerraformOptions {
+  /** Gets each instance of a data source, by its address. */
+  readonly dataSources?: Map<string, DataSourceRead>;
   readonly configuration: Configuration;
   /** For provisioners. */
   readonly environment: Environment;

@@ -16,6 +16,11 @@ export async function readInstance(site: InstanceSite): Promise<TfValue> {
   const source = positionOf(node.range);
   const read = waits ? undefined : await run.attempt({ source }, () => readNow(site, config));
   const value = read ?? withMarks(unknownResult(schema, config), isEphemeral ? EPHEMERAL : 0);
+  if (!isEphemeral && !run.readsState) {
+    const waitsFor = read ? undefined : config.whollyKnown ? "dependency" : "config";
+    const { packageName } = node.provider.node;
+    run.options.dataSources?.set(site.name, { address: site.address, packageName, value, waitsFor });
+  }
   await site.checkPostconditions(value);
   return value;
 }

@@ -1,0 +1,54 @@
+import type { StepView } from "../../../model/events.ts";
+import { parseTerraformToken } from "../../../model/terraform.ts";
+import { parseUrn, STACK_TYPE, type Urn } from "../../../model/urn.ts";
+import {
+  formatModuleAddress,
+  type ModuleAddress,
+  type ResourceAddress,
+  tryParseAddress,
+} from "../../../protocols/terraform/address.ts";
+
+/** The address in the name of a resource of the Terraform language. */
+export function ownAddress(urn: Urn): ResourceAddress | undefined {
+  const { type, name } = parseUrn(urn);
+  const address = parseTerraformToken(type) && tryParseAddress(name);
+  return address?.kind === "resource" ? address : undefined;
+}
+
+/** Gives the resources of other languages addresses too. A component is a module, and names become identifiers. */
+export class Addresses {
+  readonly #parents: ReadonlyMap<Urn, Urn | undefined>;
+  readonly #names = new Map<string, string>();
+  readonly #taken = new Set<string>();
+
+  constructor(steps: readonly StepView[]) {
+    this.#parents = new Map(steps.map(({ urn, parent }) => [urn, parent]));
+  }
+
+  of(urn: Urn, type: string): ResourceAddress {
+    const own = ownAddress(urn);
+    if (own) return own;
+    const module = this.#moduleOf(this.#parents.get(urn));
+    return { module, mode: "managed", type, name: this.#nameOf(urn, module, type) };
+  }
+
+  #moduleOf(urn: Urn | undefined): ModuleAddress {
+    if (urn === undefined || parseUrn(urn).type === STACK_TYPE) return [];
+    const above = this.#moduleOf(this.#parents.get(urn));
+    return [...above, { name: this.#nameOf(urn, above, "module") }];
+  }
+
+  #nameOf(urn: Urn, module: ModuleAddress, kind: string): string {
+    const known = this.#names.get(`${urn} ${kind}`);
+    if (known) return known;
+    const base = parseUrn(urn)
+      .name.replace(/[^\w-]/g, "_")
+      .replace(/^(?=[\d-])/, "_");
+    const scope = `${formatModuleAddress(module)} ${kind} `;
+    let name = base;
+    for (let count = 2; this.#taken.has(scope + name); count++) name = `${base}_${count}`;
+    this.#taken.add(scope + name);
+    this.#names.set(`${urn} ${kind}`, name);
+    return name;
+  }
+}
