@@ -5,6 +5,7 @@ import { Selector } from "../model/selector.ts";
 import type { ValueMap } from "../model/value.ts";
 import { containsSecret } from "../model/value-walk.ts";
 import { isTerraformProject } from "../project/terraform-folder.ts";
+import type { TerraformConsole } from "../runtimes/terraform/run/console.ts";
 import { checkOptions, OPTION_NAMES } from "../stack/check-options.ts";
 import { StackConfig } from "../stack/config.ts";
 import { operate } from "../stack/operation.ts";
@@ -148,6 +149,11 @@ export class Stack {
       if (run.summary.status === "cancelled" || chosen.tryFind(run.explanations.keys()).length === 0) runner.check(run);
       return chosen.find(run.explanations.keys()).flatMap((urn) => run.explanations.get(urn)?.() ?? []);
     });
+  }
+
+  /** @internal For `plinth console`. It takes no lock, and changes nothing. */
+  async console(use: (console: TerraformConsole) => Promise<void>, options: RunOptions = {}): Promise<void> {
+    return (await import("../stack/console.ts")).openConsole(this.#storage, options, use);
   }
 
   /** As of the last update. */

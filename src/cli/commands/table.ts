@@ -21,6 +21,7 @@ export const COMMANDS: readonly CommandEntry[] = [
   { name: "destroy", aliases: ["down"], group: "Deploy", summary: "delete the stack's resources", load: () => import("./destroy.ts") },
   { name: "import", group: "Deploy", summary: "adopt a resource that exists, and print its code", load: () => import("./import.ts") },
   { name: "explain", group: "Deploy", summary: "show where a resource's provider and options come from", load: () => import("./explain.ts") },
+  { name: "console", group: "Deploy", summary: "evaluate expressions in a Terraform configuration", load: () => import("./console.ts") },
   { name: "config", group: "Stacks and state", summary: "read and set the stack's config", load: () => import("./config.ts") },
   { name: "stack", group: "Stacks and state", summary: "manage stacks, and read their outputs and history", load: () => import("./stack.ts") },
   { name: "state", group: "Stacks and state", summary: "edit the state, and no resource", load: () => import("./state.ts") },

@@ -22,6 +22,8 @@ export type Task =
     }
   /** With a program, it is run without effect, to learn the providers' current config. */
   | { readonly operation: "refresh"; readonly program?: Program }
+  /** The program is run without effect, and may read the state. Nothing else is done. */
+  | { readonly operation: "refresh"; readonly program: Program; readonly observeOnly: true }
   | {
       readonly operation: "destroy";
       readonly program?: Program;

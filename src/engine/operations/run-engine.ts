@@ -90,6 +90,7 @@ export async function runEngine(options: RunOptions): Promise<RunResult> {
 async function perform(run: Run, deployments: Deployment[]): Promise<void> {
   const { task } = run.options;
   const select = (): TargetSelection => new TargetSelection(run.ledger, run.options, task);
+  if ("observeOnly" in task) return void (await observe(run, task.program, async () => {}));
   if (task.operation === "import") {
     await recover(run);
     return importResources(run, task.program, task.resources);
