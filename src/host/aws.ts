@@ -1,5 +1,7 @@
-import { PlinthError } from "../model/diagnostic.ts";
+import { isPlinthError, messageOf, PlinthError } from "../model/diagnostic.ts";
 import { didYouMean } from "../util/suggest.ts";
+import { AwsHttpHandler } from "./aws-http.ts";
+import { connectionHint } from "./http/policy.ts";
 import type { Environment } from "./installation.ts";
 
 /** What the S3 and KMS clients are both made with. */
@@ -9,7 +11,9 @@ export interface AwsClientOptions {
   readonly profile: string | undefined;
   readonly credentials: { accessKeyId: string; secretAccessKey: string; sessionToken?: string } | undefined;
   readonly maxAttempts: number;
-  readonly requestHandler: { connectionTimeout: number; socketTimeout: number };
+  readonly requestHandler: AwsHttpHandler;
+  /** For the clients that fetch credentials from STS and single sign-on. */
+  readonly clientConfig: { readonly requestHandler: AwsHttpHandler };
 }
 
 /** `awssdk` picks a client library in Pulumi, and is accepted so that its URLs work. */
@@ -44,6 +48,7 @@ export function awsClientOptions(
     environment.AWS_ENDPOINT_URL ||
     undefined;
   const scheme = parameters.get("disableSSL") === "true" ? "http" : "https";
+  const requestHandler = new AwsHttpHandler(environment);
   return {
     region:
       parameters.get("region") || environment.AWS_REGION || environment.AWS_DEFAULT_REGION || (address && "us-east-1"),
@@ -52,8 +57,17 @@ export function awsClientOptions(
     credentials: !named && accessKeyId && secretAccessKey ? { accessKeyId, secretAccessKey, sessionToken } : undefined,
     // With the SDK's backoff, these take some seconds in all.
     maxAttempts: 8,
-    requestHandler: { connectionTimeout: 10_000, socketTimeout: 60_000 },
+    requestHandler,
+    clientConfig: { requestHandler },
   };
+}
+
+/** `hint` is for an error that the service itself gave. */
+export function awsFailure(what: string, error: unknown, hint: string): PlinthError {
+  if (isPlinthError(error)) return error;
+  return new PlinthError(`${what} cannot be used: ${messageOf(error) || (error as Error).name}`, {
+    hint: connectionHint(error, "AWS_CA_BUNDLE") ?? hint,
+  });
 }
 
 const NO_NODE_NOTICE = "AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED";

@@ -1,10 +1,10 @@
 import { rm, stat } from "node:fs/promises";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { stringify } from "yaml";
 import { createExclusively, unlessMissing } from "../host/files.ts";
 import { parseYaml, readYamlFile } from "../host/yaml-file.ts";
 import { diagnosticsOf, messageOf, PlinthError } from "../model/diagnostic.ts";
+import { attempts } from "../util/retry.ts";
 import { Field } from "./fields.ts";
 import { saveYaml } from "./yaml-edit.ts";
 
@@ -191,10 +191,13 @@ export async function editingProject<T>(directory: string, edit: () => Promise<T
   const unwritable = (error: unknown): never => {
     throw new PlinthError(`the project's folder cannot be written to: ${messageOf(error)}`);
   };
-  while (!(await createExclusively(guard, "", { durable: false }).catch(unwritable))) {
+  for await (const _ of attempts({ firstMs: 10, longestMs: 10, limitMs: 4 * ABANDONED_AFTER_MS })) {
+    if (await createExclusively(guard, "", { durable: false }).catch(unwritable))
+      return edit().finally(() => rm(guard, { force: true }));
     const since = (await unlessMissing(stat(guard)))?.mtimeMs ?? Date.now();
     if (Math.abs(Date.now() - since) > ABANDONED_AFTER_MS) await rm(guard, { force: true });
-    else await sleep(10);
   }
-  return edit().finally(() => rm(guard, { force: true }));
+  throw new PlinthError("other commands keep changing the project's files", {
+    hint: "Try again when they have ended.",
+  });
 }

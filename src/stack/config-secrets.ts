@@ -4,17 +4,17 @@ import { toPlainJson } from "../model/value-json.ts";
 import { containsSecret, mapValues, rewrite } from "../model/value-walk.ts";
 import type { KeyEntries, StackFile, StackFileEntry } from "../project/stack-file.ts";
 import type { Cipher } from "../state/secrets/cipher.ts";
+import { serviceKeySettings } from "../state/secrets/key-services.ts";
 import type { Keyring, SecretsSettings } from "../state/secrets/keyring.ts";
 
 const KEY_FILE_SCHEME = "plinth-keyfile://";
-export const KMS_SCHEME = "awskms://";
 const SET_AGAIN = "Read it with `pulumi config get`, and set it again with: plinth config set --secret";
 
 /** The key that a config file names, if it is of a kind that Plinth has. */
 export function keySettingsOf(file: StackFile): SecretsSettings | undefined {
   const { secretsprovider, encryptionsalt, encryptedkey } = file.keyEntries;
-  if (secretsprovider?.startsWith(KMS_SCHEME) && encryptedkey)
-    return { type: "awskms", url: secretsprovider, encryptedKey: encryptedkey };
+  const inService = serviceKeySettings(secretsprovider, encryptedkey);
+  if (inService) return inService;
   if (secretsprovider?.startsWith(KEY_FILE_SCHEME))
     return { type: "keyfile", keyId: secretsprovider.slice(KEY_FILE_SCHEME.length) };
   return encryptionsalt && !foreignProvider(file) ? { type: "passphrase", salt: encryptionsalt } : undefined;
@@ -23,13 +23,12 @@ export function keySettingsOf(file: StackFile): SecretsSettings | undefined {
 export function keyEntriesFor(settings: SecretsSettings): KeyEntries {
   const none = { secretsprovider: undefined, encryptionsalt: undefined, encryptedkey: undefined };
   if (settings.type === "passphrase") return { ...none, encryptionsalt: settings.salt };
-  if (settings.type === "awskms")
-    return { ...none, secretsprovider: settings.url, encryptedkey: settings.encryptedKey };
+  if ("url" in settings) return { ...none, secretsprovider: settings.url, encryptedkey: settings.encryptedKey };
   return { ...none, secretsprovider: KEY_FILE_SCHEME + settings.keyId };
 }
 
 function foreignProvider({ keyEntries: { secretsprovider, encryptedkey } }: StackFile): string | undefined {
-  if (secretsprovider?.startsWith(KMS_SCHEME) && encryptedkey) return undefined;
+  if (serviceKeySettings(secretsprovider, encryptedkey)) return undefined;
   if (!secretsprovider || secretsprovider.startsWith(KEY_FILE_SCHEME)) return undefined;
   return ["passphrase", "default"].includes(secretsprovider) ? undefined : secretsprovider.replace(/:.*/s, "");
 }

@@ -1,18 +1,14 @@
-import { PlinthError } from "../model/diagnostic.ts";
 import { containsSecret } from "../model/value-walk.ts";
 import type { StackFile } from "../project/stack-file.ts";
+import { requireKeyService } from "../state/secrets/key-services.ts";
 import type { Key } from "../state/secrets/keyring.ts";
-import { KMS_SCHEME, keyEntriesFor, openEntry, sealConfigValue } from "./config-secrets.ts";
+import { keyEntriesFor, openEntry, sealConfigValue } from "./config-secrets.ts";
 import type { LockOptions, SecretsProvider } from "./options.ts";
 import { StackStorage } from "./storage.ts";
 
 /** State and config each say which key they use, so if this stops between the two, both still open and it can be rerun. */
 export async function changeKey(current: StackStorage, provider: SecretsProvider, options: LockOptions): Promise<void> {
-  if ("kmsUrl" in provider && !provider.kmsUrl.startsWith(KMS_SCHEME)) {
-    throw new PlinthError(`the secrets provider "${provider.kmsUrl.replace(/:.*/s, "")}" is not supported`, {
-      hint: "Use passphrase, or awskms://KEY?region=REGION.",
-    });
-  }
+  if ("kmsUrl" in provider) requireKeyService(provider.kmsUrl);
   const keyring = current.workspace.keyring(current.name, "passphrase" in provider ? provider.passphrase : undefined);
   const storage = await StackStorage.at(current.workspace, current.name, { keyring, makeOnFirstUse: true });
   await storage.write("stack change-secrets-provider", options, async (writer) => {

@@ -19,7 +19,7 @@ export async function acquireLock(store: StackStore, options: LockOptions): Prom
   const identity = { user: userName(), host: hostname(), pid: process.pid, operation: options.operation };
   let holder = "another run";
   for await (const { number } of attempts({ firstMs: POLL_MS, longestMs: POLL_MS, limitMs, signal })) {
-    const attempt = await store.tryLock({ ...identity, since: new Date().toISOString() });
+    const attempt = await store.tryLock({ ...identity, since: new Date().toISOString() }, signal);
     if ("lease" in attempt) return attempt.lease;
     holder = describeHolder(attempt.heldBy);
     if (number === 1 && limitMs > 0 && !signal?.aborted) options.onWait?.(attempt.heldBy);

@@ -28,7 +28,7 @@ export async function startServer(command: string, args: string[], options: Owne
     if (ended) throw new Error(`${command} ended before it listened:\n${output}`);
     await sleep(100);
   }
-  return { stop: () => server.stop() };
+  return { stop: () => server.stop(), kill: () => server.stop(0), exited: server.exited };
 }
 
 function accepts(port: number) {

@@ -8,8 +8,8 @@ import { secureContext, trustedAuthorities } from "./trust.ts";
 
 export interface ClientOptions {
   readonly environment: Environment;
-  /** More certificate authorities, in PEM. */
-  readonly authorities?: string;
+  /** Gives more certificate authorities, in PEM, once TLS is needed. */
+  readonly authorities?: () => Promise<string[]>;
   /** For a server that has TLS settings of its own, as a cluster does. They replace the machine's. */
   readonly tls?: ConnectionOptions;
   /** Replaces the environment's choice of a proxy. */
@@ -79,8 +79,10 @@ export class HttpClient {
   }
 
   #machineTrust(): Promise<SecureContext> {
-    const { environment, authorities = [] } = this.#options;
-    this.#trust ??= trustedAuthorities(environment).then((ca) => secureContext({ ca: ca.concat(authorities) }));
+    const { environment, authorities } = this.#options;
+    this.#trust ??= Promise.all([trustedAuthorities(environment), authorities?.() ?? []]).then((lists) =>
+      secureContext({ ca: lists.flat() }),
+    );
     return this.#trust;
   }
 

@@ -76,7 +76,7 @@ function exportOrder(ledger: Ledger): ResourceRecord[] {
 
 function toSecretsProvider(settings: SecretsSettings | undefined): Deployment["deployment"]["secrets_providers"] {
   if (settings?.type === "passphrase") return { type: "passphrase", state: { salt: settings.salt } };
-  if (settings?.type === "awskms")
+  if (settings && "url" in settings)
     return { type: "cloud", state: { url: settings.url, encryptedkey: settings.encryptedKey } };
   return settings && { type: KEY_FILE_PROVIDER, state: { keyId: settings.keyId } };
 }

@@ -7,6 +7,7 @@ import { integrityProblems } from "../../state/integrity.ts";
 import { flagsOf, statusFrom } from "../../state/lifecycle.ts";
 import type { RecordKey, ResourceRecord } from "../../state/record.ts";
 import { decodeId } from "../../state/record-json.ts";
+import { serviceKeySettings } from "../../state/secrets/key-services.ts";
 import type { Keyring, SecretsSettings } from "../../state/secrets/keyring.ts";
 import { mentionsSecret, openWith } from "../../state/secrets/sealing.ts";
 import {
@@ -33,9 +34,7 @@ export async function importDeployment(text: string, keyring: Keyring): Promise<
   let secrets: SecretsSettings | undefined;
   if (type === "passphrase" && state?.salt) secrets = { type: "passphrase", salt: state.salt };
   if (type === KEY_FILE_PROVIDER && state?.keyId) secrets = { type: "keyfile", keyId: state.keyId };
-  if (type === "cloud" && state?.url?.startsWith("awskms://") && state.encryptedkey) {
-    secrets = { type: "awskms", url: state.url, encryptedKey: state.encryptedkey };
-  }
+  if (type === "cloud") secrets = serviceKeySettings(state?.url, state?.encryptedkey);
   const encrypted = mentionsSecret(text);
   if (encrypted && !secrets) {
     throw new PlinthError(

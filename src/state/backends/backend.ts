@@ -27,8 +27,11 @@ export interface StackStore {
   history(onDamaged?: (note: DamagedNote) => void): Promise<HistoryEntry[]>;
   readVersion(version: number): Promise<string | undefined>;
 
-  /** Takes the lock unless a live holder has it. */
-  tryLock(holder: LockHolder): Promise<{ readonly lease: Lease } | { readonly heldBy: LockHolder }>;
+  /** Takes the lock unless a live holder has it. Finding that out can take some seconds, which `signal` cuts short. */
+  tryLock(
+    holder: LockHolder,
+    signal?: AbortSignal,
+  ): Promise<{ readonly lease: Lease } | { readonly heldBy: LockHolder }>;
   lockHolder(): Promise<LockHolder | undefined>;
   /** Frees the lock, so that its holder's next write fails. */
   breakLock(): Promise<void>;

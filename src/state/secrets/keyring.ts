@@ -3,6 +3,7 @@ import type { Diagnostic } from "../../model/diagnostic.ts";
 import { PlinthError } from "../../model/diagnostic.ts";
 import type { Cipher } from "./cipher.ts";
 import { machineKey, openKeyFile } from "./key-file.ts";
+import { createServiceKey, openServiceKey, type ServiceKeySettings } from "./key-services.ts";
 import { createPassphraseKey, openPassphraseKey, passphraseFrom } from "./passphrase.ts";
 
 /** Says which key some secrets were encrypted with. It is stored beside them and is not secret itself. */
@@ -10,8 +11,7 @@ export type SecretsSettings =
   /** `salt` is the `encryptionsalt` of a Pulumi stack config file. */
   | { readonly type: "passphrase"; readonly salt: string }
   | { readonly type: "keyfile"; readonly keyId: string }
-  /** `encryptedKey` is base64. */
-  | { readonly type: "awskms"; readonly url: string; readonly encryptedKey: string };
+  | ServiceKeySettings;
 
 export interface Key {
   readonly settings: SecretsSettings;
@@ -49,10 +49,10 @@ export class Keyring {
     return opened;
   }
 
-  /** A new key under a passphrase or an `awskms://` URL, for a stack that is to be encrypted anew. */
+  /** A new key under a passphrase or a key service's URL, for a stack that is to be encrypted anew. */
   async newKey(provider: { readonly passphrase: string } | { readonly kmsUrl: string }): Promise<Key> {
     if ("passphrase" in provider) return this.#remember(await createPassphraseKey(provider.passphrase));
-    return this.#remember(await (await import("./kms.ts")).createKmsKey(provider.kmsUrl, this.#options.environment));
+    return this.#remember(await createServiceKey(provider.kmsUrl, this.#options.environment));
   }
 
   #remember(key: Key): Key {
@@ -75,12 +75,7 @@ export class Keyring {
   async #open(settings: SecretsSettings): Promise<Key> {
     const { environment, askPassphrase, newPassphrase } = this.#options;
     if (settings.type === "keyfile") return { settings, cipher: await openKeyFile(settings.keyId, environment) };
-    if (settings.type === "awskms") {
-      return {
-        settings,
-        cipher: await (await import("./kms.ts")).openKmsKey(settings.url, settings.encryptedKey, environment),
-      };
-    }
+    if (settings.type !== "passphrase") return { settings, cipher: await openServiceKey(settings, environment) };
     const passphrase = (await passphraseFrom(environment)) ?? (await askPassphrase?.());
     if (passphrase === undefined) {
       throw new PlinthError("this stack's secrets are encrypted with a passphrase, and none is set", {

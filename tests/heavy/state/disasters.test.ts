@@ -23,7 +23,9 @@ for (const { name, start } of [folder, ...SHARED_STORES]) {
     afterAll(() => store?.stop());
 
     async function newProject({ port, lease = "" }: { port?: number; lease?: string } = {}) {
-      const url = store && (await store.newBackend())(port) + (name === "S3" && lease ? `&lease=${lease}` : "");
+      const url =
+        store &&
+        (await store.newBackend())(port) + (name === "S3" ? lease && `&lease=${lease}` : "&failover_timeout=15s");
       const project = testProject(DISK_CLOUD, { ...store?.environment, PLINTH_BACKEND_URL: url });
       await project.ok(["stack", "init", "dev"]);
       return project;

@@ -1,104 +1,102 @@
 import pg from "pg";
-import type { Environment } from "../../../host/installation.ts";
+import { connectionHint } from "../../../host/http/policy.ts";
 import { codeOf, isPlinthError, messageOf, PlinthError } from "../../../model/diagnostic.ts";
 import { Limiter } from "../../../util/limiter.ts";
 import { retry } from "../../../util/retry.ts";
+import { type Client, connect, isTlsFailure, READ_ONLY } from "./connect.ts";
+import type { Server } from "./server.ts";
 
-/** A server that has answered before gets time to restart or fail over. One that never has is more likely mistyped. */
-const PATIENCE_MS = { known: 15_000, unknown: 1000 };
+/** A server that has never answered is more likely mistyped than restarting. */
+const BRIEF_PATIENCE_MS = 1000;
+const HEARTBEAT_TIMEOUT_MS = 5000;
 
-/** SQLSTATE classes and codes of faults that pass: connection, rollback, too many connections, shutdown and start-up. */
-const PASSING = /^(08|40|53300|57P0[1-3])/;
+/** SQLSTATE codes of a server that is there, but full or starting. */
+const NOT_YET = /^(53300|57P03)$/;
+/** SQLSTATE classes and codes: connection, rollback, too many connections, shutdown and start-up, and a demoted primary. */
+const TRANSIENT = new RegExp(`^(08|40|53300|57P0[1-35]|${READ_ONLY})`);
 
 const isTransient = (error: unknown): boolean =>
-  !isPlinthError(error) && (!(error instanceof pg.DatabaseError) || PASSING.test(error.code ?? ""));
+  error instanceof pg.DatabaseError ? TRANSIENT.test(error.code ?? "") : !isPlinthError(error) && !isTlsFailure(error);
 
 export type Query = <Row extends pg.QueryResultRow>(text: string, values?: unknown[]) => Promise<pg.QueryResult<Row>>;
 
-export interface Server {
-  /** Without password or parameters. */
-  readonly url: string;
-  /** The parameters that choose a socket or a schema. */
-  readonly site: string;
-  readonly config: pg.ClientConfig;
-  answered: boolean;
-}
-
-/** libpq's `postgres://USER@/DATABASE?host=FOLDER`, which is no valid URL until a host is put in. `host=` overrides it. */
-const WITHOUT_HOST = /^(\w+:\/\/[^/?#]*@)(\/[^?#]*\?(?:.*&)?host=)/;
-
-export function describeServer(given: string, environment: Environment): Server {
-  const url = given.replace(WITHOUT_HOST, "$1localhost$2");
-  const parsed = URL.canParse(url) ? new URL(url) : undefined;
-  // An unescaped `/`, `?` or `#` in a password makes the rest of it look like something that is safe to print.
-  if (
-    !parsed ||
-    `${parsed.pathname}${parsed.hash}`.includes("@") ||
-    (parsed.search.includes("@") && parsed.pathname === "")
-  ) {
-    throw new PlinthError("the backend URL is not of the form postgres://USER:PASSWORD@HOST:PORT/DATABASE", {
-      hint: "Percent-encode special characters in the password, or put it in PGPASSWORD.",
-    });
-  }
-  const safe = `postgres://${parsed.username && `${parsed.username}@`}${parsed.host}${parsed.pathname}`;
-  if (!parsed.password && !parsed.searchParams.has("password") && environment.PGPASSWORD)
-    parsed.searchParams.set("password", environment.PGPASSWORD);
-  const config = {
-    connectionString: parsed.href,
-    application_name: "plinth",
-    connectionTimeoutMillis: 10_000,
-    query_timeout: 120_000,
-    keepAlive: true,
-  };
-  const site = ["host", "port", "options"].flatMap((name) => parsed.searchParams.getAll(name)).join(" ");
-  return { url: safe, site, config, answered: false };
+export interface ConnectionOptions {
+  /** Runs at the start of every session. */
+  readonly prepare: (query: Query) => Promise<void>;
+  /** The server is known to exist. */
+  readonly answered?: boolean;
 }
 
 /** One session, made on first use and made again after a fault. It keeps the process alive only while it is in use. */
 export class Connection {
   readonly #server: Server;
-  readonly #prepare: (query: Query) => Promise<void>;
-  #client: (pg.Client & { ref(): void; unref(): void }) | undefined;
+  readonly #prepare: ConnectionOptions["prepare"];
   readonly #queue = new Limiter(1);
-  #closed = false;
+  readonly #closing = new AbortController();
+  #client: Client | undefined;
+  #answered: boolean;
+  /** Since when work has been failing. Work that queues behind an outage does not get all the time again. */
+  #failingSince: number | undefined;
+  #gaveUpAt = 0;
+  #heartbeat: NodeJS.Timeout | undefined;
+  #beating = false;
 
-  /** `prepare` runs at the start of every session. */
-  constructor(server: Server, prepare: (query: Query) => Promise<void>) {
+  constructor(server: Server, { prepare, answered = false }: ConnectionOptions) {
     this.#server = server;
     this.#prepare = prepare;
+    this.#answered = answered;
   }
 
   /** Runs `work` alone on the session. It may run again after a fault, even if it had taken effect. */
-  use<T>(work: (query: Query) => Promise<T>): Promise<T> {
+  use<T>(work: (query: Query, session: Client) => Promise<T>): Promise<T> {
     return this.#queue.run(() => this.#retrying(work));
   }
 
+  /** From now on, a session that breaks while it is idle is made again at once, and one that goes silent is noticed. */
+  keepAlive(intervalMs: number): void {
+    this.#heartbeat = setInterval(() => void this.#beat(), intervalMs).unref();
+  }
+
+  /** Work that is queued gets one attempt. */
   async close(): Promise<void> {
-    this.#closed = true;
+    clearInterval(this.#heartbeat);
+    this.#closing.abort();
     await this.#queue.run(async () => {});
     this.#client?.ref();
     await this.#drop();
   }
 
-  async #retrying<T>(work: (query: Query) => Promise<T>): Promise<T> {
-    const patience = (): number => (this.#server.answered ? PATIENCE_MS.known : PATIENCE_MS.unknown);
+  async #retrying<T>(work: (query: Query, session: Client) => Promise<T>): Promise<T> {
+    const { failoverMs } = this.#server;
+    if (this.#failingSince === undefined || Date.now() - this.#gaveUpAt > failoverMs) this.#failingSince = Date.now();
+    const leftMs = failoverMs - (Date.now() - this.#failingSince);
+    let failure: unknown;
     try {
-      return await retry(() => this.#attempt(work), {
+      const result = await retry(() => this.#attempt(work), {
         firstMs: 50,
         longestMs: 1000,
-        limitMs: PATIENCE_MS.known,
-        isTransient: (error, { elapsedMs }) => isTransient(error) && !this.#closed && elapsedMs < patience(),
+        limitMs: Math.max(leftMs, BRIEF_PATIENCE_MS),
+        signal: this.#closing.signal,
+        isTransient: (error, { elapsedMs }) => {
+          failure = error;
+          return isTransient(error) && (this.#answered || elapsedMs < BRIEF_PATIENCE_MS);
+        },
       });
-    } catch (error) {
-      if (isPlinthError(error)) throw error;
-      throw new PlinthError(`${this.#server.url} cannot be used: ${messageOf(error) || codeOf(error)}`);
+      this.#failingSince = undefined;
+      return result;
+    } catch {
+      this.#gaveUpAt = Date.now();
+      if (!this.#answered || !isTransient(failure)) this.#failingSince = undefined;
+      throw this.#explain(failure);
     }
   }
 
-  async #attempt<T>(work: (query: Query) => Promise<T>): Promise<T> {
+  async #attempt<T>(work: (query: Query, session: Client) => Promise<T>): Promise<T> {
     try {
-      return await work(await this.#session());
+      const client = await this.#session();
+      return await work((text, values) => client.query(text, values), client);
     } catch (error) {
+      this.#answered ||= NOT_YET.test(codeOf(error) ?? "");
       // Ending the session also rolls back whatever was under way.
       if (!isPlinthError(error)) void this.#drop();
       throw error;
@@ -107,24 +105,49 @@ export class Connection {
     }
   }
 
-  async #session(): Promise<Query> {
-    const fresh = !this.#client;
-    const client = this.#client ?? (new pg.Client(this.#server.config) as pg.Client & { ref(): void; unref(): void });
-    const query: Query = (text, values) => client.query(text, values);
-    this.#client = client;
-    if (fresh) {
-      // An idle session that breaks fails its next query, which is where that is dealt with.
-      await client.on("error", () => {}).connect();
-      this.#server.answered = true;
-      await this.#prepare(query);
+  async #beat(): Promise<void> {
+    if (this.#beating || this.#closing.signal.aborted) return;
+    this.#beating = true;
+    // A primary that has been demoted answers still, while the lock is needed on its successor.
+    const text = "SHOW transaction_read_only";
+    const check = async (_: Query, client: Client): Promise<void> => {
+      const { rows } = await client.query({ text, query_timeout: HEARTBEAT_TIMEOUT_MS } as pg.QueryConfig);
+      if (rows[0]?.transaction_read_only === "on") void this.#drop();
+    };
+    await this.#queue.run(() => this.#attempt(check)).catch(() => {});
+    this.#beating = false;
+  }
+
+  async #session(): Promise<Client> {
+    if (!this.#client) {
+      const client = await connect(this.#server);
+      this.#client = client;
+      this.#answered = true;
+      client.once("error", () => {
+        if (this.#client !== client) return;
+        void this.#drop();
+        if (this.#heartbeat) void this.#beat();
+      });
+      await this.#prepare((text, values) => client.query(text, values));
+      return client;
     }
-    client.ref();
-    return query;
+    this.#client.ref();
+    return this.#client;
   }
 
   async #drop(): Promise<void> {
     const client = this.#client;
     this.#client = undefined;
     await client?.end().catch(() => {});
+  }
+
+  #explain(error: unknown): PlinthError {
+    if (isPlinthError(error)) return error;
+    const hint = /CERT|SIGNATURE/.test(codeOf(error) ?? "")
+      ? connectionHint(error, "the URL's sslrootcert")
+      : codeOf(error) === READ_ONLY
+        ? "The server is read-only. Name the primary, or list every host in the URL."
+        : undefined;
+    return new PlinthError(`${this.#server.url} cannot be used: ${messageOf(error) || codeOf(error)}`, { hint });
   }
 }

@@ -1,26 +1,40 @@
-import { randomBytes } from "node:crypto";
 import type { Environment } from "../../../host/installation.ts";
-import { PlinthError } from "../../../model/diagnostic.ts";
 import {
   type Backend,
-  checkedHolder,
   type DamagedNote,
   type HistoryEntry,
   type LockHolder,
   type StackStore,
   tryParseNote,
 } from "../backend.ts";
-import { Connection, describeServer, type Query, type Server } from "./connection.ts";
-import { PostgresLease } from "./lease.ts";
+import { Connection } from "./connection.ts";
+import { StackLock } from "./lock.ts";
+import { describeServer, type Server } from "./server.ts";
 import { ensureTables, THE_JOURNAL, THE_STACK } from "./tables.ts";
 
-/** Nobody holds the advisory lock that the token names: the holder's session has ended. */
-const IS_FREE = "(lock_token IS NULL OR pg_try_advisory_xact_lock(lock_token))";
+/** A process may have a backend for each of many stacks, and a server allows few connections. Only a lock needs its own. */
+const shared = new Map<string, { readonly connection: Connection; users: number }>();
+
+function shareConnection(server: Server): { connection: Connection; leave(): Promise<void> } {
+  const key = JSON.stringify(server);
+  const entry = shared.get(key) ?? { connection: new Connection(server, { prepare: ensureTables }), users: 0 };
+  shared.set(key, entry);
+  entry.users++;
+  let left = false;
+  const leave = async (): Promise<void> => {
+    if (left) return;
+    left = true;
+    if (--entry.users > 0) return;
+    shared.delete(key);
+    await entry.connection.close();
+  };
+  return { connection: entry.connection, leave };
+}
 
 /** State in tables of the URL's database, in the first schema of its search path. */
 export function postgresBackend(url: string, environment: Environment): Backend {
   const server = describeServer(url, environment);
-  const connection = new Connection(server, ensureTables);
+  const { connection, leave } = shareConnection(server);
   return {
     url: server.url,
     site: server.site,
@@ -32,7 +46,7 @@ export function postgresBackend(url: string, environment: Environment): Backend 
       );
       return rows.map(({ stack }) => stack).sort();
     },
-    close: () => connection.close(),
+    close: leave,
   };
 }
 
@@ -40,6 +54,7 @@ class PostgresStore implements StackStore {
   readonly locations: StackStore["locations"];
   readonly #server: Server;
   readonly #connection: Connection;
+  readonly #lock: StackLock;
   readonly #name: readonly [project: string, stack: string];
 
   constructor(server: Server, connection: Connection, name: readonly [string, string]) {
@@ -48,6 +63,7 @@ class PostgresStore implements StackStore {
     this.#server = server;
     this.#connection = connection;
     this.#name = name;
+    this.#lock = new StackLock(server, connection, name, `in ${this.locations.snapshot}`);
   }
 
   async exists(): Promise<boolean> {
@@ -84,56 +100,19 @@ class PostgresStore implements StackStore {
     return (await this.#rows<{ snapshot: string }>(text, version))[0]?.snapshot;
   }
 
-  async tryLock(holder: LockHolder): ReturnType<StackStore["tryLock"]> {
-    for (;;) {
-      const heldBy = await this.lockHolder();
-      if (heldBy) return { heldBy };
-      const token = String(randomBytes(8).readBigInt64BE());
-      const session = new Connection(this.#server, (query) => keepToken(query, token));
-      const batches = await session
-        .use((query) => this.#take(query, token, holder))
-        .catch(async (error: unknown) => {
-          await session.close();
-          throw error;
-        });
-      if (batches !== undefined) return { lease: new PostgresLease(session, [...this.#name, token], batches) };
-      await session.close();
-      if (!(await this.exists())) throw new PlinthError("the stack has been removed");
-    }
+  tryLock(holder: LockHolder, signal?: AbortSignal): ReturnType<StackStore["tryLock"]> {
+    return this.#lock.tryAcquire(holder, signal);
   }
 
-  async lockHolder(): Promise<LockHolder | undefined> {
-    // CASE keeps the planner from trying other stacks' locks before it has picked the row.
-    const text = `SELECT CASE WHEN NOT ${IS_FREE} THEN lock_holder END AS holder FROM plinth_stacks WHERE ${THE_STACK}`;
-    const holder = (await this.#rows<{ holder: unknown }>(text))[0]?.holder;
-    return holder ? checkedHolder(holder, `in ${this.locations.snapshot}`) : undefined;
+  lockHolder(): Promise<LockHolder | undefined> {
+    return this.#lock.holder();
   }
 
   async breakLock(): Promise<void> {
     await this.#rows(`UPDATE plinth_stacks SET lock_token = NULL, lock_holder = NULL WHERE ${THE_STACK}`);
   }
 
-  /** Gives the number of the journal's last batch, or `undefined` if another has the lock. */
-  async #take(query: Query, token: string, holder: LockHolder): Promise<number | undefined> {
-    const update = `UPDATE plinth_stacks SET lock_token = $3, lock_holder = $4 WHERE ${THE_STACK} AND (lock_token = $3 OR ${IS_FREE})`;
-    if ((await query(update, [...this.#name, token, JSON.stringify(holder)])).rowCount !== 1) return undefined;
-    const { rows } = await query<{ last: string | null }>(
-      `SELECT max(batch) AS last FROM plinth_journal WHERE ${THE_STACK}`,
-      [...this.#name],
-    );
-    return Number(rows[0]?.last ?? 0);
-  }
-
   async #rows<Row extends object>(text: string, ...values: unknown[]): Promise<Row[]> {
     return (await this.#connection.use((query) => query<Row>(text, [...this.#name, ...values]))).rows;
   }
-}
-
-/** Starts a lock holder's session. The lock is shared, so that a session made after a fault need not wait for the old one. */
-async function keepToken(query: Query, token: string): Promise<void> {
-  await query(`
-    SET synchronous_commit = on;
-    SET tcp_keepalives_idle = 15; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3;
-    SELECT set_config(name, '0', false) FROM pg_settings WHERE name = 'idle_session_timeout'`);
-  await query("SELECT pg_advisory_lock_shared($1)", [token]);
 }

@@ -1,42 +1,48 @@
+import { createHash } from "node:crypto";
 import {
   DeleteObjectCommand,
   GetObjectCommand,
   PutObjectCommand,
+  type PutObjectRequest,
   paginateListObjectsV2,
   S3Client,
 } from "@aws-sdk/client-s3";
-import { type AwsClientOptions, quietly } from "../../../host/aws.ts";
-import { messageOf, PlinthError } from "../../../model/diagnostic.ts";
+import { type AwsClientOptions, awsFailure, quietly } from "../../../host/aws.ts";
+import type { PlinthError } from "../../../model/diagnostic.ts";
 import { Limiter } from "../../../util/limiter.ts";
+import type { Condition, ObjectStore, StoredObject } from "../object-store/objects.ts";
+import { asGiven, type EtagForm, ignoresConditions, probeConditions } from "./conditions.ts";
 
-export interface StoredObject {
-  readonly text: string;
-  readonly etag: string;
-  /** By the server's own clock, to the second, so that clients' clocks do not matter. */
-  readonly ageMs: number;
-}
-
-/** Write only over this version of the object, or only if there is none. */
-export type Condition = { readonly etag: string } | "absent";
+export type Encryption = Pick<PutObjectRequest, "ServerSideEncryption" | "SSEKMSKeyId">;
 
 const statusOf = (error: unknown): number | undefined =>
   (error as { $metadata?: { httpStatusCode?: number } }).$metadata?.httpStatusCode;
 const nameOf = (error: unknown): string | undefined => (error instanceof Error ? error.name : undefined);
 
-/** Fewer than the SDK has sockets. It counts the wait for one towards its timeout, and a journal can be very long. */
+/** A journal can be very long, and each request at once takes a connection. */
 const AT_ONCE = 32;
 
-/** The few S3 calls that state needs, on keys under one prefix. The SDK retries passing faults. */
-export class Bucket {
+const DENIED_WRITE =
+  "Check that you may write there. If the bucket's policy demands encryption, add ssetype=AES256 or kmskeyid=KEY to the URL.";
+
+/** The few S3 calls that state needs, on keys under one prefix. The SDK retries transient errors. */
+export class Bucket implements ObjectStore {
   readonly url: string;
   readonly #client: S3Client;
   readonly #name: string;
   readonly #prefix: string;
   /** Writes go past it, so that nothing holds up the renewal of a lock. */
   readonly #limiter = new Limiter(AT_ONCE);
-  #probed: Promise<void> | undefined;
+  readonly #encryption: Encryption;
+  #probed: Promise<EtagForm> | undefined;
 
-  constructor(name: string, prefix: string, options: AwsClientOptions & { readonly forcePathStyle: boolean }) {
+  constructor(
+    name: string,
+    prefix: string,
+    options: AwsClientOptions & { readonly forcePathStyle: boolean },
+    encryption: Encryption,
+  ) {
+    this.#encryption = encryption;
     this.#name = name;
     this.#prefix = prefix && `${prefix}/`;
     this.url = `s3://${name}${prefix && `/${prefix}`}`;
@@ -75,22 +81,29 @@ export class Bucket {
     }
   }
 
-  /** Gives the new ETag, or `undefined` if the condition did not hold. */
   async put(key: string, text: string, condition?: Condition): Promise<string | undefined> {
+    if (typeof condition !== "object") return this.#write(key, text, condition);
+    const form = (await this.#probed) ?? asGiven;
+    return this.#write(key, text, { etag: form(condition.etag) });
+  }
+
+  async #write(key: string, text: string, condition?: Condition): Promise<string | undefined> {
     const conditions = condition === "absent" ? { IfNoneMatch: "*" } : { IfMatch: condition?.etag };
+    const Body = Buffer.from(text);
+    // Object Lock demands a checksum. Every store knows this one, except AWS's directory buckets, which have no lock.
+    const ContentMD5 = this.#name.endsWith("--x-s3") ? undefined : createHash("md5").update(Body).digest("base64");
     try {
-      return (
-        (await this.#client.send(new PutObjectCommand({ ...this.#at(key), Body: text, ...conditions }))).ETag ?? ""
-      );
+      const request = { ...this.#at(key), Body, ContentMD5, ...this.#encryption, ...conditions };
+      return (await this.#client.send(new PutObjectCommand(request))).ETag ?? "";
     } catch (error) {
       // 409 answers a race between two conditional writes, and NoSuchKey an If-Match on a deleted object.
       if (condition && (statusOf(error) === 412 || statusOf(error) === 409 || nameOf(error) === "NoSuchKey"))
         return undefined;
-      throw condition && statusOf(error) === 501 ? this.#lacksConditions() : this.#failure(error);
+      if (condition && statusOf(error) === 501) throw ignoresConditions(this.url);
+      throw this.#failure(error, nameOf(error) === "AccessDenied" ? DENIED_WRITE : undefined);
     }
   }
 
-  /** The names under a folder: of its objects at any depth, or of the folders right in it. */
   async list(folder: string, what: "objects" | "folders" = "objects"): Promise<string[]> {
     const Prefix = `${this.#prefix}${folder}/`;
     const names: string[] = [];
@@ -116,25 +129,13 @@ export class Bucket {
     await Promise.all(deletions).catch((error: unknown) => Promise.reject(this.#failure(error)));
   }
 
-  /** Some stores accept the conditions and ignore them, which would let two writers in. So we ask for the impossible. */
-  requireConditionalWrites(): Promise<void> {
-    const probe = async (): Promise<void> => {
-      const key = "conditional-write-check";
-      const attempt = (): Promise<(string | undefined)[]> =>
-        Promise.all([
-          this.put(key, "\n", "absent"),
-          this.put(key, "\n", { etag: '"00000000000000000000000000000000"' }),
-        ]);
-      let results = await attempt();
-      // The very first time, the object is absent indeed.
-      if (results[0] !== undefined) results = await attempt();
-      if (results.some((etag) => etag !== undefined)) throw this.#lacksConditions();
-    };
-    this.#probed ??= probe().catch((error: unknown) => {
+  async requireConditionalWrites(): Promise<void> {
+    const probed = { url: this.url, get: this.get.bind(this), write: this.#write.bind(this) };
+    this.#probed ??= probeConditions(probed).catch((error: unknown) => {
       this.#probed = undefined;
       throw error;
     });
-    return this.#probed;
+    await this.#probed;
   }
 
   close(): void {
@@ -145,15 +146,7 @@ export class Bucket {
     return { Bucket: this.#name, Key: this.#prefix + key };
   }
 
-  #lacksConditions(): PlinthError {
-    return new PlinthError(`${this.url} does not enforce conditional writes, so a stack there could not be locked`, {
-      hint: "Use a store that honours If-Match and If-None-Match on PutObject, or a postgres:// backend.",
-    });
-  }
-
-  #failure(error: unknown): PlinthError {
-    return new PlinthError(`${this.url} cannot be used: ${messageOf(error) || nameOf(error)}`, {
-      hint: "Check that the bucket exists and can be reached, its region, and your AWS credentials.",
-    });
+  #failure(error: unknown, hint = "Check that the bucket exists, its region, and your AWS credentials."): PlinthError {
+    return awsFailure(this.url, error, hint);
   }
 }

@@ -1,16 +1,18 @@
 import { randomUUID } from "node:crypto";
+import { PlinthError } from "../../../model/diagnostic.ts";
 import { Limiter } from "../../../util/limiter.ts";
+import { attempts } from "../../../util/retry.ts";
 import { HISTORY_LIMIT, type HistoryEntry, type Lease, lostLock } from "../backend.ts";
-import type { Bucket } from "./bucket.ts";
 import { type Head, headKey, writeHead } from "./head.ts";
 import { historyKey, listVersions, readHistory } from "./history.ts";
+import { CONTENTION, type ObjectStore } from "./objects.ts";
 
 export const snapshotKey = (folder: string, version: number): string =>
   `${folder}/snapshots/${version}-${randomUUID()}.json`;
 
-/** The lock on a stack in S3. Each write of the head renews it, and a timer writes the head when nothing else does. */
-export class S3Lease implements Lease {
-  readonly #bucket: Bucket;
+/** The lock on a stack in an object store. Each write of the head renews it, and a timer writes the head when nothing else does. */
+export class ObjectLease implements Lease {
+  readonly #objects: ObjectStore;
   readonly #folder: string;
   readonly #leaseMs: number;
   readonly #timer: NodeJS.Timeout;
@@ -20,8 +22,8 @@ export class S3Lease implements Lease {
   #etag: string | undefined;
   readonly #queue = new Limiter(1);
 
-  constructor(bucket: Bucket, folder: string, head: Head, etag: string, leaseMs: number) {
-    this.#bucket = bucket;
+  constructor(objects: ObjectStore, folder: string, head: Head, etag: string, leaseMs: number) {
+    this.#objects = objects;
     this.#folder = folder;
     this.#head = head;
     this.#etag = etag;
@@ -39,55 +41,59 @@ export class S3Lease implements Lease {
     // The batch's own object is for the next head, which will no longer hold the batch.
     await Promise.all([
       this.#write((head) => ({ ...head, journal })),
-      this.#bucket.put(`${journal.folder}/${batches}`, lines),
+      this.#objects.put(`${journal.folder}/${batches}`, lines),
     ]);
     // The caller is about to act on this write. If the process was paused since, the lock may be another's by now.
-    while (Date.now() - sent > this.#leaseMs / 2) {
+    for await (const _ of attempts(CONTENTION)) {
+      if (Date.now() - sent <= this.#leaseMs / 2) return;
       sent = Date.now();
       await this.#write((same) => same);
     }
+    throw new PlinthError(`${this.#objects.url} answers too slowly to keep the lock`, {
+      hint: "Give the backend's URL a longer `lease`.",
+    });
   }
 
   async commit(text: string, entry: HistoryEntry): Promise<void> {
-    const [bucket, folder] = [this.#bucket, this.#folder];
+    const [objects, folder] = [this.#objects, this.#folder];
     const snapshot = snapshotKey(folder, entry.version);
     const { snapshot: previous, journal } = this.#head;
-    await bucket.put(snapshot, text);
+    await objects.put(snapshot, text);
     await this.#write(({ lock }) => ({ snapshot, lock }));
-    await bucket.put(historyKey(folder, entry.version), JSON.stringify({ entry, snapshot }));
+    await objects.put(historyKey(folder, entry.version), JSON.stringify({ entry, snapshot }));
 
     const unlisted = previous.startsWith(`${folder}/snapshots/0-`) ? [previous] : [];
     const batches = Array.from({ length: journal?.batches ?? 0 }, (_, index) => `${journal?.folder}/${index + 1}`);
     // The state is safe by now, and what a failure here leaves behind is only clutter.
-    await Promise.allSettled([bucket.delete([...unlisted, ...batches]), this.#prune()]);
+    await Promise.allSettled([objects.delete([...unlisted, ...batches]), this.#prune()]);
   }
 
   async remember(text: string, entry: HistoryEntry): Promise<void> {
     const snapshot = snapshotKey(this.#folder, entry.version);
-    await this.#bucket.put(snapshot, text);
-    await this.#bucket.put(historyKey(this.#folder, entry.version), JSON.stringify({ entry, snapshot }));
+    await this.#objects.put(snapshot, text);
+    await this.#objects.put(historyKey(this.#folder, entry.version), JSON.stringify({ entry, snapshot }));
   }
 
   async setAside(): Promise<void> {
-    await this.#bucket.put(`${headKey(this.#folder)}.damaged-${Date.now()}`, JSON.stringify(this.#head));
+    await this.#objects.put(`${headKey(this.#folder)}.damaged-${Date.now()}`, JSON.stringify(this.#head));
     // So that the next commit leaves the journal's objects where they are.
     this.#head = { ...this.#head, journal: undefined };
   }
 
   async removeStack(): Promise<void> {
-    const [bucket, folder] = [this.#bucket, this.#folder];
+    const [objects, folder] = [this.#objects, this.#folder];
     await this.#write((same) => same);
-    const keys = (await bucket.list(folder)).map((name) => `${folder}/${name}`);
+    const keys = (await objects.list(folder)).map((name) => `${folder}/${name}`);
     // History goes first, since a stack made later under this name would take it for its own.
-    await bucket.delete(keys.filter((key) => key.startsWith(`${folder}/history/`)));
-    await this.#end(() => bucket.delete([headKey(folder)]));
-    await bucket.delete(keys.filter((key) => !key.startsWith(`${folder}/history/`) && key !== headKey(folder)));
+    await objects.delete(keys.filter((key) => key.startsWith(`${folder}/history/`)));
+    await this.#end(() => objects.delete([headKey(folder)]));
+    await objects.delete(keys.filter((key) => !key.startsWith(`${folder}/history/`) && key !== headKey(folder)));
   }
 
   release(): Promise<void> {
     // If the store cannot be reached, the lease runs out by itself.
     return this.#end((etag) =>
-      writeHead(this.#bucket, this.#folder, { ...this.#head, lock: undefined }, { etag }).catch(() => {}),
+      writeHead(this.#objects, this.#folder, { ...this.#head, lock: undefined }, { etag }).catch(() => {}),
     );
   }
 
@@ -100,9 +106,9 @@ export class S3Lease implements Lease {
   }
 
   async #prune(): Promise<void> {
-    for (const version of (await listVersions(this.#bucket, this.#folder)).slice(HISTORY_LIMIT)) {
-      const old = await readHistory(this.#bucket, this.#folder, version);
-      await this.#bucket.delete([historyKey(this.#folder, version), ...(old ? [old.snapshot] : [])]);
+    for (const version of (await listVersions(this.#objects, this.#folder)).slice(HISTORY_LIMIT)) {
+      const old = await readHistory(this.#objects, this.#folder, version);
+      await this.#objects.delete([historyKey(this.#folder, version), ...(old ? [old.snapshot] : [])]);
     }
   }
 
@@ -111,7 +117,7 @@ export class S3Lease implements Lease {
     return this.#queue.run(async () => {
       const head = change(this.#head);
       if (this.#etag !== undefined)
-        this.#etag = await writeHead(this.#bucket, this.#folder, head, { etag: this.#etag });
+        this.#etag = await writeHead(this.#objects, this.#folder, head, { etag: this.#etag });
       if (this.#etag === undefined) throw lostLock();
       this.#head = head;
     });

@@ -1,8 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { PlinthError } from "../../../model/diagnostic.ts";
+import { attempts } from "../../../util/retry.ts";
 import { FORMAT_VERSION } from "../../format.ts";
 import type { Claim } from "../liveness.ts";
-import type { Bucket, Condition } from "./bucket.ts";
+import { CONTENTION, type Condition, type ObjectStore } from "./objects.ts";
 
 /**
  * The one object of a stack that changes. Taking the lock, appending and committing are each one conditional write of
@@ -25,10 +26,10 @@ export interface StoredHead {
 
 export const headKey = (folder: string): string => `${folder}/head.json`;
 
-export async function readHead(bucket: Bucket, folder: string): Promise<StoredHead | undefined> {
-  const object = await bucket.get(headKey(folder));
+export async function readHead(objects: ObjectStore, folder: string): Promise<StoredHead | undefined> {
+  const object = await objects.get(headKey(folder));
   if (!object) return undefined;
-  const where = `${bucket.url}/${headKey(folder)}`;
+  const where = `${objects.url}/${headKey(folder)}`;
   let parsed: (Head & { format?: number; writeId: string }) | undefined;
   try {
     parsed = JSON.parse(object.text) as typeof parsed;
@@ -54,23 +55,26 @@ export async function readHead(bucket: Bucket, folder: string): Promise<StoredHe
 
 /** Gives the new ETag, or `undefined` if another writer came first. */
 export async function writeHead(
-  bucket: Bucket,
+  objects: ObjectStore,
   folder: string,
   head: Head,
   condition: Condition,
 ): Promise<string | undefined> {
   const writeId = randomUUID();
-  for (;;) {
-    const etag = await bucket.put(
+  for await (const _ of attempts(CONTENTION)) {
+    const etag = await objects.put(
       headKey(folder),
       JSON.stringify({ format: FORMAT_VERSION, writeId, ...head }),
       condition,
     );
     if (etag !== undefined) return etag;
     // If the answer to a write is lost, its retry fails on that very write.
-    const stored = await readHead(bucket, folder);
+    const stored = await readHead(objects, folder);
     if (stored?.writeId === writeId) return stored.etag;
     // After a collision, neither write may have happened.
     if (condition === "absent" ? stored !== undefined : stored?.etag !== condition.etag) return undefined;
   }
+  throw new PlinthError(`${objects.url} keeps refusing a write of ${headKey(folder)}, though its condition is true`, {
+    hint: "Check that no cache in front of the store serves old copies of objects.",
+  });
 }
