@@ -48,10 +48,10 @@ test.skipIf(!folder)(
       // One has the lock and is held in its first creates, and the other is waiting for it.
       await until(() => runs.some(({ output, ended }) => ended || output.includes("waiting for the stack's lock")));
       const restartAt = chance(round, "point", 4 * THINGS);
-      if (restartAt >= THINGS) {
-        rmSync(project.path("hold"));
-        await until(() => steps().length >= restartAt || runs.every(({ ended }) => ended));
-      }
+      if (restartAt >= THINGS) rmSync(project.path("hold"));
+      // Four steps start before the hold stops them, so most early points fall in a long create.
+      const lines = restartAt >= THINGS ? restartAt : Math.min(restartAt, 4);
+      await until(() => steps().length >= lines || runs.every(({ ended }) => ended));
       const seen = steps();
       if (seen.filter((line) => line.startsWith("start")).length * 2 > seen.length) duringSteps++;
       await server.restart(chance(round, "mode", 2) ? "fast" : "immediate", chance(round, "outage", 2000));
