@@ -64,7 +64,7 @@ async function* expressions(session: Session, console: Console): AsyncGenerator<
       }
       prompt();
     }
-    if (text !== "") yield text;
+    if (text !== "") yield text.trimEnd();
   } finally {
     reader.close();
   }

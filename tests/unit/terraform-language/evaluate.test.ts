@@ -88,10 +88,10 @@ describe("errors", () => {
 
 test("a JSON string is a template, except where only a constant is allowed", () => {
   const problems = new Problems();
-  const file = { path: "a.json", text: '{"a": {"${1}": ["${1 + 1}", "$${x}"]}}' };
+  const file = { path: "a.json", text: '{"a": {"${1}": ["${1 + 1}", "$${x}\\ud800"]}}' };
   const { expression } = parseFile(file, problems).attributes(problems).get("a")!;
-  expect(sketch(evaluate(expression, scope, problems))).toBe('{1=[2,"${x}"]}');
-  expect(sketch(evaluateConstant(expression, problems))).toBe('{${1}=["${1 + 1}","$${x}"]}');
+  expect(sketch(evaluate(expression, scope, problems))).toBe('{1=[2,"${x}\uFFFD"]}');
+  expect(sketch(evaluateConstant(expression, problems))).toBe('{${1}=["${1 + 1}","$${x}\uFFFD"]}');
   evaluateConstant(parse('[var.a, upper("a")]'), problems);
   expect(problems.count).toBe(2);
 });

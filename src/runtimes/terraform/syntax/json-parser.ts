@@ -64,7 +64,9 @@ function string(scanner: Scanner): JsonString {
   if (scanner.text[scanner.position] !== '"') scanner.fail(scanner.range(start), "this string has no closing quote");
   const range = scanner.range(start, ++scanner.position);
   try {
-    return { kind: "jsonString", text: JSON.parse(scanner.text.slice(start, scanner.position)), range };
+    const text: string = JSON.parse(scanner.text.slice(start, scanner.position));
+    // Half of a surrogate pair is no character, and UTF-8 cannot hold it.
+    return { kind: "jsonString", text: text.replace(/\p{Surrogate}/gu, "\uFFFD"), range };
   } catch {
     return scanner.fail(range, "this string has an invalid escape sequence or a control character");
   }

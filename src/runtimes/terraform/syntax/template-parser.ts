@@ -11,6 +11,8 @@ const QUOTED_RUN = /[^"\\$%\r\n]+/y;
 const LINE_RUN = /[^$%\r\n]+/y;
 const UNICODE_ESCAPE = /\\u[\da-fA-F]{4}|\\U[\da-fA-F]{8}/y;
 const ESCAPES: Readonly<Record<string, string>> = { n: "\n", r: "\r", t: "\t", '"': '"', "\\": "\\" };
+/** Where a line ends with `$` or `%` and one more character, OpenTofu's `~` strips only the line ending. */
+const KEPT_SPACE = /^(.*[$%][^\n])\r?\n$/s;
 const HEREDOC_START = /<<-?[\p{ID_Start}_][\p{ID_Continue}-]{0,1000}(?=\r?\n)/uy;
 
 export function parseQuoted(scanner: Scanner, expression: ExpressionParser): Expression {
@@ -90,7 +92,7 @@ class TemplateReader {
     if (scanner.text[scanner.position] === "~") {
       scanner.position++;
       const last = this.tokens.at(-1);
-      if (last?.kind === "text") last.text = trimEnd(last.text);
+      if (last?.kind === "text") last.text = (!quoted && KEPT_SPACE.exec(last.text)?.[1]) || trimEnd(last.text);
     }
     const outer = scanner.enter(true);
     const token = scanner.text[start] === "$" ? this.#interpolation(start) : this.#directive(start);
