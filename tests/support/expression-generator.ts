@@ -180,7 +180,7 @@ const WIDER: Record<string, string> = { index: "number", bits: "number" };
 /** Every form, so that a test can check that no function is left out. */
 export const GRAMMAR = [...Object.values(BRANCHES).flat(), ...GENERIC, "sensitive(§same)"];
 
-export function generateExpressions(seed: number, count: number) {
+function seeded(seed: number) {
   let state = Math.imul(seed, 0x9e3779b1) || 1;
   const random = () => {
     state ^= state << 13;
@@ -188,7 +188,11 @@ export function generateExpressions(seed: number, count: number) {
     state ^= state << 5;
     return (state >>> 0) / 2 ** 32;
   };
-  const pick = <T>(items: readonly T[]) => items[Math.floor(random() * items.length)]!;
+  return { random, pick: <T>(items: readonly T[]) => items[Math.floor(random() * items.length)]! };
+}
+
+export function generateExpressions(seed: number, count: number) {
+  const { random, pick } = seeded(seed);
   const fill = (form: string, same: string, depth: number): string =>
     form.replace(/§([a-z]+)/g, (_, name) => expression(name === "same" ? same : name, depth - 1));
 
@@ -213,4 +217,53 @@ export function generateExpressions(seed: number, count: number) {
   const branch = (kind: string, depth: number) => fill(pick(random() < 0.22 ? GENERIC : BRANCHES[kind]!), kind, depth);
 
   return Array.from({ length: count }, () => branch(pick([...KINDS, "string", "list"]), pick([1, 1, 2, 2, 3])));
+}
+
+/** Type constraints, each with a value that mostly has its shape. */
+export function generateConversions(seed: number, count: number) {
+  const { random, pick } = seeded(seed);
+  const some = <T>(make: () => T) => Array.from({ length: pick([0, 1, 2, 2, 3]) }, make);
+  const scalar = () => pick(["1", "2", '"1"', '"0"', '"a"', "true"]);
+  const stray = () => pick(["null", "null", `sensitive(${scalar()})`, "var.d", pick(pick(Object.values(UNKNOWNS)))]);
+  const anything = () => (random() < 0.6 ? scalar() : pick([...LEAVES.list!, ...LEAVES.map!]));
+
+  /** `plain` asks for a constant that fits, as a default must be. */
+  type Shape = { type: string; value: (plain?: boolean) => string };
+  function shape(depth: number): Shape {
+    const { type, value } = depth === 0 || random() < 0.15 ? primitive() : pick([collection, object, tuple])(depth - 1);
+    return { type, value: (plain) => (plain || random() > 0.14 ? value(plain) : pick([stray, stray, anything])()) };
+  }
+  function primitive(): Shape {
+    const type = pick(["string", "number", "bool", "any", "any"]);
+    return { type, value: (plain) => (plain ? '"1"' : type === "any" ? anything() : pick([scalar(), '"1"', '"0"'])) };
+  }
+  function collection(depth: number): Shape {
+    const [kind, { type, value }] = [pick(["list", "set", "map"]), shape(depth)];
+    const items = (plain?: boolean) => some(() => value(plain));
+    const literal = (plain?: boolean) =>
+      kind === "map" ? `{ ${items(plain).map((item, index) => `k${index} = ${item}`)} }` : `[${items(plain)}]`;
+    return { type: `${kind}(${type})`, value: literal };
+  }
+  function tuple(depth: number): Shape {
+    const parts = some(() => shape(depth));
+    return {
+      type: `tuple([${parts.map(({ type }) => type)}])`,
+      value: (plain) => `[${parts.map((p) => p.value(plain))}]`,
+    };
+  }
+  function object(depth: number): Shape {
+    const parts = some(() => shape(depth)).map(({ type, value }, index) => {
+      const declared = pick([type, `optional(${type})`, `optional(${type}, ${value(true)})`]);
+      return { name: "abc"[index], declared, value, required: declared === type };
+    });
+    const given = (plain?: boolean) => parts.filter(({ required }) => required || plain || random() < 0.6);
+    return {
+      type: `object({ ${parts.map(({ name, declared }) => `${name} = ${declared}`)} })`,
+      value: (plain) => `{ ${given(plain).map(({ name, value }) => `${name} = ${value(plain)}`)} }`,
+    };
+  }
+  return Array.from({ length: count }, () => shape(pick([1, 2, 2, 3]))).map(({ type, value }) => ({
+    type,
+    value: value(),
+  }));
 }

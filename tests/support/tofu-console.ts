@@ -2,7 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { typeConstraintOf } from "../../src/runtimes/terraform/eval/constraint.ts";
+import { applyConstraint, typeConstraintOf } from "../../src/runtimes/terraform/eval/constraint.ts";
 import { parseExpression } from "../../src/runtimes/terraform/syntax/parse.ts";
 import { Problems } from "../../src/runtimes/terraform/syntax/problems.ts";
 import {
@@ -12,16 +12,22 @@ import {
   type TfValue,
   TRUE,
   unknownValue,
+  ValueError,
   withMarks,
 } from "../../src/runtimes/terraform/values/index.ts";
 import { FILES, UNKNOWN_VARIABLES } from "./expression-generator.ts";
 import { evaluateText, scopeOf } from "./hcl.ts";
 
-const variables: Record<string, TfValue> = { "var.e": withMarks(TRUE, EPHEMERAL) };
-for (const [name, text] of Object.entries(UNKNOWN_VARIABLES)) {
+function constraintOf(text: string) {
   const problems = new Problems();
-  variables[`var.${name}`] = unknownValue(typeConstraintOf(parseExpression({ path: name, text }, problems)!, problems));
+  const type = typeConstraintOf(parseExpression({ path: "<type>", text }, problems)!, problems);
+  problems.throwIfAny();
+  return type;
 }
+
+const variables: Record<string, TfValue> = { "var.e": withMarks(TRUE, EPHEMERAL) };
+for (const [name, type] of Object.entries(UNKNOWN_VARIABLES))
+  variables[`var.${name}`] = unknownValue(constraintOf(type));
 
 /** The value as an apply gives it, or the messages of the errors. */
 export function outcomeOf(text: string, baseDirectory = "."): TfValue | string {
@@ -43,15 +49,19 @@ function prepareFolder(parent: string) {
 
 const SEPARATOR = '"--------"';
 
-/** What the console prints for each line. It stops at an error, so the lines must have none. */
-function askConsole(tofu: string, folder: string, lines: string[]) {
-  const { status, stdout, stderr } = spawnSync(tofu, ["console", "-no-color", "-state=../terraform.tfstate"], {
-    cwd: folder,
+const run = (tofu: string, cwd: string, args: string[], input = "") =>
+  spawnSync(tofu, args, {
+    cwd,
     env: { HOME: process.env.HOME, TF_CLI_CONFIG_FILE: "/dev/null", CHECKPOINT_DISABLE: "1" },
-    input: lines.map((line) => `${line}\n${SEPARATOR}\n`).join(""),
+    input,
     encoding: "utf8",
     maxBuffer: 1 << 28,
   });
+
+/** What the console prints for each line. It stops at an error, so the lines must have none. */
+function askConsole(tofu: string, folder: string, lines: string[]) {
+  const input = lines.map((line) => `${line}\n${SEPARATOR}\n`).join("");
+  const { status, stdout, stderr } = run(tofu, folder, ["console", "-no-color", "-state=../terraform.tfstate"], input);
   const answers = stdout.split(`\n${SEPARATOR}\n`);
   if (status !== 0) throw new Error(`tofu console failed at ${lines[answers.length - 1]}\n${stderr}`);
   return answers;
@@ -111,4 +121,47 @@ export function compareWithTofu(tofu: string, emptyFolder: string, expressions: 
     differences.push({ expression, tofu: answers[index]!, plinth });
   }
   return { tally, differences };
+}
+
+/** Passes each value to a module's variable of that type. */
+export function compareConversions(tofu: string, emptyFolder: string, cases: { type: string; value: string }[]) {
+  const folder = prepareFolder(emptyFolder);
+  mkdirSync(join(folder, "child"));
+  const configure = (indexes: number[]) => {
+    const lines = (line: (index: number) => string) => indexes.map((index) => `${line(index)}\n`).join("");
+    const declarations = lines((i) => `variable "v${i}" { type = ${cases[i]!.type} }`);
+    writeFileSync(
+      join(folder, "child/main.tf"),
+      `${declarations}output "all" { value = [${lines((i) => `var.v${i},`)}] }`,
+    );
+    writeFileSync(
+      join(folder, "call.tf"),
+      `module "m" {\n${lines((i) => `v${i} = ${cases[i]!.value}`)}source = "./child"\n}`,
+    );
+  };
+  configure([...cases.keys()]);
+  run(tofu, folder, ["get"]);
+  const { diagnostics } = JSON.parse(run(tofu, folder, ["validate", "-json"]).stdout);
+  const errors = diagnostics.filter(({ severity }) => severity === "error");
+  const refused = new Set(errors.map(({ detail }) => Number(/module\.m\.var\.v(\d+)/.exec(detail)![1])));
+  const accepted = [...cases.keys()].filter((index) => !refused.has(index));
+  configure(accepted);
+  const questions = accepted.flatMap((_, at) => [`module.m.all[${at}]`, `type(module.m.all[${at}])`]);
+  const answers = askConsole(tofu, folder, questions);
+  const differences = cases.flatMap(({ type, value }, index) => {
+    const at = accepted.indexOf(index) * 2;
+    const [theirs, ours] = [at < 0 ? "error" : `${answers[at]} ${answers[at + 1]}`, converted(value, type)];
+    return theirs === ours ? [] : [{ expression: `${value} as ${type}`, tofu: theirs, plinth: ours }];
+  });
+  return { tally: { values: accepted.length, errors: refused.size }, differences };
+}
+
+function converted(text: string, type: string) {
+  try {
+    const value = applyConstraint(outcomeOf(text) as TfValue, constraintOf(type));
+    return `${formatValue(value)} ${formatType(value.type)}`;
+  } catch (error) {
+    if (error instanceof ValueError) return "error";
+    throw error;
+  }
 }

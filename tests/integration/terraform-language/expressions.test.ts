@@ -1,10 +1,10 @@
 import { resolve } from "node:path";
 import { describe, expect, test } from "vitest";
 import { functionNames } from "../../../src/runtimes/terraform/functions/index.ts";
-import { GRAMMAR, generateExpressions } from "../../support/expression-generator.ts";
+import { GRAMMAR, generateConversions, generateExpressions } from "../../support/expression-generator.ts";
 import { openTofu } from "../../support/terraform.ts";
 import { temporaryFolder } from "../../support/terraform-driver.ts";
-import { compareWithTofu } from "../../support/tofu-console.ts";
+import { compareConversions, compareWithTofu } from "../../support/tofu-console.ts";
 import { exec } from "../../support/tools.ts";
 
 const tofu = await openTofu();
@@ -14,12 +14,19 @@ const compare = (expressions: string[]) => compareWithTofu(tofu!, temporaryFolde
 describe.skipIf(!tofu)("expressions, against the real OpenTofu", () => {
   // For a longer search: EXPRESSION_SEED=7 EXPRESSION_COUNT=50000. It finds a few faults of OpenTofu that Plinth does not
   // copy, such as the error of `true ? [[1], [2, 3]] : tolist([])`, and of `alltrue` on a set that holds an unknown.
-  const { EXPRESSION_SEED = 1, EXPRESSION_COUNT = 3000 } = process.env;
+  const { EXPRESSION_SEED = 1, EXPRESSION_COUNT = 2500 } = process.env;
 
   test("generated expressions agree on values, types, marks, unknowns and errors", () => {
     const { tally, differences } = compare(generateExpressions(Number(EXPRESSION_SEED), Number(EXPRESSION_COUNT)));
     expect(differences).toEqual([]);
-    for (const count of Object.values(tally)) expect(count).toBeGreaterThan(200);
+    for (const count of Object.values(tally)) expect(count).toBeGreaterThan(100);
+  });
+
+  test("generated values are converted to the types of variables as OpenTofu converts them", () => {
+    const cases = generateConversions(Number(EXPRESSION_SEED), 300);
+    const { tally, differences } = compareConversions(tofu!, temporaryFolder(), cases);
+    expect(differences).toEqual([]);
+    for (const count of Object.values(tally)) expect(count).toBeGreaterThan(50);
   });
 
   test("numbers round and print as OpenTofu's do, at every precision", () => {

@@ -88,6 +88,10 @@ test("the terraform provider's functions write what OpenTofu writes, and read it
   expect(shown('provider::terraform::encode_expr(toset(["b", "a"]))')).toBe(JSON.stringify('["a", "b"]'));
 });
 
+test("a string too long for the runtime is an error of the call", () => {
+  expect(failure('indent(1e7, join("\\n", range(100)))')).toContain("the result is too large");
+});
+
 test.each([
   'indent(1e9, "\\n")',
   'format("%999999999s", "")',

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import {
+  characters,
   convert,
   dynamicType,
   EPHEMERAL,
@@ -43,6 +44,11 @@ describe("numbers", () => {
     expect(parseNumber("1e999999999")).toBeUndefined();
     expect(evaluateText("1e29000 * 1e29000").errors[0]?.message).toMatch(/too large/);
   });
+});
+
+test("a long text has the same characters as it has in one piece", () => {
+  const text = `${"e\u0301👨‍👩‍👧\r\n🇩🇪🇫🇷x".repeat(70)}a${"\u0301".repeat(600)}b`;
+  expect(characters(text)).toEqual(Array.from(new Intl.Segmenter().segment(text), ({ segment }) => segment));
 });
 
 describe("marks", () => {

@@ -86,6 +86,7 @@ export function callFunction(fn: TfFunction, given: readonly TfValue[], host: Fu
     const result = unknown ? unknownValue(type) : fn.run(args, type, host);
     return withMarks(fn.neverNull ? notNull(result) : result, marks);
   } catch (error) {
+    if (error instanceof RangeError) throw new FunctionError("the result is too large or too deeply nested");
     throw error instanceof ValueError ? asFunctionError(error, marks, handledMarks) : error;
   }
 }

@@ -156,7 +156,10 @@ function toCollection(value: SequenceValue | MappingValue, to: CollectionType): 
 
 /** Where the element type has `any` in it, the elements must still end up with one type. */
 function agreeOnType(items: readonly TfValue[], to: CollectionType): [TfType, TfValue[]] {
-  const shared = unify(items.map((item) => item.type).filter((type) => type.kind !== "dynamic")) ?? dynamicType;
+  const types = items.map((item) => item.type).filter((type) => type.kind !== "dynamic");
+  // Terraform converts the elements of a list or a map a second time for this, but not the members of a set.
+  if (to.kind === "set" && !types.every((type) => typesEqual(type, types[0] as TfType))) throw unlikeElements(to);
+  const shared = unify(types) ?? dynamicType;
   const converted = items.map((item) => convert(item, shared));
   const element = converted[0]?.type ?? shared;
   if (!converted.every((item) => typesEqual(item.type, element))) throw unlikeElements(to);

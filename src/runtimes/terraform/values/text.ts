@@ -56,5 +56,17 @@ let segmenter: Intl.Segmenter | undefined;
 export function characters(text: string): string | string[] {
   if (!BEYOND_LATIN.test(text) && !text.includes("\r\n")) return text;
   segmenter ??= new Intl.Segmenter("en");
-  return Array.from(segmenter.segment(text), ({ segment }) => segment);
+  // Node 20 copies the whole input for each segment, so a long text goes in slices. The last segments of a slice may be
+  // cut short, and start the next one.
+  const all: string[] = [];
+  for (let start = 0, size = 256; start < text.length; ) {
+    const found = Array.from(segmenter.segment(text.slice(start, start + size)), ({ segment }) => segment);
+    const whole = start + size < text.length ? found.slice(0, -2) : found;
+    if (whole.length === 0) size *= 2;
+    for (const segment of whole) {
+      all.push(segment);
+      start += segment.length;
+    }
+  }
+  return all;
 }
