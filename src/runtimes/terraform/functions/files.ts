@@ -3,11 +3,11 @@ import { isUtf8 } from "node:buffer";
 import { readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { posix, resolve } from "node:path";
-import { globSync } from "tinyglobby";
 import { boolType, boolValue, setType, setValue, stringType, stringValue } from "../values/index.ts";
 import { define, type Functions, stringParam, textFunction } from "./define.ts";
 import { FunctionError, type FunctionHost, type TfFunction } from "./function.ts";
 import { DIGESTS } from "./hashes.ts";
+import { glob } from "./libraries.ts";
 
 /** Without `.`, `..`, doubled slashes or a slash at the end. */
 const clean = (path: string): string => posix.normalize(path).replace(/(?<=.)\/$/, "");
@@ -81,7 +81,7 @@ const fileset = define({
       expandDirectories: false,
       extglob: false,
     };
-    return setValue(stringType, globSync(asGlob(pattern.value), options).map(stringValue));
+    return setValue(stringType, glob().globSync(asGlob(pattern.value), options).map(stringValue));
   },
 });
 

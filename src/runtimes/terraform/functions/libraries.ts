@@ -1,4 +1,4 @@
-// Large libraries that few configurations need. Functions are synchronous, so these load with `require` on first use.
+// Libraries that few configurations need. Functions are synchronous, so these load with `require` on first use.
 import { createRequire } from "node:module";
 
 function onFirstUse<T>(name: string): () => T {
@@ -12,3 +12,4 @@ function onFirstUse<T>(name: string): () => T {
 export const re2 = onFirstUse<typeof import("re2js")>("re2js");
 export const bcrypt = onFirstUse<typeof import("bcryptjs")>("bcryptjs");
 export const iconv = onFirstUse<typeof import("iconv-lite")>("iconv-lite");
+export const glob = onFirstUse<typeof import("tinyglobby")>("tinyglobby");
