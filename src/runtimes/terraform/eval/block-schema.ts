@@ -31,7 +31,7 @@ export function layoutOf(schema: ObjectType): Layout {
   let layout = layouts.get(schema);
   if (!layout) {
     const fields = [...schema.fields].sort((a, b) => compareStrings(a.key, b.key));
-    const either = isLegacy(schema) ? fields.filter((field) => !field.block && holdsObjects(field.type)) : [];
+    const either = fields.filter(mayBeBlocks);
     layout = {
       body: bodySchemaOf(fields, new Set()),
       absent: new Map(fields.map((field) => [field.key, absentValue(field)])),
@@ -42,19 +42,9 @@ export function layoutOf(schema: ObjectType): Layout {
   return layout;
 }
 
-const legacy = new WeakMap<ObjectType, boolean>();
-
-/** Only providers of the old SDK let an attribute be written as blocks, and it has no schemas but these. */
-function isLegacy(schema: ObjectType): boolean {
-  const fits = ({ block, nested, type }: Field): boolean =>
-    block ? (block === "list" || block === "set") && isLegacy(blockOf(type)) : !nested;
-  const answer = legacy.get(schema) ?? schema.fields.every(fits);
-  legacy.set(schema, answer);
-  return answer;
-}
-
-const holdsObjects = (type: Type): boolean =>
-  (type.kind === "list" || type.kind === "set") && type.element.kind === "object";
+/** A list or set of objects, unless its members have flags of their own, as those of newer providers do. */
+const mayBeBlocks = ({ block, nested, type }: Field): boolean =>
+  !block && !nested && (type.kind === "list" || type.kind === "set") && type.element.kind === "object";
 
 /** The schema of the inside of a nested block. */
 export const blockOf = (type: Type): ObjectType => (isCollection(type) ? type.element : type) as ObjectType;
