@@ -255,6 +255,44 @@ describe.skipIf(!tools)("on a real API server", () => {
     expect(await uids()).toBe("");
   });
 
+  test("taking over a live object shows what changes in it, and hides a Secret's data", async () => {
+    const { run } = await deployer();
+    await cluster.kubectl("create", "secret", "generic", "live", "--from-literal=password=canary-old");
+    const metadata = { name: "live", labels: { team: "a" }, annotations: { "pulumi.com/patchForce": "true" } };
+    const object = { apiVersion: "v1", kind: "Secret", metadata, stringData: { password: "canary-new" } };
+    const preview = await run(one(object)).preview();
+    const { changes, reason } = preview.steps.find(({ name }) => name === "it")!;
+    expect(reason).toContain("taken over");
+    expect(changes.map(({ path }) => path.join("."))).toEqual(
+      expect.arrayContaining(["data.password", "metadata.labels"]),
+    );
+    for (const text of ["canary-", btoa("canary-old").slice(0, 9)]) expect(JSON.stringify(preview)).not.toContain(text);
+  });
+
+  test("replacing a definition replaces the objects of its kind, and says so", async () => {
+    const { run, stack } = await deployer();
+    const definition = crd("Gadget", "harm.test", "Cluster");
+    const gadget = { apiVersion: `${definition.spec.group}/v1`, kind: "Gadget", metadata: { name: "first" } };
+    await run(group([definition, gadget])).up(fast);
+    const replace = [`g:${definition.metadata.name}`];
+    expect(changesIn(await stack.preview({ replace }))).toContain("replace Gadget g:first");
+    await stack.up({ replace });
+    expect(await cluster.kubectl("get", definition.metadata.name, "-o", "name")).toContain("first");
+  });
+
+  test("a namespace is not deleted under an object that stays, or that could not come back", async () => {
+    const { run, stack } = await deployer();
+    const inside = () => void new k8s.KubernetesObject("inside", configMap("inside", {}, { namespace: "home" }));
+    await run(one(namespace("home"))).up(fast);
+    await run(() => void [one(namespace("home"))(), inside()]).up(fast);
+    await expect(stack.up({ replace: ["it"], exclude: ["inside"] })).rejects.toThrow(
+      'would also delete kubernetes:core/v1:ConfigMap "inside"',
+    );
+    const { diagnostics } = await run(inside).up();
+    expect(diagnostics[0]?.message).toContain('"inside" would be deleted with it');
+    expect(await cluster.kubectl("get", "-n", "home", "configmap/inside", "-o", "name")).toContain("inside");
+  });
+
   test("an object that someone else has made anew is not deleted", async () => {
     const { run, stack } = await deployer();
     await run(one(configMap("anew"))).up(fast);
