@@ -76,10 +76,7 @@ export function parseYaml(text: string, path: string): YamlFile {
   const excess = findExcess(normalized);
   if (excess) {
     const line = normalized.slice(0, excess.offset).split("\n").length;
-    throw new PlinthError(excess.problem, {
-      source: { file: path, line },
-      hint: "Move the data into files of its own.",
-    });
+    throw new PlinthError(excess.problem, { source: { file: path, line } });
   }
   const lines = new LineCounter();
   const at = (offset: number): SourcePosition => {

@@ -2,6 +2,7 @@ import { CST, Lexer } from "yaml";
 
 export const MAX_YAML_BYTES = 8 * 1024 * 1024;
 export const MAX_YAML_DEPTH = 100;
+const MAX_YAML_LINES = 500_000;
 /** Keys count as values. */
 const MAX_YAML_VALUES = 500_000;
 /** What the aliases of one file may expand to. */
@@ -34,6 +35,19 @@ export interface Excess {
  */
 export function findExcess(text: string): Excess | undefined {
   if (text.length < SMALL_FILE) return undefined;
+  return findExcessLine(text) ?? findExcessToken(text);
+}
+
+function findExcessLine(text: string): Excess | undefined {
+  let offset = 0;
+  for (let line = 0; line < MAX_YAML_LINES; line++) {
+    offset = text.indexOf("\n", offset) + 1;
+    if (offset === 0 || offset === text.length) return undefined;
+  }
+  return { problem: `the file has more than ${MAX_YAML_LINES} lines`, offset };
+}
+
+function findExcessToken(text: string): Excess | undefined {
   const counts = new Map<string | null, number>();
   let [offset, flowDepth, lineDepth, isScalarText] = [0, 0, 0, false];
   for (const token of new Lexer().lex(text)) {
@@ -46,13 +60,13 @@ export function findExcess(text: string): Excess | undefined {
     else if (flowDepth === 0 && BLOCK_INDICATORS.has(type)) lineDepth++;
     if (Math.max(flowDepth, lineDepth) > MAX_YAML_DEPTH + 1) return { problem: TOO_DEEP, offset };
 
-    if (type !== "space") {
-      // Other tokens are counted by type, so that a flood of commas or empty lines is stopped too.
+    if (type !== "space" && type !== "newline") {
+      // Other tokens are counted by type, so that a flood of commas or closing brackets is stopped too.
       const kind = VALUES.has(type) ? "value" : type;
       const count = (counts.get(kind) ?? 0) + 1;
       if (count > MAX_YAML_VALUES)
         return {
-          problem: `the file has more than ${MAX_YAML_VALUES} ${kind === "newline" ? "lines" : "values"}`,
+          problem: `the file has more than ${MAX_YAML_VALUES} values`,
           offset,
         };
       counts.set(kind, count);

@@ -50,6 +50,7 @@ test.each([
   ["a megabyte of brackets", `a: 1\nb: ${"[".repeat(1e6)}`, /nested more than 100/, 2],
   ["a megabyte of dashes", `a:\n${"- ".repeat(5e5)}`, /nested more than 100/, 2],
   ["a long text with many aliases", `a: &a ${"x".repeat(2e4)}\nb: [${"*a,".repeat(5000)}]`, /64 MiB of text/, 2],
+  ["a million lines", "- 1\n".repeat(1e6), /more than 500000 lines/, 500_001],
   ["a list of millions", `a: 1\nb: [${"1,".repeat(4e6)}]`, /more than 500000 values/, 2],
 ])("%s is refused with its line", (_, text, message, line) => {
   expect(problemOf(text)).toMatchObject({ message: expect.stringMatching(message), source: { file: "/a.yaml", line } });
