@@ -8,7 +8,7 @@ import { type Conformed, conform } from "./conform.ts";
 import { importValue } from "./import-value.ts";
 import type { SecretGuard } from "./secret-guard.ts";
 
-const BLAME = "This is a fault in the package, not in the program.";
+const BLAME = "This is a bug in the package, not in the program.";
 
 /** Validates the outputs that a handler returned, and marks those that hold a secret or follow from one. */
 export function acceptOutputs(

@@ -7,10 +7,11 @@ import { conda, exec } from "../../support/tools.ts";
 const VERSION = "26.10.0";
 const folder = await conda("node", [`nodejs=${VERSION}`]);
 
-/** Loading TypeScript, a program's process, Pulumi's SDK, signals, the library and the manual's programs. */
+/** Loading TypeScript, a program's process, a package's stray errors, Pulumi's SDK, signals, the library and the manual's programs. */
 const SUITES = [
   "tests/integration/sdk/loader.test.ts",
   "tests/integration/sdk/runtime.test.ts",
+  "tests/integration/packages/stray.test.ts",
   "tests/integration/programs/nodejs.test.ts",
   "tests/integration/cli/interrupts.test.ts",
   "tests/heavy/manual/programs.test.ts",

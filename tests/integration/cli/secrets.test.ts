@@ -44,3 +44,11 @@ export const nested = { token, list: [plinth.interpolate\`got \${echo.stdout}\`]
   expect(project.read("state.json")).toContain(CANARY);
   expect(statSync(project.path("state.json")).mode & 0o777).toBe(0o600);
 });
+
+test("a program that prints a secret with quotes and a backslash, or the passphrase, shows neither", async () => {
+  const project = app(`
+new plinth.Config().requireSecret("token").apply((v) => console.log({ v }, process.env.PLINTH_CONFIG_PASSPHRASE));`);
+  const env = { PLINTH_CONFIG_PASSPHRASE: "open-sesame-91" };
+  await project.ok(["config", "set", "--secret", "token", `${CANARY}\\'"\``], { env });
+  expect((await project.ok(["preview"], { env })).output).toContain("{ v: '[secret]' } [secret]");
+});
