@@ -22,7 +22,7 @@ const COVERED = [
   ...["provider fault", "program failure", "protected delete", "not approved", "not in the plan"].map(
     (name) => `error ${name}`,
   ),
-  ...["cancel", "kill", "recovery file after outage"],
+  ...["cancel", "kill", "recovery file after outage", "recovery file after pause"],
 ];
 
 const machine = await Machine.in(mkdtempSync(join(tmpdir(), "plinth-fuzz-")));

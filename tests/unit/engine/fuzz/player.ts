@@ -9,6 +9,7 @@ import { objectIdOf, withRules } from "../../../support/model-cloud.ts";
 import { checkErrors } from "./checks/errors.ts";
 import { checkOutcome } from "./checks/outcome.ts";
 import { checkAgainstPreview, uncertainNodes } from "./checks/preview.ts";
+import { checkGuardsWereNeeded, guardedIn } from "./checks/refusals.ts";
 import type { Observed } from "./checks/run.ts";
 import type { History, Node, Round } from "./history.ts";
 import { Names, nameOf, type Placed, urnsOf } from "./names.ts";
@@ -91,7 +92,7 @@ export class Player {
     const { world } = this;
     const { round } = command;
     const preview = await world.preview(command);
-    if (this.#checkErrors(preview).length > 0) return;
+    if (this.#checkErrors(preview).length > 0) return this.#checkRefusals(command, preview);
 
     const asked: StepView[] = [];
     const askAgain = async (steps: readonly StepView[]) => asked.push(...steps) > 0 && round.approval !== "declined";
@@ -104,6 +105,15 @@ export class Player {
     const run = await world.run({ ...command, nodes, approval });
     checkAgainstPreview(preview, run, asked);
     this.#check(run, uncertainNodes(preview, run));
+  }
+
+  async #checkRefusals(command: Command, { result }: Observed) {
+    const guarded = guardedIn(result);
+    if (guarded.length === 0) return;
+    const refused = result.diagnostics.filter(({ message }) => message.includes("`import` says")).map(({ urn }) => urn);
+    const nodes = command.nodes.map((node) => unguardNode(node, refused.includes(node.urn)));
+    const records = this.world.records.map((record) => ({ ...record, protect: undefined }));
+    checkGuardsWereNeeded(guarded, (await this.world.preview({ ...command, nodes }, records)).result);
   }
 
   #check(run: Observed, uncertain?: Set<string>) {
@@ -130,7 +140,13 @@ export class Player {
         writer.commit(writer.state.records.map(unguardRecord), { kind: "edit", result: "succeeded" }),
       );
     }
-    const nodes = this.#names.place(this.#program).map(unguardNode);
+    // `import` also refuses the replacement that follows that of a `deletedWith` target.
+    const nodes = this.#names.place(this.#program).map((node) =>
+      unguardNode(
+        node,
+        node.lineage.some(({ refs }) => refs.deletedWith),
+      ),
+    );
     const clean = async (round: Round) => {
       const run = await world.run({ round, nodes, targeting: {} });
       assert.deepEqual(errorsOf(run.result), [], `a clean run failed: ${errorsOf(run.result)}`);
@@ -160,9 +176,8 @@ const unguardRecord = (record: ResourceRecord): ResourceRecord => ({
   deletedWith: record.adopted ? undefined : record.deletedWith,
 });
 
-/** `import` also refuses the replacement that follows that of a `deletedWith` target. */
-const unguardNode = (node: Placed): Placed => ({
+const unguardNode = (node: Placed, dropImport: boolean): Placed => ({
   ...node,
-  existing: node.existing === "import" && node.lineage.some(({ refs }) => refs.deletedWith) ? undefined : node.existing,
+  existing: node.existing === "import" && dropImport ? undefined : node.existing,
   options: { ...node.options, protect: undefined },
 });
