@@ -31,7 +31,7 @@ export class ObjectWatch {
       const id = objectIdOf(record)!;
       if (held.has(id) || !this.cloud.objects.has(id)) continue;
       const read = after.some((other) => other.kind === "external" && other.id === id);
-      if (!record.retainOnDelete && !read && !this.#isLeftByDeletedWith(record, before))
+      if (!record.retainOnDelete && !read && !this.#isLeftByDeletedWith(record, before, after))
         this.cloud.violations.push(`an object was leaked: ${id}`);
       this.#released.add(id);
     }
@@ -102,14 +102,15 @@ export class ObjectWatch {
   }
 
   /** Whether its `deletedWith` leads to something whose removal deletes no object. */
-  #isLeftByDeletedWith(record: ResourceRecord, records: Records): boolean {
+  #isLeftByDeletedWith(record: ResourceRecord, records: Records, after: Records): boolean {
     const target = records.find(({ key }) => key === record.deletedWith);
     if (!target) return false;
     return (
       target.kind === "component" ||
       target.retainOnDelete === true ||
       this.vanished.has(target.id!) ||
-      this.#isLeftByDeletedWith(target, records)
+      after.some((other) => other.key !== target.key && objectIdOf(other) === target.id) ||
+this.#isLeftByDeletedWith(target, records, after)
     );
   }
 }
