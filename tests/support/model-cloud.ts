@@ -68,6 +68,8 @@ export class ModelCloud {
   beforeWrite: (write: Write) => void = () => {};
   /** Whether it quotes inputs in the clear in its logs, errors and diffs. */
   careless = false;
+  /** Whether it says that `rules` is a set. A Pulumi plugin cannot. */
+  declaresSets = true;
   construct: Provider["construct"] = () => Promise.reject(new PlinthError("it has no components"));
   #lastId = 0;
 
@@ -181,6 +183,7 @@ export class ModelCloud {
         };
         return { action, inputs, outputs, complete: true, changes, deleteBeforeReplace: inputs.exclusive === true };
       },
+      findSets: this.declaresSets ? async () => (path) => path.length === 1 && path[0] === "rules" : undefined,
       planUnconfigured: async ({ inputs }) => ({
         inputs,
         outputs: inputs.label === undefined ? {} : { label: inputs.label },

@@ -23,8 +23,9 @@ export function generateHistory(seed: number): History {
     rounds.push({ program: edited ? program : undefined, ...round });
     earlierNames = names;
   }
+  const setting = { hidesSets: random.flag(0.4), journalLimit: random.maybe(0.15, [1000, 4000]) };
   // Drops the fields that are unset.
-  return JSON.parse(JSON.stringify({ schedule: seed, rounds }));
+  return JSON.parse(JSON.stringify({ schedule: seed, ...setting, rounds }));
 }
 
 interface Material {

@@ -6,6 +6,10 @@ import type { Fault } from "../../../support/model-cloud.ts";
 export interface History {
   /** Seeds how long each call to the cloud and the backend takes, and nothing else. */
   schedule?: number;
+  /** The provider does not say which lists are sets. */
+  hidesSets?: boolean;
+  /** A journal of more bytes than this is replaced by a snapshot in the middle of a run. */
+  journalLimit?: number;
   rounds: Round[];
 }
 

@@ -33,7 +33,7 @@ export class Player {
     machine: Machine,
     private readonly history: History,
   ) {
-    this.world = new World(machine, history.schedule);
+    this.world = new World(machine, history);
   }
 
   async play() {

@@ -59,6 +59,7 @@ export class Process {
     },
     commit: async (snapshot, entry) => {
       await this.#suspension;
+      if (this.struck === "kill") throw new Error("the process was killed");
       if (this.struck === "outage") throw new Error("the backend is down");
       return lease.commit(snapshot, entry);
     },

@@ -8,6 +8,7 @@ import type { Lease } from "../../../../src/state/backends/backend.ts";
 import { memoryBackend } from "../../../../src/state/backends/memory.ts";
 import type { State } from "../../../../src/state/load.ts";
 import { Keyring } from "../../../../src/state/secrets/keyring.ts";
+import { SIZE_LIMITS } from "../../../../src/state/size.ts";
 import { StackState } from "../../../../src/state/stack-state.ts";
 import { checkNoCanary } from "./checks/secrets.ts";
 
@@ -37,7 +38,10 @@ export class Storage {
   readonly #recoveryFile: string;
   readonly #written: string[] = [];
 
-  constructor(private readonly machine: Machine) {
+  constructor(
+    private readonly machine: Machine,
+    journal = SIZE_LIMITS.journal,
+  ) {
     const store = memoryBackend().stack("demo", "dev");
     const tryLock = store.tryLock.bind(store);
     store.tryLock = async (holder) => {
@@ -45,7 +49,7 @@ export class Storage {
       return "lease" in attempt ? { lease: this.intercept(this.#watched(attempt.lease)) } : attempt;
     };
     this.#recoveryFile = machine.newFile();
-    this.state = new StackState(store, machine.keyring, this.#recoveryFile);
+    this.state = new StackState(store, machine.keyring, this.#recoveryFile, { ...SIZE_LIMITS, journal });
   }
 
   read = () => this.state.read({ secrets: "open" });

@@ -8,7 +8,7 @@ import { ModelCloud, objectIdOf } from "../../../support/model-cloud.ts";
 import { ObjectWatch } from "./checks/objects.ts";
 import { checkRun, type Observed } from "./checks/run.ts";
 import { checkEvents, PASSWORD } from "./checks/secrets.ts";
-import type { Round } from "./history.ts";
+import type { History, Round } from "./history.ts";
 import type { Placed } from "./names.ts";
 import { Process } from "./process.ts";
 import { constructGroup, NodeProgram } from "./program.ts";
@@ -38,11 +38,12 @@ export class World {
   raced = false;
   readonly #schedule: Random;
 
-  constructor(machine: Machine, schedule = 0) {
-    this.storage = new Storage(machine);
+  constructor(machine: Machine, { schedule = 0, hidesSets, journalLimit }: History) {
+    this.storage = new Storage(machine, journalLimit);
     this.#schedule = new Random(`schedule ${schedule}`);
     this.cloud.construct = constructGroup;
     this.cloud.careless = true;
+    this.cloud.declaresSets = !hidesSets;
   }
 
   preview(command: Command, records = this.records): Promise<Observed> {

@@ -69,6 +69,12 @@ export const ERRORS: [name: string, pattern: RegExp, isDue: (c: Case) => unknown
   ["failed dependent", /would also .*in this run/, (c) => hasOtherProblem(c) && needs(c, c.other, c.urn)],
 
   ["shared object", /would be deleted along with/, (c) => c.own.some(({ deletedWith }) => deletedWith) && isShared(c)],
+  ["unreadable twin", /could not tell if they are one object/, (c) => c.process.failedCalls.length || c.process.struck],
+  [
+    "traded places",
+    /its object is gone, because another/,
+    (c) => c.writes.some(({ phase, object }) => phase === "delete" && object?.reportedId),
+  ],
   ["protected delete", /is protected, so/, (c) => c.own.some(({ protect }) => protect) && isUnwanted(c)],
   ["protected replacement", /is protected, and/, (c) => isProtected(c.program, c.urn) && c.own.some(holdsObject)],
   [

@@ -110,7 +110,7 @@ export class ObjectWatch {
       target.retainOnDelete === true ||
       this.vanished.has(target.id!) ||
       after.some((other) => other.key !== target.key && objectIdOf(other) === target.id) ||
-this.#isLeftByDeletedWith(target, records, after)
+      this.#isLeftByDeletedWith(target, records, after)
     );
   }
 }

@@ -13,7 +13,9 @@ export function checkGuardsWereNeeded(guarded: Urn[], unguarded: RunResult) {
   // Another refusal may stand behind the first.
   for (const urn of errorsOf(unguarded).length > 0 ? [] : guarded) {
     const harmed = unguarded.steps.some(
-      (step) => nodeIdOf(step.urn) === nodeIdOf(urn) && (step.op === "replace" || step.op.startsWith("delete")),
+      (step) =>
+        nodeIdOf(step.urn) === nodeIdOf(urn) &&
+        (/replace|delete/.test(step.op) || step.reason?.includes("names another object")),
     );
     assert(harmed, `a refusal guarded against nothing: ${nameOf(urn)}`);
   }
