@@ -1,4 +1,5 @@
 import type { Program } from "../../model/monitor.ts";
+import { holdsObject } from "../../state/lifecycle.ts";
 import { selectOnly } from "../approval/selection.ts";
 import { findCyclicNeed } from "../plan/checks.ts";
 import { type Deployment, newDeployment } from "../program/deployment.ts";
@@ -31,6 +32,8 @@ export async function observe(run: Run, program: Program, meanwhile?: () => Prom
   const selection = selectOnly(
     ({ goal, prior }, needs) =>
       kindOf(goal) !== "custom" &&
+      // Reading another object in place of a managed one is a replacement, which is for the update to make or refuse.
+      !(prior && holdsObject(prior)) &&
       needs.every(({ result }) => result?.key !== undefined) &&
       !findCyclicNeed(quiet.ledger, prior, needs),
   );

@@ -4,7 +4,7 @@ import type { Approval, Targeting } from "../../../../src/engine/operations/opti
 import type { StepView } from "../../../../src/model/events.ts";
 import type { ValueMap } from "../../../../src/model/value.ts";
 import type { ResourceRecord } from "../../../../src/state/record.ts";
-import { errorsOf, stepsOf } from "../../../support/engine.ts";
+import { errorsOf, stepsOf, THING } from "../../../support/engine.ts";
 import { objectIdOf, withRules } from "../../../support/model-cloud.ts";
 import { checkErrors } from "./checks/errors.ts";
 import { checkOutcome } from "./checks/outcome.ts";
@@ -135,7 +135,7 @@ export class Player {
     const { world } = this;
     world.log.push("converge");
     world.cloud.recovers = true;
-    if (world.records.some(({ protect, importId, adopted }) => protect || importId || adopted)) {
+    if (world.records.some(({ protect, importId, deletedWith }) => protect || importId || deletedWith)) {
       await world.storage.state.write({ operation: "edit" }, (writer) =>
         writer.commit(writer.state.records.map(unguardRecord), { kind: "edit", result: "succeeded" }),
       );
@@ -172,8 +172,8 @@ const unguardRecord = (record: ResourceRecord): ResourceRecord => ({
   ...record,
   protect: undefined,
   importId: undefined,
-  // An object that a second resource imports may not go with its first one's target.
-  deletedWith: record.adopted ? undefined : record.deletedWith,
+  // An object that a second resource has taken over may not go with its first one's target.
+  deletedWith: record.adopted || record.type !== THING ? undefined : record.deletedWith,
 });
 
 const unguardNode = (node: Placed, dropImport: boolean): Placed => ({

@@ -78,4 +78,15 @@ export const REGRESSIONS: Record<string, History> = {
       { program: [{ id: "t3", existing: "import" }], approval: "declined", editedTo: [] },
     ],
   },
+
+  "a refresh with --run-program is not refused for a replacement that it does not make": {
+    rounds: [
+      { program: [{ id: "t2" }] },
+      {
+        program: [{ id: "t2", existing: "id", options: { protect: true } }],
+        operation: "refresh",
+        flags: { runProgram: true },
+      },
+    ],
+  },
 };
