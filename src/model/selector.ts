@@ -1,16 +1,21 @@
 import { didYouMean } from "../util/suggest.ts";
 import { PlinthError } from "./diagnostic.ts";
+import { addressPattern, isNamedByAddress } from "./terraform.ts";
 import { parseUrn, type Urn } from "./urn.ts";
 
 const LISTED = 10;
 
-/** What a user types to mean resources: a URN, a name that only one resource has, or a glob. In a glob, `\*` is a star. */
+/**
+ * What a user types to mean resources: a URN, a name that only one resource has, a Terraform address, or a glob. In a
+ * glob, `\*` is a star.
+ */
 export class Selector {
   readonly text: string;
   readonly isGlob: boolean;
   /** It is an error for it to match several resources. */
   readonly meansOne: boolean;
   readonly #patterns: { readonly urn: RegExp; readonly name: RegExp } | undefined;
+  readonly #address: RegExp | undefined;
   readonly #takesIn: ((name: string) => boolean) | undefined;
   readonly #literal: string;
 
@@ -19,6 +24,7 @@ export class Selector {
     const parts = text.split("\\*");
     this.text = text;
     this.#takesIn = takesIn;
+    this.#address = addressPattern(text);
     this.#literal = parts.join("*");
     this.isGlob = !takesIn && parts.some((part) => part.includes("*"));
     this.meansOne = !takesIn && !this.isGlob;
@@ -34,6 +40,7 @@ export class Selector {
 
   matches(urn: Urn): boolean {
     if (this.#takesIn) return this.#takesIn(parseUrn(urn).name);
+    if (this.#holds(urn)) return true;
     if (this.#patterns) return this.#patterns.urn.test(urn) || this.#patterns.name.test(parseUrn(urn).name);
     return this.isExactly(urn);
   }
@@ -53,7 +60,7 @@ export class Selector {
     const all = [...urns];
     const meant = this.among(all);
     const found = [...new Set(all.filter((urn) => meant.matches(urn)))];
-    if (found.length > 1 && meant.meansOne) throw this.ambiguous(found);
+    if (found.length > 1 && meant.meansOne && !found.every((urn) => this.#holds(urn))) throw this.ambiguous(found);
     return found;
   }
 
@@ -67,7 +74,9 @@ export class Selector {
 
   /** Exactly one match. */
   findOne(urns: Iterable<Urn>): Urn {
-    const [only, ...others] = this.find(urns);
+    const found = this.find(urns);
+    const exact = found.filter((urn) => this.#holds(urn) && parseUrn(urn).name === this.text);
+    const [only, ...others] = exact.length > 0 ? exact : found;
     if (only === undefined || others.length > 0) throw this.ambiguous(only ? [only, ...others] : []);
     return only;
   }
@@ -86,7 +95,13 @@ export class Selector {
       urns.map((urn) => parseUrn(urn).name),
     );
     return new PlinthError(`no resource matches ${JSON.stringify(this.text)}`, {
-      hint: hint ?? "Give a resource's URN or name, or a glob.",
+      hint: hint ?? "Give a resource's URN, name or address, or a glob.",
     });
+  }
+
+  #holds(urn: Urn): boolean {
+    if (!this.#address) return false;
+    const { type, name } = parseUrn(urn);
+    return isNamedByAddress(type) && this.#address.test(name);
   }
 }

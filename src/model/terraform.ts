@@ -56,3 +56,22 @@ export function parseTerraformRequest(token: string): TerraformRequest | undefin
  * `ignore_changes` (property paths, or `*` for all), `provider_meta`, and for a provider `ephemeral` (settings' names).
  */
 export const LIFECYCLE_INPUT = "lifecycle";
+
+/** A module instance is a component. It has a record only while a resource or a provider is in it, at any depth. */
+export const MODULE_TYPE = "terraform:index:Module";
+
+/** Whether the name of a resource, module or provider of this type is a Terraform address, which says it all. */
+export const isNamedByAddress = (type: string): boolean =>
+  type === MODULE_TYPE || /^(pulumi:providers:[^:]*\/[^:]*$|[^:]*\/[^:]*:tf:)/.test(type);
+
+const KEY = String.raw`\[(?:\d+|"(?:[^"\\]|\\.)*")\]`;
+const ADDRESS_STEP = new RegExp(String.raw`([^.[\]*]+\.[^.[\]*]+)(${KEY})?(?:\.(?!$)|$)`, "gy");
+
+/** Matches the addresses that `text` takes in: all instances where it has no key, and all that is in a module. */
+export function addressPattern(text: string): RegExp | undefined {
+  const steps = [...text.matchAll(ADDRESS_STEP)];
+  if (steps.length === 0 || steps.map(([step]) => step).join("") !== text) return undefined;
+  const literal = (part: string): string => part.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  const parts = steps.map(([, name = "", key]) => literal(name) + (key ? literal(key) : `(?:${KEY})?`));
+  return new RegExp(`^${parts.join("\\.")}(?:\\.|$)`);
+}

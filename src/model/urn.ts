@@ -1,4 +1,5 @@
 import { PlinthError } from "./diagnostic.ts";
+import { isNamedByAddress } from "./terraform.ts";
 
 /** `urn:pulumi:STACK::PROJECT::TYPES::NAME`, where TYPES joins the ancestors' types and the resource's own with `$`. */
 export type Urn = `urn:pulumi:${string}`;
@@ -74,8 +75,8 @@ export function isDefaultProvider(urn: Urn): boolean {
   return isProviderType(qualifiedType) && !qualifiedType.includes("$") && /^default(_\d.*)?$/.test(name);
 }
 
-/** How messages name a resource: `aws:index:IamRole "deployer"`. */
+/** How messages name a resource: `aws:index:IamRole "deployer"`, or `module.a.aws_iam_role.deployer`. */
 export function describeUrn(urn: Urn): string {
   const { type, name } = parseUrn(urn);
-  return `${type} ${JSON.stringify(name)}`;
+  return isNamedByAddress(type) ? name : `${type} ${JSON.stringify(name)}`;
 }

@@ -1,5 +1,6 @@
 import type { StepView } from "../../model/events.ts";
 import { formatPath } from "../../model/property-path.ts";
+import { isNamedByAddress } from "../../model/terraform.ts";
 import { describeUrn, isDefaultProvider, packageOf, parseUrn, type Urn } from "../../model/urn.ts";
 import { changeLines, markedLines } from "./changes.ts";
 import { formatPosition } from "./diagnostics.ts";
@@ -70,6 +71,7 @@ export function failedSteps(progress: Progress, style: Style): string[] {
 
 export function describeProvider(urn: Urn): string {
   const { type, name } = parseUrn(urn);
+  if (isNamedByAddress(type)) return name;
   return isDefaultProvider(urn) ? `${name} (the default ${packageOf(type)} provider)` : `${name} (${packageOf(type)})`;
 }
 

@@ -1,7 +1,7 @@
 import { leadingStep, type Progress, type Row, type TrackedStep, verdictOf } from "./progress.ts";
 import type { Color, Paint } from "./style.ts";
 import { cutEnd, cutMiddle, formatElapsed, formatNumber, pad, plural, printable, widthOf } from "./text.ts";
-import { arrange, type Branch, withAncestors } from "./tree.ts";
+import { arrange, type Branch, labelOf, withAncestors } from "./tree.ts";
 
 export interface Window {
   readonly columns: number;
@@ -79,13 +79,14 @@ function chooseRows(progress: Progress, height: number): Set<Row> {
 function cellsOf({ node: row, guide }: Branch, preview: boolean, now: number): Cells {
   const step = leadingStep(row);
   const { symbol, color, word } = step ? verdictOf(step, preview) : ({ symbol: "", color: "plain", word: "" } as const);
+  const { name, type } = labelOf(row, row.parent);
   const cell = (text: string): string => printable(text.slice(0, MAX_CELL));
   return {
     symbol,
     color,
     guide,
-    name: cell(row.name),
-    type: cell(row.type),
+    name: cell(name),
+    type: cell(type),
     verdict: word === "unchanged" ? "" : word + (step && !preview ? elapsedNote(step, now) : ""),
     status: row.status && cell(row.status),
   };

@@ -1,3 +1,5 @@
+import { isNamedByAddress, MODULE_TYPE } from "../../model/terraform.ts";
+import { packageOf } from "../../model/urn.ts";
 import type { Row } from "./progress.ts";
 
 export interface Node<T> {
@@ -46,4 +48,18 @@ export function arrange<T extends Node<T>>(nodes: ReadonlySet<T>): Branch<T>[] {
     }
   }
   return branches;
+}
+
+interface Labelled {
+  readonly name: string;
+  readonly type: string;
+}
+
+/** In a tree, a Terraform address need not repeat its module's, nor a type what the address says. */
+export function labelOf({ name, type }: Labelled, parent: Pick<Labelled, "name"> | undefined): Labelled {
+  if (!isNamedByAddress(type)) return { name, type };
+  return {
+    name: parent && name.startsWith(`${parent.name}.`) ? name.slice(parent.name.length + 1) : name,
+    type: type === MODULE_TYPE ? "module" : packageOf(type),
+  };
 }

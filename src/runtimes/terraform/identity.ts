@@ -1,5 +1,7 @@
 // How Terraform's addresses stand in Plinth's state. A run and an adopted state both go by this file.
+
 import type { RunInfo } from "../../model/monitor.ts";
+import { MODULE_TYPE } from "../../model/terraform.ts";
 import { makeUrn, providerType, type Urn } from "../../model/urn.ts";
 import {
   formatModuleAddress,
@@ -10,8 +12,7 @@ import {
   type ResourceAddress,
 } from "../../protocols/terraform/address.ts";
 
-/** A module instance is a component. It has a record only while a resource or a provider is in it, at any depth. */
-export const MODULE_TYPE = "terraform:index:Module";
+export { MODULE_TYPE };
 
 /**
  * An internal component that depends on many resources, so that whatever depends on all of them needs one edge. It is
