@@ -4,7 +4,7 @@ import type { Explanation } from "../model/explanation.ts";
 import { Selector } from "../model/selector.ts";
 import type { ValueMap } from "../model/value.ts";
 import { containsSecret } from "../model/value-walk.ts";
-import { isTerraformProject } from "../project/terraform-folder.ts";
+import { hasConfigurationFiles, isTerraformProject, rootModuleFolder } from "../project/terraform-folder.ts";
 import type { TerraformConsole } from "../runtimes/terraform/run/console.ts";
 import { checkOptions, OPTION_NAMES } from "../stack/check-options.ts";
 import { StackConfig } from "../stack/config.ts";
@@ -234,7 +234,9 @@ export class Stack {
 
   /** A Terraform configuration has settings that are never stored, so it runs unless told not to. */
   async #programIfWanted(options: RefreshOptions): Promise<LaunchedProgram | undefined> {
-    const byDefault = isTerraformProject(this.#storage.project) || Object.keys(options.variables ?? {}).length > 0;
+    const { project } = this.#storage;
+    const hasConfiguration = isTerraformProject(project) && hasConfigurationFiles(rootModuleFolder(project));
+    const byDefault = hasConfiguration || Object.keys(options.variables ?? {}).length > 0;
     return (options.runProgram ?? byDefault) ? this.#program(options) : undefined;
   }
 

@@ -1,6 +1,6 @@
 import { Command, CommanderError, Option } from "commander";
 import { COMMANDS } from "./commands/table.ts";
-import { refuseCommand } from "./commands/unknown.ts";
+import { refuseCommand, refuseTerraformFlags } from "./commands/unknown.ts";
 import { withExamples } from "./define.ts";
 import { printableLines } from "./display/text.ts";
 import { Exit } from "./exit.ts";
@@ -9,6 +9,7 @@ import type { GlobalOptions, Session } from "./session.ts";
 /** Parses the arguments and runs the command that they name. */
 export async function runCommandLine(typed: readonly string[], session: Session): Promise<void> {
   const args = respelled(typed);
+  refuseTerraformFlags(args);
   const program = await buildProgram(session, (names) => names.some((name) => args.includes(name)));
   try {
     await program.parseAsync(args, { from: "user" });

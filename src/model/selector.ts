@@ -24,8 +24,8 @@ export class Selector {
     const parts = text.split("\\*");
     this.text = text;
     this.#takesIn = takesIn;
-    this.#address = addressPattern(text);
     this.#literal = parts.join("*");
+    this.#address = addressPattern(this.#literal);
     this.isGlob = !takesIn && parts.some((part) => part.includes("*"));
     this.meansOne = !takesIn && !this.isGlob;
     // As in Pulumi, one star stays within a part of a URN and two cross parts. A name has no parts.
@@ -75,7 +75,7 @@ export class Selector {
   /** Exactly one match. */
   findOne(urns: Iterable<Urn>): Urn {
     const found = this.find(urns);
-    const exact = found.filter((urn) => this.#holds(urn) && parseUrn(urn).name === this.text);
+    const exact = found.filter((urn) => this.#holds(urn) && this.isExactly(urn));
     const [only, ...others] = exact.length > 0 ? exact : found;
     if (only === undefined || others.length > 0) throw this.ambiguous(only ? [only, ...others] : []);
     return only;

@@ -1,5 +1,5 @@
 // A folder of Terraform files is a project, with or without a project file.
-import { readdirSync } from "node:fs";
+import { readdirSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { readTextIfPresent } from "../host/files.ts";
 import type { Environment } from "../host/installation.ts";
@@ -12,6 +12,7 @@ export const DEFAULT_WORKSPACE = "default";
 export const isConfigurationFile = (name: string): boolean => /^[^.].*\.(tf|tofu)(\.json)?$/s.test(name);
 
 export function hasConfigurationFiles(directory: string): boolean {
+  if (!statSync(directory, { throwIfNoEntry: false })?.isDirectory()) return false;
   const entries = readdirSync(directory, { withFileTypes: true });
   return entries.some((entry) => isConfigurationFile(entry.name) && !entry.isDirectory());
 }

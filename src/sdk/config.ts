@@ -3,6 +3,7 @@ import { parseExactly, stringifyExactly } from "../model/json-text.ts";
 import { reveal } from "../model/secrecy.ts";
 import { SECRET_TEXT, type Value } from "../model/value.ts";
 import { containsSecret } from "../model/value-walk.ts";
+import { shellWord } from "../util/shell.ts";
 import { closest } from "../util/suggest.ts";
 import { getProject } from "./metadata.ts";
 import { outputFrom } from "./output.ts";
@@ -78,8 +79,6 @@ function asObject<T>(): Reader<T> {
 }
 
 const hidden = <T>(value: T): Output<T> => outputFrom(Promise.resolve({ ...known(value), secret: true }));
-const shellWord = (text: string): string => (/^[\w:./@-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);
-
 /**
  * The stack's settings in one namespace, by default the project's. `get…` gives `undefined` for a key that is not set,
  * and `require…` fails. A secret can be read only with the `…Secret…` methods, which give outputs.

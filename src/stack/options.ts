@@ -142,7 +142,7 @@ export interface UpOptions extends ApplyOptions, DeployOptions {
 }
 
 export interface RefreshOptions extends ApplyOptions, Omit<Targeting, "replace"> {
-  /** Run the program first, without effect, so that providers get their current config. */
+  /** Run the program first, without effect, for its providers' current config. On for a Terraform configuration. */
   readonly runProgram?: boolean;
 }
 

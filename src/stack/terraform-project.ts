@@ -1,10 +1,14 @@
 // Joins a stack, and what the user gave for this run, to the loading of a Terraform configuration.
+
 import { resolve } from "node:path";
 import { PlinthError } from "../model/diagnostic.ts";
 import { isMap, type ValueMap } from "../model/value.ts";
 import type { InstalledPackage } from "../packages/results.ts";
 import { type ConfigurationRequest, installConfiguration } from "../packages/terraform/configuration.ts";
+import { shortKey } from "../project/config-key.ts";
 import type { ProjectContext } from "../project/context.ts";
+import type { Configuration } from "../runtimes/terraform/config/index.ts";
+import { didYouMean } from "../util/suggest.ts";
 import { structuredValue } from "./config-inputs.ts";
 import type { ConfigInputs, RunOptions } from "./options.ts";
 import type { LaunchRequest } from "./runtimes/table.ts";
@@ -36,6 +40,26 @@ function explicitSource(source: ConfigInputs | string, directory: string): Value
   const values = structuredValue(source, "`variables`");
   if (isMap(values)) return values;
   throw new PlinthError("`variables` must be an object, or a list of objects and paths");
+}
+
+/** Other runtimes take a provider's settings from stack config, so a key that does nothing here must not pass unseen. */
+export async function warnOfUnusedConfig(
+  { project, notify }: ProjectContext,
+  request: LaunchRequest,
+  { root }: Configuration,
+): Promise<void> {
+  const { variables } = root.module;
+  for (const key of (await request.config?.())?.keys() ?? []) {
+    const name = shortKey(key, project.name);
+    if (variables.has(name)) continue;
+    notify({
+      severity: "warning",
+      message: `the config value "${name}" is not used, because the root module has no variable of that name`,
+      hint: name.includes(":")
+        ? "A provider takes its settings from its provider block."
+        : didYouMean(name, variables.keys()),
+    });
+  }
 }
 
 export async function installTerraformProject(

@@ -1,6 +1,7 @@
 import { PlinthError } from "../model/diagnostic.ts";
 import { copySecretMarks } from "../model/secrecy.ts";
 import { Selector } from "../model/selector.ts";
+import { isNamedByAddress } from "../model/terraform.ts";
 import { describeUrn, formatUrn, packageOf, parseUrn, STACK_TYPE, type Urn } from "../model/urn.ts";
 import type { ValueMap } from "../model/value.ts";
 import { Ledger } from "./ledger.ts";
@@ -61,6 +62,11 @@ export function deleteFromState(
 export function renameInState(records: Records, selector: string, name: string): StateEdit {
   const from = new Selector(selector).findOne(records.map(({ urn }) => urn));
   const to = formatUrn({ ...parseUrn(from), name });
+  // An address also says what the parent and the type are, and a new name would change neither.
+  if (isNamedByAddress(parseUrn(from).type)) {
+    const hint = `Add a \`moved\` block with \`from = ${parseUrn(from).name}\` and \`to = ${name}\`, and run: plinth up`;
+    throw new PlinthError("a Terraform address is changed in the configuration, not in the state", { hint });
+  }
   if (name === "") throw new PlinthError("the new name is empty");
   if (parseUrn(from).type === STACK_TYPE) throw new PlinthError("the stack's own resource cannot be renamed");
   if (records.some(({ urn }) => urn === to)) throw new PlinthError(`the state already has ${describeUrn(to)}`);

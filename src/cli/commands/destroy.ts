@@ -22,6 +22,7 @@ export function define(command: Command, session: Session): void {
   const partial = ["previewOnly", "target", "exclude", "excludeProtected"];
   addRefreshFlags(addApplyFlags(command))
     .option("--run-program", "run the program first, for its providers' current config")
+    .option("--no-run-program", "do not, even for a Terraform configuration")
     .option("--exclude-protected", "keep protected resources and what they need")
     .addOption(new Option("--remove", "then remove the stack and its config file").conflicts(partial));
   addTargetFlags(command);

@@ -9,7 +9,9 @@ interface Flags extends ApplyFlags, TargetFlags {
 }
 
 export function define(command: Command, session: Session): void {
-  addApplyFlags(command).option("--run-program", "run the program first, for its providers' current config");
+  addApplyFlags(command)
+    .option("--run-program", "run the program first, for its providers' current config")
+    .option("--no-run-program", "do not, even for a Terraform configuration");
   addTargetFlags(command);
   withExamples(command, ["plinth refresh", "plinth refresh --preview-only --expect-no-changes"]);
 

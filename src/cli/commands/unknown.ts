@@ -13,6 +13,13 @@ const HABITS: ReadonlyMap<string, string> = new Map([
   ["init", "To start a project, run `plinth new`; to fetch its packages, `plinth install`."],
   ["output", "To print the outputs, run: plinth stack output"],
   ["workspace", "Stacks take the place of workspaces: plinth stack --help"],
+  ["get", "To fetch the modules and providers, run: plinth install"],
+  ["show", "To list the resources and outputs, run: plinth stack"],
+  ["taint", "To replace a resource, run: plinth up --replace RESOURCE"],
+  ["force-unlock", "To break the stack's lock, run: plinth cancel"],
+  ["graph", "To print the graph of resources, run: plinth stack graph"],
+  ["fmt", "Plinth does not format files. For .tf files, use: tofu fmt"],
+  ["test", "Plinth does not run .tftest.hcl files. For those, use: tofu test"],
   ["login", NO_LOGIN],
   ["logout", NO_LOGIN],
 ]);
@@ -22,4 +29,29 @@ export function refuseCommand(word: string): never {
   throw new PlinthError(`plinth has no command ${JSON.stringify(word)}`, {
     hint: HABITS.get(word) ?? didYouMean(word, names) ?? "To list the commands, run: plinth --help",
   });
+}
+
+/** Terraform's flags have one hyphen, and the parser would take each letter for a flag of its own. */
+const TERRAFORM_FLAGS: ReadonlyMap<string, string> = new Map([
+  ...["var", "var-file", "target", "exclude", "replace", "refresh", "json", "lock-timeout", "upgrade"].map(
+    (name) => [`-${name}`, `--${name}`] as const,
+  ),
+  ["-auto-approve", "--yes"],
+  ["-out", "--save-plan"],
+  ["-parallelism", "--parallel"],
+  ["-chdir", "--cwd"],
+  ["-no-color", "--color never"],
+  ["-input", "--non-interactive"],
+  ["-detailed-exitcode", "--expect-no-changes"],
+]);
+
+/** Only for commands that take no free text, in which such a word cannot be a value. */
+export function refuseTerraformFlags([command = "", ...args]: readonly string[]): void {
+  if (!["preview", "up", "refresh", "destroy", "validate", "install"].includes(command)) return;
+  for (const [index, arg] of args.entries()) {
+    const [flag = ""] = arg.split("=");
+    const ours = TERRAFORM_FLAGS.get(flag);
+    if (ours && !/^(-m|--message)$/.test(args[index - 1] ?? ""))
+      throw new PlinthError(`plinth has no flag ${flag}`, { hint: `Use ${ours}.` });
+  }
 }

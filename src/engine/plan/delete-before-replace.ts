@@ -6,6 +6,7 @@ import { isSecret, secretOf, UNKNOWN, type ValueMap } from "../../model/value.ts
 import { mapValues } from "../../model/value-walk.ts";
 import { holdsObject, isBeingCreated, isDeposed } from "../../state/lifecycle.ts";
 import type { RecordKey, ResourceRecord } from "../../state/record.ts";
+import { shellWord } from "../../util/shell.ts";
 import { stateRequest } from "../providers/access.ts";
 import { findContents } from "./containment.ts";
 import { decide } from "./decide.ts";
@@ -144,7 +145,7 @@ function obstacleTo(member: ResourceRecord, facts: RecordFacts): { message: stri
   });
   if (member.protect && holdsObject(member)) {
     const { name } = parseUrn(member.urn);
-    return refuse("is protected", `To allow it, remove \`protect\`, or run: plinth state unprotect ${name}`);
+    return refuse("is protected", `To allow it, remove \`protect\`, or run: plinth state unprotect ${shellWord(name)}`);
   }
   if (member.kind === "external")
     return refuse("is only read, so could not be made again", "Deploy without that resource first.");

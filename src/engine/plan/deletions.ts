@@ -5,6 +5,7 @@ import type { LedgerView } from "../../state/ledger.ts";
 import { holdsObject, isBeingCreated, isDeleted, isDeposed } from "../../state/lifecycle.ts";
 import { edgesOf, isInternalRecord, type RecordKey, type ResourceRecord } from "../../state/record.ts";
 import { groupBy } from "../../util/group.ts";
+import { shellWord } from "../../util/shell.ts";
 import type { StepDescription } from "../report/reporter.ts";
 import { findContents } from "./containment.ts";
 import { planDeleteSteps } from "./delete-steps.ts";
@@ -115,7 +116,7 @@ function protectedError({ urn }: ResourceRecord): Diagnostic {
     severity: "error",
     urn,
     message: "it is protected, so it cannot be deleted",
-    hint: `Nothing was deleted. To allow it, deploy it without \`protect\`, or run: plinth state unprotect ${parseUrn(urn).name}`,
+    hint: `Nothing was deleted. To allow it, deploy it without \`protect\`, or run: plinth state unprotect ${shellWord(parseUrn(urn).name)}`,
   };
 }
 

@@ -10,6 +10,7 @@ import { containsUnknown, equivalent } from "../../model/value-walk.ts";
 import { holdsObject, isDeposed } from "../../state/lifecycle.ts";
 import type { RecordKey, ResourceRecord } from "../../state/record.ts";
 import { groupBy } from "../../util/group.ts";
+import { shellWord } from "../../util/shell.ts";
 import { stateRequest } from "../providers/access.ts";
 import { Halted } from "../report/run-status.ts";
 import type { PlanContext } from "./request.ts";
@@ -107,7 +108,7 @@ function cannotTell({ urn }: ResourceRecord, cause: unknown): PlinthError {
     detail: diagnosticsOf(cause)
       .map(({ message }) => message)
       .join("\n"),
-    hint: `It was not deleted. Try again, or keep the object and forget this resource with: plinth state delete ${parseUrn(urn).name}`,
+    hint: `It was not deleted. Try again, or keep the object and forget this resource with: plinth state delete ${shellWord(parseUrn(urn).name)}`,
   });
 }
 

@@ -1,5 +1,4 @@
 // Loads a project's Terraform configuration, installs what it needs, and pins that.
-import { existsSync } from "node:fs";
 import { diagnosticsOf, isPlinthError, PlinthError } from "../../model/diagnostic.ts";
 import { terraformPackageName } from "../../model/terraform.ts";
 import type { ValueMap } from "../../model/value.ts";
@@ -40,7 +39,7 @@ export async function openConfiguration(
   checkRuntimeOptions(project.runtime, []);
   const directory = rootModuleFolder(project);
   // An empty configuration would delete everything.
-  if (!existsSync(directory) || !hasConfigurationFiles(directory))
+  if (!hasConfigurationFiles(directory))
     throw new PlinthError(`there are no .tf files in ${directory}`, {
       hint: "To delete everything, run: plinth destroy",
     });

@@ -1,12 +1,13 @@
 import { openConfiguration, pinConfiguration } from "../../packages/terraform/configuration.ts";
 import { terraformProgram } from "../../runtimes/terraform/run/program.ts";
 import type { DataSourceRead } from "../../runtimes/terraform/run/run.ts";
-import { configurationRequest } from "../terraform-project.ts";
+import { configurationRequest, warnOfUnusedConfig } from "../terraform-project.ts";
 import type { Runtime } from "./table.ts";
 
 export const terraformRuntime: Runtime = async (context, request) => {
   const opened = await openConfiguration(context, await configurationRequest(context, request));
   const { configuration, givenVariables } = opened;
+  await warnOfUnusedConfig(context, request, configuration);
   const validateOnly = request.purpose === "validate";
   const dataSources = new Map<string, DataSourceRead>();
   const program = terraformProgram({ configuration, environment: context.environment, validateOnly, dataSources });

@@ -1,10 +1,11 @@
 // Gathers the values of the root module's variables. Of the sources, a later one wins.
+
 import { join } from "node:path";
 import type { Environment } from "../../../host/installation.ts";
 import { codeOf, PlinthError } from "../../../model/diagnostic.ts";
 import { isSecret, own, unwrapSecret, type Value, type ValueMap } from "../../../model/value.ts";
 import { didYouMean } from "../../../util/suggest.ts";
-import { fromPlinthValue, toPlinthValue } from "../boundary/index.ts";
+import { fromPlinthValue } from "../boundary/index.ts";
 import { evaluateConstant } from "../eval/evaluate.ts";
 import { parseExpression } from "../syntax/parse.ts";
 import { Problems } from "../syntax/problems.ts";
@@ -21,6 +22,7 @@ import {
 } from "../values/index.ts";
 import type { Module, Variable } from "./blocks.ts";
 import { namesOfFiles, parsePath } from "./files.ts";
+import { fromSavedValue, toSavedValue } from "./saved-values.ts";
 import { variableValue } from "./variables.ts";
 
 export interface VariableSources {
@@ -78,7 +80,7 @@ export async function rootVariables(
       problems.add(offer?.range ?? range, `invalid value for var.${name} ${offer?.origin}: ${error.message}`);
     }
   }
-  return { values, given: () => Object.fromEntries([...given].map(([name, value]) => [name, toPlinthValue(value)])) };
+  return { values, given: () => Object.fromEntries([...given].map(([name, value]) => [name, toSavedValue(value)])) };
 }
 
 async function choose(
@@ -89,7 +91,7 @@ async function choose(
 ): Promise<Given | undefined> {
   if (saved && !variable.ephemeral) {
     const value = own(saved, variable.name);
-    const planned = value === undefined ? undefined : fromPlinthValue(value);
+    const planned = value === undefined ? undefined : fromSavedValue(value);
     if (offer?.isExplicit && !agrees(variable, offer, planned)) {
       const message = `the value of var.${variable.name} ${offer.origin} is not the one that the plan was made with`;
       problems.add(variable.range, message, "A saved plan holds its variables, so they need not be given again.");
