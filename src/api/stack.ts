@@ -71,7 +71,7 @@ export class Stack {
   /** Takes no lock and writes no state. */
   async preview(options: PreviewOptions = {}): Promise<RunResult> {
     checkOptions(options, OPTION_NAMES.preview);
-    const task = await this.#update({ ...options, previewOnly: true });
+    const task = await this.#update(options);
     const { result, run, state } = await operate(this.#storage, task, { ...options, previewOnly: true });
     if (options.savePlan === undefined) return result;
     const variables = task.program.givenVariables?.();
@@ -93,7 +93,7 @@ export class Stack {
       options,
       OPTION_NAMES.preview.filter((name) => name !== "savePlan"),
     );
-    const task = await this.#update({ ...options, previewOnly: true });
+    const task = await this.#update(options);
     const outcome = await operate(this.#storage, task, { ...options, previewOnly: true });
     const { formatPlanJson } = await import("../importers/terraform/plan-json/index.ts");
     return { ...outcome.result, json: await formatPlanJson(this.#storage, task.program, outcome, options.showSecrets) };
@@ -225,11 +225,11 @@ export class Stack {
     return this.#storage.project.alwaysRefresh || isTerraformProject(this.#storage.project);
   }
 
-  #program(options: RunOptions, rest: Partial<LaunchRequest> = {}): Promise<LaunchedProgram> {
+  #program(options: RunOptions, savedVariables?: ValueMap): Promise<LaunchedProgram> {
     const { variables, askVariable, signal } = options;
     const config: LaunchRequest["config"] = () => this.#storage.config(() => true, options.config);
-    const request = { purpose: "preview", stack: this.name, variables, askVariable, signal, config } as const;
-    return this.#storage.workspace.program({ ...request, ...rest });
+    const request = { purpose: "run", stack: this.name, variables, askVariable, signal, config } as const;
+    return this.#storage.workspace.program({ ...request, savedVariables });
   }
 
   /** A Terraform configuration has settings that are never stored, so it runs unless told not to. */
@@ -241,16 +241,15 @@ export class Stack {
   }
 
   async #update(options: UpOptions): Promise<Task & { program: LaunchedProgram; refresh: boolean }> {
-    const { plan, previewOnly } = options;
+    const { plan } = options;
     const isTerraform = isTerraformProject(this.#storage.project);
     const saved =
       plan !== undefined && isTerraform
         ? await (await import("../stack/plan-file.ts")).readPlanSettings(plan, this.#storage)
         : undefined;
-    const purpose = previewOnly ? "preview" : "apply";
     return {
       operation: "update",
-      program: await this.#program(options, { purpose, savedVariables: saved?.variables }),
+      program: await this.#program(options, saved?.variables),
       refresh: options.refresh ?? saved?.refresh ?? this.#refreshesFirst,
       runProgram: options.runProgram ?? isTerraform,
     };

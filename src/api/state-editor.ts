@@ -118,7 +118,7 @@ export class StateEditor {
     const task = {
       operation: "import",
       program: await this.#storage.workspace.program({
-        purpose: "preview",
+        purpose: "run",
         stack: this.#storage.name,
         config: () => this.#storage.config(() => true),
       }),

@@ -7,6 +7,7 @@ import { checkGrowth, StateSize } from "../state/size.ts";
 import type { StateWriter } from "../state/state-writer.ts";
 import { RunError, type RunResult } from "./results.ts";
 import { type AnyOptions, Runner } from "./runner.ts";
+import type { LaunchedProgram } from "./runtimes/table.ts";
 import type { StackStorage } from "./storage.ts";
 
 /** The last run of an operation that succeeded. */
@@ -36,6 +37,8 @@ function previewAndApply(storage: StackStorage, task: Task, options: AnyOptions)
     const request = { lockTimeoutMs: options.lockTimeoutMs, signal: runner.stopSignal, program: task.program };
     return storage.write(task.operation, request, async (writer) => {
       const saved = await savedApproval(storage, writer.state, options);
+      const program: LaunchedProgram | undefined = task.program;
+      if (task.operation === "update") await program?.pin?.();
       const skipsPreview = options.skipPreview && !(task.operation === "update" && task.program.plansAhead);
       const approval = skipsPreview ? saved : await previewAndConfirm(runner, writer.state, saved, task, options);
       return apply(runner, writer, approval, options.message);

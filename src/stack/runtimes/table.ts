@@ -7,8 +7,8 @@ import type { DataSourceRead } from "../../runtimes/terraform/run/run.ts";
 import type { RunOptions } from "../options.ts";
 
 export interface LaunchRequest extends Pick<RunOptions, "variables" | "askVariable" | "signal"> {
-  /** Only `apply` may write in the project. `validate` checks the program, and declares nothing. */
-  readonly purpose: "preview" | "apply" | "validate";
+  /** `validate` checks the program, and declares nothing. */
+  readonly purpose: "run" | "validate";
   readonly stack: string;
   /** The stack's config, with its secrets open. */
   readonly config?: () => Promise<ReadonlyMap<string, Value>>;
@@ -19,6 +19,8 @@ export interface LaunchRequest extends Pick<RunOptions, "variables" | "askVariab
 /** Only a Terraform configuration has the extras. */
 export type LaunchedProgram = Program & {
   readonly givenVariables?: () => ValueMap;
+  /** Writes plinth.lock. It is called only once an update is allowed to write, so that a preview leaves no file. */
+  readonly pin?: () => Promise<unknown>;
   readonly configuration?: Configuration;
   /** What its runs have read, by address. */
   readonly dataSources?: ReadonlyMap<string, DataSourceRead>;

@@ -11,6 +11,6 @@ export const terraformRuntime: Runtime = async (context, request) => {
   const validateOnly = request.purpose === "validate";
   const dataSources = new Map<string, DataSourceRead>();
   const program = terraformProgram({ configuration, environment: context.environment, validateOnly, dataSources });
-  if (request.purpose === "apply") await pinConfiguration(context, opened, "run");
-  return Object.assign(program, { givenVariables, configuration, dataSources });
+  const pin = (): Promise<unknown> => pinConfiguration(context, opened, "run");
+  return Object.assign(program, { givenVariables, pin, configuration, dataSources });
 };
