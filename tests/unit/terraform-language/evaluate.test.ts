@@ -1,11 +1,18 @@
 import { describe, expect, test } from "vitest";
 import { AsyncCalls } from "../../../src/runtimes/terraform/eval/async-calls.ts";
-import { applyConstraint, typeConstraintOf } from "../../../src/runtimes/terraform/eval/constraint.ts";
+import { typeConstraintOf } from "../../../src/runtimes/terraform/eval/constraint.ts";
 import { evaluate, evaluateConstant } from "../../../src/runtimes/terraform/eval/evaluate.ts";
 import { FunctionError } from "../../../src/runtimes/terraform/functions/index.ts";
 import { parseExpression, parseFile } from "../../../src/runtimes/terraform/syntax/parse.ts";
 import { Problems } from "../../../src/runtimes/terraform/syntax/problems.ts";
-import { listType, stringType, stringValue, unknownValue } from "../../../src/runtimes/terraform/values/index.ts";
+import {
+  applyDefaults,
+  convert,
+  listType,
+  stringType,
+  stringValue,
+  unknownValue,
+} from "../../../src/runtimes/terraform/values/index.ts";
 import { evaluateText, scopeOf, sketch } from "../../support/hcl.ts";
 
 const scope = scopeOf({ "var.u": unknownValue(stringType), "var.list": unknownValue(listType(stringType)) });
@@ -30,6 +37,15 @@ test.each([
 ])("%s is %s", (text, expected) => {
   const { value, errors } = evaluateText(text, scope);
   expect([sketch(value), errors]).toEqual([expected, []]);
+});
+
+test.each([
+  ['"${', '}"'],
+  ["try(", ")"],
+  ["[for x in ", " : x]"],
+  ["true ? ", " : null"],
+])("%s nested almost to the limit does not overflow the stack", (open, close) => {
+  expect(sketch(evaluateText(`${open.repeat(495)}[1]${close.repeat(495)}`).value)).toBe("[1]");
 });
 
 describe("errors", () => {
@@ -101,7 +117,8 @@ describe("type constraints", () => {
     const inner = "object({ on = optional(bool, true) })";
     const text = `list(object({ port = optional(number, 80), tls = optional(${inner}, {}), log = optional(${inner}) }))`;
     const type = typeConstraintOf(parse(text), new Problems());
-    expect(sketch(applyConstraint(evaluateText('[{ port = null }, { port = "443", log = {} }]').value, type))).toBe(
+    const given = evaluateText('[{ port = null }, { port = "443", log = {} }]').value;
+    expect(sketch(convert(applyDefaults(given, type), type))).toBe(
       "[{log=null,port=80,tls={on=true}},{log={on=true},port=443,tls={on=true}}]",
     );
   });

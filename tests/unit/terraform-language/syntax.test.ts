@@ -10,7 +10,7 @@ import {
 } from "../../../src/runtimes/terraform/syntax/parse.ts";
 import { diagnosticOf, Problems } from "../../../src/runtimes/terraform/syntax/problems.ts";
 import { textOf } from "../../../src/runtimes/terraform/syntax/source.ts";
-import { asCall, asKeyword, asTraversal } from "../../../src/runtimes/terraform/syntax/static.ts";
+import { asKeyword, asNative, asTraversal } from "../../../src/runtimes/terraform/syntax/static.ts";
 
 function parse(text: string, path = "main.tf", confidential = false) {
   const problems = new Problems();
@@ -71,7 +71,7 @@ describe("bodies", () => {
     const { body, problems } = parse('{"n": 9007199254740993, "r": "a.b[0]", "k": "all", "t": "list(any)"}', "a.json");
     const [n, r, k, t] = [...body.attributes(problems).values()].map(({ expression }) => expression);
     expect(n).toMatchObject({ kind: "number", text: "9007199254740993" });
-    expect([textOf(asTraversal(r!)!.range), asKeyword(k!), asCall(t!)!.name]).toEqual(["a.b[0]", "all", "list"]);
+    expect([textOf(asTraversal(r!)!.range), asKeyword(k!), asNative(t!)!.kind]).toEqual(["a.b[0]", "all", "call"]);
   });
 });
 

@@ -3,7 +3,6 @@ import type { Problems } from "../syntax/problems.ts";
 import { asKeyword, asList, asMap, asNative } from "../syntax/static.ts";
 import type { Call, Expression } from "../syntax/tree.ts";
 import {
-  applyDefaults,
   boolType,
   convert,
   dynamicType,
@@ -38,10 +37,6 @@ export function typeConstraintOf(expression: Expression, problems: Problems): Tf
   if (keyword === "list" || keyword === "map") return { kind: keyword, element: dynamicType };
   return typeIn(asNative(expression) ?? expression, problems);
 }
-
-/** Fills in the defaults, and converts. Throws a `ValueError`. */
-export const applyConstraint = (value: TfValue, constraint: TfType): TfValue =>
-  convert(applyDefaults(value, constraint), constraint);
 
 function typeIn(node: Expression, problems: Problems): TfType {
   const name = node.kind === "call" ? node.name : asKeyword(node);

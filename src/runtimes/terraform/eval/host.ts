@@ -8,7 +8,7 @@ import type { Evaluation } from "./evaluation.ts";
 import { traversalsOf } from "./references.ts";
 import type { Host } from "./scope.ts";
 
-export const MAX_TEMPLATE_DEPTH = 100;
+const MAX_TEMPLATE_DEPTH = 100;
 const MAX_CACHED_TEMPLATES = 200;
 
 /** A failure inside a template, whose problems have their own places in it. */

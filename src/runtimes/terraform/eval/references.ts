@@ -4,7 +4,7 @@ import { JSON_COMMENT, JsonBody, propertiesOf } from "../syntax/json-body.ts";
 import { templateIn } from "../syntax/parse.ts";
 import { Problems } from "../syntax/problems.ts";
 import { asKeyword } from "../syntax/static.ts";
-import type { Call, Expression, Traversal } from "../syntax/tree.ts";
+import type { Expression, Traversal } from "../syntax/tree.ts";
 import { type Reference, referenceOf } from "./reference.ts";
 
 /** Everything that an expression refers to, in branches that are not taken too. */
@@ -22,18 +22,12 @@ export function traversalsOf(source: Expression | Body, problems: Problems): Tra
   return new Search(source, problems).traversals;
 }
 
-/** The calls of the form `provider::NAME::FUNCTION(...)`. */
-export function providerCallsOf(source: Expression | Body): Call[] {
-  return new Search(source, new Problems()).calls.filter(({ name }) => name.startsWith("provider::"));
-}
-
 const DYNAMIC_ONLY = bodySchema({ blocks: { dynamic: ["type"] } });
 
 type Bound = readonly (string | undefined)[];
 
 class Search {
   readonly traversals: Traversal[] = [];
-  readonly calls: Call[] = [];
   readonly #problems: Problems;
 
   constructor(source: Expression | Body, problems: Problems) {
@@ -57,7 +51,6 @@ class Search {
       const inner = [...bound, node.keyName, node.valueName];
       for (const child of childrenOf(node)) this.#expression(child, child === node.collection ? bound : inner);
     } else {
-      if (node.kind === "call") this.calls.push(node);
       for (const child of childrenOf(node)) this.#expression(child, bound);
     }
   }

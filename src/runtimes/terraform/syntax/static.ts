@@ -2,7 +2,7 @@
 // Each function here reads either syntax, and gives `undefined` for an expression of another form.
 import { expressionIn } from "./parse.ts";
 import { Problems } from "./problems.ts";
-import type { Call, Expression, ObjectItem, Traversal } from "./tree.ts";
+import type { Expression, ObjectItem, Traversal } from "./tree.ts";
 
 /** The expression itself, or the one that a JSON string spells. */
 export function asNative(node: Expression): Expression | undefined {
@@ -33,9 +33,4 @@ export function asList(node: Expression): readonly Expression[] | undefined {
 
 export function asMap(node: Expression): readonly ObjectItem[] | undefined {
   return node.kind === "object" ? node.items : undefined;
-}
-
-export function asCall(node: Expression): Call | undefined {
-  const native = asNative(node);
-  return native?.kind === "call" ? native : undefined;
 }
