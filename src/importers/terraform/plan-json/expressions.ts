@@ -26,11 +26,12 @@ export function describeExpression(expression: Expression, hide = false): object
 }
 
 /** A reference, and each shorter one down to what is declared: `a.b[0].id`, `a.b[0]`, `a.b`. */
-function prefixesOf({ address, steps }: Reference): string[] {
+function prefixesOf({ kind, address, steps }: Reference): string[] {
   const prefixes = [address];
   for (const step of steps)
     prefixes.unshift(prefixes[0] + (step.kind === "attribute" ? `.${step.name}` : formatKey(keyOf(step.key))));
-  return prefixes;
+  // An output of one instance of a module does not refer to the whole call.
+  return kind === "module" && steps[0]?.kind === "index" && steps.length > 1 ? prefixes.slice(0, -1) : prefixes;
 }
 
 const keyOf = (key: Literal | NumberLiteral): string | number =>

@@ -1,5 +1,5 @@
 // A preview in the form that `tofu show -json PLAN` prints, for policy checkers and cost estimators.
-
+import { containsUnknown } from "../../../model/value-walk.ts";
 import {
   formatModuleAddress,
   formatResourceAddress,
@@ -78,7 +78,7 @@ function resourceChange(change: PlannedChange): object {
       actions: change.actions,
       before: knownPart(before),
       after: knownPart(after),
-      after_unknown: after === null ? {} : unknownMask(after),
+      after_unknown: containsUnknown(after) ? unknownMask(after) : {},
       before_sensitive: sensitiveMask(before),
       after_sensitive: sensitiveMask(after),
       replace_paths: replacePaths.length > 0 ? replacePaths : undefined,
