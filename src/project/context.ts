@@ -1,5 +1,6 @@
 import type { Environment } from "../host/installation.ts";
 import type { Diagnostic } from "../model/diagnostic.ts";
+import type { Value } from "../model/value.ts";
 import type { ProjectSettings } from "./project-file.ts";
 
 /** All that a kind of package, a runtime or a backend is given. */
@@ -11,6 +12,8 @@ export interface ProjectContext {
   readonly notify: (notice: Diagnostic) => void;
   /** Fires when the user cancels the operation under way. */
   readonly signal?: AbortSignal;
+  /** The config of the stack that an operation is under way on. */
+  readonly stackConfig?: ReadonlyMap<string, Value>;
 }
 
 /** Whether inputs are to stand in for outputs that a preview cannot know. */

@@ -1,6 +1,7 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { unescape as decodePercents } from "node:querystring";
+import { requireSupportedPlatform } from "../host/platform.ts";
 import { PlinthError } from "../model/diagnostic.ts";
 import { own } from "../model/value.ts";
 import type { ProjectContext } from "../project/context.ts";
@@ -30,6 +31,7 @@ const BACKENDS: Readonly<Record<string, Opener>> = {
 };
 
 export async function openBackend(chosen: string | undefined, context: ProjectContext): Promise<Backend> {
+  requireSupportedPlatform();
   const url = chosen || context.environment.PLINTH_BACKEND_URL || context.project.backendUrl;
   if (!url) return folderBackend(localFolder(context));
   const scheme = /^([a-z][a-z\d+.-]*):\/\//i.exec(url)?.[1]?.toLowerCase();

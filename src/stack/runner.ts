@@ -55,7 +55,7 @@ export class Runner {
         ...given,
         legacyPreview: wantsLegacyPreview(environment),
       },
-      providers: new ProviderPool(storage.workspace.packages(this.stopSignal)),
+      providers: new ProviderPool(storage.workspace.packages(this.stopSignal, given.config)),
       askSettings: options.askSettings && ((provider, settings) => this.#askSettings(provider, settings)),
       onEvent: options.onEvent && ((event) => this.#emit(event)),
     };

@@ -101,8 +101,8 @@ export class Workspace {
   }
 
   /** For one operation: what it has found, it keeps. */
-  packages(signal?: AbortSignal): PackageSource {
-    const context = { ...this.context, signal };
+  packages(signal?: AbortSignal, stackConfig?: ProjectContext["stackConfig"]): PackageSource {
+    const context = { ...this.context, signal, stackConfig };
     const references = new Map<string, Promise<ValueMap>>();
     // An update must see the same outputs as its preview did.
     const outputsOf = async (name: string): Promise<ValueMap> => {

@@ -1,6 +1,6 @@
 import { mkdir, rm } from "node:fs/promises";
 import { dirname } from "node:path";
-import { displayUrl, fetchToFile } from "../../host/http/download.ts";
+import { displayUrl, type FetchOptions, fetchToFile } from "../../host/http/download.ts";
 import { progressLines } from "../../host/http/progress.ts";
 import { type Diagnostic, diagnosticsOf, PlinthError } from "../../model/diagnostic.ts";
 import { own } from "../../model/value.ts";
@@ -9,7 +9,7 @@ import { type CachedPlugin, downloadFolder } from "./cache.ts";
 import { installDependencies } from "./dependencies.ts";
 import type { PluginSearch, WantedPlugin } from "./find.ts";
 import { programIn, sourcePluginIn } from "./folder.ts";
-import { type Download, PLATFORM, type Releases, releaseAddresses, releasesAt } from "./releases.ts";
+import { PLATFORM, type Releases, releaseAddresses, releasesAt } from "./releases.ts";
 
 /** Fetches a plugin into the cache: the latest release, unless a version is wanted. */
 export async function downloadPlugin(wanted: WantedPlugin, search: PluginSearch): Promise<CachedPlugin> {
@@ -22,11 +22,9 @@ export async function downloadPlugin(wanted: WantedPlugin, search: PluginSearch)
   const archive = draftBeside(directory);
   await mkdir(dirname(directory), { recursive: true });
   try {
-    const fetched = await firstSuccess(
-      places.map(
-        (place) => async () => fetchArchive(await place.archive(version), archive, `${name} ${version}`, search),
-      ),
-    );
+    const download = (url: string, headers?: FetchOptions["headers"]): ReturnType<typeof fetchArchive> =>
+      fetchArchive({ url, headers }, archive, `${name} ${version}`, search);
+    const fetched = await firstSuccess(places.map((place) => () => place.archive(version, download)));
     const expected = own(wanted.pluginChecksums ?? {}, PLATFORM);
     if (expected !== undefined && expected.toLowerCase() !== fetched.sha256) {
       throw new PlinthError(
@@ -55,7 +53,7 @@ function latestVersion(name: string, places: readonly Releases[]): Promise<strin
 }
 
 async function fetchArchive(
-  { url, headers }: Download,
+  { url, headers }: { readonly url: string } & Pick<FetchOptions, "headers">,
   path: string,
   what: string,
   search: PluginSearch,

@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import semver from "semver";
 import { findExecutable } from "../../host/executable.ts";
 import type { Environment } from "../../host/installation.ts";
+import { requireSupportedPlatform } from "../../host/platform.ts";
 import { type Diagnostic, diagnosticsOf, PlinthError } from "../../model/diagnostic.ts";
 import type { PackageChoice } from "../../model/goal.ts";
 import { didYouMean } from "../../util/suggest.ts";
@@ -43,6 +44,7 @@ const NO_DOWNLOADS = "PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION";
 
 /** Looks in the project file's list, on `PATH` and in the caches, and then downloads. */
 export async function findPlugin(asked: WantedPlugin, search: PluginSearch): Promise<FoundPlugin> {
+  requireSupportedPlatform();
   const wanted = validated(asked);
   const { name, version } = wanted;
   refuseAttaching(name, search.environment);

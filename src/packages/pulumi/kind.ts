@@ -1,7 +1,9 @@
 import { relative, resolve } from "node:path";
+import type { Environment } from "../../host/installation.ts";
 import type { PackageIdentity, ProviderPackage } from "../../model/provider.ts";
 import { type ProjectContext, wantsLegacyPreview } from "../../project/context.ts";
 import type { PulumiEntry } from "../../project/package-entry.ts";
+import { textOf } from "../../protocols/pulumi/config.ts";
 import { programFolder } from "../../runtimes/program-folder.ts";
 import { BUILT_IN_PACKAGES, type PackageKind } from "../kinds.ts";
 import { pluginPackage, pulumiPackage, type WantedPackage } from "./package.ts";
@@ -44,9 +46,23 @@ async function find(wanted: WantedPackage, context: ProjectContext): Promise<Pro
     projectPlugins: project.plugins.providers,
     knownPackages: [...project.packages.keys(), ...Object.keys(BUILT_IN_PACKAGES)],
     log: context.notify,
+    variablesFor: (plugin) => pluginVariables(plugin, context),
     commandFor: async (plugin, stop) => (await runtimes()).pluginCommand({ ...plugin, environment }, stop),
     yamlPackage: async (identity, folder) => (await import("../yaml.ts")).yamlPackage(identity, folder, context),
   });
+}
+
+/** Linux starts no program that has a variable of over 128 KB. */
+const LONGEST_VARIABLE_BYTES = 120_000;
+
+/** As from Pulumi, a plugin gets the project's name, and the config in its own namespace, without that prefix. */
+function pluginVariables(plugin: string, { project, stackConfig }: ProjectContext): Environment {
+  const own = [...(stackConfig ?? [])].filter(([key]) => key.startsWith(`${plugin}:`));
+  const config = JSON.stringify(
+    Object.fromEntries(own.map(([key, value]) => [key.slice(plugin.length + 1), textOf(value)])),
+  );
+  const fits = Buffer.byteLength(config) <= LONGEST_VARIABLE_BYTES;
+  return { PULUMI_PROJECT: project.name, PULUMI_CONFIG: fits ? config : undefined };
 }
 
 async function dynamicPackage(identity: PackageIdentity, context: ProjectContext): Promise<ProviderPackage> {

@@ -1,4 +1,5 @@
 import { dirname } from "node:path";
+import type { Environment } from "../../host/installation.ts";
 import { PlinthError } from "../../model/diagnostic.ts";
 import type { PackageChoice } from "../../model/goal.ts";
 import type { PackageIdentity, ProviderPackage } from "../../model/provider.ts";
@@ -10,6 +11,8 @@ import type { PluginProgram, SourcePlugin } from "./folder.ts";
 export interface PluginHost extends PluginSearch, Pick<PluginOptions, "legacyPreview"> {
   /** Where plugins run, if not in the project's folder. */
   readonly workingDirectory?: string;
+  /** Variables for the plugin of this name, laid over the run's environment. */
+  readonly variablesFor?: (plugin: string) => Environment;
   /** How a language's runtime starts a plugin from its source. */
   readonly commandFor: (plugin: SourcePlugin, signal: AbortSignal) => Promise<PluginCommand>;
   /** Serves a plugin whose components are written in YAML, which needs no process. */
@@ -31,7 +34,7 @@ export async function pulumiPackage(wanted: WantedPackage, host: PluginHost): Pr
   const plugin = parameterization?.plugin ?? wanted.plugin ?? name;
   const build = { name: plugin, version: parameterization ? parameterization.pluginVersion : wanted.version };
   const { program, version } = await findPlugin({ ...build, path, pluginDownloadURL, pluginChecksums }, host);
-  const start = startOf(program, host);
+  const start = startOf(program, { ...host, environment: { ...host.environment, ...host.variablesFor?.(plugin) } });
   const identity: PackageIdentity = {
     name,
     implementation: "pulumi",

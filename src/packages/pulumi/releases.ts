@@ -3,16 +3,17 @@ import semver from "semver";
 import { displayUrl, type FetchOptions, fetchBytes } from "../../host/http/download.ts";
 import type { Environment } from "../../host/installation.ts";
 import { messageOf, PlinthError } from "../../model/diagnostic.ts";
+import { GitHub } from "./github.ts";
 
-export interface Download {
-  readonly url: string;
-  readonly headers?: Readonly<Record<string, string>>;
-}
+type Headers = Readonly<Record<string, string>>;
+
+/** Fetches an archive. It may be called again, with other headers. */
+export type Download<T> = (url: string, headers?: Headers) => Promise<T>;
 
 export interface Releases {
   /** Absent where there is no way to ask. */
   latest?(): Promise<string>;
-  archive(version: string): Promise<Download>;
+  archive<T>(version: string, download: Download<T>): Promise<T>;
 }
 
 const OVERRIDES = "PULUMI_PLUGIN_DOWNLOAD_URL_OVERRIDES";
@@ -56,7 +57,7 @@ export function releasesAt(address: string, plugin: string, options: FetchOption
   const file = (version: string): string =>
     encodeURIComponent(`pulumi-resource-${plugin}-v${version}-${PLATFORM}.tar.gz`);
   if (/^https?:\/\//.test(address)) {
-    return { archive: async (version) => ({ url: `${expand(address, plugin, version)}/${file(version)}` }) };
+    return { archive: (version, download) => download(`${expand(address, plugin, version)}/${file(version)}`) };
   }
   const [, scheme, host, path = ""] = /^(github|gitlab):\/\/([^/]+)\/(.+?)\/*$/.exec(address) ?? [];
   // A server on this machine has no certificate, and nobody to hide from.
@@ -80,18 +81,18 @@ function expand(address: string, plugin: string, version: string): string {
 }
 
 function githubReleases(repository: string, file: (version: string) => string, options: FetchOptions): Releases {
-  const token = options.environment.GITHUB_TOKEN;
-  const headers: Record<string, string> = token ? { authorization: `token ${token}` } : {};
+  const github = new GitHub(options.environment);
   return {
-    latest: () => latestTag(`${repository}/releases/latest`, { ...options, headers }),
-    async archive(version) {
+    latest: () => github.request((headers) => latestTag(`${repository}/releases/latest`, { ...options, headers })),
+    async archive(version, download) {
       const url = `${repository}/releases/tags/v${version}`;
       const name = decodeURIComponent(file(version));
-      const { assets } = await fetchRelease(url, { ...options, headers });
+      const { assets } = await github.request((headers) => fetchRelease(url, { ...options, headers }));
       const asset = Array.isArray(assets) ? assets.find((candidate) => candidate?.name === name)?.url : undefined;
       if (!URL.canParse(asset)) throw new PlinthError(`${displayUrl(new URL(url))} lists no ${name}`);
-      const sameHost = new URL(asset).origin === new URL(url).origin;
-      return { url: asset, headers: { ...(sameHost && headers), accept: "application/octet-stream" } };
+      const accept = "application/octet-stream";
+      if (new URL(asset).origin !== new URL(url).origin) return download(asset, { accept });
+      return github.request((headers) => download(asset, { ...headers, accept }));
     },
   };
 }
@@ -101,7 +102,7 @@ function gitlabReleases(project: string, file: (version: string) => string, opti
   const headers: Record<string, string> = token ? { authorization: `Bearer ${token}` } : {};
   return {
     latest: () => latestTag(`${project}/releases/permalink/latest`, { ...options, headers }),
-    archive: async (version) => ({ url: `${project}/releases/v${version}/downloads/${file(version)}`, headers }),
+    archive: (version, download) => download(`${project}/releases/v${version}/downloads/${file(version)}`, headers),
   };
 }
 

@@ -44,8 +44,18 @@ export function installContext({ project, environment, notify, signal }: Project
 export function packageOfInstalled(
   { name, tokens }: Pick<TerraformEntry, "name" | "tokens">,
   { source: address, version, executable }: ReadyProvider,
-  { project: { directory }, environment, home }: ProjectContext,
+  { project: { directory }, environment, home, notify }: ProjectContext,
 ): ProviderPackage {
   const cacheDirectory = join(home, "schemas");
-  return terraformPackage({ name, address, version, executable, tokens, directory, environment, cacheDirectory });
+  return terraformPackage({
+    name,
+    address,
+    version,
+    executable,
+    tokens,
+    directory,
+    environment,
+    cacheDirectory,
+    notify,
+  });
 }

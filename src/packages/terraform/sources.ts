@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { type Environment, plinthHome } from "../../host/installation.ts";
+import { requireSupportedPlatform } from "../../host/platform.ts";
 import { type Diagnostic, PlinthError } from "../../model/diagnostic.ts";
 import { mirroredAs, PLATFORM, type ProviderAddress, shortAddress } from "./address.ts";
 import {
@@ -40,6 +41,7 @@ export class Sources {
   #remotes: Promise<Remote[]> | undefined;
 
   constructor(address: ProviderAddress, context: InstallContext) {
+    requireSupportedPlatform();
     this.address = address;
     this.context = context;
     this.store = new ProviderStore(plinthHome(context.environment));

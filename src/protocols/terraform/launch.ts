@@ -7,14 +7,12 @@ import type { Environment } from "../../host/installation.ts";
 import { describeExit, type OwnedProcess, spawnOwned } from "../../host/owned-process.ts";
 import { messageOf, PlinthError } from "../../model/diagnostic.ts";
 import { makeCredentials } from "./certificate.ts";
+import { type LogOptions, loggerSettings, openProviderLog } from "./provider-log.ts";
 
 export type Protocol = 5 | 6;
 
-export interface LaunchOptions {
-  readonly address: string;
+export interface LaunchOptions extends LogOptions {
   readonly executable: string;
-  readonly directory: string;
-  readonly environment: Environment;
 }
 
 export interface RunningPlugin {
@@ -38,6 +36,7 @@ const SMALL_PROVIDER_BYTES = 48 << 20;
 
 /** Starts a provider and connects to it with mutual TLS, on a socket in a private folder. */
 export async function launch(options: LaunchOptions): Promise<RunningPlugin> {
+  const copyLog = openProviderLog(options);
   const credentials = makeCredentials();
   const sockets = mkdtempSync(join(tmpdir().length > LONGEST_TEMPORARY_FOLDER ? "/tmp" : tmpdir(), "plinth-"));
   const process = spawnOwned(options.executable, [], {
@@ -46,7 +45,7 @@ export async function launch(options: LaunchOptions): Promise<RunningPlugin> {
     env: {
       ...collectorSettings(options.executable),
       ...options.environment,
-      ...silenced(options.address),
+      ...loggerSettings(options),
       TF_PLUGIN_MAGIC_COOKIE: MAGIC_COOKIE,
       PLUGIN_PROTOCOL_VERSIONS: "6,5",
       PLUGIN_CLIENT_CERT: credentials.cert,
@@ -54,6 +53,7 @@ export async function launch(options: LaunchOptions): Promise<RunningPlugin> {
     },
   });
   const log = watchLog(process);
+  if (process.child.stderr) copyLog?.(process.child.stderr);
   const ended = new Promise((closed) => process.child.once("close", closed))
     .then(() => process.exited)
     .then((exit) => exit.error?.message ?? `it ${describeExit(exit)}`);
@@ -82,13 +82,6 @@ export async function launch(options: LaunchOptions): Promise<RunningPlugin> {
 function collectorSettings(executable: string): Environment {
   const size = statSync(executable, { throwIfNoEntry: false })?.size ?? 0;
   return size < SMALL_PROVIDER_BYTES ? { GOGC: "400" } : {};
-}
-
-/** By default a provider formats a trace of every call, which takes longer than most calls. */
-function silenced(address: string): Environment {
-  const provider = address.slice(address.lastIndexOf("/") + 1).replaceAll("-", "_");
-  const loggers = ["SDK", "SDK_PROTO", "SDK_FRAMEWORK", "SDK_MUX", "SDK_HELPER_SCHEMA", `PROVIDER_${provider}`];
-  return Object.fromEntries(loggers.map((logger) => [`TF_LOG_${logger.toUpperCase()}`, "off"]));
 }
 
 function watchLog({ child }: OwnedProcess): { tail(): string; crash(): string | undefined } {

@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
 import type { Place } from "../../model/provider.ts";
 import type { ValueMap } from "../../model/value.ts";
-import type { PackageHost } from "../../sdk/package/context.ts";
 import type { Cluster } from "./cluster/cluster.ts";
+import type { ClusterHost } from "./cluster/kubeconfig.ts";
 import type { ClusterFacts } from "./manifests/reader.ts";
 import { type Kind, textAt } from "./object.ts";
 import { PlannedFiles } from "./planned-files.ts";
@@ -17,13 +17,13 @@ export class Client {
   /** CustomResourceDefinitions that this run makes or changes, by the kind that each defines. */
   readonly plannedCrds = new Map<string, ValueMap>();
   readonly plannedFiles = new PlannedFiles();
-  readonly #host: PackageHost;
+  readonly #host: ClusterHost;
   #cluster: Promise<Cluster> | undefined;
 
-  constructor(settings: Settings, { directory, environment }: PackageHost) {
+  constructor(settings: Settings, { directory, environment, log }: ClusterHost) {
     this.settings = settings;
     this.renderFolder = settings.renderYamlToDirectory ? resolve(directory, settings.renderYamlToDirectory) : undefined;
-    this.#host = { directory, environment };
+    this.#host = { directory, environment, log };
   }
 
   cluster(): Promise<Cluster> {
@@ -61,7 +61,7 @@ export class Client {
 }
 
 /** Credentials say nothing about the place. The address does, and where that differs, the cluster's own identity. */
-export async function comparePlaces(prior: Settings, next: Settings, host: PackageHost): Promise<Place> {
+export async function comparePlaces(prior: Settings, next: Settings, host: ClusterHost): Promise<Place> {
   const [before, after] = [new Client(prior, host), new Client(next, host)];
   if (before.renderFolder || after.renderFolder)
     return before.renderFolder === after.renderFolder ? "same" : "different";

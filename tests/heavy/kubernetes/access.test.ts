@@ -9,7 +9,7 @@ import { join } from "node:path";
 import * as k8s from "plinth/kubernetes";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { Connection } from "../../../src/providers/kubernetes/cluster/connection.ts";
-import { execPlugin } from "../../../src/providers/kubernetes/cluster/exec-plugin.ts";
+import { runExecPlugin } from "../../../src/providers/kubernetes/cluster/exec-plugin.ts";
 import { inCluster } from "../../../src/providers/kubernetes/cluster/kubeconfig.ts";
 import { configMap } from "../../integration/kubernetes/manifests.ts";
 import { type Cluster, installKubernetes, kubeconfigFor, startCluster } from "../../support/kubernetes.ts";
@@ -114,8 +114,10 @@ describe.skipIf(!tools)("on a real API server", () => {
       namespace: "",
       userFolder: scratch,
     };
-    const plugin = execPlugin(access, { directory: scratch, environment: process.env }, 10);
-    await expect(plugin.applyAuthentication(user, {})).rejects.toThrow("It gave no answer");
+    const running = (options: { signal: AbortSignal; limitMs?: number }) =>
+      runExecPlugin(access, { directory: scratch, environment: process.env }, { ca: undefined, ...options });
+    await expect(running({ signal: new AbortController().signal, limitMs: 10 })).rejects.toThrow("It gave no answer");
+    await expect(running({ signal: AbortSignal.timeout(10) })).rejects.toMatchObject({ name: "TimeoutError" });
   });
 
   test("the server's certificate is checked, unless the kubeconfig says not to", async () => {

@@ -6,7 +6,7 @@ import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { testProject } from "../../support/cli.ts";
 import { installMoto, startMoto } from "../../support/moto.ts";
 import { awsMirror, openTofu } from "../../support/terraform.ts";
-import { failureOf, temporaryFolder } from "../../support/terraform-driver.ts";
+import { Driver, failureOf, temporaryFolder } from "../../support/terraform-driver.ts";
 import { actionsOf, declare, PlinthTwin, type Resources, TofuTwin } from "../../support/terraform-twins.ts";
 
 const [mirror, installed, tofu] = [(await awsMirror())!, (await installMoto())!, (await openTofu())!];
@@ -68,6 +68,18 @@ describe.skipIf(!mirror || !installed || !tofu)("the AWS provider, on an emulato
     const body = new URLSearchParams({ Version: service === "iam" ? "2010-05-08" : "2016-11-15", ...query });
     return (await fetch(moto.url, { method: "POST", headers: { authorization }, body })).text();
   };
+
+  it("sends an object's identity with its delete", async () => {
+    const overrides = { environment: moto.environment, cacheDirectory: join(home, "schemas") };
+    const driver = await Driver.configured(mirror, "aws", { region: "us-east-1" }, overrides);
+    const type = "aws:index:IamRole";
+    await driver.delete(
+      type,
+      await driver.apply(type, { name: "identified", assumeRolePolicy: JSON.stringify(TRUST) }),
+    );
+    expect(Buffer.from(driver.sent("apply").identity).toString()).toMatch(/account_id.*identified/s);
+    expect(await ask("iam", { Action: "GetRole", RoleName: "identified" })).toContain("NoSuchEntity");
+  });
 
   it("takes IAM, a VPC, security group rules and S3 through their lifecycle, as OpenTofu does", async () => {
     const ours = await open();

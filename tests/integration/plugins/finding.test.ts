@@ -1,4 +1,5 @@
 // Plugins as a project meets them: downloaded, listed by path, given parameters, and missing.
+import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { PLATFORM } from "../../../src/packages/pulumi/releases.ts";
@@ -33,6 +34,18 @@ test("a missing plugin names the command that installs it, and its resources out
   project.write({ "plinth.yaml": "name: p\n" });
   await project.ok(["destroy", "--yes", "--skip-preview"]);
   expect(project.read("calls.jsonl")).toContain('"method":"delete"');
+});
+
+test("an executable plugin is told the project, and the config in its own namespace", async () => {
+  const project = testProject({
+    "plinth.yaml": "name: p\nplugins:\n  providers: [{ name: wire, path: ./bin }]\n",
+    "plinth.dev.yaml": "config:\n  wire:region: west\n  wire:zones: [a]\n  p:other: x\n",
+    "index.ts": program("wire:index:Box"),
+    "bin/pulumi-resource-wire": script.replace("exec", 'echo "$PULUMI_PROJECT $PULUMI_CONFIG" > seen\nexec'),
+  });
+  chmodSync(project.path("bin/pulumi-resource-wire"), 0o755);
+  await project.ok(["preview"]);
+  expect(project.read("seen")).toBe(`p ${JSON.stringify({ region: "west", zones: '["a"]' })}\n`);
 });
 
 test("a plugin that is published as source gets its libraries installed", async () => {

@@ -144,6 +144,32 @@ describe("downloading a plugin", async () => {
     expect(requests.map(({ authorization }) => authorization)).toEqual(["token hub", "token hub", "token hub"]);
   });
 
+  async function fromGitHub(answer: (authorized: boolean) => [number, Record<string, string>?]) {
+    const origin = await serveHttp(({ url, headers }, response) => {
+      const release = JSON.stringify({ assets: [{ name: file, url: `${origin}/7` }] });
+      response.writeHead(...answer("authorization" in headers)).end(url === "/7" ? archive : release);
+    });
+    const { search } = machine({ PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION: "", GITHUB_TOKEN: "stale" });
+    const pluginDownloadURL = `${origin.replace("http", "github")}/acme`;
+    return findPlugin({ name: "shop", version: "1.2.3", pluginDownloadURL }, search).then(
+      ({ version }) => version,
+      ({ diagnostics }) => JSON.stringify(diagnostics),
+    );
+  }
+
+  test("a token that GitHub refuses is left out, and named if the release is not available without it", async () => {
+    expect(await fromGitHub((authorized) => [authorized ? 401 : 200])).toBe("1.2.3");
+    expect(await fromGitHub((authorized) => [authorized ? 401 : 404])).toMatch(/refused GITHUB_TOKEN with 401.*404/);
+  });
+
+  test("GitHub's rate limit is explained", async () => {
+    const limit = { "x-ratelimit-remaining": "0", "x-ratelimit-reset": "3600" };
+    expect(await fromGitHub(() => [403, limit])).toContain("rate limit for GITHUB_TOKEN is used up until 01:00 UTC");
+    expect(await fromGitHub((authorized) => [authorized ? 401 : 403, limit])).toMatch(
+      /for this address.*Put a valid token/,
+    );
+  });
+
   test("GitLab serves it from a release's downloads", async () => {
     const url = `/api/v4/projects/42/releases/v1.2.3/downloads/${file}`;
     const { search, origin, requests } = await publish(() => ({ [url]: archive }));

@@ -45,7 +45,7 @@ async function start(answer: Partial<Registration> = {}) {
     const client = clients.find((candidate) => method in candidate);
     return promisify(client[method].bind(client))(request);
   };
-  return { monitor, call, goal: () => monitor.register.mock.lastCall?.[0] };
+  return { monitor, call, clients, goal: () => monitor.register.mock.lastCall?.[0] };
 }
 
 describe("the monitor service", () => {
@@ -204,6 +204,17 @@ describe("the monitor service", () => {
     await expect(call("invoke", new pb.ResourceInvokeRequest().setTok("test:index:find"))).rejects.toMatchObject({
       details: "names[0]: is too long\nShorten it.",
     });
+  });
+
+  test("existsResource, which newer SDKs call, is refused by name", async () => {
+    const [client] = (await start()).clients;
+    const path = "/pulumirpc.ResourceMonitor/ExistsResource";
+    // It begins like a read, with a type and an ID.
+    const request = Buffer.from(new pb.ReadResourceRequest().setId("a").setType("b").serializeBinary());
+    const asIs = (bytes: Buffer) => bytes;
+    await expect(promisify(client.makeUnaryRequest.bind(client))(path, asIs, asIs, request)).rejects.toThrow(
+      "Plinth does not support `existsResource`",
+    );
   });
 
   test("hooks are not advertised", async () => {

@@ -81,6 +81,7 @@ class MonitorService {
       supportsFeature: ({ id }) => ({ hasSupport: FEATURES.has(id) }),
       registerResource: (request, { userAgent }) => this.#register(request, userAgent),
       readResource: (request) => this.#read(request),
+      existsResource: () => Promise.reject(unsupported("existsResource")),
       registerResourceOutputs: (request) => explaining(() => this.#registerOutputs(request)),
       invoke: (request) => explaining(() => this.#invoke(request)),
       call: (request) => explaining(() => this.#call(request)),

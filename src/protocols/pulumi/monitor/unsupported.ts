@@ -9,6 +9,7 @@ const WAYS_OUT = {
   Stash: "Keep the value in the stack's config, or in a resource with `ignoreChanges`.",
   "customTimeouts.read": "Remove it. Timeouts for create, update and delete work.",
   stateMigrations: "Move the state with aliases or the `plinth state` commands.",
+  existsResource: "Look the object up with a function of its provider, or read it with the resource's `get`.",
   snippetId: "Declare the resource in the program.",
   extension: "Use a package that is a plugin of its own, or a parameterization of one.",
 } as const;

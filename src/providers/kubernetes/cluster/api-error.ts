@@ -29,6 +29,13 @@ export class ApiError extends PlinthError {
   }
 }
 
+/** No answer came, for want of a connection or of credentials. */
+export class UnreachableError extends PlinthError {}
+
+/** The cluster is away, as during an upgrade of its control plane, and may well come back. */
+export const isOutage = (error: unknown): error is PlinthError =>
+  error instanceof UnreachableError || isRefusal(error, 429, 500, 502, 503, 504);
+
 function hintFor(status: number, message: string): string | undefined {
   if (status === 401) return "The kubeconfig's credentials are wrong or have expired.";
   return message.includes("expected string, got")

@@ -1,14 +1,13 @@
 // The objects of one cluster, of any kind that its discovery lists.
 import { PlinthError } from "../../../model/diagnostic.ts";
 import type { ValueMap } from "../../../model/value.ts";
-import type { PackageHost } from "../../../sdk/package/context.ts";
 import { didYouMean } from "../../../util/suggest.ts";
 import { type Address, at, groupOf, type Kind, listAt, textAt } from "../object.ts";
 import { isBuiltIn } from "../scope.ts";
 import type { Settings } from "../settings.ts";
 import { isRefusal } from "./api-error.ts";
 import { Connection, type Request } from "./connection.ts";
-import { findAccess } from "./kubeconfig.ts";
+import { type ClusterHost, findAccess } from "./kubeconfig.ts";
 
 export interface ServedKind extends Kind {
   readonly plural: string;
@@ -33,7 +32,7 @@ export class Cluster {
   }
 
   /** Reads the kubeconfig, and does not connect yet. */
-  static async open(settings: Settings, host: PackageHost): Promise<Cluster> {
+  static async open(settings: Settings, host: ClusterHost): Promise<Cluster> {
     const access = await findAccess(settings, host);
     return new Cluster(new Connection(access, host), access.namespace);
   }

@@ -7,13 +7,12 @@ import { codeOf, messageOf, PlinthError } from "../../../model/diagnostic.ts";
 import { tryParseJson } from "../../../model/json-text.ts";
 import { UncertainFailure } from "../../../model/provider-error.ts";
 import { isMap, type Value, type ValueMap } from "../../../model/value.ts";
-import type { PackageHost } from "../../../sdk/package/context.ts";
 import { attempts } from "../../../util/retry.ts";
 import { toJson } from "../json.ts";
 import { textAt } from "../object.ts";
-import { ApiError } from "./api-error.ts";
+import { ApiError, UnreachableError } from "./api-error.ts";
 import { type Credentials, obtainCredentials } from "./credentials.ts";
-import type { Access } from "./kubeconfig.ts";
+import type { Access, ClusterHost } from "./kubeconfig.ts";
 import { type Reply, Transport } from "./transport.ts";
 
 export interface Request {
@@ -40,16 +39,17 @@ export class Connection {
   /** Without any credentials that its URL held. */
   readonly server: string;
   readonly #access: Access;
-  readonly #host: PackageHost;
+  readonly #host: ClusterHost;
   readonly #proxy: URL | undefined;
   readonly #pathPrefix: string;
   readonly #userAgent = `plinth/${plinthVersion()}`;
   /** By client certificate, which belongs to a connection and not to a request. */
   readonly #transports = new Map<string | undefined, Transport>();
+  readonly #closing = new AbortController();
   #credentials: Promise<Credentials> | undefined;
 
   /** Does not connect yet. */
-  constructor(access: Access, host: PackageHost) {
+  constructor(access: Access, host: ClusterHost) {
     const { cluster } = access;
     const server = cluster.server.includes("://") ? cluster.server : `https://${cluster.server}`;
     if (!/^https?:/.test(server) || !URL.canParse(server))
@@ -90,9 +90,14 @@ export class Connection {
 
   /** Tokens expire during long runs, so a request that is refused is sent once more with new credentials. */
   async #authenticated(path: string, request: Request, renew = true): Promise<Answer | Error> {
-    this.#credentials ??= obtainCredentials(this.#access, this.#host);
+    // A failure is not remembered: the next request asks again.
+    this.#credentials ??= obtainCredentials(this.#access, this.#host, this.#closing.signal).catch((error: unknown) => {
+      this.#credentials = undefined;
+      throw error;
+    });
     const credentials = this.#credentials;
-    const answer = await this.#exchange(path, request, await credentials).catch((error: Error) => error);
+    const obtained = await unlessAborted(credentials, request.signal);
+    const answer = await this.#exchange(path, request, obtained).catch((error: Error) => error);
     request.signal?.throwIfAborted();
     if (answer instanceof Error || answer.status !== 401 || !renew) return answer;
     // Of the requests that find out at once, only the first asks again.
@@ -101,13 +106,14 @@ export class Connection {
   }
 
   close(): void {
+    this.#closing.abort();
     for (const transport of this.#transports.values()) transport.close();
   }
 
   #failure(answer: Answer | Error): PlinthError {
     if (answer instanceof Error) {
       const way = this.#proxy ? ` through the proxy ${this.#proxy.host}` : "";
-      return new PlinthError(
+      return new UnreachableError(
         `the cluster at ${this.server} cannot be reached${way}: ${messageOf(answer) || codeOf(answer)}`,
         {
           hint: "Check the kubeconfig and the network. If the cluster is gone for good, `plinth state delete` forgets its objects.",
@@ -140,6 +146,16 @@ export class Connection {
     const reply = await transport.send({ method, path: target, headers, payload, signal });
     return { status: reply.status, headers: reply.headers, body: parseBody(reply.payload) };
   }
+}
+
+/** Other requests may be waiting for the same work, so it goes on. */
+function unlessAborted<T>(work: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const abort = (): void => reject(signal?.reason);
+    if (signal?.aborted) abort();
+    signal?.addEventListener("abort", abort);
+    work.then(resolve, reject).finally(() => signal?.removeEventListener("abort", abort));
+  });
 }
 
 function warningsIn({ headers: { warning } }: Answer): string[] {

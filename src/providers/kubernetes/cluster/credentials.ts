@@ -1,11 +1,10 @@
 import { readFile } from "node:fs/promises";
 import { resolve } from "node:path";
 import type { SecureContext } from "node:tls";
-import type { Authenticator } from "@kubernetes/client-node/dist/auth.js";
 import { secureContext, trustedAuthorities } from "../../../host/http/trust.ts";
-import { messageOf, PlinthError } from "../../../model/diagnostic.ts";
-import type { PackageHost } from "../../../sdk/package/context.ts";
-import type { Access } from "./kubeconfig.ts";
+import { messageOf } from "../../../model/diagnostic.ts";
+import { UnreachableError } from "./api-error.ts";
+import type { Access, ClusterHost } from "./kubeconfig.ts";
 
 export interface Credentials {
   readonly headers: Readonly<Record<string, string>>;
@@ -15,7 +14,7 @@ export interface Credentials {
 }
 
 /** Asks for the user's credentials anew: it reads the token file, or runs the exec plugin. */
-export async function obtainCredentials(access: Access, host: PackageHost): Promise<Credentials> {
+export async function obtainCredentials(access: Access, host: ClusterHost, signal: AbortSignal): Promise<Credentials> {
   const { cluster, user, userFolder } = access;
   const content = async (file: string | undefined, data?: string): Promise<string | undefined> =>
     data ? Buffer.from(data, "base64").toString() : file ? readFile(resolve(userFolder, file), "utf8") : undefined;
@@ -32,12 +31,21 @@ export async function obtainCredentials(access: Access, host: PackageHost): Prom
       cert: await content(user.certFile, user.certData),
       key: await content(user.keyFile, user.keyData),
     };
-    await (await authenticatorFor(access, host))?.applyAuthentication(user, found);
+    if (user.exec) {
+      const status = await (await import("./exec-plugin.ts")).runExecPlugin(access, host, { ca: found.ca, signal });
+      if (status.token) headers.Authorization = `Bearer ${status.token}`;
+      if (status.clientCertificateData) [found.cert, found.key] = [status.clientCertificateData, status.clientKeyData];
+    } else if (user.authProvider?.name === "oidc") {
+      const { OpenIDConnectAuth } = await import("@kubernetes/client-node/dist/oidc_auth.js");
+      await new OpenIDConnectAuth().applyAuthentication(user, found);
+    } else if (user.authProvider) {
+      throw new Error(`The auth-provider "${user.authProvider.name}" is not supported: use its exec plugin.`);
+    }
     const ca = found.ca ?? (await trustedAuthorities(host.environment));
     return { headers, secureContext: secureContextOf(ca, found), certificate: found.cert };
   } catch (error) {
     const origin = user.exec ? `the kubeconfig's exec plugin \`${user.exec.command}\`` : "the kubeconfig";
-    throw new PlinthError(`credentials could not be obtained from ${origin}`, {
+    throw new UnreachableError(`credentials could not be obtained from ${origin}`, {
       detail: messageOf(error).trim() || undefined,
       hint: user.exec?.installHint,
     });
@@ -51,16 +59,4 @@ function secureContextOf(ca: string | string[], { cert, key }: Partial<Record<"c
   } catch (error) {
     throw new Error(`The client certificate or its key is not usable: ${messageOf(error)}`);
   }
-}
-
-async function authenticatorFor(
-  access: Access,
-  host: PackageHost,
-): Promise<Pick<Authenticator, "applyAuthentication"> | undefined> {
-  const { exec, authProvider } = access.user;
-  if (exec) return (await import("./exec-plugin.ts")).execPlugin(access, host);
-  if (!authProvider) return undefined;
-  if (authProvider.name === "oidc")
-    return new (await import("@kubernetes/client-node/dist/oidc_auth.js")).OpenIDConnectAuth();
-  throw new Error(`The auth-provider "${authProvider.name}" is not supported: use its exec plugin.`);
 }

@@ -3,22 +3,22 @@
 import { readFile } from "node:fs/promises";
 import { isIPv6 } from "node:net";
 import { delimiter, dirname, join, resolve } from "node:path";
-import {
-  type Cluster,
-  newClusters,
-  newContexts,
-  newUsers,
-  type User,
-} from "@kubernetes/client-node/dist/config_types.js";
+import { type Cluster, newClusters, newUsers, type User } from "@kubernetes/client-node/dist/config_types.js";
 import { load } from "js-yaml";
 import { readTextIfPresent } from "../../../host/files.ts";
 import { messageOf, PlinthError } from "../../../model/diagnostic.ts";
-import type { PackageHost } from "../../../sdk/package/context.ts";
+import type { PackageHost, PackageLog } from "../../../sdk/package/context.ts";
 import { didYouMean } from "../../../util/suggest.ts";
 import { isBase64, isKubeconfigText, type Settings } from "../settings.ts";
 
+export interface ClusterHost extends PackageHost {
+  /** For what an exec plugin has to tell the user. */
+  readonly log?: PackageLog;
+}
+
 export interface Access {
-  readonly cluster: Cluster;
+  /** `execConfig` is the cluster's extension for exec plugins. */
+  readonly cluster: Cluster & { readonly execConfig?: unknown };
   readonly user: User & { readonly tokenFile?: string | undefined };
   readonly namespace: string | undefined;
   /** What the paths in `user` are relative to. */
@@ -27,6 +27,7 @@ export interface Access {
 
 const SERVICE_ACCOUNT = "/var/run/secrets/kubernetes.io/serviceaccount";
 const UNSUPPORTED_USER_FIELDS = ["as-groups", "as-uid", "as-user-extra"];
+const EXEC_EXTENSION = "client.authentication.k8s.io/exec";
 
 export async function findAccess(settings: Settings, host: PackageHost): Promise<Access> {
   const files = await readKubeconfigs(settings, host);
@@ -35,32 +36,34 @@ export async function findAccess(settings: Settings, host: PackageHost): Promise
   if (!contextName && !settings.cluster)
     throw new PlinthError("the kubeconfig has no current context", { hint: "Set the provider's `context`." });
 
-  const context = contextName ? pick(files, "context", contextName, (file) => file.contexts).entry : undefined;
-  const cluster = pick(files, "cluster", settings.cluster || context?.cluster || "", (file) => file.clusters);
-  const user = context?.user ? pick(files, "user", context.user, (file) => file.users) : undefined;
-  const { caFile } = cluster.entry;
+  // As in kubectl, only the chosen entries have to be complete.
+  const context: Context = contextName ? pick(files, "context", contextName).fields : {};
+  const clusterName = settings.cluster || context.cluster;
+  if (!clusterName) throw new PlinthError(`the kubeconfig's context ${JSON.stringify(contextName)} names no cluster`);
+  const user = context.user ? pick(files, "user", context.user) : undefined;
   return {
-    cluster: { ...cluster.entry, caFile: caFile && resolve(cluster.file.folder, caFile) },
-    user: user ? completeUser(user.entry, user.file) : { name: "" },
-    namespace: context?.namespace,
-    userFolder: user?.file.folder ?? host.directory,
+    cluster: clusterOf(pick(files, "cluster", clusterName)),
+    user: user ? userOf(user) : { name: "" },
+    namespace: context.namespace || undefined,
+    userFolder: user?.folder ?? host.directory,
   };
 }
 
-interface RawKubeconfig {
-  readonly clusters?: unknown;
-  readonly contexts?: unknown;
-  readonly users?: readonly { readonly name?: string; readonly user?: Record<string, unknown> }[];
-  readonly "current-context"?: string;
-}
+type Noun = "cluster" | "context" | "user";
+type Fields = Readonly<Record<string, unknown>>;
+type Context = Partial<Record<"cluster" | "user" | "namespace", string>>;
 
 interface Kubeconfig {
   readonly folder: string;
   readonly current: string | undefined;
-  readonly clusters: readonly Cluster[];
-  readonly contexts: ReturnType<typeof newContexts>;
-  readonly users: readonly User[];
-  readonly raw: RawKubeconfig;
+  readonly raw: Fields;
+}
+
+interface Entry {
+  readonly name: string;
+  readonly fields: Fields;
+  /** Of its file. */
+  readonly folder: string;
 }
 
 async function readKubeconfigs(
@@ -89,9 +92,8 @@ async function readKubeconfigs(
 
 function parse(text: string, folder: string, file?: string): Kubeconfig {
   try {
-    const raw = (load(text) ?? {}) as RawKubeconfig;
-    const [clusters, contexts, users] = [newClusters(raw.clusters), newContexts(raw.contexts), newUsers(raw.users)];
-    return { folder, raw, clusters, contexts, users, current: raw["current-context"] };
+    const raw = (load(text) ?? {}) as Fields;
+    return { folder, raw, current: raw["current-context"] as string | undefined };
   } catch (error) {
     // The parser's whole message quotes the text, which holds credentials.
     const { reason = messageOf(error), mark } = error as { reason?: string; mark?: { line: number } };
@@ -102,28 +104,36 @@ function parse(text: string, folder: string, file?: string): Kubeconfig {
 }
 
 /** The first file that has the name wins, as in kubectl. */
-function pick<Entry extends { readonly name: string }>(
-  files: readonly Kubeconfig[],
-  noun: string,
-  name: string,
-  entriesOf: (file: Kubeconfig) => readonly Entry[],
-): { entry: Entry; file: Kubeconfig } {
-  for (const file of files) {
-    const entry = entriesOf(file).find((candidate) => candidate.name === name);
-    if (entry) return { entry, file };
-  }
-  const names = files.flatMap(entriesOf).map((entry) => entry.name);
+function pick(files: readonly Kubeconfig[], noun: Noun, name: string): Entry {
+  const entries = files.flatMap(({ raw, folder }) =>
+    listOf(raw[`${noun}s`]).map((item) => ({ name: item.name, fields: item[noun] ?? {}, folder }) as Entry),
+  );
+  const found = entries.find((entry) => entry.name === name);
+  if (found) return found;
+  const names = entries.flatMap((entry) => (typeof entry.name === "string" ? entry.name : []));
   throw new PlinthError(`the kubeconfig has no ${noun} ${JSON.stringify(name)}`, {
     hint: didYouMean(name, names) ?? (names.length > 0 ? `It has: ${names.join(", ")}.` : undefined),
   });
 }
 
+const listOf = (value: unknown): Fields[] => (Array.isArray(value) ? value.filter(Boolean) : []);
+
+function clusterOf({ name, fields, folder }: Entry): Access["cluster"] {
+  if (!fields.server || typeof fields.server !== "string")
+    throw new PlinthError(`the kubeconfig's cluster ${JSON.stringify(name)} has no server`);
+  const [cluster] = newClusters([{ name, cluster: fields }]) as [Cluster];
+  const execConfig = listOf(fields.extensions).find((each) => each.name === EXEC_EXTENSION)?.extension;
+  return { ...cluster, caFile: cluster.caFile && resolve(folder, cluster.caFile), execConfig };
+}
+
 /** Adds what the library does not read, or refuses it: acting with other rights than were asked for is not safe. */
-function completeUser(user: User, { raw }: Kubeconfig): Access["user"] {
-  const fields = raw.users?.find(({ name }) => name === user.name)?.user ?? {};
+function userOf({ name, fields }: Entry): Access["user"] {
   const unsupported = UNSUPPORTED_USER_FIELDS.find((field) => fields[field]);
   if (unsupported) throw new PlinthError(`\`${unsupported}\` in a kubeconfig is not supported`);
-  return typeof fields.tokenFile === "string" ? { ...user, tokenFile: fields.tokenFile } : user;
+  // The library would read `token-file` at once, from this process's folder.
+  const { "token-file": libraryName, tokenFile = libraryName, ...others } = fields;
+  const [user] = newUsers([{ name, user: others }]) as [User];
+  return typeof tokenFile === "string" ? { ...user, tokenFile } : user;
 }
 
 /** As the service account of the Pod that this runs in, whose files are in `folder`. */

@@ -4,8 +4,9 @@ import { formatDuration } from "../../../model/duration.ts";
 import { isMap, type ValueMap } from "../../../model/value.ts";
 import type { HandlerContext } from "../../../sdk/package/context.ts";
 import { type Attempt, attempts as backingOff } from "../../../util/retry.ts";
+import { isOutage } from "../cluster/api-error.ts";
 import type { Cluster } from "../cluster/cluster.ts";
-import { addressOf, annotationOf, at, describeObject, kindOf, listAt, mapAt, textAt } from "../object.ts";
+import { type Address, addressOf, annotationOf, at, describeObject, kindOf, listAt, mapAt, textAt } from "../object.ts";
 import { SKIP_AWAIT, TIMEOUT, WAIT_FOR } from "./annotations.ts";
 import { podTrouble, type Readiness, readinessOf } from "./readiness.ts";
 import { parseWaitFor } from "./wait-for.ts";
@@ -15,6 +16,16 @@ const DEFAULT_TIMEOUT_MS = 600_000;
 /** Yields at once, and then at growing intervals, until the time is up or the call is stopped. */
 export function attempts(limitMs: number, { signal }: HandlerContext): AsyncGenerator<Attempt> {
   return backingOff({ firstMs: 50, longestMs: 2000, factor: 1.5, limitMs, signal });
+}
+
+/** A wait outlasts an outage: until its time is up, that is only one more reason to wait. */
+async function look(cluster: Cluster, address: Address): Promise<{ live?: ValueMap; outage?: string }> {
+  try {
+    return { live: await cluster.get(address) };
+  } catch (error) {
+    if (!isOutage(error)) throw error;
+    return { outage: error.diagnostics[0]?.message ?? error.message };
+  }
 }
 
 export function timeoutOf(object: ValueMap, context: HandlerContext): number {
@@ -32,10 +43,13 @@ export async function awaitReady(
   if (/^(true|ready)$/.test(annotationOf(applied, SKIP_AWAIT) ?? "")) return applied;
   const address = addressOf(applied);
   const limit = timeoutOf(applied, context);
-  let live: ValueMap | undefined;
   let reason = "";
-  for await (const _ of attempts(limit, context)) {
-    live = live ? await cluster.get(address) : applied;
+  for await (const { number } of attempts(limit, context)) {
+    const { live, outage } = number > 1 ? await look(cluster, address) : { live: applied };
+    if (outage) {
+      reason = report(outage, reason, context);
+      continue;
+    }
     if (!live) throw vanished(applied);
     const verdict = judge(live);
     if (verdict.status === "ready") return live;
@@ -47,12 +61,17 @@ export async function awaitReady(
       const hint = /^(Job\.batch|Pod)$/.test(kindOf(live)) ? "To run it again as it is, use --replace." : undefined;
       throw new PlinthError(`${describeObject(address)} failed: ${now}`, { hint });
     }
-    if (now !== reason) context.status(`waiting: ${now}`);
-    reason = now;
+    reason = report(now, reason, context);
   }
   throw new PlinthError(`${describeObject(address)} was not ready ${ending(limit, context)}: ${reason}`, {
     hint: `It exists, and the next run waits again. \`customTimeouts\` gives it longer; the annotation ${SKIP_AWAIT} skips the wait.`,
   });
+}
+
+/** Shows the reason for waiting when it changes, and gives it back. */
+function report(reason: string, before: string, context: HandlerContext): string {
+  if (reason !== before) context.status(`waiting: ${reason}`);
+  return reason;
 }
 
 function vanished(object: ValueMap): PlinthError {
@@ -99,12 +118,11 @@ export async function awaitGone(cluster: Cluster, object: ValueMap, context: Han
   const limit = timeoutOf(object, context);
   let reason = "";
   for await (const _ of attempts(limit, context)) {
-    const live = await cluster.get(address);
-    if (!live || at(live, "metadata.uid") !== at(object, "metadata.uid")) return;
+    const { live, outage } = await look(cluster, address);
+    if (!outage && (!live || at(live, "metadata.uid") !== at(object, "metadata.uid"))) return;
     const finalizers = [...listAt(live, "metadata.finalizers"), ...listAt(live, "spec.finalizers")];
     const now = finalizers.length > 0 ? `its finalizers remain (${finalizers.join(", ")})` : "it is terminating";
-    if (now !== reason) context.status(`waiting: ${now}`);
-    reason = now;
+    reason = report(outage ?? now, reason, context);
   }
   throw new PlinthError(`${describeObject(address)} was not gone ${ending(limit, context)}: ${reason}`, {
     hint: "Its deletion goes on in the cluster, and the next run waits again.",

@@ -3,7 +3,6 @@ import type { Plan, PlanRequest, ResourceState, StateRequest } from "../../../mo
 import { PartialFailure, UncertainFailure } from "../../../model/provider-error.ts";
 import { isUnknown, type ValueMap } from "../../../model/value.ts";
 import { containsUnknown, rewriteMap } from "../../../model/value-walk.ts";
-import { NO_BYTES } from "../../../protocols/terraform/client.ts";
 import { PROVIDER_FAULT } from "../../../protocols/terraform/diagnostics.ts";
 import { findDeparture } from "../../../protocols/terraform/values/consistency.ts";
 import { orderSets } from "../../../protocols/terraform/values/equality.ts";
@@ -68,7 +67,8 @@ export async function deleteSnapshot(
 ): Promise<void> {
   const { plansDeletes } = await exchange.connection.catalog();
   const plan = plansDeletes ? await askForPlan(exchange, prior, null) : prior;
-  const planned = { state: null, private: plan.private.length > 0 ? plan.private : prior.private, identity: NO_BYTES };
+  const latest = (part: "private" | "identity"): Uint8Array => (plan[part].length > 0 ? plan[part] : prior[part]);
+  const planned = { state: null, private: latest("private"), identity: latest("identity") };
   const { snapshot, errors } = await send(exchange, { operation: "delete", prior: prior.state, config: null, planned });
   if (errors.length === 0) {
     if (!snapshot) return;
