@@ -2,10 +2,12 @@
 import { spawnSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { applyConstraint, typeConstraintOf } from "../../src/runtimes/terraform/eval/constraint.ts";
+import { typeConstraintOf } from "../../src/runtimes/terraform/eval/constraint.ts";
 import { parseExpression } from "../../src/runtimes/terraform/syntax/parse.ts";
 import { Problems } from "../../src/runtimes/terraform/syntax/problems.ts";
 import {
+  applyDefaults,
+  convert,
   EPHEMERAL,
   formatType,
   formatValue,
@@ -158,7 +160,8 @@ export function compareConversions(tofu: string, emptyFolder: string, cases: { t
 
 function converted(text: string, type: string) {
   try {
-    const value = applyConstraint(outcomeOf(text) as TfValue, constraintOf(type));
+    const constraint = constraintOf(type);
+    const value = convert(applyDefaults(outcomeOf(text) as TfValue, constraint), constraint);
     return `${formatValue(value)} ${formatType(value.type)}`;
   } catch (error) {
     if (error instanceof ValueError) return "error";
