@@ -39,11 +39,12 @@ test("a missing plugin names the command that installs it, and its resources out
 test("an executable plugin is told the project, and the config in its own namespace", async () => {
   const project = testProject({
     "plinth.yaml": "name: p\nplugins:\n  providers: [{ name: wire, path: ./bin }]\n",
-    "plinth.dev.yaml": "config:\n  wire:region: west\n  wire:zones: [a]\n  p:other: x\n",
     "index.ts": program("wire:index:Box"),
     "bin/pulumi-resource-wire": script.replace("exec", 'echo "$PULUMI_PROJECT $PULUMI_CONFIG" > seen\nexec'),
   });
   chmodSync(project.path("bin/pulumi-resource-wire"), 0o755);
+  await project.ok(["stack", "init", "dev"]);
+  project.write({ "plinth.dev.yaml": "config:\n  wire:region: west\n  wire:zones: [a]\n  p:other: x\n" });
   await project.ok(["preview"]);
   expect(project.read("seen")).toBe(`p ${JSON.stringify({ region: "west", zones: '["a"]' })}\n`);
 });
