@@ -1,6 +1,7 @@
 import type { Diagnostic, SourcePosition } from "./diagnostic.ts";
 import type { Goal, PackageChoice, Transform } from "./goal.ts";
 import type { PackageSchema } from "./schema.ts";
+import type { ProgramSelector } from "./selector.ts";
 import type { StepHook } from "./step-hook.ts";
 import type { Urn } from "./urn.ts";
 import type { Unknown, Value, ValueMap } from "./value.ts";
@@ -83,6 +84,13 @@ export interface DeletionTerms {
   /** Its record goes and its object stays. The text completes "it is kept because ...". */
   readonly forgetBecause?: string;
   readonly hooks?: readonly StepHook[];
+  /** Where the program declares it now. That orders its delete too, unless the stored dependencies say otherwise. */
+  readonly block?: DeclaringBlock;
+}
+
+/** A part of a program, with the parts that it depends on. */
+export interface DeclaringBlock {
+  needs(): Iterable<DeclaringBlock>;
 }
 
 export interface Registration {
@@ -159,8 +167,8 @@ export interface Program {
    * a plan. The update always has one, reuses what it read, and starts with the deletes that it showed.
    */
   readonly plansAhead?: boolean;
-  /** For a selector in the program's own notation: whether it takes in a resource's name. Otherwise `undefined`. */
-  select?(selector: string, reach: SelectorReach): ((name: string) => boolean) | undefined;
+  /** What a selector in the program's own notation means. `undefined` for any other. */
+  select?(selector: string, reach: SelectorReach): ProgramSelector | undefined;
 }
 
 /** What a selector takes in beside the resources that it names. */

@@ -5,6 +5,13 @@ import { parseUrn, type Urn } from "./urn.ts";
 
 const LISTED = 10;
 
+/** A selector in a program's own notation, which may mean many resources as a glob does. */
+export interface ProgramSelector {
+  takesIn(name: string): boolean;
+  /** It names a part of the program, so it is no mistake if that has no resources just now. */
+  readonly isDeclared: boolean;
+}
+
 /**
  * What a user types to mean resources: a URN, a name that only one resource has, a Terraform address, or a glob. In a
  * glob, `\*` is a star.
@@ -14,20 +21,21 @@ export class Selector {
   readonly isGlob: boolean;
   /** It is an error for it to match several resources. */
   readonly meansOne: boolean;
+  readonly mayMeanNone: boolean;
   readonly #patterns: { readonly urn: RegExp; readonly name: RegExp } | undefined;
   readonly #address: RegExp | undefined;
-  readonly #takesIn: ((name: string) => boolean) | undefined;
+  readonly #own: ProgramSelector | undefined;
   readonly #literal: string;
 
-  /** `takesIn` is for a text in a program's own notation, which may mean many resources as a glob does. */
-  constructor(text: string, takesIn?: (name: string) => boolean) {
+  constructor(text: string, own?: ProgramSelector) {
     const parts = text.split("\\*");
     this.text = text;
-    this.#takesIn = takesIn;
+    this.#own = own;
     this.#literal = parts.join("*");
     this.#address = addressPattern(this.#literal);
-    this.isGlob = !takesIn && parts.some((part) => part.includes("*"));
-    this.meansOne = !takesIn && !this.isGlob;
+    this.isGlob = !own && parts.some((part) => part.includes("*"));
+    this.meansOne = !own && !this.isGlob;
+    this.mayMeanNone = this.isGlob || own?.isDeclared === true;
     // As in Pulumi, one star stays within a part of a URN and two cross parts. A name has no parts.
     const pattern = (star: string): RegExp => {
       const sources = parts.map((part) =>
@@ -39,7 +47,7 @@ export class Selector {
   }
 
   matches(urn: Urn): boolean {
-    if (this.#takesIn) return this.#takesIn(parseUrn(urn).name);
+    if (this.#own) return this.#own.takesIn(parseUrn(urn).name);
     if (this.#holds(urn)) return true;
     if (this.#patterns) return this.#patterns.urn.test(urn) || this.#patterns.name.test(parseUrn(urn).name);
     return this.isExactly(urn);

@@ -1,9 +1,15 @@
+import type { DeclaringBlock } from "../../model/monitor.ts";
 import type { LedgerView } from "../../state/ledger.ts";
-import { dependencyOrder } from "../../state/order.ts";
 import { edgesOf, type RecordKey } from "../../state/record.ts";
-import { closure } from "../../util/graph.ts";
+import { closure, topologicalOrder } from "../../util/graph.ts";
+import { groupBy } from "../../util/group.ts";
+import type { DeletionRules } from "../plan/deletion-rules.ts";
 import type { DeletePlan, DeleteStep } from "../plan/step.ts";
 import type { RunStatus } from "../report/run-status.ts";
+
+/** A record, or a moment in the order that stands for no delete. */
+type Point = RecordKey | object;
+type Waits = ReadonlyMap<Point, ReadonlySet<Point>>;
 
 /**
  * Runs deletes, each after those that depend on it and as many at once as that allows. When one fails, it is reported
@@ -11,7 +17,11 @@ import type { RunStatus } from "../report/run-status.ts";
  */
 export async function inDeleteOrder(
   plan: DeletePlan,
-  { ledger, status }: { readonly ledger: LedgerView; readonly status: RunStatus },
+  {
+    ledger,
+    status,
+    deletionRules,
+  }: { readonly ledger: LedgerView; readonly status: RunStatus; readonly deletionRules: DeletionRules },
   execute: (step: DeleteStep) => Promise<unknown>,
 ): Promise<boolean> {
   const steps = new Map(plan.steps.filter((step) => !step.goesWithTarget).map((step) => [step.prior.key, step]));
@@ -32,14 +42,16 @@ export async function inDeleteOrder(
     }
   };
 
-  const waits = waitsOf(plan);
-  const done = new Map<RecordKey, Promise<boolean>>();
-  const waitsFor = (key: RecordKey): RecordKey[] => [...(waits.get(key) ?? [])];
-  for (const { key } of dependencyOrder(plan.records, ({ key }) => waitsFor(key))) {
-    const before = Promise.all(waitsFor(key).map((other) => done.get(other)));
+  const stored = waitsOf(plan);
+  const waits = withProgramOrder(stored, plan, deletionRules) ?? stored;
+  const done = new Map<Point, Promise<boolean>>();
+  const waitsFor = (point: Point): Point[] => [...(waits.get(point) ?? [])];
+  for (const point of topologicalOrder(waits.keys(), waitsFor)) {
+    const before = Promise.all(waitsFor(point).map((other) => done.get(other)));
+    const step = typeof point === "number" ? steps.get(point) : undefined;
     done.set(
-      key,
-      before.then((results) => results.every(Boolean) && start(steps.get(key))),
+      point,
+      before.then((results) => results.every(Boolean) && start(step)),
     );
   }
   const results = await Promise.all(done.values());
@@ -53,7 +65,7 @@ function isStillNeeded({ prior }: DeleteStep, ledger: LedgerView): boolean {
 }
 
 /** For each record, those that have to go first. */
-function waitsOf({ records, steps }: DeletePlan): Map<RecordKey, Set<RecordKey>> {
+function waitsOf({ records, steps }: DeletePlan): Waits {
   const waits = new Map(records.map(({ key }) => [key, new Set<RecordKey>()]));
   for (const record of records) for (const needed of edgesOf(record)) waits.get(needed)?.add(record.key);
   // A resource with `deletedWith` exists until its target is deleted, so delete its dependencies after the target,
@@ -65,4 +77,33 @@ function waitsOf({ records, steps }: DeletePlan): Map<RecordKey, Set<RecordKey>>
     }
   }
   return waits;
+}
+
+/**
+ * Adds the dependencies that the program has now, so that one which was added to mend the order of a destroy counts at
+ * once. Each block is the moment at which its deletes may start. `undefined` if that would make a cycle.
+ */
+function withProgramOrder(stored: Waits, { steps }: DeletePlan, rules: DeletionRules): Waits | undefined {
+  if (steps.length < 2) return undefined;
+  const members = groupBy(steps, ({ prior }) => [rules.termsFor(prior)?.block].filter((block) => block !== undefined));
+  if (members.size < 2) return undefined;
+  const waits = new Map([...stored].map(([point, earlier]) => [point, new Set(earlier)]));
+  const blocks = closure(members.keys(), (block: DeclaringBlock) => block.needs());
+  for (const block of blocks) waits.set(block, new Set());
+  for (const block of blocks) {
+    const keys = (members.get(block) ?? []).map(({ prior }) => prior.key);
+    const end = {};
+    waits.set(end, new Set([block, ...keys]));
+    for (const key of keys) waits.get(key)?.add(block);
+    for (const needed of block.needs()) waits.get(needed)?.add(end);
+  }
+  let cyclic = false;
+  topologicalOrder(
+    waits.keys(),
+    (point) => waits.get(point) ?? [],
+    () => {
+      cyclic = true;
+    },
+  );
+  return cyclic ? undefined : waits;
 }

@@ -9,7 +9,7 @@ import { holdsObject } from "../../state/lifecycle.ts";
 import type { RecordKey } from "../../state/record.ts";
 import type { Limiter } from "../../util/limiter.ts";
 import type { PreviewFindings } from "../plan/early-deletes.ts";
-import { type ApplyStep, type DeclaredAs, type DeleteStep, deposedBy, type PlannedStep } from "../plan/step.ts";
+import { type ApplyStep, type DeclaredAs, deposedBy, type PlannedStep } from "../plan/step.ts";
 import type { Approval } from "./change-plan.ts";
 
 /** For each step in a saved plan, the steps that do no more than it. */
@@ -32,7 +32,8 @@ export class Guard implements PreviewFindings {
   readonly resources = new Map<Urn, DeclaredAs>();
   readonly destroyed = new Set<RecordKey>();
   readonly retained = new Set<RecordKey>();
-  readonly deletes = new Map<RecordKey, Pick<DeleteStep, "beforeReplace" | "reason">>();
+  readonly replacements = new Map<RecordKey, string | undefined>();
+  readonly deletes = new Set<RecordKey>();
   readonly reads = new Map<RecordKey, ResourceState | undefined>();
   readonly #approval: Approval | undefined;
   readonly #findings: PreviewFindings | undefined;
@@ -66,10 +67,16 @@ export class Guard implements PreviewFindings {
       if (step.retained) this.retained.add(destroyed.key);
       destructions.push({ key: destroyed.key, step: view, deletesObject: !isDeclared && !step.retained });
       if (importing && this.#showsReplacement(importing)) this.destroyed.add(destroyed.key);
-      if (step.action === "delete" && !step.retained && (step.beforeReplace || !step.uncounted))
-        this.deletes.set(destroyed.key, { beforeReplace: step.beforeReplace, reason: step.reason });
+      this.#noteFinding(step, destroyed.key);
     }
     if (destructions.length > 0) await this.#checkDestruction(destructions);
+  }
+
+  #noteFinding(step: PlannedStep, key: RecordKey): void {
+    const isReplaced = step.action === "delete" ? step.beforeReplace : step.op === "replace";
+    if (isReplaced) this.replacements.set(key, step.reason);
+    // An uncounted delete is that of the old copy of a resource that this run has replaced.
+    if (step.action === "delete" && !step.retained && (isReplaced || !step.uncounted)) this.deletes.add(key);
   }
 
   /** An imported object has no record in the state that the plan is about, so the plan knows it by its URN. */

@@ -93,7 +93,7 @@ class Marked {
     for (const selector of this.#selectors.filter((selector) => !this.#matched.has(selector))) {
       const all = urns();
       if (all.some((urn) => selector.matches(urn))) continue;
-      if (!selector.isGlob) throw selector.unmatched(all);
+      if (!selector.mayMeanNone) throw selector.unmatched(all);
       report.warn(`no resource matches ${JSON.stringify(selector.text)}`);
     }
   }

@@ -7,8 +7,9 @@ import type { Urn } from "../../model/urn.ts";
 import { secretOf, type ValueMap } from "../../model/value.ts";
 import { equivalent } from "../../model/value-walk.ts";
 import { holdsObject, pendingOperation } from "../../state/lifecycle.ts";
+import { runDeletes } from "../apply/run-step.ts";
 import { TargetSelection } from "../approval/selection.ts";
-import type { DeleteStep } from "../plan/step.ts";
+import { planEarlyDeletes } from "../plan/early-deletes.ts";
 import { type Deployment, newDeployment } from "../program/deployment.ts";
 import { explain } from "../report/explain.ts";
 import { warnOfNewSecrets } from "../report/new-secrets.ts";
@@ -19,7 +20,7 @@ import type { RunOptions, RunResult, Task } from "./options.ts";
 import { recover } from "./recovery.ts";
 import { refresh } from "./refresh.ts";
 import { newRun, type Run } from "./run.ts";
-import { deleteEarly, update } from "./update.ts";
+import { update } from "./update.ts";
 
 /** Runs one operation, or its preview, from a state to the next. */
 export async function runEngine(options: RunOptions): Promise<RunResult> {
@@ -77,7 +78,7 @@ export async function runEngine(options: RunOptions): Promise<RunResult> {
       destroyed: run.guard.destroyed,
       retained: run.guard.retained,
     },
-    findings: { destroyed: run.guard.destroyed, deletes: run.guard.deletes, reads: run.guard.reads },
+    findings: { replacements: run.guard.replacements, deletes: run.guard.deletes, reads: run.guard.reads },
     explanations: new Map(
       deployments.flatMap((deployment) =>
         [...deployment.registry.all()].map((each) => [each.urn, () => explain(deployment.registry, each)]),
@@ -100,21 +101,23 @@ async function perform(run: Run, deployments: Deployment[]): Promise<void> {
 
   // Made before anything leaves the state, so that naming a resource which turns out to be gone is no error.
   const selection = select();
-  let deletedEarly: readonly DeleteStep[] | undefined;
+  const findings = run.options.approval?.findings;
+  let ready = false;
   const beforeProgram = async (): Promise<void> => {
     if (task.operation === "update" && !run.info.preview && !run.options.approval)
       await checkExclusions(run, task.program);
     if (run.status.ok) await recover(run);
     if (run.status.ok && (task.operation === "refresh" || task.refresh))
       await refresh(run, selection, task.operation !== "refresh");
-    if (!run.status.ok) return;
+    ready = run.status.ok;
+    if (!ready) return;
     if (task.operation === "destroy") await destroy(run, selection, task.excludeProtected ?? false);
-    else if (task.operation === "update") deletedEarly = await deleteEarly(run);
+    else if (task.operation === "update" && findings) await runDeletes(run, planEarlyDeletes(run.ledger, findings));
   };
   await (task.program && needsProviderConfig(run, task) ? observe(run, task.program, beforeProgram) : beforeProgram());
 
-  if (task.operation !== "update" || !deletedEarly || run.status.halted) return;
-  const deployment = newDeployment(run, selection, deletedEarly);
+  if (task.operation !== "update" || !ready || run.status.halted) return;
+  const deployment = newDeployment(run, selection, findings);
   deployments.push(deployment);
   await update(run, deployment, selection, task.program);
 }

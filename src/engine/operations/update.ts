@@ -4,23 +4,12 @@ import { isInternalRecord, type ResourceRecord } from "../../state/record.ts";
 import { runDeletes, runStep } from "../apply/run-step.ts";
 import type { TargetSelection } from "../approval/selection.ts";
 import { planDeletions } from "../plan/deletions.ts";
-import { planEarlyDeletes } from "../plan/early-deletes.ts";
 import { findLostObjects } from "../plan/shared-objects.ts";
-import type { DeleteStep } from "../plan/step.ts";
 import { findUndecided } from "../plan/undecided.ts";
 import type { Deployment } from "../program/deployment.ts";
 import { runProgram } from "../program/lifetime.ts";
 import { suggestAliases, warnOfIdleOptions } from "../report/advice.ts";
 import type { Run } from "./run.ts";
-
-/** Does the deletes that the preview of a program that plans ahead has shown, and gives their steps. */
-export async function deleteEarly(run: Run): Promise<readonly DeleteStep[]> {
-  const findings = run.options.approval?.findings;
-  if (!findings?.deletes.size) return [];
-  const plan = planEarlyDeletes(run, findings);
-  await runDeletes(run, plan);
-  return plan.steps;
-}
 
 /** Makes what the program declares, and then deletes what it no longer does. */
 export function update(run: Run, deployment: Deployment, selection: TargetSelection, program: Program): Promise<void> {

@@ -87,7 +87,7 @@ async function planPendingReplacement(
   return {
     ...create,
     changes: diffProperties(prior.inputs, create.record.inputs),
-    reason: request.deletedBecause ?? "an earlier run deleted it and did not get to make it again",
+    reason: request.replacedBecause ?? "an earlier run deleted it and did not get to make it again",
     deleteBeforeReplace: true,
   };
 }
@@ -148,11 +148,12 @@ async function planReplace(
 
 /** A reason to replace the resource that does not lie in its own properties. */
 function whyForced(
-  { context: { ledger }, declaration, needs, forceReplace }: ResourceRequest,
+  { context: { ledger }, declaration, needs, forceReplace, replacedBecause }: ResourceRequest,
   prior: ResourceRecord,
 ): string | undefined {
   if (forceReplace) return "--replace names it";
-  if (declaration.goal.options.replaceBecause) return declaration.goal.options.replaceBecause;
+  const given = declaration.goal.options.replaceBecause ?? replacedBecause;
+  if (given) return given;
   const target = ledger.tryGet(prior.deletedWith);
   // If it takes an input from its `deletedWith` target, its provider has said what a new target means for it.
   const follows = needs.properties.some(([, sources]) => needs.deletedWith && sources.includes(needs.deletedWith));

@@ -38,7 +38,7 @@ export async function planUnconfigured(request: ResourceRequest, instance: Provi
     declared: declaredAs(request, op, inputs, kept),
     complete: false,
     made: op === "replace" ? "replaced" : "created",
-    reason: exists ? unknownConfig : request.deletedBecause,
+    reason: exists ? unknownConfig : request.replacedBecause,
     source: declaration.goal.source,
   };
 }

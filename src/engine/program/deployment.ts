@@ -1,5 +1,5 @@
 import type { Selection } from "../approval/selection.ts";
-import type { DeleteStep } from "../plan/step.ts";
+import type { PreviewFindings } from "../plan/early-deletes.ts";
 import type { DeferredScopes } from "../plan/undecided.ts";
 import type { ProviderUsage } from "../report/provider-usage.ts";
 import type { Claims } from "../resolve/claims.ts";
@@ -16,11 +16,7 @@ export interface Deployment {
   readonly outputs: ComponentOutputs;
 }
 
-export function newDeployment(
-  context: RunContext,
-  selection: Selection,
-  deletedEarly?: readonly DeleteStep[],
-): Deployment {
-  const { registry, claims, usage, deferred } = new ResourceSteps(context, selection, deletedEarly);
+export function newDeployment(context: RunContext, selection: Selection, findings?: PreviewFindings): Deployment {
+  const { registry, claims, usage, deferred } = new ResourceSteps(context, selection, findings);
   return { registry, claims, usage, deferred, outputs: new ComponentOutputs(context, registry, deferred) };
 }

@@ -22,10 +22,11 @@ import {
   planCascade,
   type RecordFacts,
 } from "../plan/delete-before-replace.ts";
+import type { PreviewFindings } from "../plan/early-deletes.ts";
 import { planRead } from "../plan/existing.ts";
 import { planProvider } from "../plan/provider.ts";
 import type { PlanContext, ResourceRequest } from "../plan/request.ts";
-import type { ApplyStep, DeleteStep, ResourceStep } from "../plan/step.ts";
+import type { ApplyStep, ResourceStep } from "../plan/step.ts";
 import { DeferredScopes } from "../plan/undecided.ts";
 import { ProviderUsage } from "../report/provider-usage.ts";
 import { Halted } from "../report/run-status.ts";
@@ -54,11 +55,11 @@ export class ResourceSteps {
   readonly #selection: Selection;
   readonly #locks = new RecordLocks();
   readonly #going = new Set<RecordKey>();
-  /** Why this run deleted each object ahead of its own resource's step. */
-  readonly #deletedBecause: Map<RecordKey | undefined, string | undefined>;
+  /** The reason for each replacement that is decided ahead of its own resource's step. */
+  readonly #replacedBecause: Map<RecordKey | undefined, string | undefined>;
 
-  constructor(context: RunContext, selection: Selection, deletedEarly: readonly DeleteStep[] = []) {
-    this.#deletedBecause = new Map(deletedEarly.map(({ prior, reason }) => [prior.key, reason]));
+  constructor(context: RunContext, selection: Selection, findings?: PreviewFindings) {
+    this.#replacedBecause = new Map(findings?.replacements);
     this.#context = context;
     this.#selection = selection;
     this.claims = new Claims(context.ledger.all());
@@ -101,7 +102,7 @@ export class ResourceSteps {
     const key = declaration.prior?.key;
     return this.#locks.holding(key === undefined ? [] : [key], () => {
       const [prior, desired] = [this.#priorOf(key), desiredRecord(declaration, needs, inputs)];
-      const deletedBecause = this.#deletedBecause.get(key);
+      const replacedBecause = this.#replacedBecause.get(key);
       return this.#planAndRun({
         context,
         declaration,
@@ -111,7 +112,7 @@ export class ResourceSteps {
         forceReplace,
         importAsFound,
         interrupted,
-        deletedBecause,
+        replacedBecause,
       });
     });
   }
@@ -158,7 +159,7 @@ export class ResourceSteps {
         } finally {
           for (const key of [root.key, ...keys]) this.#going.delete(key);
           for (const key of keys)
-            if (isDeleted(context.ledger.get(key))) this.#deletedBecause.set(key, cascadeReason(root));
+            if (isDeleted(context.ledger.get(key))) this.#replacedBecause.set(key, cascadeReason(root));
         }
       });
     }

@@ -1,5 +1,6 @@
 // What the configuration says about deleting a resource of the state: `prevent_destroy`, `removed` and provisioners.
-import type { DeletionRule, DeletionTerms, PriorResource } from "../../../model/monitor.ts";
+
+import type { DeclaringBlock, DeletionRule, DeletionTerms, PriorResource } from "../../../model/monitor.ts";
 import type { HookSubject, StepHook } from "../../../model/step-hook.ts";
 import { packageOf } from "../../../model/urn.ts";
 import {
@@ -12,16 +13,24 @@ import { fromOutputs } from "../boundary/index.ts";
 import type { Provisioner, Removed } from "../config/blocks.ts";
 import type { ModuleNode } from "../config/tree.ts";
 import { positionOf } from "../syntax/source.ts";
+import { graphAt, type ModuleGraph, type Node, needsOf } from "./graph/node.ts";
 import { modulesAlong } from "./moves.ts";
 import { addressOf } from "./prior-state.ts";
 import { runAll } from "./resources/provisioners.ts";
 import type { TerraformRun } from "./run.ts";
 import { eachValues, type Place } from "./scope.ts";
 
-export function deletionRule(run: TerraformRun): DeletionRule {
+export function deletionRule(run: TerraformRun, root: ModuleGraph): DeletionRule {
+  const blocks = new Map<Node, DeclaringBlock>();
+  const blockOf = (node: Node): DeclaringBlock => {
+    const block = blocks.get(node) ?? { needs: () => needsOf(node).map(blockOf) };
+    blocks.set(node, block);
+    return block;
+  };
   return (resource) => {
     const address = run.prior.of(resource.urn)?.address ?? addressOf(resource);
-    return address && termsFor(run, resource, address);
+    const node = address && graphAt(root, address.module)?.named.get(blockAddress(address));
+    return address && { ...termsFor(run, resource, address), block: node && blockOf(node) };
   };
 }
 

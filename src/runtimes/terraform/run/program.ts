@@ -3,6 +3,7 @@
 import type { LiveProgram, Monitor, Program } from "../../../model/monitor.ts";
 import { registerRootOutputs } from "../boundary/index.ts";
 import { diagnosticOf, Problems } from "../syntax/problems.ts";
+import { checkMoves } from "./check-moves.ts";
 import { deletionRule } from "./deletions.ts";
 import { rootInstance } from "./evaluate-node.ts";
 import { buildGraph, type Graph } from "./graph/build.ts";
@@ -20,12 +21,12 @@ export interface TerraformProgramOptions extends TerraformOptions {
   readonly validateOnly?: boolean;
 }
 
-/** It throws if the configuration refers to what it does not declare, or has a cycle. */
+/** What is wrong with the configuration as a whole is reported at once, before its first resource is declared. */
 export function terraformProgram(options: TerraformProgramOptions): Program {
   const { configuration, validateOnly = false } = options;
   const problems = new Problems();
   const graph = buildGraph(configuration.root, problems);
-  problems.throwIfAny();
+  checkMoves(configuration.root, problems);
   let validated: Promise<void> | undefined;
   let previewed: PlanMemory | undefined;
 
@@ -40,7 +41,7 @@ export function terraformProgram(options: TerraformProgramOptions): Program {
     problems.throwIfAny();
     if (validateOnly) return undefined;
 
-    monitor.setDeletionRule?.(deletionRule(run));
+    monitor.setDeletionRule?.(deletionRule(run, graph.root));
     await runRoot(rootInstance(run, graph.root), graph).catch(async (error: unknown) => {
       await run.closeEphemerals();
       throw error;

@@ -1,5 +1,7 @@
 // Terraform's addresses in `--target`, `--exclude` and `--replace`.
+
 import type { SelectorReach } from "../../../model/monitor.ts";
+import type { ProgramSelector } from "../../../model/selector.ts";
 import {
   type Address,
   blockAddress,
@@ -8,14 +10,10 @@ import {
 } from "../../../protocols/terraform/address.ts";
 import { closure } from "../../../util/graph.ts";
 import type { Graph } from "./graph/build.ts";
-import { allGraphs, declaredNodes, type ModuleGraph, type Node, needsOf } from "./graph/node.ts";
+import { allGraphs, declaredNodes, graphAt, type ModuleGraph, type Node, needsOf } from "./graph/node.ts";
 
-/** Whether a resource's or a module's name is one that `text` takes in. `undefined` if the text is no address. */
-export function addressSelector(
-  graph: Graph,
-  text: string,
-  reach: SelectorReach,
-): ((name: string) => boolean) | undefined {
+/** `undefined` if the text is no address. */
+export function addressSelector(graph: Graph, text: string, reach: SelectorReach): ProgramSelector | undefined {
   const named = tryParseAddress(text);
   if (!named) return undefined;
   const own = nodesAt(graph.root, named);
@@ -29,7 +27,7 @@ export function addressSelector(
     ({ call }) => (call ? [call.graph] : []),
   );
 
-  return (name) => {
+  const takesIn = (name: string): boolean => {
     const address = tryParseAddress(name);
     if (!address) return false;
     if (contains(named, address)) return true;
@@ -39,10 +37,8 @@ export function addressSelector(
     if (reach !== "dependencies") return others.has(module?.call as Node);
     return holders.has(module as ModuleGraph) || encloses(address.module, named);
   };
-}
-
-function graphAt(root: ModuleGraph, module: ModuleAddress): ModuleGraph | undefined {
-  return module.reduce<ModuleGraph | undefined>((graph, { name }) => graph?.calls.get(name)?.child, root);
+  const hasKey = [...named.module, ...(named.kind === "resource" ? [named] : [])].some(({ key }) => key !== undefined);
+  return { takesIn, isDeclared: own.length > 0 && !hasKey && reach !== "named" };
 }
 
 function nodesAt(root: ModuleGraph, address: Address): Node[] {

@@ -43,7 +43,6 @@ export async function validate(
   const firstCalls = new Map<Module, ModuleGraph>(allGraphs(graph.root).map((each) => [each.config.module, each]));
   const nodes = graph.nodes.filter((node) => firstCalls.get(node.graph.config.module) === node.graph);
   const schemas = await loadSchemas(run, nodes, problems);
-  if (problems.count > 0) return;
 
   const validation = new Validation(run, schemas, problems);
   for (const node of nodes) validation.visit(node);
@@ -125,7 +124,8 @@ class Validation {
 
   #resource(node: ResourceNode): void {
     const { resource } = node;
-    const schema = this.#schemas.get(node) as ObjectType;
+    const schema = this.#schemas.get(node);
+    if (!schema) return;
     const place = this.#repetition(node, resource);
     const scope = this.#scope(node, place);
     const withSelf = this.#scope(node, { ...place, self: unknownValue(typeOf(schema)) });

@@ -28,7 +28,7 @@ export interface Graph {
   readonly nodes: readonly Node[];
 }
 
-const MAX_CYCLES_SHOWN = 10;
+const MAX_CYCLES = 100;
 const MAX_CYCLE_STEPS_SHOWN = 20;
 
 /** Reports references to what is not declared, and cycles. */
@@ -40,8 +40,12 @@ export function buildGraph(config: ModuleNode, problems: Problems): Graph {
   for (const node of declared) link(node, finder, problems);
 
   let cycles = 0;
+  const inCycles = new Set<Node>();
   const nodes = topologicalOrder(declared, needsOf, (cycle) => {
-    if (cycles++ < MAX_CYCLES_SHOWN) reportCycle(cycle(), problems);
+    const members = cycles++ < MAX_CYCLES ? cycle() : [];
+    // One edge too many often closes several cycles.
+    if (members.length > 0 && !members.some((node) => inCycles.has(node))) reportCycle(members, problems);
+    for (const node of members) inCycles.add(node);
   });
   const createFirst = nodes.filter((node) => node.kind === "resource" && node.createBeforeDestroy);
   for (const node of closure(createFirst, needsOf)) if (node.kind === "resource") node.createBeforeDestroy = true;

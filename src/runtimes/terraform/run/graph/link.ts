@@ -2,7 +2,7 @@
 import type { Problems } from "../../syntax/problems.ts";
 import type { Expression } from "../../syntax/tree.ts";
 import { inConditions, inRepetition, inResource, type ReferenceFinder, type Source } from "./expressions.ts";
-import type { ImportNode, ModuleGraph, Node, ResourceNode, ValueNode } from "./node.ts";
+import { graphAt, type ImportNode, type Node, type ResourceNode, type ValueNode } from "./node.ts";
 import { resolveReferences } from "./resolve.ts";
 
 export function link(node: Node, finder: ReferenceFinder, problems: Problems): void {
@@ -64,8 +64,6 @@ function dependsOnOf(node: Node): readonly Expression[] {
 }
 
 function importTarget({ graph: root, block: { to } }: ImportNode): ResourceNode | undefined {
-  let graph: ModuleGraph | undefined = root;
-  for (const { name } of to.module) graph = graph?.calls.get(name)?.child;
-  const node = graph?.named.get(`${to.type}.${to.name}`);
+  const node = graphAt(root, to.module)?.named.get(`${to.type}.${to.name}`);
   return node?.kind === "resource" ? node : undefined;
 }

@@ -116,6 +116,11 @@ export function allGraphs(root: ModuleGraph): ModuleGraph[] {
   return graphs;
 }
 
+/** The graph of the module that a way of calls leads to. */
+export function graphAt(root: ModuleGraph, calls: readonly { readonly name: string }[]): ModuleGraph | undefined {
+  return calls.reduce<ModuleGraph | undefined>((graph, { name }) => graph?.calls.get(name)?.child, root);
+}
+
 /** Everything that has to be evaluated before a node. */
 export function needsOf(node: Node): Node[] {
   const needs: Node[] = [...node.uses, ...node.dependsOn];
