@@ -24,6 +24,17 @@ export const providerMirror = async () =>
     ),
   );
 
+/** The providers that configurations in tests of the language use, with `null` among them. */
+export async function languageMirror() {
+  const pins = (["random", "tls", "local", "time"] as const).map((name) => `${name}=${PROVIDER_VERSIONS[name]}`);
+  return mirrorOf(
+    await conda(
+      "terraform-language",
+      [...pins, "null=3.3.0"].map((pin) => `terraform-provider-${pin}`),
+    ),
+  );
+}
+
 /** A mirror that holds only the AWS provider. It is over a gigabyte, so it is for tests/heavy. */
 export const awsMirror = async (version = AWS_VERSION) =>
   mirrorOf(await conda("terraform-aws", [`terraform-provider-aws=${version}`]));
