@@ -60,6 +60,15 @@ describe.skipIf(!tofu)("expressions, against the real OpenTofu", () => {
     expect([tally.values, differences]).toEqual([32, []]);
   });
 
+  test("letters change case one for one, as in OpenTofu", () => {
+    const blocks = [0x00a0, 0x0180, 0x0370, 0x1f00, 0x2100].map((start) =>
+      Array.from({ length: 256 }, (_, offset) => String.fromCodePoint(start + offset)).join(" "),
+    );
+    const calls = blocks.flatMap((text) => ["upper", "lower", "title"].map((name) => `urlencode(${name}("${text}"))`));
+    const { tally, differences } = compare(calls);
+    expect([tally.values, differences]).toEqual([15, []]);
+  });
+
   test("&& and || treat null, unknown and failing operands as OpenTofu does", () => {
     const operands = ["true", "false", "null", "var.b", "var.d", "[][0]", "sensitive(true)", "1"];
     const pairs = operands.flatMap((a) => operands.flatMap((b) => [`(${a} && ${b})`, `(${a} || ${b})`]));

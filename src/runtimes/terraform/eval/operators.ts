@@ -94,7 +94,7 @@ export function conditional(node: Conditional, evaluation: Evaluation): TfValue 
   const marks = given.marks | whenTrue.marks | whenFalse.marks;
   if (given.kind === "unknown") return withMarks(values.eitherOf(whenTrue, whenFalse, type), marks);
   const condition = evaluation.required(given, boolType, node.condition.range, "the condition");
-  if (!condition) return unknownValue(type);
+  if (!condition) return withMarks(unknownValue(type), marks);
   evaluation.keep(condition.value ? trueErrors : falseErrors);
   try {
     return withMarks(convert(condition.value ? whenTrue : whenFalse, type), marks);

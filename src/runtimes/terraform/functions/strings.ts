@@ -34,11 +34,24 @@ function changeCase(text: string, change: (text: string) => string): string {
   });
 }
 
-const upper = (text: string): string => changeCase(text, (run) => run.toUpperCase());
+/** The capital of a Greek letter with a iota under it keeps the iota there, where JavaScript writes two letters. */
+const capitalWithIota = (char: string): string =>
+  char
+    .normalize("NFD")
+    .replace(/^./u, (base) => base.toUpperCase())
+    .normalize();
+
+const upper = (text: string): string =>
+  changeCase(text, (run) =>
+    /^[\u1f80-\u1fff]$/.test(run) && run.normalize("NFD").endsWith("\u0345") ? capitalWithIota(run) : run.toUpperCase(),
+  );
 const lower = (text: string): string => changeCase(text, (run) => (run === "İ" ? "i" : run.toLowerCase()));
 
 /** A word starts after white space, or after ASCII that is not a letter, a digit or an underscore. */
-const WORD_START = /(?<=^|[^\w\P{ASCII}]|\p{White_Space})\p{L}/gu;
+const WORD_START = /(?<=^|[^\w\P{ASCII}]|\p{White_Space})\S/gu;
+
+/** The letters that stand for two, such as "ǆ", have a title case apart from their upper case. */
+const titleCase = (char: string): string => [..."ǅǈǋǲ"].find((title) => upper(title) === upper(char)) ?? upper(char);
 
 function trimWhere(text: string, isCut: (char: string) => boolean): string {
   const chars = [...text];
@@ -121,7 +134,7 @@ export const stringFunctions: Functions = {
   strcontains: unrefined(textTest(["str", "substr"], (text, part) => text.includes(part))),
   strrev: textFunction(["str"], (text) => [...characters(text)].reverse().join("")),
   substr,
-  title: textFunction(["str"], (text) => text.replace(WORD_START, upper)),
+  title: textFunction(["str"], (text) => text.replace(WORD_START, titleCase)),
   trim: textFunction(["str", "cutset"], (text, cutset) => trimWhere(text, (char) => cutset.includes(char))),
   trimprefix: textFunction(["str", "prefix"], (text, cut) => (text.startsWith(cut) ? text.slice(cut.length) : text)),
   trimspace: textFunction(["str"], (text) => trimWhere(text, (char) => /\p{White_Space}/u.test(char))),
