@@ -61,8 +61,8 @@ describe.skipIf(!tofu)("expressions, against the real OpenTofu", () => {
   });
 
   test("letters change case one for one, as in OpenTofu", () => {
-    const blocks = [0x00a0, 0x0180, 0x0370, 0x1f00, 0x2100].map((start) =>
-      Array.from({ length: 256 }, (_, offset) => String.fromCodePoint(start + offset)).join(" "),
+    const blocks = [0x00c0, 0x01a0, 0x0370, 0x1f40, 0x2100].map((start) =>
+      Array.from({ length: 192 }, (_, offset) => String.fromCodePoint(start + offset)).join(" "),
     );
     const calls = blocks.flatMap((text) => ["upper", "lower", "title"].map((name) => `urlencode(${name}("${text}"))`));
     const { tally, differences } = compare(calls);

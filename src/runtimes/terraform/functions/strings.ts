@@ -50,8 +50,11 @@ const lower = (text: string): string => changeCase(text, (run) => (run === "İ" 
 /** A word starts after white space, or after ASCII that is not a letter, a digit or an underscore. */
 const WORD_START = /(?<=^|[^\w\P{ASCII}]|\p{White_Space})\S/gu;
 
-/** The letters that stand for two, such as "ǆ", have a title case apart from their upper case. */
-const titleCase = (char: string): string => [..."ǅǈǋǲ"].find((title) => upper(title) === upper(char)) ?? upper(char);
+/** The letters that stand for two, such as "ǆ", have a title case apart from their upper case. Georgian has none. */
+function titleCase(char: string): string {
+  if (!/\p{Changes_When_Titlecased}/u.test(char)) return char;
+  return [..."ǅǈǋǲ"].find((title) => upper(title) === upper(char)) ?? upper(char);
+}
 
 function trimWhere(text: string, isCut: (char: string) => boolean): string {
   const chars = [...text];
