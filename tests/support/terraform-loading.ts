@@ -46,7 +46,7 @@ export const LOADING_CASES: LoadingCase[] = [
   of("locals { a = 1 }", 'duplicate local value "a"', { "main.tofu.json": '{"locals":{"a":2}}' }),
 
   valid('terraform { required_version = ">= 1.11.1, < 2" }'),
-  valid('terraform { required_version = "~> 1" }'),
+  valid('terraform { required_version = "~> 0" }'),
   of('terraform { required_version = ">= 1.12" }', "language version"),
   of('terraform { required_version = "new" }', "not a version constraint"),
   of(`${V}; terraform { required_version = var.v }`, "constant"),
@@ -58,6 +58,9 @@ export const LOADING_CASES: LoadingCase[] = [
   of('terraform {; backend "local" {}; cloud {};}', "duplicate backend"),
   valid(call(), child('terraform {; backend "s3" {};}')),
   of('terraform {; provider_meta "random" {}; provider_meta "random" {};}', "duplicate provider_meta"),
+  of('terraform {; provider_meta "my_random" {};}', "local name"),
+  of(`${V}; terraform {; provider_meta "random" { a = var.v };}`, "constant"),
+  of(PET("provider = my_random"), "local name"),
   of(`${RANDOM}; ${RANDOM}`, "duplicate required_providers"),
   valid(requires('random = ">= 3"')),
   valid(requires("random = {}")),

@@ -31,6 +31,11 @@ export function parseConstraint(text = ""): Constraint {
     conditions.every((condition) => COMPARISONS[condition.operator](compare(version, condition.version)));
 }
 
+/** For modules and `required_version`, where `~> 5` has no upper limit. For a provider it means 5.x. */
+export function parseModuleConstraint(text = ""): Constraint {
+  return parseConstraint(text.replace(/~>(?=\s*v?\d+\s*(,|$))/g, ">="));
+}
+
 function parseCondition(part: string, whole: string): Condition[] {
   const [, operator = "=", major, minor, patch, prerelease = ""] = CONDITION.exec(part) ?? [];
   const version = `${Number(major)}.${Number(minor ?? 0)}.${Number(patch ?? 0)}${prerelease}`;

@@ -112,7 +112,7 @@ describe("providers", () => {
       }
       module "swapped" {
         source    = "./outer"
-        providers = { null = null.y }
+        providers = { null = "null.y" }
       }
       module "own" { source = "./own" }`,
       "outer/main.tf": 'module "inner" { source = "../inner" }',

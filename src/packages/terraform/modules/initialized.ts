@@ -6,7 +6,7 @@ import { isPlinthError } from "../../../model/diagnostic.ts";
 import { tryParseJson } from "../../../model/json-text.ts";
 import type { ProjectContext } from "../../../project/context.ts";
 import { dataFolder, rootModuleFolder } from "../../../project/terraform-folder.ts";
-import { parseConstraint } from "../../../protocols/terraform/constraint.ts";
+import { parseModuleConstraint } from "../../../protocols/terraform/constraint.ts";
 import type { InstalledModule, ModuleRequest } from "../../../runtimes/terraform/config/index.ts";
 import { parseRemoteSource } from "../../../runtimes/terraform/config/module-source.ts";
 
@@ -31,7 +31,7 @@ export async function initializedModules({ project, environment }: ProjectContex
     if (typeof recorded !== "string" || typeof place !== "string") return undefined;
     const directory = resolve(rootModuleFolder(project), place);
     if (canonical(recorded) !== canonical(source) || !existsSync(directory)) return undefined;
-    if (constraint !== undefined && !parseConstraint(constraint)(String(version))) return undefined;
+    if (constraint !== undefined && !parseModuleConstraint(constraint)(String(version))) return undefined;
     return { directory, packageDirectory: join(folder, key), version };
   };
 }

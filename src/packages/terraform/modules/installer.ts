@@ -6,7 +6,7 @@ import { readTextIfPresent, writeAtomically } from "../../../host/files.ts";
 import { tryParseJson } from "../../../model/json-text.ts";
 import type { ProjectContext } from "../../../project/context.ts";
 import type { LockedTerraformModule } from "../../../project/lock-file.ts";
-import { parseConstraint } from "../../../protocols/terraform/constraint.ts";
+import { parseModuleConstraint } from "../../../protocols/terraform/constraint.ts";
 import { DEFAULT_HOST } from "../../../protocols/terraform/provider-source.ts";
 import type { InstalledModule, ModuleRequest } from "../../../runtimes/terraform/config/index.ts";
 import {
@@ -41,7 +41,7 @@ export class RemoteModules {
 
   async install(request: ModuleRequest): Promise<InstalledModule> {
     const { constraint } = request;
-    parseConstraint(constraint);
+    parseModuleConstraint(constraint);
     this.#initialized ??= initializedModules(this.#context);
     const present = (await this.#initialized)(request);
     if (present) return this.#keep(request, present);

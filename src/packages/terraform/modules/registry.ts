@@ -2,7 +2,7 @@
 import { displayUrl, fetchBytes } from "../../../host/http/download.ts";
 import { PlinthError } from "../../../model/diagnostic.ts";
 import { tryParseJson } from "../../../model/json-text.ts";
-import { newestFirst, parseConstraint } from "../../../protocols/terraform/constraint.ts";
+import { newestFirst, parseModuleConstraint } from "../../../protocols/terraform/constraint.ts";
 import type { RegistrySource } from "../../../runtimes/terraform/config/module-source.ts";
 import { fieldsOf, isNotFound, itemsOf, malformed, type ServiceContext, ServiceHost } from "../services.ts";
 
@@ -29,7 +29,7 @@ export class ModuleRegistry {
     if (!Array.isArray(listed)) throw malformed(url, "it lists no versions");
     const spellings = listed.map((entry) => String(fieldsOf(entry).version));
     const sorted = newestFirst(spellings.map(plainVersion));
-    const chosen = sorted.find(parseConstraint(constraint));
+    const chosen = sorted.find(parseModuleConstraint(constraint));
     const version = spellings.find((spelling) => plainVersion(spelling) === chosen);
     if (version !== undefined) return version;
     throw new PlinthError(`the registry has no release of the module ${this.#name} ${constraint ?? ""}`.trimEnd(), {

@@ -3,7 +3,7 @@ import { diagnosticsOf, isPlinthError } from "../../../../model/diagnostic.ts";
 import { parseConstraint } from "../../../../protocols/terraform/constraint.ts";
 import { evaluateConstant } from "../../eval/evaluate.ts";
 import type { Attribute, Block, Content } from "../../syntax/body.ts";
-import { isIdentifier, parseTraversal } from "../../syntax/parse.ts";
+import { isIdentifier, parseExpression } from "../../syntax/parse.ts";
 import type { Problems } from "../../syntax/problems.ts";
 import { placeOf, type Range } from "../../syntax/source.ts";
 import { asList, asTraversal } from "../../syntax/static.ts";
@@ -63,7 +63,8 @@ export function quotableTraversal(expression: Expression, problems: Problems): T
   if (expression.kind !== "literal" || typeof expression.value !== "string") return asTraversal(expression);
   const { range } = expression;
   const before = problems.count;
-  const traversal = parseTraversal({ path: range.file.path, text: expression.value }, problems);
+  const inner = parseExpression({ path: range.file.path, text: expression.value }, problems);
+  const traversal = inner && asTraversal(inner);
   if (problems.takeSince(before).length > 0 || !traversal) return undefined;
   problems.warn(range, "references and keywords in quotes are deprecated", "Remove the quotes.");
   return { ...traversal, range, steps: traversal.steps.map((step) => ({ ...step, range })) };

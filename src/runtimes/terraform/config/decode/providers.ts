@@ -54,7 +54,7 @@ export function decodeProvider({ labels: [name = ""], body, range }: Block, prob
   };
 }
 
-function checkLocalName(name: string, range: Range, problems: Problems): void {
+export function checkLocalName(name: string, range: Range, problems: Problems): void {
   if (/^[a-z0-9]+(-[a-z0-9]+)*$/.test(name)) return;
   const hint = "Use lower-case letters and digits, with single hyphens between them.";
   problems.add(range, `${JSON.stringify(name)} is not a valid local name for a provider`, hint);
@@ -106,6 +106,7 @@ export function providerReference(written: Expression, problems: Problems): Prov
   const expression = asNative(written) ?? written;
   const computed = expression.kind === "index" ? expression : undefined;
   const traversal = computed ? asTraversal(computed.source) : quotableTraversal(expression, problems);
+  if (traversal) checkLocalName(traversal.root, range, problems);
   const [alias, index, ...rest] = traversal?.steps ?? [];
   if (traversal && !alias && !computed) return { name: traversal.root, range };
   if (traversal && alias?.kind === "attribute" && rest.length === 0) {

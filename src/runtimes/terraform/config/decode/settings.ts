@@ -1,10 +1,11 @@
 // The `terraform` blocks of a module.
-import { parseConstraint } from "../../../../protocols/terraform/constraint.ts";
+import { evaluateConstant } from "../../eval/evaluate.ts";
+import { parseModuleConstraint } from "../../../../protocols/terraform/constraint.ts";
 import { type Attribute, type Block, type Body, bodySchema, type Content } from "../../syntax/body.ts";
 import type { Problems } from "../../syntax/problems.ts";
 import type { Backend, Module, RequiredProvider } from "../blocks.ts";
 import { blocksOf, reportDuplicate, singleBlock, versionConstraint } from "./fields.ts";
-import { decodeRequirement } from "./providers.ts";
+import { checkLocalName, decodeRequirement } from "./providers.ts";
 
 /** The release of OpenTofu whose language this is. `required_version` is compared with it. */
 export const LANGUAGE_VERSION = "1.11.5";
@@ -25,7 +26,7 @@ export function checkRequiredVersion(layers: SettingsBlocks, problems: Problems)
   for (const attribute of layers.map((blocks) => blocks.flatMap(required)).findLast((found) => found.length > 0) ??
     []) {
     const constraint = versionConstraint(attribute, problems);
-    if (constraint === undefined || parseConstraint(constraint)(LANGUAGE_VERSION)) continue;
+    if (constraint === undefined || parseModuleConstraint(constraint)(LANGUAGE_VERSION)) continue;
     problems.add(
       attribute.expression.range,
       `this module needs the language version "${constraint}", and Plinth implements that of OpenTofu ${LANGUAGE_VERSION}`,
@@ -68,6 +69,8 @@ function metaBlocks(content: Content, problems: Problems): Map<string, Block> {
   const found = new Map<string, Block>();
   for (const block of blocksOf(content, "provider_meta")) {
     const [name = ""] = block.labels;
+    checkLocalName(name, block.range, problems);
+    for (const { expression } of block.body.attributes(problems).values()) evaluateConstant(expression, problems);
     const first = found.get(name);
     if (first) reportDuplicate(`provider_meta block for "${name}"`, block.range, first.range, problems);
     else found.set(name, block);
