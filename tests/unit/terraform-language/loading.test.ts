@@ -39,6 +39,7 @@ test.each([
   ['resource "terraform_data" "a" {\n provisioner "remote-exec" {}\n}', '"remote-exec" provisioner is not supported'],
   ['resource "terraform_data" "a" {\n provisioner "file" {}\n}', '"file" provisioner is not supported'],
   ["terraform {\n encryption {}\n}", "state encryption is not supported"],
+  ["# note\rlocals { a = 1 }\r", "carriage return"],
   ['module "m" { source = "./" }', "calls itself"],
   ['module "m" { source = "s3::https://example.com/m.zip" }', "s3 module sources are not supported"],
   ['variable "v" {}\nmodule "m" { source = var.v }', "var.v has no value"],

@@ -40,5 +40,11 @@ export function namesOfFiles(directory: string): string[] {
 export function parsePath(path: string, problems: Problems, { confidential = false } = {}): Body {
   if (statSync(path).size > MAX_FILE_SIZE)
     throw new PlinthError(`the file is larger than the limit of ${MAX_FILE_SIZE} bytes`, { source: { file: path } });
-  return parseFile({ path, text: decodeText(readFileSync(path), path), confidential }, problems);
+  const text = decodeText(readFileSync(path), path);
+  // After a comment on its first line, such a file would read as empty, and its resources would be deleted.
+  if (text.includes("\r") && !text.includes("\n") && !path.endsWith(".json")) {
+    const hint = "Save it with LF or CRLF line endings.";
+    throw new PlinthError("the file's lines end with a carriage return alone", { source: { file: path }, hint });
+  }
+  return parseFile({ path, text, confidential }, problems);
 }

@@ -1,6 +1,7 @@
 // The `terraform` blocks of a module.
-import { evaluateConstant } from "../../eval/evaluate.ts";
+
 import { parseModuleConstraint } from "../../../../protocols/terraform/constraint.ts";
+import { evaluateConstant } from "../../eval/evaluate.ts";
 import { type Attribute, type Block, type Body, bodySchema, type Content } from "../../syntax/body.ts";
 import type { Problems } from "../../syntax/problems.ts";
 import type { Backend, Module, RequiredProvider } from "../blocks.ts";
