@@ -8,12 +8,12 @@ import { isPath, type PackageEntry } from "../project/package-entry.ts";
 import { type ProjectSettings, parseProject, withoutPositions } from "../project/project-file.ts";
 import { isTerraformProject } from "../project/terraform-folder.ts";
 import { editYaml, saveYaml, type YamlEdit } from "../project/yaml-edit.ts";
+import { compatibleWith, parseConstraint } from "../protocols/terraform/constraint.ts";
+import { formatAddress, parseAddress, shortAddress } from "../protocols/terraform/provider-source.ts";
 import { didYouMean } from "../util/suggest.ts";
 import { hasPackage, restoreBindings } from "./bindings/restore-bindings.ts";
 import { preparePackage } from "./install.ts";
 import type { InstalledPackage } from "./results.ts";
-import { formatAddress, parseAddress, shortAddress } from "./terraform/address.ts";
-import { compatibleWith, parseConstraint } from "./terraform/constraint.ts";
 
 interface AddRequest {
   readonly package: string;

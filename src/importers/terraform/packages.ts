@@ -3,9 +3,9 @@ import { readTextIfPresent } from "../../host/files.ts";
 import type { ProviderPackage } from "../../model/provider.ts";
 import { add } from "../../packages/add.ts";
 import { ProjectPackages } from "../../packages/source.ts";
-import { formatAddress, parseAddress } from "../../packages/terraform/address.ts";
 import { loadProject } from "../../project/find-project.ts";
 import type { ProjectSettings } from "../../project/project-file.ts";
+import { formatAddress, parseAddress } from "../../protocols/terraform/provider-source.ts";
 import type { Workspace } from "../../stack/workspace.ts";
 import type { StoredObject } from "./stored-objects.ts";
 

@@ -1,7 +1,5 @@
 import { DEFAULT_HOST, type ProviderAddress } from "../../protocols/terraform/provider-source.ts";
 
-export * from "../../protocols/terraform/provider-source.ts";
-
 const PUBLIC_HOSTS = [DEFAULT_HOST, "registry.terraform.io"];
 
 /** Where a mirror may file it. The two public registries list the same providers, so either's folder serves. */

@@ -5,7 +5,8 @@ import { delimiter, join, resolve } from "node:path";
 import type { Environment } from "../../host/installation.ts";
 import { decodeText } from "../../host/text.ts";
 import { messageOf, PlinthError, type SourcePosition } from "../../model/diagnostic.ts";
-import { DEFAULT_HOST, mirroredAs, type ProviderAddress } from "./address.ts";
+import { DEFAULT_HOST, type ProviderAddress } from "../../protocols/terraform/provider-source.ts";
+import { mirroredAs } from "./address.ts";
 import { namesIn } from "./mirror.ts";
 
 export interface CliConfig {

@@ -1,6 +1,7 @@
 import { progressLines } from "../../host/http/progress.ts";
 import { type Diagnostic, isPlinthError, PlinthError } from "../../model/diagnostic.ts";
-import { mirroredAs, PLATFORM, shortAddress } from "./address.ts";
+import { shortAddress } from "../../protocols/terraform/provider-source.ts";
+import { mirroredAs, PLATFORM } from "./address.ts";
 import { compareHashes, mergeHashes, type PlatformHashes, sha256OfFile } from "./hashes.ts";
 import { executableIn, type LocalPackage } from "./mirror.ts";
 import { PinnedBuilds, type Provenance, UnpinnedBuildError } from "./pinned-builds.ts";

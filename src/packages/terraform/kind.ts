@@ -3,10 +3,10 @@ import { isPlinthError, messageOf, PlinthError } from "../../model/diagnostic.ts
 import type { ProviderPackage } from "../../model/provider.ts";
 import type { ProjectContext } from "../../project/context.ts";
 import type { TerraformEntry } from "../../project/package-entry.ts";
+import { newestFirst } from "../../protocols/terraform/constraint.ts";
+import { formatAddress, parseAddress } from "../../protocols/terraform/provider-source.ts";
 import { terraformPackage } from "../../providers/terraform/index.ts";
 import type { PackageKind } from "../kinds.ts";
-import { formatAddress, parseAddress } from "./address.ts";
-import { newestFirst } from "./constraint.ts";
 import { installExact, installPinned, installUnpinned, type ReadyProvider } from "./pins.ts";
 import type { InstallContext } from "./sources.ts";
 

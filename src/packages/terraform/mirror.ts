@@ -5,8 +5,9 @@ import { delimiter, join, resolve } from "node:path";
 import { unlessMissing } from "../../host/files.ts";
 import type { Environment } from "../../host/installation.ts";
 import { codeOf, PlinthError } from "../../model/diagnostic.ts";
-import { formatAddress, mirroredAs, type ProviderAddress } from "./address.ts";
-import { isVersion } from "./constraint.ts";
+import { isVersion } from "../../protocols/terraform/constraint.ts";
+import { formatAddress, type ProviderAddress } from "../../protocols/terraform/provider-source.ts";
+import { mirroredAs } from "./address.ts";
 
 export interface LocalPackage {
   readonly version: string;

@@ -1,7 +1,8 @@
 // The client of the network mirror protocol: https://opentofu.org/docs/internals/provider-network-mirror-protocol/
 import { displayUrl } from "../../host/http/download.ts";
 import { PlinthError } from "../../model/diagnostic.ts";
-import { formatAddress, mirroredAs, PLATFORM, type ProviderAddress, shortAddress } from "./address.ts";
+import { formatAddress, type ProviderAddress, shortAddress } from "../../protocols/terraform/provider-source.ts";
+import { mirroredAs, PLATFORM } from "./address.ts";
 import type { InstallationMethod } from "./cli-config.ts";
 import { ARCHIVE_HASH, CONTENT_HASH } from "./hashes.ts";
 import { PLATFORM_NAME } from "./mirror.ts";

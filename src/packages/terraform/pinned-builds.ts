@@ -1,7 +1,8 @@
 // Checks a copy of a provider against the lock. OpenTofu builds HashiCorp's providers anew, so one version can have a
 // build from each public registry, and the two have different hashes.
 import { PlinthError } from "../../model/diagnostic.ts";
-import { mirroredAs, type ProviderAddress } from "./address.ts";
+import type { ProviderAddress } from "../../protocols/terraform/provider-source.ts";
+import { mirroredAs } from "./address.ts";
 import { compareHashes } from "./hashes.ts";
 
 /** Where a copy was found. */

@@ -3,8 +3,9 @@ import { diagnosticsOf, isPlinthError, PlinthError } from "../../model/diagnosti
 import { own } from "../../model/value.ts";
 import { LOCK_FILE, type LockedProvider, readLock, updateLock } from "../../project/lock-file.ts";
 import type { TerraformEntry } from "../../project/package-entry.ts";
-import { formatAddress, PLATFORM, parseAddress, shortAddress } from "./address.ts";
-import { isVersion, newestFirst, parseConstraint } from "./constraint.ts";
+import { isVersion, newestFirst, parseConstraint } from "../../protocols/terraform/constraint.ts";
+import { formatAddress, parseAddress, shortAddress } from "../../protocols/terraform/provider-source.ts";
+import { PLATFORM } from "./address.ts";
 import type { PlatformHashes } from "./hashes.ts";
 import { type Installed, installProvider } from "./installer.ts";
 import { UnpinnedBuildError } from "./pinned-builds.ts";

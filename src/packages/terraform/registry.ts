@@ -1,7 +1,8 @@
 // The client of the provider registry protocol: https://opentofu.org/docs/internals/provider-registry-protocol/
 
 import { PlinthError } from "../../model/diagnostic.ts";
-import { DEFAULT_HOST, PLATFORM, type ProviderAddress, shortAddress } from "./address.ts";
+import { DEFAULT_HOST, type ProviderAddress, shortAddress } from "../../protocols/terraform/provider-source.ts";
+import { PLATFORM } from "./address.ts";
 import { CONTENT_HASH, mergeHashes, type PlatformHashes } from "./hashes.ts";
 import { PLATFORM_NAME, parseArchiveName } from "./mirror.ts";
 import { NotPublishedError, type Release, type Remote } from "./remote.ts";

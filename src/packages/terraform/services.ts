@@ -4,7 +4,7 @@ import { isLoopback } from "../../host/http/proxy.ts";
 import type { Environment } from "../../host/installation.ts";
 import { PlinthError } from "../../model/diagnostic.ts";
 import { tryParseJson } from "../../model/json-text.ts";
-import { DEFAULT_HOST } from "./address.ts";
+import { DEFAULT_HOST } from "../../protocols/terraform/provider-source.ts";
 import { type CliConfig, readCliConfig } from "./cli-config.ts";
 import { findToken, tokenVariable } from "./tokens.ts";
 

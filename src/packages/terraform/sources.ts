@@ -2,7 +2,9 @@ import { resolve } from "node:path";
 import { type Environment, plinthHome } from "../../host/installation.ts";
 import { requireSupportedPlatform } from "../../host/platform.ts";
 import { type Diagnostic, PlinthError } from "../../model/diagnostic.ts";
-import { mirroredAs, PLATFORM, type ProviderAddress, shortAddress } from "./address.ts";
+import { isVersion, newestFirst, parseConstraint } from "../../protocols/terraform/constraint.ts";
+import { type ProviderAddress, shortAddress } from "../../protocols/terraform/provider-source.ts";
+import { mirroredAs, PLATFORM } from "./address.ts";
 import {
   type CliConfig,
   type InstallationMethod,
@@ -11,7 +13,6 @@ import {
   methodServes,
   readCliConfig,
 } from "./cli-config.ts";
-import { isVersion, newestFirst, parseConstraint } from "./constraint.ts";
 import { type LocalPackage, mirrorFolders, packagesIn } from "./mirror.ts";
 import { NotPublishedError, type Remote } from "./remote.ts";
 import { ProviderStore } from "./store.ts";

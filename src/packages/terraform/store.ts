@@ -1,7 +1,8 @@
 import { chmod, mkdir, rename, rm } from "node:fs/promises";
 import { basename, dirname, join, sep } from "node:path";
 import { readTextIfPresent, unlessMissing, writeAtomically } from "../../host/files.ts";
-import { formatAddress, PLATFORM, type ProviderAddress } from "./address.ts";
+import { formatAddress, type ProviderAddress } from "../../protocols/terraform/provider-source.ts";
+import { PLATFORM } from "./address.ts";
 import { contentHash, zipContentHash } from "./hashes.ts";
 import { executableIn, namesIn, pathsAtDepth } from "./mirror.ts";
 

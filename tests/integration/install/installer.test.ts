@@ -2,9 +2,10 @@ import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, wr
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { PLATFORM, parseAddress } from "../../../src/packages/terraform/address.ts";
+import { PLATFORM } from "../../../src/packages/terraform/address.ts";
 import { installProvider } from "../../../src/packages/terraform/installer.ts";
 import { Sources } from "../../../src/packages/terraform/sources.ts";
+import { parseAddress } from "../../../src/protocols/terraform/provider-source.ts";
 import { zipOf } from "../../support/archives.ts";
 import { OTHER_PLATFORM, sha256, signingKey, startRegistry } from "../../support/registry.ts";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { formatAddress, parseAddress } from "../../../src/packages/terraform/address.ts";
-import { compatibleWith, parseConstraint } from "../../../src/packages/terraform/constraint.ts";
+import { compatibleWith, parseConstraint } from "../../../src/protocols/terraform/constraint.ts";
+import { formatAddress, parseAddress } from "../../../src/protocols/terraform/provider-source.ts";
 
 const versions = ["0.9.0", "1.0.0", "1.0.4", "1.0.10", "1.1.0", "1.2.0-beta1", "1.10.0", "2.0.0"];
 
