@@ -11,7 +11,7 @@ import type {
   MethodContext,
   ResourceContext,
 } from "./context.ts";
-import type { AllOutputs, Args, ForeseenProperties, Lifted, Results, StoredValues, Values } from "./infer.ts";
+import type { AllOutputs, Args, Lifted, PlannedProperties, Results, StoredValues, Values } from "./infer.ts";
 import type { Shape } from "./type.ts";
 
 export type Awaitable<T> = T | Promise<T>;
@@ -64,7 +64,7 @@ export interface Observed<I, O> extends Changed<O> {
 /** The inputs of a plan. Check `known` to narrow their type. */
 export type Proposed<I> =
   | { readonly known: true; readonly inputs: Values<I> }
-  | { readonly known: false; readonly inputs: ForeseenProperties<Values<I>> };
+  | { readonly known: false; readonly inputs: PlannedProperties<Values<I>> };
 
 /** What would be done if there were no `plan` hook. */
 export type Proposal<I, O> = Proposed<I> & {
@@ -86,9 +86,9 @@ export interface Amendment<I, O> {
   /** For a create, only if it takes over an existing object: how that changes. */
   readonly changes?: readonly PropertyChange[];
   /** The inputs to store and to apply. Those declared `alsoOutput` stay as they are. */
-  readonly inputs?: ForeseenProperties<Values<I>>;
+  readonly inputs?: PlannedProperties<Values<I>>;
   /** The outputs that are known at plan time. */
-  readonly outputs?: Partial<ForeseenProperties<Values<O>>>;
+  readonly outputs?: Partial<PlannedProperties<Values<O>>>;
   /** Outputs that `outputs` leaves out will be unset, rather than unknown. */
   readonly complete?: boolean;
   readonly deleteBeforeReplace?: boolean;

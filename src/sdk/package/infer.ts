@@ -33,9 +33,9 @@ export type Results<S> = Flat<Pickup<S, Named<S>, With<S, "optional" | "filled">
   Others<S, ValueOf<Rest<S>> | undefined>;
 
 /** A value of which any part may be unknown. */
-export type Foreseen<T> = Unknown | (Value extends T ? T : ForeseenParts<T>);
-type ForeseenParts<T> = T extends AssetValue | ArchiveValue ? T : T extends object ? ForeseenProperties<T> : T;
-export type ForeseenProperties<T> = { readonly [K in keyof T]: Foreseen<T[K]> };
+export type Planned<T> = Unknown | (Value extends T ? T : PlannedParts<T>);
+type PlannedParts<T> = T extends AssetValue | ArchiveValue ? T : T extends object ? PlannedProperties<T> : T;
+export type PlannedProperties<T> = { readonly [K in keyof T]: Planned<T[K]> };
 
 type ArgAt<S, K extends keyof S> = K extends With<S, "plain"> ? ArgOf<S[K]> : Input<ArgOf<S[K]>>;
 
