@@ -9,6 +9,7 @@ import { fileURLToPath } from "node:url";
 import { init, parse } from "es-module-lexer";
 import { build } from "esbuild";
 import { licences } from "./licences.mjs";
+import { buildVendor, vendorPlugin } from "./vendor.mjs";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 
@@ -41,8 +42,8 @@ for (const template of readdirSync("src", { recursive: true }).filter((name) => 
   execFileSync("node_modules/.bin/buf", args, { stdio: "inherit" });
 }
 
-// A library in `dependencies` is loaded from node_modules. The small ones on every command's way are in
-// `devDependencies` instead, and so are bundled: as dozens of files each, they took longer to load than to use.
+// A library in `dependencies` is loaded from node_modules. All others are bundled: the heavy ones by vendor.mjs, and the
+// small ones with our own code.
 const external = Object.keys(JSON.parse(readFileSync("package.json", "utf8")).dependencies);
 
 const forNode = {
@@ -53,6 +54,7 @@ const forNode = {
   mainFields: ["module", "main"],
   logLevel: "warning",
 };
+const withVendor = { ...forNode, plugins: [vendorPlugin] };
 const PRELUDE = [
   '"use strict";',
   'const __fileUrl = require("node:url").pathToFileURL(__filename).href;',
@@ -66,7 +68,7 @@ const table = Object.entries({ ...libraries, ...executables })
   .map(([name, source]) => `exports["${name}"] = () => require("./${source}");`)
   .join("\n");
 const { metafile, outputFiles } = await build({
-  ...forNode,
+  ...withVendor,
   format: "cjs",
   stdin: { contents: table, resolveDir: "." },
   banner: { js: PRELUDE.join("\n") },
@@ -104,7 +106,8 @@ for (const name of Object.keys(executables)) {
   });
 }
 
-await build({ ...forNode, format: "esm", entryPoints: guests, outdir: "dist" });
+await build({ ...withVendor, format: "esm", entryPoints: guests, outdir: "dist" });
+await buildVendor(forNode);
 
 writeFileSync("dist/BUNDLED-LICENSES.txt", licences(Object.keys(metafile.inputs)));
 

@@ -1,8 +1,8 @@
-import { createRequire } from "node:module";
 import { extname } from "node:path";
 import type { ImportSpecifier } from "es-module-lexer";
 import type { Loader, Message, TransformOptions, TransformResult } from "esbuild";
 import { type Diagnostic, messageOf, PlinthError } from "../../model/diagnostic.ts";
+import { onFirstUse } from "../library.ts";
 import { captureTopLevelCalls } from "./top-level-calls.ts";
 
 /**
@@ -47,10 +47,11 @@ const STATIC = -1;
 const IMPORT_META = -2;
 
 // Loaded on first use, and synchronously, since `require` cannot wait. A warm run needs neither.
-const lazily = createRequire(import.meta.url);
+const esbuild = onFirstUse<typeof import("esbuild")>("esbuild");
+const moduleLexer = onFirstUse<typeof import("es-module-lexer")>("es-module-lexer");
 
 function transform(code: string, options: TransformOptions): TransformResult {
-  return (lazily("esbuild") as typeof import("esbuild")).transformSync(code, {
+  return esbuild().transformSync(code, {
     target: `node${process.versions.node}`,
     supported: { "import-attributes": true },
     charset: "utf8",
@@ -62,7 +63,7 @@ function transform(code: string, options: TransformOptions): TransformResult {
 }
 
 function lex(code: string): ReturnType<typeof import("es-module-lexer").parse> {
-  const lexer = lazily("es-module-lexer") as typeof import("es-module-lexer");
+  const lexer = moduleLexer();
   lexer.initSync();
   return lexer.parse(code);
 }

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
-import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { messageOf, PlinthError } from "../../model/diagnostic.ts";
+import { onFirstUse } from "../library.ts";
 import type { CompilerOptions } from "./compile.ts";
 
 /** What a tsconfig.json says about running the files under it. */
@@ -48,7 +48,7 @@ export function settingsFinder(tsconfig: string | undefined): SettingsFinder {
 }
 
 function readSettings(path: string): TypeScriptSettings {
-  const library = createRequire(import.meta.url)("get-tsconfig") as typeof import("get-tsconfig");
+  const library = onFirstUse<typeof import("get-tsconfig")>("get-tsconfig")();
   try {
     const config = library.parseTsconfig(path);
     const options = config.compilerOptions ?? {};

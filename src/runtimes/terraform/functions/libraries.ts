@@ -1,13 +1,5 @@
 // Libraries that few configurations need. Functions are synchronous, so these load with `require` on first use.
-import { createRequire } from "node:module";
-
-function onFirstUse<T>(name: string): () => T {
-  let library: T | undefined;
-  return () => {
-    library ??= createRequire(import.meta.url)(name) as T;
-    return library;
-  };
-}
+import { onFirstUse } from "../../../host/library.ts";
 
 export const re2 = onFirstUse<typeof import("re2js")>("re2js");
 export const bcrypt = onFirstUse<typeof import("bcryptjs")>("bcryptjs");
