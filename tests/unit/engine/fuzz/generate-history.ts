@@ -71,7 +71,7 @@ function randomFlags(random: Random, { odds, names }: Material, operation: Round
     targetDependents: target && random.flag(0.5),
     exclude,
     excludeDependents: exclude && random.flag(0.5),
-    replace: operation ? undefined : some(0.12)?.map((name) => (random.chance(0.8) ? `${name}*` : name)),
+    replace: operation ? undefined : some(odds.replace)?.map((name) => (random.chance(0.8) ? `${name}*` : name)),
     continueOnError: random.flag(odds.continueOnError),
     providerChange: random.maybe(0.5, ["replace" as const]),
     parallel: random.maybe(0.66, [1, 2]),

@@ -15,6 +15,7 @@ const USUAL = {
   drift: 0.2,
   refresh: 0.15,
   target: 0.18,
+  replace: 0.12,
   continueOnError: 0.3,
   trouble: 0.5,
   troubles: ["faults", "faults", "faults", "kill", "kill", "cancel", "throw", "outage", "pause"],
@@ -24,10 +25,22 @@ const USUAL = {
 
 export type Odds = typeof USUAL;
 
+const REPLACEMENTS = {
+  protect: 0.3,
+  deleteFirst: 0.8,
+  fixedLink: 0.8,
+  replace: 0.7,
+  target: 0.03,
+  existing: 0.03,
+  removal: 0.03,
+};
+
 const EMPHASES: Partial<Odds>[] = [
   {},
   { secret: 0.6, trouble: 0.7, troubles: ["faults", "faults", "kill"], fault: 0.5, continueOnError: 0.8 },
-  { protect: 0.3, deleteFirst: 0.7, fixedLink: 0.8, trouble: 0.1, target: 0.05, existing: 0.03 },
+  { ...REPLACEMENTS, trouble: 0.1 },
+  // No preview stops these runs at their first refusal.
+  { ...REPLACEMENTS, trouble: 1, troubles: ["faults"], fault: 0, continueOnError: 1 },
   { removal: 0.25, troubles: ["throw", "throw", "faults"], continueOnError: 0.8, target: 0.05 },
   {},
   { callback: 0.3, existing: 0.25, trouble: 0.15, approval: 0.6 },
