@@ -92,7 +92,7 @@ function randomFaults(random: Random, odds: Odds, names: string[]) {
   const faults: Record<string, Fault | undefined> = { "configure cloud": random.maybe(0.03, ["error"] as const) };
   for (const name of names) {
     for (const phase of ["create", "update", "delete"])
-      faults[`${phase} ${name}`] = random.maybe(odds.fault, ["error", "partial", "lost", "dropped"] as const);
+      faults[`${phase} ${name}`] = random.maybe(odds.fault, odds.faults as Fault[]);
     for (const phase of ["plan", "read"]) faults[`${phase} ${name}`] = random.maybe(0.03, ["error"] as const);
   }
   return faults as Record<string, Fault>;

@@ -21,13 +21,13 @@ export function editProgram(random: Random, odds: Odds, ids: string[], before: N
   if (nodes.length > 1 && random.chance(0.3))
     nodes.splice(random.below(nodes.length), 0, ...nodes.splice(random.below(nodes.length), 1));
   return nodes.map((node, index) => {
-    if (before.length > 0 && !random.chance(0.4)) return node;
+    if (before.length > 0 && !random.chance(odds.edit)) return node;
     const keepsObject = node.existing !== undefined && random.chance(0.6);
     const fresh = randomNode(random, odds, node.id, nodes.slice(0, index), keepsObject ? node.existing : undefined);
     if (keepsObject) return { ...fresh, inputs: node.inputs };
     if (before.length === 0 || fresh.existing || node.existing) return fresh;
     const part = random.pick(["inputs", "inputs", "inputs", "refs", "refs", "options", "options", "suffix"] as const);
-    const extra = random.maybe(0.3, ["secret", "transform", "suffix"] as const) ?? part;
+    const extra = (random.pick(odds.extraEdits) || part) as keyof Node;
     return { ...node, [part]: fresh[part], [extra]: fresh[extra] };
   });
 }

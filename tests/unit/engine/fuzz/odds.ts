@@ -11,6 +11,9 @@ const USUAL = {
   rules: 0.25,
   ignoreChanges: 0.2,
   removal: 0.1,
+  edit: 0.4,
+  /** What an edit may change besides its main part. */
+  extraEdits: ["secret", "transform", "suffix", "", "", "", "", "", "", ""],
   /** Of a round. */
   drift: 0.2,
   refresh: 0.15,
@@ -20,6 +23,7 @@ const USUAL = {
   trouble: 0.5,
   troubles: ["faults", "faults", "faults", "kill", "kill", "cancel", "throw", "outage", "pause"],
   fault: 0.25,
+  faults: ["error", "partial", "lost", "dropped"],
   approval: 0.45,
 };
 
@@ -37,7 +41,19 @@ const REPLACEMENTS = {
 
 const EMPHASES: Partial<Odds>[] = [
   {},
-  { secret: 0.6, trouble: 0.7, troubles: ["faults", "faults", "kill"], fault: 0.5, continueOnError: 0.8 },
+  // Secrets that come and go in updates which do not finish.
+  {
+    secret: 0.6,
+    edit: 0.8,
+    extraEdits: ["secret"],
+    fixedLink: 0.1,
+    trouble: 0.6,
+    troubles: ["faults", "faults", "faults", "kill"],
+    fault: 0.6,
+    faults: ["partial", "partial", "lost"],
+    continueOnError: 0.9,
+    target: 0.05,
+  },
   { ...REPLACEMENTS, trouble: 0.1 },
   // No preview stops these runs at their first refusal.
   { ...REPLACEMENTS, trouble: 1, troubles: ["faults"], fault: 0, continueOnError: 1 },
