@@ -1,4 +1,5 @@
-// Histories that once showed a fault of the engine, by what has to hold. A failure prints its history in this form.
+// Histories that showed a fault of the engine or are too rare for the quick run, by what has to hold.
+// A failure prints its history in this form.
 import type { History } from "./history.ts";
 
 export const REGRESSIONS: Record<string, History> = {
@@ -87,6 +88,13 @@ export const REGRESSIONS: Record<string, History> = {
         operation: "refresh",
         flags: { runProgram: true },
       },
+    ],
+  },
+
+  "the stored error of a half-done update does not quote a secret that the record does not hold yet": {
+    rounds: [
+      { program: [{ id: "t0" }] },
+      { program: [{ id: "t0", secret: "list" }], trouble: { kind: "faults", faults: { "update t0": "partial" } } },
     ],
   },
 };
