@@ -1,3 +1,5 @@
+import { symlinkSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { diagnosticsOf, isPlinthError } from "../../../src/model/diagnostic.ts";
 import { allNodes, backendSettings, bindProvider } from "../../../src/runtimes/terraform/config/index.ts";
@@ -157,4 +159,13 @@ describe("providers", () => {
       ["registry.opentofu.org/hashicorp/tls", undefined],
     ]);
   });
+});
+
+test("a file with CRLF, a byte order mark or UTF-16 reads as a clean one, and a broken link is named", async () => {
+  const text = '\uFEFF# café\r\nvariable "v" {\r\n  default = "Zoë"\r\n}\r\n';
+  for (const content of [text, Buffer.from(text, "utf16le")])
+    expect((await load({ "main file.tf": content })).variables.get("v")).toMatchObject({ value: "Zoë" });
+  const directory = folderOf({});
+  symlinkSync("nowhere", join(directory, "shared.tf"));
+  await expect(loadFolder(directory)).rejects.toThrow("shared.tf does not exist");
 });

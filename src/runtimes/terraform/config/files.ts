@@ -38,7 +38,9 @@ export function namesOfFiles(directory: string): string[] {
 
 /** Messages show nothing of a `confidential` file. */
 export function parsePath(path: string, problems: Problems, { confidential = false } = {}): Body {
-  if (statSync(path).size > MAX_FILE_SIZE)
+  const found = statSync(path, { throwIfNoEntry: false });
+  if (!found || found.isDirectory()) throw new PlinthError(`${path} ${found ? "is a folder" : "does not exist"}`);
+  if (found.size > MAX_FILE_SIZE)
     throw new PlinthError(`the file is larger than the limit of ${MAX_FILE_SIZE} bytes`, { source: { file: path } });
   const text = decodeText(readFileSync(path), path);
   // After a comment on its first line, such a file would read as empty, and its resources would be deleted.

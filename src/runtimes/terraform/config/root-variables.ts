@@ -2,7 +2,7 @@
 
 import { join } from "node:path";
 import type { Environment } from "../../../host/installation.ts";
-import { codeOf, PlinthError } from "../../../model/diagnostic.ts";
+import { PlinthError } from "../../../model/diagnostic.ts";
 import { isSecret, own, unwrapSecret, type Value, type ValueMap } from "../../../model/value.ts";
 import { didYouMean } from "../../../util/suggest.ts";
 import { fromPlinthValue } from "../boundary/index.ts";
@@ -141,14 +141,7 @@ function* fromArguments(values: ValueMap, { variables }: Module): Generator<[str
 }
 
 function* fromFile(path: string, root: Module, isExplicit: boolean, problems: Problems): Generator<[string, Given]> {
-  let body: ReturnType<typeof parsePath>;
-  try {
-    body = parsePath(path, problems, { confidential: true });
-  } catch (error) {
-    if (codeOf(error) === "ENOENT" || codeOf(error) === "EISDIR")
-      throw new PlinthError(`there is no variables file ${path}`);
-    throw error;
-  }
+  const body = parsePath(path, problems, { confidential: true });
   for (const { name, expression, range } of body.attributes(problems).values()) {
     const variable = root.variables.get(name);
     if (!variable) {
