@@ -83,7 +83,9 @@ const bundle = parse(outputFiles[0].text)[0].reduceRight(
   (text, { ss: start }) => `${text.slice(0, start)}__${text.slice(start)}`,
   outputFiles[0].text,
 );
-writeFileSync("dist/bundle.cjs", bundle);
+// esbuild escapes strings, but not patterns or comments. One such character would make every start decode the whole file.
+const asEscape = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
+writeFileSync("dist/bundle.cjs", bundle.replace(/[\x80-\uffff]/g, asEscape));
 writeFileSync("dist/import.cjs", "module.exports = (name) => import(name);\n");
 
 for (const name of Object.keys(libraries)) {
