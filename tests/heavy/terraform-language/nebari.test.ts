@@ -5,6 +5,7 @@ import { allNodes } from "../../../src/runtimes/terraform/config/index.ts";
 import { typeConstraintOf } from "../../../src/runtimes/terraform/eval/constraint.ts";
 import { evaluateConstant } from "../../../src/runtimes/terraform/eval/evaluate.ts";
 import { traversalsOf } from "../../../src/runtimes/terraform/eval/references.ts";
+import { terraformProgram } from "../../../src/runtimes/terraform/run/program.ts";
 import { bodySchema } from "../../../src/runtimes/terraform/syntax/body.ts";
 import { parseFile } from "../../../src/runtimes/terraform/syntax/parse.ts";
 import { diagnosticOf, Problems } from "../../../src/runtimes/terraform/syntax/problems.ts";
@@ -58,7 +59,10 @@ test.skipIf(!nebari)("each of Nebari's stages loads with all its modules, and pa
   const folders = new Set(names.map((name) => join(nebari!, dirname(name))));
   const loaded = new Set<string>();
   for (const stage of [...folders].filter((folder) => !folder.includes("/modules/"))) {
-    const { root } = await loadFolder(stage, { missing: "unknown" });
+    const configuration = await loadFolder(stage, { missing: "unknown" });
+    const { root } = configuration;
+    // It throws for a reference to what is not declared, and for a cycle.
+    terraformProgram({ configuration, environment: {}, validateOnly: true });
     for (const { module } of allNodes(root)) loaded.add(module.directory);
   }
   // A module that no stage calls is loaded as a root.
