@@ -50,12 +50,26 @@ async function finishUpdate(run: Run, deployment: Deployment, selection: TargetS
     // Such a program has its own way to say that a resource has moved.
     if (!run.options.task.program?.select) suggestAliases(declarations, deleted, run);
   }
-  await runDeletes(run, await planDeletions(run, selection, [...absent, ...ledger.all().filter(isDeposed)]));
+  const deletions = await planDeletions(run, selection, [...absent, ...ledger.all().filter(isDeposed)]);
+  if (deferred.skippedApply) {
+    // A resource that has only now moved into a callback looks absent. Unless it is shown as deleted, nothing names it.
+    const { reason, source } = deferred.skippedApply;
+    const named = new Set(deletions.steps.map(({ prior }) => prior.key));
+    const unnamed = absent.filter((record) => !named.has(record.key) && !isInternalRecord(record));
+    for (const prior of unnamed.filter((record) => mayChange(run, selection, record)))
+      await runStep(run, { action: "keep", op: "undecided", prior, reason, source });
+  }
+  await runDeletes(run, deletions);
 
   const message = "it and what depends on it were left out, because an interrupted operation on it is not resolved";
   const severity = info.preview ? "warning" : "error";
   for (const { urn, goal } of blocked)
     report.log({ severity, urn, source: goal.source, message, hint: "See: plinth state pending" });
+}
+
+/** With --target-dependents, what an undecided resource comes to depend on may make it a target. */
+function mayChange({ options }: Run, selection: TargetSelection, record: ResourceRecord): boolean {
+  return options.targetDependents || selection.includesRecord(record);
 }
 
 function absentRecords({ ledger }: Run, { registry, claims }: Deployment): ResourceRecord[] {
@@ -72,16 +86,7 @@ async function setAsideUndecided(
   const { ledger } = run;
   const absent = absentRecords(run, deployment);
   const undecided = findUndecided(ledger, deployment, absent);
-  // With --target-dependents, what it comes to depend on may make it a target.
-  const mayChange = (record: ResourceRecord): boolean =>
-    run.options.targetDependents || selection.includesRecord(record);
-  // That holds too for a resource that has only now moved into a callback, and that nothing else would show.
-  const { skippedApply } = deployment.deferred;
-  if (skippedApply && run.options.targetDependents) {
-    const untargeted = absent.filter((record) => !selection.includesRecord(record) && !isInternalRecord(record));
-    for (const { key } of untargeted) undecided.set(key, undecided.get(key) ?? skippedApply);
-  }
-  const shown = absent.filter((record) => undecided.has(record.key) && mayChange(record));
+  const shown = absent.filter((record) => undecided.has(record.key) && mayChange(run, selection, record));
   for (const prior of shown) {
     const { reason, source } = undecided.get(prior.key) ?? {};
     await runStep(run, { action: "keep", op: "undecided", prior, reason, source });

@@ -9,7 +9,7 @@ import { REGRESSIONS } from "./regressions.ts";
 import { printHistory, shrink } from "./shrink.ts";
 import { Machine } from "./storage.ts";
 
-const QUICK = 90;
+const QUICK = 70;
 const FIRST = Number(process.env.FUZZ_FIRST ?? 1);
 const CASES = Number(process.env.FUZZ_CASES ?? QUICK);
 

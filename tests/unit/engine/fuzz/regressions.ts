@@ -97,4 +97,25 @@ export const REGRESSIONS: Record<string, History> = {
       { program: [{ id: "t0", secret: "list" }], trouble: { kind: "faults", faults: { "update t0": "partial" } } },
     ],
   },
+
+  "a preview lists a resource that has moved into a callback, if an interrupted create keeps it from being deleted": {
+    rounds: [
+      {
+        program: [{ id: "t3" }, { id: "t5", refs: { link: "t3" } }],
+        trouble: { kind: "faults", faults: { "create t5": "lost" } },
+      },
+      { program: [{ id: "t2" }, { id: "t3", inputs: { size: 1 }, refs: { apply: "t2" } }] },
+    ],
+  },
+  "a delete-before-replace stops at a protected dependent": {
+    rounds: [
+      {
+        program: [
+          { id: "t0", inputs: { exclusive: true } },
+          { id: "t1", options: { protect: true }, refs: { fixedLink: "t0" } },
+        ],
+      },
+      { flags: { replace: ["t0"] } },
+    ],
+  },
 };
