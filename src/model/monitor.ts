@@ -63,6 +63,9 @@ export interface RunInfo {
   readonly legacyPreview: boolean;
   /** The program is run only for its providers and its deletion rule, and may leave out whatever they do not need. */
   readonly providersOnly?: boolean;
+  /** Selectors. The run changes nothing outside `target` or inside `exclude`, so the program need not evaluate that. */
+  readonly target?: readonly string[];
+  readonly exclude?: readonly string[];
 }
 
 /** A record of the state. */

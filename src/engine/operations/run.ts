@@ -22,7 +22,8 @@ export interface Run extends RunContext {
 export function newRun(options: RunOptions, redactor: Redactor = new Redactor()): Run {
   const { journal, records, approval, showSecrets, onEvent, askSettings, providerChange } = options;
   const preview = journal === undefined;
-  const info = { ...options.info, preview, stackUrn: stackUrn(options.info.stack, options.info.project) };
+  const narrowed = { target: options.targetDependents ? undefined : options.target, exclude: options.exclude };
+  const info = { ...options.info, ...narrowed, preview, stackUrn: stackUrn(options.info.stack, options.info.project) };
   const seed = approval?.plan.seed ?? randomBytes(32).toString("hex");
   const ledger = new Ledger(records, journal && ((entry) => journal.append(entry)));
   const initial = new Map(records.map((record) => [record.key, record]));

@@ -13,7 +13,7 @@ import { expandCall, runModule } from "./modules.ts";
 import { registerProvidersInUse } from "./providers.ts";
 import { checkImportsLand } from "./resources/imports.ts";
 import { allEnded, newPlanMemory, type PlanMemory, type TerraformOptions, TerraformRun } from "./run.ts";
-import { addressSelector } from "./selectors.ts";
+import { addressSelector, nodesLeftOut } from "./selectors.ts";
 import { validate } from "./validate.ts";
 
 export interface TerraformProgramOptions extends TerraformOptions {
@@ -34,7 +34,8 @@ export function terraformProgram(options: TerraformProgramOptions): Program {
     const { preview, providersOnly = false } = monitor.run;
     const memory = (!preview && previewed) || newPlanMemory();
     if (!providersOnly) previewed = preview ? memory : undefined;
-    const run = new TerraformRun(options, monitor, memory, providersOnly);
+    const leftOut = providersOnly ? undefined : nodesLeftOut(graph, monitor.run);
+    const run = new TerraformRun(options, monitor, memory, providersOnly, leftOut);
     validated ??= validate(run, graph, problems, validateOnly);
     await validated;
     for (const warning of [...configuration.warnings, ...problems.warnings.map(diagnosticOf)]) run.log(warning);
@@ -56,7 +57,7 @@ export function terraformProgram(options: TerraformProgramOptions): Program {
 async function runRoot(root: ModuleInstance, { nodes }: Graph): Promise<void> {
   const { run, graph } = root;
   if (run.readsState) return registerProviders(root);
-  const imported = nodes.flatMap((node) => (node.kind === "resource" && node.imports.length > 0 ? [node] : []));
+  const imported = nodes.flatMap((node) => (node.kind === "resource" && node.imports.length > 0 && !run.leftOut.has(node) ? [node] : []));
   await allEnded<unknown>([
     runModule(root),
     registerProviders(root),

@@ -1,3 +1,4 @@
+import type { Node } from "./graph/node.ts";
 import type { Environment } from "../../../host/installation.ts";
 import {
   type Diagnostic,
@@ -80,12 +81,14 @@ export class TerraformRun {
   readonly prior: PriorState;
   /** Managed resources are not registered. They have the values that the state has. */
   readonly readsState: boolean;
+  /** What `--target` and `--exclude` leave out. Such a resource has the state's value, and such a data source is not read. */
+  readonly leftOut: ReadonlySet<Node>;
   readonly openEphemerals: OpenEphemeral[] = [];
   readonly #surroundings: Surroundings;
   readonly #logged = new Set<string>();
   #errors = 0;
 
-  constructor(options: TerraformOptions, monitor: Monitor, memory: PlanMemory, readsState: boolean) {
+  constructor(options: TerraformOptions, monitor: Monitor, memory: PlanMemory, readsState: boolean, leftOut: ReadonlySet<Node> = new Set()) {
     const { directory, workspace, cwd } = options.configuration.context;
     this.options = options;
     this.monitor = monitor;
@@ -94,6 +97,7 @@ export class TerraformRun {
     this.moves = new Moves(options.configuration.root);
     this.prior = new PriorState(monitor, this.moves);
     this.readsState = readsState;
+    this.leftOut = leftOut;
     const host = { baseDirectory: directory, planning: monitor.run.preview, planTimestamp: memory.timestamp };
     this.#surroundings = { host, workspace, cwd };
   }

@@ -1,6 +1,6 @@
 // Terraform's addresses in `--target`, `--exclude` and `--replace`.
 
-import type { SelectorReach } from "../../../model/monitor.ts";
+import type { RunInfo, SelectorReach } from "../../../model/monitor.ts";
 import type { ProgramSelector } from "../../../model/selector.ts";
 import {
   type Address,
@@ -37,8 +37,26 @@ export function addressSelector(graph: Graph, text: string, reach: SelectorReach
     if (reach !== "dependencies") return others.has(module?.call as Node);
     return holders.has(module as ModuleGraph) || encloses(address.module, named);
   };
-  const hasKey = [...named.module, ...(named.kind === "resource" ? [named] : [])].some(({ key }) => key !== undefined);
-  return { takesIn, isDeclared: own.length > 0 && !hasKey && reach !== "named" };
+  return { takesIn, isDeclared: own.length > 0 && !hasKey(named) && reach !== "named" };
+}
+
+/** The nodes that a run with these selectors has no use for. */
+export function nodesLeftOut(graph: Graph, { target = [], exclude = [] }: Pick<RunInfo, "target" | "exclude">): Set<Node> {
+  const leftOut = new Set<Node>();
+  const targets = target.map(tryParseAddress);
+  if (targets.length > 0 && targets.every((address) => address !== undefined)) {
+    const needed = closure(targets.flatMap((address) => nodesAt(graph.root, address)), needsOf);
+    for (const node of graph.nodes) if (!needed.has(node)) leftOut.add(node);
+  }
+  for (const address of exclude.flatMap((text) => tryParseAddress(text) ?? [])) {
+    const own = new Set(nodesAt(graph.root, address));
+    for (const node of closure(own, dependentsIn(graph))) if (!own.has(node) || !hasKey(address)) leftOut.add(node);
+  }
+  return leftOut;
+}
+
+function hasKey(address: Address): boolean {
+  return [...address.module, ...(address.kind === "resource" ? [address] : [])].some(({ key }) => key !== undefined);
 }
 
 function nodesAt(root: ModuleGraph, address: Address): Node[] {

@@ -86,6 +86,7 @@ export function outputValue(output: Output, isRoot: boolean, scope: Scope, probl
 }
 
 export async function runCheck(module: ModuleInstance, node: CheckNode): Promise<void> {
+  if (module.run.leftOut.has(node)) return;
   const { place } = await module.inputsOf(node);
   const failure = { message: `an assertion of ${module.qualify(node.address)} failed`, severity: "warning" } as const;
   await module.run.evaluate(place, (scope, problems) => checkConditions(node.check.asserts, failure, scope, problems));

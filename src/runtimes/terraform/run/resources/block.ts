@@ -21,7 +21,7 @@ export function evaluateResource(module: ModuleInstance, node: ResourceNode): Pr
     const instances = await run.evaluate(inputs.place, (scope, problems) => instancesOf(resource, scope, problems));
     const schema = await run.boundary.schema(provider.node.packageName, resource.mode, resource.type);
     const site = { module, node, inputs, schema, providerMeta: await providerMetaOf(module, node) };
-    if (!instances) markUndecided(module, node, resource);
+    if (!instances || run.leftOut.has(node)) markUndecided(module, node, resource);
     return resource.mode === "managed" ? managedBlock(site, instances) : readBlock(site, instances);
   });
 }
@@ -30,11 +30,12 @@ async function managedBlock(site: BlockSite, instances: readonly Each[] | undefi
   const { module, node, inputs } = site;
   const { run } = module;
   const address = module.qualify(node.address);
-  const dependsOn = instances?.length ? await Dependencies.edgesOf(run.monitor, inputs.dependencies) : [];
+  const declares = !run.readsState && !run.leftOut.has(node);
+  const dependsOn = declares && instances?.length ? await Dependencies.edgesOf(run.monitor, inputs.dependencies) : [];
   const results = await allEnded(
     (instances ?? []).map(async (each): Promise<readonly [Each, Managed]> => {
       const instance = new InstanceSite(site, each);
-      return [each, await (run.readsState ? storedManaged(instance) : declareManaged(instance, dependsOn))];
+      return [each, await (declares ? declareManaged(instance, dependsOn) : storedManaged(instance))];
     }),
   );
   const byKey = new Map(results.map(([{ key }, managed]) => [key, managed]));

@@ -1,8 +1,8 @@
 // Data sources and ephemeral resources.
 import { diagnosticsOf, isPlinthError, PlinthError } from "../../../../model/diagnostic.ts";
-import { type ReadRequest, unknownResult } from "../../boundary/index.ts";
+import { type ReadRequest, typeOf, unknownResult } from "../../boundary/index.ts";
 import { positionOf } from "../../syntax/source.ts";
-import { EPHEMERAL, identical, type TfValue, withMarks } from "../../values/index.ts";
+import { EPHEMERAL, identical, type TfValue, unknownValue, withMarks } from "../../values/index.ts";
 import { providerFor } from "../providers.ts";
 import { refusingValues } from "./managed.ts";
 import type { BlockSite, InstanceSite } from "./site.ts";
@@ -11,6 +11,7 @@ export async function readInstance(site: InstanceSite): Promise<TfValue> {
   const { module, node, schema } = site.block;
   const { run } = module;
   const isEphemeral = node.resource.mode === "ephemeral";
+  if (run.leftOut.has(node)) return withMarks(unknownValue(typeOf(schema)), isEphemeral ? EPHEMERAL : 0);
   const config = await site.config();
   const waits = !config.whollyKnown || waitsForUpdate(site.block);
   const source = positionOf(node.range);
