@@ -137,7 +137,7 @@ export type InvokeTransform = (invocation: Invocation) => Promise<Invocation | u
 
 /** Resources that a program might have declared, had it known more. `reason` completes "undecided, because ...". */
 export type DeferredScope =
-  /** Those that earlier runs declared with `insideApply`. */
+  /** Some work was skipped for want of a value. It may declare those that earlier runs declared with `insideApply`. */
   | { readonly kind: "apply"; readonly reason: string; readonly source?: SourcePosition }
   /** These resources of the state, and the ancestors that they need. */
   | {

@@ -67,6 +67,7 @@ export async function runEngine(options: RunOptions): Promise<RunResult> {
     durationMs: performance.now() - started,
   };
   report.emit({ type: "run-finished", summary });
+  const { replacements, deletes, reads } = run.guard;
   return {
     summary,
     steps: report.steps,
@@ -78,13 +79,20 @@ export async function runEngine(options: RunOptions): Promise<RunResult> {
       destroyed: run.guard.destroyed,
       retained: run.guard.retained,
     },
-    findings: { replacements: run.guard.replacements, deletes: run.guard.deletes, reads: run.guard.reads },
+    findings: { replacements, deletes, reads, idleSteps: isIdle(run, deployments) ? report.steps : undefined },
     explanations: new Map(
       deployments.flatMap((deployment) =>
         [...deployment.registry.all()].map((each) => [each.urn, () => explain(deployment.registry, each)]),
       ),
     ),
   };
+}
+
+/** Whether an update did all that the program wanted without writing a record, and had nothing to say. */
+function isIdle({ ledger, initial, report }: Run, [deployment]: readonly Deployment[]): boolean {
+  if (!deployment?.deferred.isEmpty || report.diagnostics.length > 0) return false;
+  const records = ledger.all();
+  return records.length === initial.size && records.every((record) => record === initial.get(record.key));
 }
 
 /** Adds to `deployments` as it goes, so that a run which fails can still explain what it came to. */
@@ -102,6 +110,7 @@ async function perform(run: Run, deployments: Deployment[]): Promise<void> {
   // Made before anything leaves the state, so that naming a resource which turns out to be gone is no error.
   const selection = select();
   const findings = run.options.approval?.findings;
+  if (findings?.idleSteps) return run.report.repeat(findings.idleSteps);
   let ready = false;
   const beforeProgram = async (): Promise<void> => {
     if (task.operation === "update" && !run.info.preview && !run.options.approval)

@@ -1,4 +1,5 @@
 // For a program that plans ahead: the deletes that its update starts with.
+import type { StepView } from "../../model/events.ts";
 import type { ResourceState } from "../../model/provider.ts";
 import type { LedgerView } from "../../state/ledger.ts";
 import { holdsObject, isBeingCreated, isDeposed } from "../../state/lifecycle.ts";
@@ -12,6 +13,8 @@ export interface PreviewFindings {
   readonly replacements: ReadonlyMap<RecordKey, string | undefined>;
   /** The objects that it showed as deleted, but for those that wait for their replacement to be created. */
   readonly deletes: ReadonlySet<RecordKey>;
+  /** If it left nothing to do or to store: its steps, which the update only repeats. */
+  readonly idleSteps?: readonly StepView[];
   /** What its refresh read. */
   readonly reads: ReadonlyMap<RecordKey, ResourceState | undefined>;
 }

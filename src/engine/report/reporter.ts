@@ -145,6 +145,15 @@ export class Reporter {
     return events.view;
   }
 
+  /** Shows the finished steps of another run as this one's. */
+  repeat(steps: readonly StepView[]): void {
+    for (const step of steps) {
+      if (!step.internal) this.#counts.set(step.op, (this.#counts.get(step.op) ?? 0) + 1);
+      this.steps.push(step);
+      this.emit({ type: "step-finished", step });
+    }
+  }
+
   #view(step: number, facts: StepFacts): StepView {
     const { op, record, prior, reason, deleteBeforeReplace, retained, source } = facts;
     const subject = (record ?? prior) as ResourceRecord;

@@ -174,6 +174,25 @@ describe("the order of deletes", () => {
   });
 });
 
+describe("an update with nothing to change", () => {
+  it("still checks a condition that its preview could not", async () => {
+    const stack = stackOf('resource "terraform_data" "a" {}');
+    await stack.apply();
+    expect((await stack.apply()).result.counts).toEqual({ same: 2 });
+    stack.write({
+      "check.tf": `
+        check "c" {
+          assert {
+            condition     = timestamp() == terraform_data.a.id
+            error_message = "Too late."
+          }
+        }`,
+    });
+    await stack.apply();
+    expect(stack.messages).toEqual(["warning: an assertion of check.c failed"]);
+  });
+});
+
 describe("an unknown count", () => {
   it("leaves a module's resources undecided, and asks before it deletes one", async () => {
     const stack = stackOf({
@@ -255,7 +274,9 @@ describe("a selector", () => {
     expect((await stack.apply({ target: ["terraform_data.wanted"] })).outputs).toEqual({ wanted: true });
 
     // The state has it under an address that the exclusion does not name.
-    stack.write(`resource "terraform_data" "new" {}\nmoved {\n from = terraform_data.wanted\n to = terraform_data.new\n}`);
+    stack.write(
+      `resource "terraform_data" "new" {}\nmoved {\n from = terraform_data.wanted\n to = terraform_data.new\n}`,
+    );
     await stack.apply({ exclude: ["terraform_data.new"] });
     expect(await stack.resources()).toHaveLength(1);
   });

@@ -4,17 +4,24 @@ import type { Scope } from "../eval/scope.ts";
 import type { Problems } from "../syntax/problems.ts";
 import { aType, boolType, stringType, type TfValue, tryConvert } from "../values/index.ts";
 
-/** Reports each condition that is false as `failure`, if given, with the author's message. An unknown one has to wait. */
+export interface Failure {
+  readonly message: string;
+  readonly severity?: "warning";
+}
+
+/** Reports each condition that is false as `failure`, if given, with the author's message. Says whether all were known. */
 export function checkConditions(
   conditions: readonly Condition[],
-  failure: { readonly message: string; readonly severity?: "warning" } | undefined,
+  failure: Failure | undefined,
   scope: Scope,
   problems: Problems,
-): void {
+): boolean {
+  let allKnown = true;
   for (const { condition, errorMessage } of conditions) {
     const given = evaluate(condition, scope, problems);
     const message = tryConvert(evaluate(errorMessage, scope, problems), stringType);
     const holds = tryConvert(given, boolType);
+    allKnown &&= given.whollyKnown;
     if (!message) problems.add(errorMessage.range, "`error_message` must be a string");
     if (failure && holds?.kind === "bool" && !holds.value) {
       const report = failure.severity === "warning" ? problems.warn : problems.add;
@@ -23,6 +30,7 @@ export function checkConditions(
       problems.add(condition.range, `a condition must be true or false, not ${holds ? "null" : aType(given.type)}`);
     }
   }
+  return allKnown;
 }
 
 function textOf(message: TfValue | undefined): string | undefined {

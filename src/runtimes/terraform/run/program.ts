@@ -57,7 +57,9 @@ export function terraformProgram(options: TerraformProgramOptions): Program {
 async function runRoot(root: ModuleInstance, { nodes }: Graph): Promise<void> {
   const { run, graph } = root;
   if (run.readsState) return registerProviders(root);
-  const imported = nodes.flatMap((node) => (node.kind === "resource" && node.imports.length > 0 && !run.leftOut.has(node) ? [node] : []));
+  const imported = nodes.flatMap((node) =>
+    node.kind === "resource" && node.imports.length > 0 && !run.leftOut.has(node) ? [node] : [],
+  );
   await allEnded<unknown>([
     runModule(root),
     registerProviders(root),

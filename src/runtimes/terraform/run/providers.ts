@@ -36,10 +36,14 @@ export async function registerProvidersInUse(module: ModuleInstance): Promise<vo
   const inUse = (node: ProviderNode, { key }: Each): boolean =>
     module.run.prior.providersInUse.has(identityOf(module, node, key).urn);
   await allEnded(
-    [...module.graph.providers.values()].filter((node) => !module.run.leftOut.has(node)).map(async (node) => {
-      const instances = [...(await instancesOfProvider(module, node)).values()];
-      await allEnded(instances.filter((each) => inUse(node, each)).map((each) => registerProvider(module, node, each)));
-    }),
+    [...module.graph.providers.values()]
+      .filter((node) => !module.run.leftOut.has(node))
+      .map(async (node) => {
+        const instances = [...(await instancesOfProvider(module, node)).values()];
+        await allEnded(
+          instances.filter((each) => inUse(node, each)).map((each) => registerProvider(module, node, each)),
+        );
+      }),
   );
 }
 

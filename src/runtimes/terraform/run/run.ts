@@ -1,4 +1,3 @@
-import type { Node } from "./graph/node.ts";
 import type { Environment } from "../../../host/installation.ts";
 import {
   type Diagnostic,
@@ -12,11 +11,14 @@ import type { Monitor } from "../../../model/monitor.ts";
 import { terraformSource } from "../../../model/terraform.ts";
 import type { ResourceAddress } from "../../../protocols/terraform/address.ts";
 import { type OpenEphemeral, ProviderBoundary } from "../boundary/index.ts";
+import type { Condition } from "../config/blocks.ts";
 import type { Configuration } from "../config/tree.ts";
 import { AsyncCalls } from "../eval/async-calls.ts";
 import type { Scope } from "../eval/scope.ts";
 import { diagnosticOf, Problems } from "../syntax/problems.ts";
 import type { TfValue } from "../values/index.ts";
+import { checkConditions, type Failure } from "./conditions.ts";
+import type { Node } from "./graph/node.ts";
 import { Moves } from "./moves.ts";
 import { PriorState } from "./prior-state.ts";
 import { providerFunction } from "./provider-functions.ts";
@@ -88,7 +90,13 @@ export class TerraformRun {
   readonly #logged = new Set<string>();
   #errors = 0;
 
-  constructor(options: TerraformOptions, monitor: Monitor, memory: PlanMemory, readsState: boolean, leftOut: ReadonlySet<Node> = new Set()) {
+  constructor(
+    options: TerraformOptions,
+    monitor: Monitor,
+    memory: PlanMemory,
+    readsState: boolean,
+    leftOut: ReadonlySet<Node> = new Set(),
+  ) {
     const { directory, workspace, cwd } = options.configuration.context;
     this.options = options;
     this.monitor = monitor;
@@ -124,6 +132,20 @@ export class TerraformRun {
     const result = await calls.complete(problems, () => work(scope, problems));
     this.report(problems, context);
     return result;
+  }
+
+  /** A condition that is unknown is left to the update. */
+  async check(place: Place, conditions: readonly Condition[], failure: Failure): Promise<void> {
+    if (conditions.length === 0) return;
+    const allKnown = await this.evaluate(place, (scope, problems) =>
+      checkConditions(conditions, failure, scope, problems),
+    );
+    if (!allKnown) this.leaveToUpdate("a condition is unknown");
+  }
+
+  /** Tells the engine that the update has work to do, even if no resource changes. */
+  leaveToUpdate(reason: string): void {
+    this.monitor.markUndecided({ kind: "apply", reason });
   }
 
   report(problems: Problems, context?: DiagnosticContext): void {

@@ -41,11 +41,17 @@ export function addressSelector(graph: Graph, text: string, reach: SelectorReach
 }
 
 /** The nodes that a run with these selectors has no use for. */
-export function nodesLeftOut(graph: Graph, { target = [], exclude = [] }: Pick<RunInfo, "target" | "exclude">): Set<Node> {
+export function nodesLeftOut(
+  graph: Graph,
+  { target = [], exclude = [] }: Pick<RunInfo, "target" | "exclude">,
+): Set<Node> {
   const leftOut = new Set<Node>();
   const targets = target.map(tryParseAddress);
   if (targets.length > 0 && targets.every((address) => address !== undefined)) {
-    const needed = closure(targets.flatMap((address) => nodesAt(graph.root, address)), needsOf);
+    const needed = closure(
+      targets.flatMap((address) => nodesAt(graph.root, address)),
+      needsOf,
+    );
     for (const node of graph.nodes) if (!needed.has(node)) leftOut.add(node);
   }
   for (const address of exclude.flatMap((text) => tryParseAddress(text) ?? [])) {

@@ -6,7 +6,6 @@ import type { Scope } from "../eval/scope.ts";
 import type { Problems } from "../syntax/problems.ts";
 import type { Expression } from "../syntax/tree.ts";
 import { DYNAMIC, EPHEMERAL, SENSITIVE, type TfValue, ValueError, withMarks } from "../values/index.ts";
-import { checkConditions } from "./conditions.ts";
 import { Dependencies } from "./dependencies.ts";
 import type { ArgumentNode, CheckNode, LocalNode, Node, OutputNode, ValidationNode } from "./graph/node.ts";
 import type { Inputs, ModuleInstance, Outcome } from "./module-instance.ts";
@@ -48,9 +47,7 @@ export function argumentValue(variable: Variable, expression: Expression, scope:
 export async function evaluateValidation(module: ModuleInstance, node: ValidationNode): Promise<Outcome> {
   const [argument, { place }] = await Promise.all([module.outcomeOf(node.argument), module.inputsOf(node)]);
   const failure = { message: `invalid value for ${module.qualify(node.address)}` };
-  await module.run.evaluate(place, (scope, problems) =>
-    checkConditions(node.argument.variable.validations, failure, scope, problems),
-  );
+  await module.run.check(place, node.argument.variable.validations, failure);
   return argument;
 }
 
@@ -65,11 +62,12 @@ export async function evaluateLocal(module: ModuleInstance, node: LocalNode): Pr
 export async function evaluateOutput(module: ModuleInstance, node: OutputNode): Promise<Outcome> {
   const { output } = node;
   const inputs = await module.inputsOf(node);
-  const value = await module.run.evaluate(inputs.place, (scope, problems) => {
-    const failure = { message: `a precondition of ${module.qualify(node.address)} failed` };
-    checkConditions(output.preconditions, failure, scope, problems);
-    return problems.count > 0 ? DYNAMIC : outputValue(output, !module.caller, scope, problems);
+  await module.run.check(inputs.place, output.preconditions, {
+    message: `a precondition of ${module.qualify(node.address)} failed`,
   });
+  const value = await module.run.evaluate(inputs.place, (scope, problems) =>
+    outputValue(output, !module.caller, scope, problems),
+  );
   return outcome(module, node, inputs, value);
 }
 
@@ -89,5 +87,5 @@ export async function runCheck(module: ModuleInstance, node: CheckNode): Promise
   if (module.run.leftOut.has(node)) return;
   const { place } = await module.inputsOf(node);
   const failure = { message: `an assertion of ${module.qualify(node.address)} failed`, severity: "warning" } as const;
-  await module.run.evaluate(place, (scope, problems) => checkConditions(node.check.asserts, failure, scope, problems));
+  await module.run.check(place, node.check.asserts, failure);
 }

@@ -16,6 +16,7 @@ export async function readInstance(site: InstanceSite): Promise<TfValue> {
   const waits = !config.whollyKnown || waitsForUpdate(site.block);
   const source = positionOf(node.range);
   const read = waits ? undefined : await run.attempt({ source }, () => readNow(site, config));
+  if (!read || node.resource.check !== undefined) run.leaveToUpdate(`${site.name} is read in the update`);
   const value = read ?? withMarks(unknownResult(schema, config), isEphemeral ? EPHEMERAL : 0);
   if (!isEphemeral && !run.readsState) {
     const waitsFor = read ? undefined : config.whollyKnown ? "dependency" : "config";

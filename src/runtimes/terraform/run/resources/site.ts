@@ -5,7 +5,6 @@ import type { ProviderMeta } from "../../boundary/index.ts";
 import type { Condition } from "../../config/blocks.ts";
 import { decodeBody } from "../../eval/decode.ts";
 import type { TfValue } from "../../values/index.ts";
-import { checkConditions } from "../conditions.ts";
 import type { ResourceNode } from "../graph/node.ts";
 import type { Inputs, ModuleInstance } from "../module-instance.ts";
 import type { Each } from "../repetition.ts";
@@ -60,6 +59,6 @@ export class InstanceSite {
     if (conditions.length === 0 || module.run.readsState) return;
     const severity = node.resource.check === undefined ? undefined : "warning";
     const failure = { message: `a ${kind} of ${this.name} failed`, severity } as const;
-    await module.run.evaluate(place, (scope, problems) => checkConditions(conditions, failure, scope, problems));
+    await module.run.check(place, conditions, failure);
   }
 }
