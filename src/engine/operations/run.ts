@@ -29,7 +29,9 @@ export function newRun(options: RunOptions, redactor: Redactor = new Redactor())
   const initial = new Map(records.map((record) => [record.key, record]));
   const report = new Reporter({ ledger, redactor, showSecrets, onEvent });
   // A preview goes on after a failure, to show every problem at once.
-  const status = new RunStatus(report, { haltsOnFailure: !preview && !options.continueOnError });
+  // So does an update that deletes first, since one failure must not keep all else that it deleted from coming back.
+  const goesOn = options.continueOnError ?? options.task.program?.plansAhead;
+  const status = new RunStatus(report, { haltsOnFailure: !preview && !goesOn });
   const calls = new ProviderCalls(report, status, info);
   const questions = new Limiter(1);
   const providers = new ProviderAccess({

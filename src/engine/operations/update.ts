@@ -13,13 +13,18 @@ import type { Run } from "./run.ts";
 
 /** Makes what the program declares, and then deletes what it no longer does. */
 export function update(run: Run, deployment: Deployment, selection: TargetSelection, program: Program): Promise<void> {
+  /** With `createBeforeDestroy`, an old copy stays for as long as the new one is tainted. */
+  const isObsolete = (record: ResourceRecord): boolean => {
+    const successor = run.ledger.current(record.urn);
+    return isDeposed(record) && !(successor?.createBeforeDestroy && successor.tainted);
+  };
   return runProgram(run, deployment, program, async (complete) => {
     if (run.status.halted) return;
     if (complete) await deployment.outputs.storeForStack();
     if (!run.report.hasErrors) await finishUpdate(run, deployment, selection);
     // A program that failed may not have declared everything, so only deposed copies are certainly unwanted.
     else if (!run.info.preview)
-      await runDeletes(run, await planDeletions(run, selection, run.ledger.all().filter(isDeposed)));
+      await runDeletes(run, await planDeletions(run, selection, run.ledger.all().filter(isObsolete)));
     if (!run.info.preview) await reportLostObjects(run);
   });
 }

@@ -5,7 +5,7 @@ import type { ObjectChange } from "../../model/monitor.ts";
 import { describeUrn, packageOf } from "../../model/urn.ts";
 import { UNKNOWN, type ValueMap } from "../../model/value.ts";
 import { containsUnknown } from "../../model/value-walk.ts";
-import { isDeleted } from "../../state/lifecycle.ts";
+import { holdsObject, isDeleted } from "../../state/lifecycle.ts";
 import type { RecordKey, ResourceRecord } from "../../state/record.ts";
 import { markNamed } from "../../state/record-values.ts";
 import { renameReferences } from "../../state/rename.ts";
@@ -57,9 +57,11 @@ export class ResourceSteps {
   readonly #going = new Set<RecordKey>();
   /** The reason for each replacement that is decided ahead of its own resource's step. */
   readonly #replacedBecause: Map<RecordKey | undefined, string | undefined>;
+  readonly #deletedFirst: ReadonlySet<RecordKey> | undefined;
 
   constructor(context: RunContext, selection: Selection, findings?: PreviewFindings) {
     this.#replacedBecause = new Map(findings?.replacements);
+    this.#deletedFirst = findings?.deletes;
     this.#context = context;
     this.#selection = selection;
     this.claims = new Claims(context.ledger.all());
@@ -86,6 +88,9 @@ export class ResourceSteps {
     if (!selected) return this.#leave(declaration);
     const interrupted = this.claims.interrupted(declaration);
     if (interrupted && !importAsFound) return notRun("blocked", goal);
+    // Its delete has failed, or that of a dependent.
+    if (declaration.prior && this.#deletedFirst?.has(declaration.prior.key) && holdsObject(declaration.prior))
+      return notRun("skipped", goal);
     // Only now, so that a resource which is left alone starts no default provider.
     if (served && !needs.provider) {
       const provider = this.registry.requireProvider(inherited.providers, packageName, goal.options);

@@ -145,6 +145,29 @@ describe("the order of deletes", () => {
     ]);
   });
 
+  it("keeps what a failed delete depends on, and an old copy whose successor is tainted, and replaces the rest", async () => {
+    const stack = stackOf(`
+      variable "v" { default = 1 }
+      resource "terraform_data" "base" { triggers_replace = var.v }
+      resource "terraform_data" "stuck" {
+        triggers_replace = terraform_data.base.id
+        provisioner "local-exec" {
+          when    = destroy
+          command = "exit 1"
+        }
+      }
+      resource "terraform_data" "first" {
+        triggers_replace = var.v
+        provisioner "local-exec" { command = "test \${var.v} = 1" }
+        lifecycle { create_before_destroy = true }
+      }
+      resource "terraform_data" "apart" { triggers_replace = var.v }`);
+    await stack.apply();
+    expect(await errorsOf(stack.apply({ variables: { v: "2" } }))).toHaveLength(2);
+    expect(stack.order).toEqual(["delete terraform_data.apart", "create terraform_data.apart"]);
+    expect(await stack.resources()).toHaveLength(5);
+  });
+
   it("needs a number of edges that is the sum of two blocks' sizes, and keeps their order", async () => {
     const stack = stackOf(`
       variable "v" { default = 1 }
