@@ -121,6 +121,9 @@ export class TerraformProvider implements Provider {
   }
 
   async read(request: StateRequest, context: CallContext): Promise<ResourceState | undefined> {
+    const type = parseTerraformToken(request.type)?.type;
+    // A type that the provider has dropped cannot be read, and a `moved` or `removed` block may be about to deal with it.
+    if (type && !(await this.catalog()).native.has("managed", type)) return request.prior;
     const exchange = await this.#about(request, context);
     return (exchange.subject.native ? readNative : readResource)(exchange, request.prior);
   }

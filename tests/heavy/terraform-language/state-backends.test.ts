@@ -188,6 +188,9 @@ resource "postgresql_role" "r" {
     await project.up({ variables: { password: "first-password" } });
     const first = await hash();
     expect(first).toMatch(/^SCRAM/);
+    // The legacy SDK reads an unset collection back as empty, which is no drift.
+    const refreshed = await project.withStack((stack) => stack.refresh({ variables: { password: "other" } }));
+    expect(refreshed.changed).toBe(false);
     expect((await project.up({ variables: { password: "second-password" } })).changed).toBe(false);
     await project.up({ variables: { password: "second-password", revision: "2" } });
     expect(await hash()).not.toBe(first);

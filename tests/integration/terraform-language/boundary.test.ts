@@ -138,6 +138,15 @@ output "day" { value = provider::time::rfc3339_parse("2024-03-05T00:00:00Z").wee
     });
   });
 
+  it("masks a secret that is also the name of a type", async () => {
+    const project = new TofuProject({
+      "main.tf": 'resource "terraform_data" "a" { input = [sensitive("string"), 1] }',
+    });
+    await project.up();
+    const [{ change }] = (await project.plinthPlan()).resource_changes;
+    expect(change).toMatchObject({ actions: ["no-op"], after: { output: ["(sensitive value)", 1] } });
+  });
+
   it("says in its JSON plan what is still undecided", async () => {
     const main = (count: string) => `
 variable "v" { default = 1 }

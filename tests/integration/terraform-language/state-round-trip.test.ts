@@ -176,4 +176,22 @@ describe.skipIf(!mirror || !tofu)("a state that OpenTofu made", () => {
     await project.tofu("apply -auto-approve -var n=2 -var hidden=true");
     expect(bookkeepingOf(exported)).toEqual(bookkeepingOf(project.read("terraform.tfstate")));
   }, 120_000);
+
+  it("keeps a tainted object and a deposed one, with the same plan for them in both tools", async () => {
+    const main = (command: string) => `
+resource "terraform_data" "a" {
+  triggers_replace = "${command}"
+  provisioner "local-exec" { command = "${command}" }
+  lifecycle { create_before_destroy = true }
+}`;
+    const project = new TofuProject({ "main.tf": main("true") }, { tofu });
+    await project.tofu("apply -auto-approve");
+    project.write({ "main.tf": main("false") });
+    await expect(project.tofu("apply -auto-approve")).rejects.toThrow("local-exec provisioner error");
+    const expected = { "terraform_data.a": "create, delete", "terraform_data.a (deposed)": "delete" };
+    await project.adopt();
+    expect(actionsOf(await project.plinthPlan())).toEqual(expected);
+    await project.tofu("state push -", await project.exportState());
+    expect(actionsOf(await project.tofuPlan())).toEqual(expected);
+  });
 });

@@ -130,6 +130,15 @@ describe("Terraform's own state", () => {
     expect(JSON.parse(await project.exportState())).toMatchObject({ lineage: "one", serial: 4, resources, outputs });
   });
 
+  it("may hold a type that its provider has dropped, to be forgotten by a removed block", async () => {
+    const dropped = { ...resource("old", { attributes: { id: "1" } }), type: "terraform_dropped" };
+    const removed = "removed {\n from = terraform_dropped.old\n lifecycle { destroy = false }\n}\n";
+    const project = new TofuProject({ "main.tf": removed, "terraform.tfstate": stateOf([dropped]) });
+    await project.adopt();
+    await project.up();
+    expect(JSON.parse(await project.exportState()).resources).toEqual([]);
+  });
+
   it("may hold stale dependencies that form a cycle", async () => {
     const on = (name: string) => ({ dependencies: [`terraform_data.${name}`, "data.x.gone"] });
     const state = stateOf([resource("a", instance("1", on("b"))), resource("b", instance("2", on("a")))]);

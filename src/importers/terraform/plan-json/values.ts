@@ -1,6 +1,6 @@
 // A value as the JSON plan shows it: its known parts, and beside them where it is unknown and where it is sensitive.
 import { isList, isMap, isSecret, isUnknown, own, secretOf, type Value, type ValueMap } from "../../../model/value.ts";
-import { mapValues } from "../../../model/value-walk.ts";
+import { containsSecret, mapValues } from "../../../model/value-walk.ts";
 import { parseType } from "../../../protocols/terraform/schema.ts";
 import { absentValue, type Field, mapFields, type Type } from "../../../protocols/terraform/type.ts";
 import { looksTyped } from "../../../protocols/terraform/values/compact.ts";
@@ -24,7 +24,9 @@ export function toAttributes(type: Type | undefined, value: Value, native: boole
   if (!type) return value;
   if (type.kind === "number" && typeof value === "string") return new ExactNumber(value) as unknown as Value;
   if (type.kind === "dynamic") {
-    return native && looksTyped(value) ? toAttributes(parseType(value.type), value.value, native) : value;
+    if (!native || !looksTyped(value)) return value;
+    // A secret such as "string" hides the name of a type too.
+    return containsSecret(value.type) ? value.value : toAttributes(parseType(value.type), value.value, native);
   }
   if (isList(value)) return value.map((item, index) => toAttributes(memberType(type, index), item, native));
   if (!isMap(value)) return value;

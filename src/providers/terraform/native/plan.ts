@@ -46,7 +46,7 @@ function readInputs(type: ObjectType, given: ValueMap): Wanted {
   return {
     config: expand(type, reveal(args)),
     inputs: ignored ? { ...inputs, [LIFECYCLE_INPUT]: { ignore_changes: ignored } } : inputs,
-    sensitive: secretPaths(type, args),
+    sensitive: secretPaths(type, kept),
     meta: metaIn(meta),
     ignored: isList(ignored) ? ignored.map(String) : [],
   };
@@ -117,7 +117,9 @@ function changedMarks(type: ObjectType, state: ValueMap, record: ResourceState, 
   if (!native || (sensitive.length === 0 && wanted.sensitive.length === 0)) return [];
   const [before, after] = [sensitiveIn(type, state, sensitive), sensitiveIn(type, state, wanted.sensitive)];
   const within = (paths: typeof before, key: string): typeof before => paths.filter(([first]) => first === key);
-  const changed = type.fields.filter(({ key }) => !identical(within(before, key), within(after, key)));
+  const changed = type.fields.filter(
+    ({ key, writeOnly }) => !writeOnly && !identical(within(before, key), within(after, key)),
+  );
   const shown = toProperties(type, state);
   return changed.map(({ key }) => {
     const value = secretOf(own(shown, key) ?? null);

@@ -1,7 +1,9 @@
 // Managed resources under Terraform's own names.
 import type { ImportRequest, Plan, PlanRequest, PriorState, ResourceState } from "../../../model/provider.ts";
+import { looksLegacy } from "../../../protocols/terraform/type.ts";
+import { same } from "../../../protocols/terraform/values/equality.ts";
 import { applyChange, deleteSnapshot } from "../resource/apply.ts";
-import { findObject } from "../resource/read.ts";
+import { findObject, withoutFalseDrift } from "../resource/read.ts";
 import { type ResourceExchange, readSnapshot, type Snapshot } from "../resource/snapshot.ts";
 import type { NativeChange } from "./plan.ts";
 import { priorSnapshot } from "./prior.ts";
@@ -20,8 +22,14 @@ export async function applyNative(
 }
 
 export async function readNative(exchange: ResourceExchange, record: PriorState): Promise<ResourceState | undefined> {
-  const current = await readSnapshot(exchange, await priorSnapshot(exchange, record));
-  return current && toNativeRecord(exchange, current, declaredIn(record), record);
+  const prior = await priorSnapshot(exchange, record);
+  const current = await readSnapshot(exchange, prior);
+  if (!current) return undefined;
+  const { type } = exchange.subject;
+  const state = toNativeRecord(exchange, current, declaredIn(record), record);
+  // What was read is stored as it is, since expressions can tell null from empty. That difference alone is not shown.
+  const isUnchanged = looksLegacy(type) && same(type, withoutFalseDrift(type, prior.state, current.state), prior.state);
+  return isUnchanged ? { ...state, driftIn: "inputs" } : state;
 }
 
 export async function deleteNative(exchange: ResourceExchange, record: PriorState): Promise<void> {

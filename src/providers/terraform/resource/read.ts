@@ -19,7 +19,7 @@ export async function readResource(exchange: ResourceExchange, record: PriorStat
 }
 
 /** The legacy SDK returns an unset collection as null from an apply and as empty from a read, which is no drift. */
-function withoutFalseDrift(type: ObjectType, before: ValueMap, after: ValueMap): ValueMap {
+export function withoutFalseDrift(type: ObjectType, before: ValueMap, after: ValueMap): ValueMap {
   const [was, is] = [emptyAsNull(type, before) as ValueMap, emptyAsNull(type, after) as ValueMap];
   return mapValues(after, (value, key) =>
     same(memberType(type, key), own(was, key) ?? null, own(is, key) ?? null) ? (own(before, key) ?? null) : value,

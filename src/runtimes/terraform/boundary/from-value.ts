@@ -65,7 +65,7 @@ export function fromShape(type: Type, value: Value): TfValue {
   if (value === null) return nullValue(typeOf(type));
   if (isUnknown(value)) return unknownValue(typeOf(type));
   if (type.kind === "dynamic") {
-    return looksTyped(value) ? fromShape(parseType(value.type), value.value) : fromPlinthValue(value);
+    return looksTyped(value) ? fromShape(parseType(reveal(value.type)), value.value) : fromPlinthValue(value);
   }
   if (type.kind === "object" && isMap(value)) {
     return objectValue(type.fields.map((field) => [field.key, fromField(field, own(value, field.key))]));

@@ -1,4 +1,10 @@
 // The names that resources get under the tokens of Pulumi's AWS SDK, where that is not `name` with a random suffix.
+//
+// Where the facts come from. The table was written from memory, and is no copy of Pulumi's. Most lengths were then
+// compared with AWS's API models in botocore 1.43. Those models state none for backup_restore_testing_plan,
+// eks_fargate_profile, eks_node_group, launch_template, s3_bucket and s3_object, and allow 100 for Lex's aliases, intents
+// and slot types. Separators, case and the choice of attribute were only spot-checked against provider/resources.go of
+// pulumi-aws 3, which differs in places: it lets several names run to 255, and names aws_rds_cluster too.
 import type { Quirks } from "../quirks.ts";
 
 const DATABASE = { maxLength: 63, separator: "", lowerCase: true } as const;

@@ -1,6 +1,9 @@
 /**
- * Types that are deleted before they are replaced under the tokens of Pulumi's AWS SDK, as they are in Pulumi. AWS has
- * room for only one of each, so creating first would fail, or the delete would then take the new one away.
+ * Types that are deleted before they are replaced under the tokens of Pulumi's AWS SDK. AWS has room for only one of
+ * each, so creating first would fail, or the delete would then take the new one away.
+ *
+ * efs_mount_target and the four policy attachments are marked so in provider/resources.go of pulumi-aws 3. The other
+ * six are from memory of AWS and of later releases, and were not checked against Pulumi's source.
  */
 export const DELETED_FIRST: readonly string[] = [
   "api_gateway_integration",
