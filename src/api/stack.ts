@@ -1,6 +1,7 @@
 import type { Task } from "../engine/operations/options.ts";
 import { PlinthError } from "../model/diagnostic.ts";
 import type { Explanation } from "../model/explanation.ts";
+import { conceal } from "../model/secrecy.ts";
 import { Selector } from "../model/selector.ts";
 import type { ValueMap } from "../model/value.ts";
 import { containsSecret } from "../model/value-walk.ts";
@@ -158,7 +159,10 @@ export class Stack {
 
   /** As of the last update. */
   async outputs({ showSecrets }: RevealOptions = {}): Promise<ValueMap> {
-    const sealed = stackOutputs(await this.#storage.state.read({ secrets: "sealed" }));
+    const state = await this.#storage.state.read({ secrets: "sealed" });
+    const theirs = await this.#storage.unadoptedOutputs(state);
+    if (theirs) return showSecrets ? theirs : conceal(theirs);
+    const sealed = stackOutputs(state);
     return showSecrets && containsSecret(sealed)
       ? stackOutputs(await this.#storage.state.read({ secrets: "open" }))
       : sealed;

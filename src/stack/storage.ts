@@ -3,7 +3,7 @@ import { basename, join } from "node:path";
 import { createExclusively } from "../host/files.ts";
 import { PlinthError } from "../model/diagnostic.ts";
 import type { Program } from "../model/monitor.ts";
-import type { Value } from "../model/value.ts";
+import type { Value, ValueMap } from "../model/value.ts";
 import { withFallbacks } from "../project/config-schema.ts";
 import type { ProjectSettings } from "../project/project-file.ts";
 import { StackFile } from "../project/stack-file.ts";
@@ -107,6 +107,11 @@ export class StackStorage {
   async stateToPreview(program: Program | undefined): Promise<State> {
     const state = await this.state.read({ secrets: "open" });
     return (await this.#terraformGuard())?.stateToPreview(this, state, program) ?? state;
+  }
+
+  /** In a Terraform project whose `state` is still empty, the outputs in Terraform's own. Their secrets are open. */
+  async unadoptedOutputs(state: State): Promise<ValueMap | undefined> {
+    return (await this.#terraformGuard())?.unadoptedOutputs(this, state);
   }
 
   async #terraformGuard(): Promise<typeof import("./terraform-state/guard.ts") | undefined> {

@@ -2,6 +2,7 @@
 // and Plinth only reads it. Afterwards Plinth's is, for as long as Terraform's stays as it was.
 import { relative } from "node:path";
 import { PlinthError } from "../../model/diagnostic.ts";
+import type { ValueMap } from "../../model/value.ts";
 import type { State } from "../../state/load.ts";
 import type { LaunchedProgram } from "../runtimes/table.ts";
 import type { StackStorage } from "../storage.ts";
@@ -16,8 +17,7 @@ export async function stateToPreview(storage: StackStorage, state: State, progra
   const theirs = await unadoptedState(storage, state, program);
   if (!theirs) return state;
   const configuration = program?.configuration ?? (await configurationOfStack(storage));
-  const message = `using Terraform's state in ${placeOf(storage, theirs)}, which is only read`;
-  storage.workspace.context.notify({ severity: "info", message });
+  announce(storage, theirs);
   const { recordsFrom } = await import("./records.ts");
   const { lineage, serial } = theirs.file;
   return {
@@ -26,6 +26,21 @@ export async function stateToPreview(storage: StackStorage, state: State, progra
     fingerprint: `${lineage}/${serial}`,
   };
 }
+
+/** Terraform's root outputs, for a stack that has no state of its own yet. */
+export async function unadoptedOutputs(storage: StackStorage, state: State): Promise<ValueMap | undefined> {
+  const theirs = hasNoState(state) ? await unadoptedState(storage, state, undefined) : undefined;
+  if (!theirs) return undefined;
+  announce(storage, theirs);
+  return (await import("./outputs.ts")).plainOutputs(theirs.file);
+}
+
+function announce(storage: StackStorage, theirs: Found): void {
+  const message = `using Terraform's state in ${placeOf(storage, theirs)}, which is only read`;
+  storage.workspace.context.notify({ severity: "info", message });
+}
+
+const hasNoState = ({ version, records }: State): boolean => version === 0 && records.length === 0;
 
 /** Throws unless Plinth's state is the one that counts. */
 export async function checkMayWrite(storage: StackStorage, state: State, program?: LaunchedProgram): Promise<void> {
@@ -48,7 +63,7 @@ async function unadoptedState(
   isWriting = false,
 ): Promise<Found | undefined> {
   const theirs = await readTerraformState(storage.workspace.context, storage.name, program?.configuration);
-  const isNew = state.version === 0 && state.records.length === 0;
+  const isNew = hasNoState(state);
   if (theirs.kind === "unreadable") {
     if (isNew) throw cannotRead(storage, theirs);
     return undefined;

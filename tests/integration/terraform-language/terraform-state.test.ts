@@ -1,4 +1,5 @@
 import { readdirSync, rmSync } from "node:fs";
+import { reveal } from "plinth/api";
 import { describe, expect, it } from "vitest";
 import { actionsOf, TofuProject } from "../../support/tofu-project.ts";
 
@@ -121,6 +122,9 @@ describe("Terraform's own state", () => {
     ];
     const outputs = { set: { value: ["s"], type: ["set", "string"], sensitive: true } };
     const project = new TofuProject({ "main.tf": A + B, "terraform.tfstate": stateOf(resources, { outputs }) });
+    const shown = (showSecrets: boolean) =>
+      project.withStack(async (stack) => reveal(await stack.outputs({ showSecrets })));
+    expect([await shown(false), await shown(true)]).toEqual([{ set: null }, { set: ["s"] }]);
     await project.adopt();
     expect(actionsOf(await project.plinthPlan())).toEqual({
       "terraform_data.a (deposed)": "delete",
