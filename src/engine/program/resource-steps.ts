@@ -149,11 +149,17 @@ export class ResourceSteps {
   async #deleteAndReplace(step: ApplyStep, root: ResourceRecord): Promise<ResourceRecord | undefined> {
     const [context, locks] = [this.#context, this.#locks];
     for (;;) {
-      const cascade = await findCascade(context, root, (key) => locks.released(key) !== undefined);
+      // A dependent in the middle of its own step is passed over. If that step then fails, its record looks unchanged.
+      let passedOver = false;
+      const cascade = await findCascade(context, root, (key) => {
+        const isBusy = locks.released(key) !== undefined;
+        passedOver ||= isBusy;
+        return isBusy;
+      });
       // Other steps ran meanwhile. One that holds a dependent waits only for that one's dependents, never for us.
       const busy = [...cascade.examined.keys()].flatMap((key) => locks.released(key) ?? []);
       if (busy.length > 0) await Promise.all(busy);
-      if (busy.length > 0 || !isUpToDate(context, cascade)) continue;
+      if (busy.length > 0 || passedOver || !isUpToDate(context, cascade)) continue;
 
       const keys = cascade.members.map(({ key }) => key);
       return locks.holding(keys, async () => {

@@ -138,3 +138,29 @@ it("keeps in a plan what a provider keeps, as secret as the provider has it", ()
   );
   expect(JSON.stringify(planned)).toBe('{"password":"[secret]","nested":[{"key":"[secret]"}]}');
 });
+
+it("does not overlook a dependent whose own step fails while a delete-before-replace is being planned", async () => {
+  const stack = await new TestStack().given(async (p) => {
+    const root = await p.thing("root", { fixed: 1, exclusive: true });
+    await Promise.all(["a", "b"].map((name) => p.thing(name, { fixedLink: from(root) })));
+  });
+  let searchBegins = () => {};
+  const searching = new Promise<void>((resolve) => {
+    searchBegins = resolve;
+  });
+  let stepOfA: Promise<unknown> | undefined;
+  let plansOfA = 0;
+  // The step of `a` holds its record when the search for dependents begins, and has failed before that ends.
+  stack.cloud.pause = async (phase, name) => {
+    if (phase === "plan" && name === "b") searchBegins();
+    if (phase === "plan" && name !== "root") await (name === "a" ? searching : stepOfA);
+  };
+  stack.cloud.fault = (phase, name) => (phase === "plan" && name === "a" && ++plansOfA === 1 ? "error" : undefined);
+  const program = async (p: Declarer) => {
+    stepOfA = p.thing("a");
+    await p.thing("root", { fixed: 2, exclusive: true });
+  };
+  const result = await stack.tryUp(program, { continueOnError: true });
+  expect(errorsOf(result)).toContainEqual(expect.stringContaining("could not be made again in this run"));
+  expect(stack.cloud.takeChanges()).toEqual([]);
+});
