@@ -80,7 +80,7 @@ test("blocks with an attribute of any type may differ in type", () => {
   expect(decode(schema, "b { v = 1 }\nb { v = [true] }")).toBe("{b=[{v=1},{v=[true]}]}");
 });
 
-test("a set of objects may be written as blocks, which may leave members out", () => {
+test("a set of objects may be written as blocks, which may leave members out, and is null if there are none", () => {
   const schema = object({ b: { type: of("set", object({ v: {}, w: { type: of("list", item) } })) } });
   expect(
     ["", "b = []", dynamic("[1]"), "b {\nw {}\n}", dynamic("[]"), "b = [{ v = 1 }]"].map((text) =>
@@ -91,7 +91,7 @@ test("a set of objects may be written as blocks, which may leave members out", (
     "{b=[]}",
     '{b=[{v="1",w=null}]}',
     "{b=[{v=null,w=[{v=null}]}]}",
-    "{b=[]}",
+    "{b=null}",
     'the argument "b" is not valid: at [0]: the attribute "w" is required',
   ]);
 });

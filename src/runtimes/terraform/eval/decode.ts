@@ -42,7 +42,8 @@ function decode(body: Body, schema: ObjectType, around: Surroundings, marks: Mar
   }
   for (const name of bodySchema.blocks.keys()) {
     const [field, instances] = [schema.byKey.get(name), byType.get(name)];
-    if (!field || (field.block && !instances && !field.minItems)) continue;
+    // An attribute that a `dynamic` block leaves without members stays null: `[]` would remove those that exist.
+    if (!field || (!instances && !(field.block && field.minItems))) continue;
     checkCount(field, instances ?? [], body, around.problems);
     entries.set(name, blocksValue(field, instances ?? [], around) ?? (entries.get(name) as TfValue));
   }
