@@ -42,6 +42,11 @@ describe("the root module's variables", () => {
     expect(values).toEqual(Object.fromEntries(names.map((name) => [name, name])));
   });
 
+  test("a folder in the place of a variables file is refused, so that the defaults do not apply unnoticed", async () => {
+    const [error] = await failure({ "main.tf": 'variable "a" { default = 1 }', "terraform.tfvars/x": "" });
+    expect(error?.message).toMatch(/terraform.tfvars is a folder, not a variables file$/);
+  });
+
   test("text is an expression only for a type that is declared and not primitive", async () => {
     const directory = folderOf({
       "main.tf": `variable "untyped" { default = [0] }

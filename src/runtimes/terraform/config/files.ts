@@ -31,7 +31,7 @@ export function parseModuleFiles(directory: string, problems: Problems): ModuleF
 }
 
 /** Sorted, and without folders. */
-export function namesOfFiles(directory: string): string[] {
+function namesOfFiles(directory: string): string[] {
   const entries = readdirSync(directory, { withFileTypes: true }).filter((entry) => !entry.isDirectory());
   return entries.map(({ name }) => name).sort(compareStrings);
 }

@@ -1,5 +1,6 @@
 // Gathers the values of the root module's variables. Of the sources, a later one wins.
 
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Environment } from "../../../host/installation.ts";
 import { PlinthError } from "../../../model/diagnostic.ts";
@@ -11,6 +12,7 @@ import { parseExpression } from "../syntax/parse.ts";
 import { Problems } from "../syntax/problems.ts";
 import type { Range } from "../syntax/source.ts";
 import {
+  compareStrings,
   identical,
   SENSITIVE,
   stringValue,
@@ -21,7 +23,7 @@ import {
   withoutOptional,
 } from "../values/index.ts";
 import type { Module, Variable } from "./blocks.ts";
-import { namesOfFiles, parsePath } from "./files.ts";
+import { parsePath } from "./files.ts";
 import { fromSavedValue, toSavedValue } from "./saved-values.ts";
 import { variableValue } from "./variables.ts";
 
@@ -117,7 +119,8 @@ function* offers(root: Module, sources: VariableSources, problems: Problems): Ge
     const text = environment[`TF_VAR_${name}`];
     if (text !== undefined) yield [name, fromValue(text, `in TF_VAR_${name}`)];
   }
-  const names = namesOfFiles(root.directory);
+  // A folder counts too, and is refused: Docker makes one where a mounted file is missing.
+  const names = readdirSync(root.directory).sort(compareStrings);
   const automatic = [
     ...names.filter((name) => /^terraform\.tfvars(\.json)?$/.test(name)),
     ...names.filter((name) => /\.auto\.tfvars(\.json)?$/.test(name)),
