@@ -197,6 +197,23 @@ describe.skipIf(!mirror)("a change to a configuration", () => {
     });
   });
 
+  it("ignores a whole object for one of its keys in brackets, and only that key after a dot or in a map", async () => {
+    const block = (name: string, wrap: string, ignored: string) => `
+        resource "terraform_data" "${name}" {
+          input = ${wrap}({ k = var.v, other = var.v })
+          lifecycle { ignore_changes = [${ignored}] }
+        }
+        output "${name}" { value = terraform_data.${name}.input }`;
+    const blocks = [block("key", "", 'input["k"]'), block("dot", "", "input.k"), block("map", "tomap", 'input["k"]')];
+    const stack = stackOf(`variable "v" { default = "1" }${blocks.join("")}`);
+    await stack.apply();
+    expect((await stack.plan({ variables: { v: "2" } })).outputs).toEqual({
+      key: { k: "1", other: "1" },
+      dot: { k: "1", other: "2" },
+      map: { k: "1", other: "2" },
+    });
+  });
+
   it("replaces an imported resource in the same run", async () => {
     const stack = stackOf(`
         import {

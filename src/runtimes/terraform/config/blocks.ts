@@ -149,6 +149,8 @@ export interface Resource extends Repeatable {
 
 export interface IgnoredPath extends Declared {
   readonly path: readonly (string | number)[];
+  /** Its last step is written as `["key"]`. */
+  readonly endsWithKey: boolean;
 }
 
 /** Loading refuses every type but `local-exec`. */

@@ -63,7 +63,11 @@ function ignoreChanges(attribute: Attribute | undefined, problems: Problems): Re
   if (attribute && asKeyword(attribute.expression) === "all") return "all";
   return listItems(attribute, problems).flatMap((item) => {
     const traversal = quotableTraversal(item, problems);
-    if (traversal) return [{ path: [traversal.root, ...traversal.steps.map(stepKey)], range: item.range }];
+    if (traversal) {
+      const path = [traversal.root, ...traversal.steps.map(stepKey)];
+      const endsWithKey = traversal.steps.at(-1)?.kind === "index" && typeof path.at(-1) === "string";
+      return [{ path, endsWithKey, range: item.range }];
+    }
     const hint = 'Write a name with constant keys, such as tags["Name"]. To ignore everything: ignore_changes = all';
     return problems.add(item.range, '"ignore_changes" takes the attributes of this resource', hint) ?? [];
   });

@@ -5,9 +5,10 @@ import { terraformToken } from "../../../../model/terraform.ts";
 import type { Urn } from "../../../../model/urn.ts";
 import { formatAddress } from "../../../../protocols/terraform/address.ts";
 import { fromOutputs, toInputs, typeOf } from "../../boundary/index.ts";
+import type { IgnoredPath } from "../../config/blocks.ts";
 import { type Identity, resourceIdentity } from "../../identity.ts";
 import { positionOf } from "../../syntax/source.ts";
-import { type TfValue, unknownValue, ValueError } from "../../values/index.ts";
+import { isMapping, isSequence, type TfValue, unknownValue, ValueError } from "../../values/index.ts";
 import type { Managed } from "../module-instance.ts";
 import { componentOf, providerFor } from "../providers.ts";
 import { Abandoned } from "../run.ts";
@@ -48,7 +49,8 @@ async function goalOf(
 ): Promise<Goal> {
   const { module, node, schema, providerMeta } = site.block;
   const { resource, createBeforeDestroy } = node;
-  const ignoreChanges = resource.ignoreChanges === "all" ? "all" : resource.ignoreChanges.map(({ path }) => path);
+  const ignoreChanges =
+    resource.ignoreChanges === "all" ? "all" : resource.ignoreChanges.map((each) => ignoredPath(each, config));
   const prior = module.run.prior.at(site.name);
   const importId = node.imports.length > 0 ? await importIdOf(site) : undefined;
   return {
@@ -70,6 +72,17 @@ async function goalOf(
     hooks: creationHooks(site, config),
     source: positionOf(node.range),
   };
+}
+
+/** OpenTofu ignores one `["key"]` only in a map. In an object, such as a `manifest`, it ignores the whole object. */
+function ignoredPath({ path, endsWithKey }: IgnoredPath, config: TfValue): IgnoredPath["path"] {
+  if (!endsWithKey) return path;
+  const parent = path.slice(0, -1);
+  const holder = parent.reduce<TfValue | undefined>((value, step) => {
+    if (value && isMapping(value)) return value.value.get(String(step));
+    return value && isSequence(value) ? value.value[Number(step)] : undefined;
+  }, config);
+  return holder?.kind === "object" ? parent : path;
 }
 
 function refuseMovedFrom({ block, address }: InstanceSite): void {
