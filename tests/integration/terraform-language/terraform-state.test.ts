@@ -41,6 +41,22 @@ describe("Terraform's own state", () => {
     });
   });
 
+  it("has no null outputs, which the JSON plan lists all the same", async () => {
+    const project = new TofuProject({
+      "main.tf": `${A}output "never" { value = null }\noutput "emptied" { value = null }\n`,
+      "terraform.tfstate": stateOf([resource("a", instance("1"))], {
+        outputs: { emptied: text("x"), gone: text("x") },
+      }),
+    });
+    const plan = await project.plinthPlan();
+    expect(plan.output_changes).toMatchObject({
+      never: { actions: ["no-op"], before: null, after: null },
+      emptied: { actions: ["update"], before: "x", after: null },
+      gone: { actions: ["delete"] },
+    });
+    expect(plan.planned_values.outputs.never).toEqual({ sensitive: false, type: "dynamic", value: null });
+  });
+
   it("is found by the backend's path, by what init has saved, and by workspace", async () => {
     const project = new TofuProject({
       "main.tf": backend("local", 'path = "written.tfstate"') + A + B,

@@ -34,7 +34,7 @@ export async function formatPlanJson(
     ({ actions, address }) => actions.length > 0 && (address.mode !== "data" || actions[0] === "read"),
   );
   const undecided = all.filter(({ actions }) => actions.length === 0);
-  const outputs = describeOutputs(preview);
+  const outputs = describeOutputs(preview, configuration?.root.module.outputs.values());
   const described = configuration && (await import("./configuration.ts"));
   const plan = {
     format_version: "1.2",

@@ -3,6 +3,7 @@ import { secretOf, type Value } from "../../../model/value.ts";
 import { containsUnknown, equivalent } from "../../../model/value-walk.ts";
 import { parseType } from "../../../protocols/terraform/schema.ts";
 import type { StateOutput } from "../../../protocols/terraform/state-file.ts";
+import type { Output } from "../../../runtimes/terraform/config/blocks.ts";
 import { typedOutputs } from "../../../stack/terraform-state/outputs.ts";
 import type { ResourceRecord } from "../../../state/record.ts";
 import type { Preview } from "./changes.ts";
@@ -20,15 +21,18 @@ function byName(names: Iterable<string>, describe: (name: string) => object): ob
 }
 
 /** The stack's outputs before and after the preview, and how they change. */
-export function describeOutputs({ prior, planned, showSecrets }: Preview): Described {
-  const [before, after] = [outputsIn(prior), outputsIn(planned)];
+export function describeOutputs({ prior, planned, showSecrets }: Preview, declared: Iterable<Output> = []): Described {
+  const [before, after] = [outputsIn(prior), new Map(outputsIn(planned))];
+  // A state leaves out a null output, but a plan lists it.
+  for (const { name, sensitive } of declared)
+    if (!after.has(name)) after.set(name, { type: "dynamic", value: null, sensitive });
   // What is sensitive on one side is so on both.
   const isSensitive = (name: string): boolean => Boolean(before.get(name)?.sensitive || after.get(name)?.sensitive);
   const isHidden = (name: string): boolean => isSensitive(name) && !showSecrets;
 
   function shown(outputs: Outputs, name: string): Value {
     const output = outputs.get(name);
-    if (!output) return null;
+    if (!output || output.value === null) return null;
     const value = toAttributes(parseType(output.type), output.value, true);
     return isHidden(name) ? masked(secretOf(value)) : value;
   }
@@ -45,7 +49,7 @@ export function describeOutputs({ prior, planned, showSecrets }: Preview): Descr
     const [was, is] = [before.get(name), after.get(name)];
     const isSame = equivalent(was?.value, is?.value) && was?.sensitive === is?.sensitive;
     return {
-      actions: [!was ? "create" : !is ? "delete" : isSame ? "no-op" : "update"],
+      actions: [!is ? "delete" : was ? (isSame ? "no-op" : "update") : is.value === null ? "no-op" : "create"],
       before: knownPart(shown(before, name)),
       after: knownPart(shown(after, name)),
       after_unknown: is && containsUnknown(is.value) ? unknownMask(shown(after, name)) : false,
