@@ -86,6 +86,10 @@ test("the terraform provider's functions write what OpenTofu writes, and read it
   );
   expect(shown(`provider::terraform::decode_tfvars(${encoded})`)).toBe(shown(variables));
   expect(shown('provider::terraform::encode_expr(toset(["b", "a"]))')).toBe(JSON.stringify('["a", "b"]'));
+  const nested = 'provider::terraform::encode_expr([{ a = 1 }, [{ b = "}" }], { c = [{ d = 1 }, { e = 2 }] }])';
+  expect(evaluateText(nested).value.value).toBe(
+    '[{\n  a = 1\n  }, [{\n    b = "}"\n  }], {\n  c = [{\n    d = 1\n    }, {\n    e = 2\n  }]\n}]',
+  );
 });
 
 test("a string too long for the runtime is an error of the call", () => {

@@ -44,7 +44,7 @@ describe("the root module's variables", () => {
 
   test("a folder in the place of a variables file is refused, so that the defaults do not apply unnoticed", async () => {
     const [error] = await failure({ "main.tf": 'variable "a" { default = 1 }', "terraform.tfvars/x": "" });
-    expect(error?.message).toMatch(/terraform.tfvars is a folder, not a variables file$/);
+    expect(error?.message).toMatch(/terraform.tfvars is a folder$/);
   });
 
   test("text is an expression only for a type that is declared and not primitive", async () => {

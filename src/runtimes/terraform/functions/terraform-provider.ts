@@ -25,33 +25,49 @@ function stringLiteral(text: string): string {
   return `"${escaped}"`;
 }
 
-function expression(value: TfValue, indent: string): string {
+function expression(value: TfValue): string {
   if (value.kind === "string") return stringLiteral(value.value);
   if (value.kind === "number") return numberText(value);
-  if (isSequence(value)) return `[${value.value.map((item) => expression(item, indent)).join(", ")}]`;
+  if (isSequence(value)) return `[${value.value.map(expression).join(", ")}]`;
   if (!isMapping(value)) return String(value.value);
-  return value.value.size === 0 ? "{}" : `{\n${assignments(value.value, `${indent}  `)}${indent}}`;
+  return value.value.size === 0 ? "{}" : `{\n${assignments(value.value)}}`;
 }
 
 /** As `terraform fmt` lays them out: the equals signs of neighbouring one-line assignments are aligned. */
-function assignments(entries: ReadonlyMap<string, TfValue>, indent: string): string {
+function assignments(entries: ReadonlyMap<string, TfValue>): string {
   const groups: { name: string; text: string }[][] = [[]];
   for (const [key, value] of entries) {
-    const line = { name: isIdentifier(key) ? key : stringLiteral(key), text: expression(value, indent) };
+    const line = { name: isIdentifier(key) ? key : stringLiteral(key), text: expression(value) };
     if (line.text.includes("\n")) groups.push([line], []);
     else groups.at(-1)?.push(line);
   }
   const lines = groups.flatMap((group) => {
     const width = group.reduce((widest, { name }) => Math.max(widest, characters(name).length), 0);
-    return group.map(({ name, text }) => `${indent}${name}${" ".repeat(width - characters(name).length)} = ${text}\n`);
+    return group.map(({ name, text }) => `${name}${" ".repeat(width - characters(name).length)} = ${text}\n`);
   });
   return lines.join("");
+}
+
+/** As in `terraform fmt`, a line that leaves brackets open starts one level, which lasts until they are closed. */
+function indented(text: string): string {
+  /** For each open bracket, the line that opened it. */
+  const open: number[] = [];
+  const lines = text.split("\n").map((line, index) => {
+    const brackets = line.match(/"(?:\\.|[^"\\])*"|[[\]{}]/g) ?? [];
+    const count = (...kinds: string[]): number => brackets.filter((each) => kinds.includes(each)).length;
+    const opened = count("[", "{") - count("]", "}");
+    if (opened < 0) open.length += opened;
+    const depth = new Set(open).size;
+    if (opened > 0) open.push(...Array<number>(opened).fill(index));
+    return "  ".repeat(depth) + line;
+  });
+  return lines.join("\n");
 }
 
 function variablesFile(value: TfValue): string {
   if (value.kind !== "object") throw wrongType("an object", value, 0);
   const invalid = [...value.value.keys()].find((name) => !isIdentifier(name));
-  if (invalid === undefined) return assignments(value.value, "");
+  if (invalid === undefined) return assignments(value.value);
   throw new FunctionError("the name of a variable must be an identifier", 0, JSON.stringify(invalid));
 }
 
@@ -60,11 +76,11 @@ const encoder = (encode: (value: TfValue) => string): TfFunction =>
     parameters: [anyParam("input")],
     returns: stringType,
     neverNull: false,
-    run: ([value]) => (value.whollyKnown ? stringValue(encode(value)) : unknownValue(stringType)),
+    run: ([value]) => (value.whollyKnown ? stringValue(indented(encode(value))) : unknownValue(stringType)),
   });
 
 export const terraformProviderFunctions: Functions = {
-  "provider::terraform::encode_expr": encoder((value) => expression(value, "")),
+  "provider::terraform::encode_expr": encoder(expression),
   "provider::terraform::encode_tfvars": encoder(variablesFile),
   "provider::terraform::decode_tfvars": define({
     parameters: [stringParam("content")],
