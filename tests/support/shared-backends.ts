@@ -12,6 +12,8 @@ export interface Store {
   newBackend(): Promise<(port?: number) => string>;
   /** Gives the URL of a backend that holds the stack demo/dev as a release of format 1 stored it. */
   restoreFixture(): Promise<string>;
+  /** The same for all that the first release left after two updates, and a third that was killed while it had the lock. */
+  restoreDump(): Promise<string>;
   /** In the newest backend, damages the note on version 1 of demo/dev, and loses its current state. */
   damage(): Promise<unknown>;
   /** All the text that the store holds. */
@@ -20,6 +22,7 @@ export interface Store {
 }
 
 const fixture = (name: string) => readFileSync(new URL(`../fixtures/state/format-1/${name}`, import.meta.url), "utf8");
+const dumped = (name: string) => fixture(`../format-1-stores/${name}`);
 const unique = () => `t${randomBytes(6).toString("hex")}`;
 
 async function startS3(folder: string): Promise<Store> {
@@ -55,6 +58,12 @@ async function startS3(folder: string): Promise<Store> {
         await s3.putObject({ Bucket: "state", Key: `${prefix}/${stack}/${key}`, Body: fixture(file) });
       return `s3://state/${prefix}?endpoint=${url}`;
     },
+    async restoreDump() {
+      const prefix = unique();
+      for (const [key, Body] of Object.entries<string>(JSON.parse(dumped("bucket.json"))))
+        await s3.putObject({ Bucket: "state", Key: `${prefix}/${key}`, Body });
+      return `s3://state/${prefix}?endpoint=${url}`;
+    },
     async dump() {
       const { Contents = [] } = await s3.listObjectsV2({ Bucket: "state" });
       const objects = await Promise.all(Contents.map(({ Key }) => s3.getObject({ Bucket: "state", Key })));
@@ -88,6 +97,11 @@ async function startDatabase(folder: string): Promise<Store> {
     damage: () =>
       sql(`SET search_path = ${schemas.at(-1)};
         UPDATE plinth_history SET run = '{' WHERE version = 1; UPDATE plinth_stacks SET snapshot = ''`),
+    async restoreDump() {
+      const url = (await this.newBackend())();
+      await sql(`SET search_path = ${schemas.at(-1)}; ${dumped("database.sql")}`);
+      return url;
+    },
     dump: () => sql(schemas.map((schema) => `SELECT schema_to_xml('${schema}', true, false, '')`).join(" UNION ALL ")),
     stop,
   };

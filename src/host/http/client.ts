@@ -1,9 +1,11 @@
+import { setMaxListeners } from "node:events";
 import { Agent as HttpAgent, request as httpRequest, type IncomingMessage, type OutgoingHttpHeaders } from "node:http";
 import { Agent as HttpsAgent, request as httpsRequest } from "node:https";
-import type { ConnectionOptions, SecureContext } from "node:tls";
+import { isIP } from "node:net";
+import { type ConnectionOptions, checkServerIdentity, type SecureContext } from "node:tls";
 import type { Environment } from "../installation.ts";
-import { CONNECT_TIMEOUT_MS, SILENCE_TIMEOUT_MS, SOCKET_OPTIONS, socketError } from "./policy.ts";
-import { proxyFor } from "./proxy.ts";
+import { CONNECT_TIMEOUT_MS, isTransientStatus, SILENCE_TIMEOUT_MS, SOCKET_OPTIONS, socketError } from "./policy.ts";
+import { proxyFor, withoutBrackets } from "./proxy.ts";
 import { secureContext, trustedAuthorities } from "./trust.ts";
 
 export interface ClientOptions {
@@ -29,16 +31,19 @@ export interface HttpRequest {
 export class HttpClient {
   readonly #options: ClientOptions;
   readonly #agents = new Map<string, Promise<HttpAgent>>();
+  /** Ends connections to a proxy that an agent does not know of yet. */
+  readonly #closing = new AbortController();
   #trust: Promise<SecureContext> | undefined;
 
   constructor(options: ClientOptions) {
     this.#options = options;
+    setMaxListeners(0, this.#closing.signal);
   }
 
   /** Resolves when the headers have come. A network failure, here or in the body, has the `code` of a socket's. */
   async send(origin: URL, { payload, ...request }: HttpRequest): Promise<IncomingMessage> {
     const secure = origin.protocol === "https:";
-    const tls = secure && (this.#options.tls ?? { secureContext: await this.#machineTrust() });
+    const tls = secure && (await this.#tlsFor(origin));
     const options = { ...SOCKET_OPTIONS, ...tls, ...request, agent: await this.#agentFor(origin) };
     let connecting: NodeJS.Timeout | undefined;
     return new Promise<IncomingMessage>((resolve, reject) => {
@@ -57,6 +62,11 @@ export class HttpClient {
         if (socket.connecting) socket.once("connect", () => clearTimeout(connecting));
         else clearTimeout(connecting);
       });
+      // The agent would pass a proxy's refusal off as the server's answer.
+      outgoing.on("proxyConnect", ({ statusCode }: { statusCode: number }) => {
+        const code = isTransientStatus(statusCode) ? "ECONNREFUSED" : "EACCES";
+        if (statusCode !== 200) fail(socketError(code, `the proxy answered ${statusCode}`));
+      });
       outgoing.setTimeout(SILENCE_TIMEOUT_MS, () => fail(socketError("ETIMEDOUT", "no answer")));
       outgoing.on("error", reject).end(payload);
     }).finally(() => clearTimeout(connecting));
@@ -71,11 +81,22 @@ export class HttpClient {
   close(): void {
     for (const agent of this.#agents.values()) void agent.then((opened) => opened.destroy()).catch(() => {});
     this.#agents.clear();
+    this.#closing.abort();
   }
 
   #proxyFor(url: URL): URL | undefined {
     const { chooseProxy, environment } = this.#options;
     return chooseProxy ? chooseProxy(url) : proxyFor(url, environment);
+  }
+
+  async #tlsFor(url: URL): Promise<ConnectionOptions> {
+    const tls = this.#options.tls ?? { secureContext: await this.#machineTrust() };
+    if (!this.#proxyFor(url)) return tls;
+    // Inside a tunnel, Node would check the certificate of a host that is an IP address against "localhost".
+    const name = tls.servername ?? withoutBrackets(url.hostname);
+    return isIP(name)
+      ? { ...tls, checkServerIdentity: (_, certificate) => checkServerIdentity(name, certificate) }
+      : tls;
   }
 
   #machineTrust(): Promise<SecureContext> {
@@ -101,11 +122,11 @@ export class HttpClient {
     }
     const toProxy = {
       ...SOCKET_OPTIONS,
+      signal: this.#closing.signal,
       ...(proxy.protocol === "https:" && { secureContext: await this.#machineTrust() }),
     };
     // Proxies commonly allow tunnels to port 443 only, so plain HTTP goes as ordinary proxy requests.
     if (!secure) return new (await import("http-proxy-agent")).HttpProxyAgent(proxy, toProxy);
-    const tunnel = { proxy, proxyRequestOptions: toProxy as object, keepAlive: true, timeout: CONNECT_TIMEOUT_MS };
-    return new (await import("hpagent")).HttpsProxyAgent(tunnel);
+    return new (await import("https-proxy-agent")).HttpsProxyAgent(proxy, { ...toProxy, keepAlive: true });
   }
 }

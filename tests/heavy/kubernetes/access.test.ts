@@ -148,7 +148,7 @@ describe.skipIf(!tools)("on a real API server", () => {
     const refused = await expectToDeploy("never", withCluster({ "proxy-url": `http://me:canary@${address}` })).catch(
       String,
     );
-    expect(refused).toContain(`through the proxy ${address}: Bad response: 407`);
+    expect(refused).toContain(`through the proxy ${address}: the proxy answered 407`);
     expect(refused).not.toContain("canary");
   });
 

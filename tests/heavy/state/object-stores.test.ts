@@ -143,15 +143,17 @@ describe.skipIf(!motoFolder)("moto", () => {
     expect(() => open(endpoint, { query: "&ssetype=yes" })).toThrow("must be one of AES256");
   });
 
-  test("a store that takes one write a second to a key is waited for", async () => {
+  test("a store that takes one write a second to a key is waited for, and not asked too soon again", async () => {
+    let refusals = 0;
     const written = new Map<string | undefined, number>();
     const endpoint = await front(({ method, url }) => {
-      if (method !== "PUT") return false;
-      if (Date.now() - (written.get(url) ?? 0) < 1000) return [429, "TooManyRequests"];
+      if (method !== "PUT" || !url?.includes("head.json")) return false;
+      if (Date.now() - (written.get(url) ?? 0) < 950 && ++refusals) return [429, "TooManyRequests"];
       written.set(url, Date.now());
       return false;
     });
     await expectToWork(open(endpoint));
+    expect(refusals).toBeLessThanOrEqual(1);
   });
 
   describe.skipIf(!cli)("behind a proxy, with a private authority", () => {

@@ -1,5 +1,6 @@
 // PostgreSQL as it is found in companies: with TLS, behind a pooler, and failing over.
 import { randomBytes } from "node:crypto";
+import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
@@ -195,6 +196,7 @@ describe.skipIf(!folder)("a server that takes only TLS, with a private authority
     [APP, "sslrootcert=system", false],
     [APP, "sslmode=require&channel_binding=require", true],
     ["postgres@127.0.0.1", "sslmode=require&channel_binding=require", false],
+    ["app@127.0.0.1", "", false],
     ["app:wrong@127.0.0.1", "", false],
     ["app:pw@localhost", "sslmode=verify-ca&sslrootcert=ROOT", true],
     ["app:pw@localhost", "sslmode=verify-full&sslrootcert=ROOT", false],
@@ -215,11 +217,11 @@ describe.skipIf(!folder)("a server that takes only TLS, with a private authority
     await expect(open(urlOf(APP, "ssl=true")).listStacks("demo")).rejects.toThrow("certificate");
   });
 
-  test("the library prints no warning", async () => {
-    const project = testProject(
-      { "plinth.yaml": "name: demo\n", "index.ts": "" },
-      { PLINTH_BACKEND_URL: urlOf(APP, "sslmode=require") },
-    );
-    expect((await project.ok(["stack", "init", "dev"])).output).not.toMatch(/warning/i);
+  test("the library prints no warning, about TLS or about a password file", async () => {
+    const files = { "plinth.yaml": "name: demo\n", "index.ts": "", pgpass: "127.0.0.1:*:*:app:pw\n" };
+    const project = testProject(files, { PLINTH_BACKEND_URL: urlOf("app@127.0.0.1", "sslmode=require") });
+    chmodSync(project.path("pgpass"), 0o600);
+    const { output } = await project.ok(["stack", "init", "dev"], { env: { PGPASSFILE: project.path("pgpass") } });
+    expect(output).not.toMatch(/warning/i);
   });
 });

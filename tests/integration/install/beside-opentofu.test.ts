@@ -11,6 +11,7 @@ import { readLock, updateLock } from "../../../src/project/lock-file.ts";
 import { zipOf } from "../../support/archives.ts";
 import { privateAuthority } from "../../support/certificates.ts";
 import { serveHttp } from "../../support/http-server.ts";
+import { example } from "../../support/manual.ts";
 import { OTHER_PLATFORM, sha256, signingKey, startRegistry } from "../../support/registry.ts";
 import { openTofu } from "../../support/terraform.ts";
 import { exec } from "../../support/tools.ts";
@@ -163,7 +164,7 @@ describe.skipIf(!tofu)("the CLI configuration", () => {
       await authority.server("mirror"),
     );
     const files = {
-      ".terraformrc": `provider_installation {\n  network_mirror { url = "${url}/served/" }\n}\n`,
+      ".terraformrc": example("network-mirror").replace("https://mirror.example.com/providers", `${url}/served`),
       ".terraform.d/credentials.tfrc.json": JSON.stringify({
         credentials: { [new URL(url).host]: { token: "mirror-token" } },
       }),

@@ -3,8 +3,10 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { Project } from "plinth/api";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
+import { reveal } from "../../../src/model/secrecy.ts";
 import { postgresBackend } from "../../../src/state/backends/postgres/index.ts";
 import { s3Backend } from "../../../src/state/backends/s3/index.ts";
+import type { State } from "../../../src/state/load.ts";
 import { acquireLock } from "../../../src/state/locking.ts";
 import { Keyring } from "../../../src/state/secrets/keyring.ts";
 import { StackState } from "../../../src/state/stack-state.ts";
@@ -68,6 +70,22 @@ for (const { name, start } of SHARED_STORES) {
         "a-3",
         undefined,
       ]);
+    });
+
+    it("opens all that the first release left, with its history and its journal, and writes on", async () => {
+      const stack = open(await store.restoreDump()).stack("demo", "dev");
+      const state = new StackState(stack, new Keyring({ environment: { PLINTH_CONFIG_PASSPHRASE: "fixture" } }));
+      const inputsIn = ({ records }: State) =>
+        records.filter(({ kind }) => kind === "custom").map(({ inputs }) => reveal(inputs));
+      const all = ["tökën", "a-1", "b-1", "c-1"].map((after, index) => ({ name: "abcd"[index], after }));
+      expect(inputsIn(await state.read({ secrets: "open" }))).toEqual(all);
+      expect((await stack.lockHolder())?.host).toBe(name === "S3" ? "laptop" : undefined);
+
+      await stack.breakLock();
+      await state.write({ operation: "test" }, async () => {});
+      expect((await stack.history()).map(({ kind }) => kind)).toEqual(["recovery", "update", "update"]);
+      const versions = await Promise.all([1, 2, 3].map((version) => state.readVersion(version, { secrets: "open" })));
+      expect(versions.map(inputsIn)).toEqual([all.slice(0, 1), all.slice(0, 2), all]);
     });
 
     it("writes a batch once when the answer to it is lost", async () => {

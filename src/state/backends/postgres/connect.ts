@@ -10,37 +10,38 @@ import { tlsAttempts, tlsOptions } from "./tls.ts";
 export type Client = pg.Client & { readonly processID: number; ref(): void; unref(): void };
 
 export const READ_ONLY = "25006";
+const QUICK_QUERY_MS = 5000;
 const NO_TLS = "The server does not support SSL connections";
 const REFUSED_BY_RULE = "28000";
 
 export const isTlsFailure = (error: unknown): boolean =>
   messageOf(error) === NO_TLS || /CERT|SIGNATURE|CRL|^ERR_(SSL|TLS)_|^EPROTO$/.test(codeOf(error) ?? "");
 
+/** Without a host that takes writes, a standby serves: it can be read, and a write that it refuses is tried again. */
 export async function connect(server: Server): Promise<Client> {
-  let [standby, failure]: [Client | undefined, unknown] = [undefined, undefined];
+  const opened: Client[] = [];
+  let chosen: Client | undefined;
+  let failure: unknown;
   for (const address of server.addresses) {
-    let client: Client | undefined;
     try {
-      client = await connectTo(address, server);
-      if (server.addresses.length > 1 && (await isReadOnly(client)))
-        [standby, client] = [standby ?? client, standby && client];
-      else {
-        void standby?.end();
-        return client;
-      }
+      const client = await connectTo(address, server);
+      opened.push(client);
+      const writable = server.addresses.length === 1 || !(await isReadOnly(client));
+      if (writable || !chosen) chosen = client;
+      if (writable) break;
     } catch (error) {
       // What a server said tells more than that another is away.
       if (!(failure instanceof pg.DatabaseError)) failure = error;
     }
-    void client?.end();
   }
-  // It can serve reads, and a write that it refuses is tried again.
-  if (standby) return standby;
+  for (const client of opened) if (client !== chosen) void client.end();
+  if (chosen) return chosen;
   throw failure;
 }
 
-async function isReadOnly(client: Client): Promise<boolean> {
-  return (await client.query("SHOW transaction_read_only")).rows[0]?.transaction_read_only === "on";
+export async function isReadOnly(client: Client): Promise<boolean> {
+  const query = { text: "SHOW transaction_read_only", query_timeout: QUICK_QUERY_MS };
+  return (await client.query(query)).rows[0]?.transaction_read_only === "on";
 }
 
 async function connectTo(address: string, server: Server): Promise<Client> {
@@ -68,6 +69,7 @@ async function open(address: string, { tls }: Server, encrypted: boolean): Promi
     keepAliveInitialDelayMillis: 10_000,
     stream: patientSocket,
   } as pg.ClientConfig) as Client;
+  if (!client.password) Object.assign(client, { password: () => storedPassword(client) });
   if (tls.requireChannelBinding) demandChannelBinding(client, encrypted);
   // A session that breaks fails its next query, which is where that is dealt with.
   client.on("error", () => {});
@@ -78,6 +80,16 @@ async function open(address: string, { tls }: Server, encrypted: boolean): Promi
     client.connection.stream.destroy();
     throw error;
   }
+}
+
+/** Left to itself, the library reads the same file, but prints a deprecation warning. */
+async function storedPassword(client: Client): Promise<string> {
+  const { default: pgpass } = await import("pgpass");
+  const password = await new Promise<string | undefined>((found) => pgpass(client, found));
+  if (password !== undefined) return password;
+  throw new PlinthError("the PostgreSQL server asks for a password, and there is none", {
+    hint: "Put it in PGPASSWORD, in ~/.pgpass, or in the backend's URL.",
+  });
 }
 
 /** The library calls `connect(port, host)`, which leaves no room for options. */

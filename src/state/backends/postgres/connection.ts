@@ -3,12 +3,11 @@ import { connectionHint } from "../../../host/http/policy.ts";
 import { codeOf, isPlinthError, messageOf, PlinthError } from "../../../model/diagnostic.ts";
 import { Limiter } from "../../../util/limiter.ts";
 import { retry } from "../../../util/retry.ts";
-import { type Client, connect, isTlsFailure, READ_ONLY } from "./connect.ts";
+import { type Client, connect, isReadOnly, isTlsFailure, READ_ONLY } from "./connect.ts";
 import type { Server } from "./server.ts";
 
 /** A server that has never answered is more likely mistyped than restarting. */
 const BRIEF_PATIENCE_MS = 1000;
-const HEARTBEAT_TIMEOUT_MS = 5000;
 
 /** SQLSTATE codes of a server that is there, but full or starting. */
 const NOT_YET = /^(53300|57P03)$/;
@@ -109,10 +108,8 @@ export class Connection {
     if (this.#beating || this.#closing.signal.aborted) return;
     this.#beating = true;
     // A primary that has been demoted answers still, while the lock is needed on its successor.
-    const text = "SHOW transaction_read_only";
     const check = async (_: Query, client: Client): Promise<void> => {
-      const { rows } = await client.query({ text, query_timeout: HEARTBEAT_TIMEOUT_MS } as pg.QueryConfig);
-      if (rows[0]?.transaction_read_only === "on") void this.#drop();
+      if (await isReadOnly(client)) void this.#drop();
     };
     await this.#queue.run(() => this.#attempt(check)).catch(() => {});
     this.#beating = false;

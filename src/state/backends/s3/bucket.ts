@@ -12,6 +12,7 @@ import type { PlinthError } from "../../../model/diagnostic.ts";
 import { Limiter } from "../../../util/limiter.ts";
 import type { Condition, ObjectStore, StoredObject } from "../object-store/objects.ts";
 import { asGiven, type EtagForm, ignoresConditions, probeConditions } from "./conditions.ts";
+import { Pacing } from "./pacing.ts";
 
 export type Encryption = Pick<PutObjectRequest, "ServerSideEncryption" | "SSEKMSKeyId">;
 
@@ -34,6 +35,7 @@ export class Bucket implements ObjectStore {
   /** Writes go past it, so that nothing holds up the renewal of a lock. */
   readonly #limiter = new Limiter(AT_ONCE);
   readonly #encryption: Encryption;
+  readonly #pacing = new Pacing();
   #probed: Promise<EtagForm> | undefined;
 
   constructor(
@@ -92,9 +94,17 @@ export class Bucket implements ObjectStore {
     const Body = Buffer.from(text);
     // Object Lock demands a checksum. Every store knows this one, except AWS's directory buckets, which have no lock.
     const ContentMD5 = this.#name.endsWith("--x-s3") ? undefined : createHash("md5").update(Body).digest("base64");
+    const command = new PutObjectCommand({ ...this.#at(key), Body, ContentMD5, ...this.#encryption, ...conditions });
+    // Only a key that is written on a condition is written twice. This step is inside the SDK's retries.
+    if (condition) {
+      const isLimit = (error: unknown): boolean => statusOf(error) === 429;
+      command.middlewareStack.add((next) => (args) => this.#pacing.write(key, () => next(args), isLimit), {
+        step: "deserialize",
+        priority: "high",
+      });
+    }
     try {
-      const request = { ...this.#at(key), Body, ContentMD5, ...this.#encryption, ...conditions };
-      return (await this.#client.send(new PutObjectCommand(request))).ETag ?? "";
+      return (await this.#client.send(command)).ETag ?? "";
     } catch (error) {
       // 409 answers a race between two conditional writes, and NoSuchKey an If-Match on a deleted object.
       if (condition && (statusOf(error) === 412 || statusOf(error) === 409 || nameOf(error) === "NoSuchKey"))
