@@ -2,6 +2,7 @@ import { PlinthError } from "../../model/diagnostic.ts";
 import { diffProperties } from "../../model/diff.ts";
 import type { RunInfo } from "../../model/monitor.ts";
 import type { Place, ResourceState, StateRequest } from "../../model/provider.ts";
+import { copySecretMarks } from "../../model/secrecy.ts";
 import { parseUrn, type Urn } from "../../model/urn.ts";
 import type { ValueMap } from "../../model/value.ts";
 import { containsUnknown, equivalent } from "../../model/value-walk.ts";
@@ -82,7 +83,20 @@ export class ProviderAccess {
     );
     if (state && containsUnknown([state.inputs, state.outputs]))
       throw new PlinthError("the provider could not tell the resource's state");
-    return state;
+    return state && this.#withMarksOfOtherNames(record, state);
+  }
+
+  /** An object that was named by its ID may have a second record, through which it was given a secret. */
+  #withMarksOfOtherNames(record: ResourceRecord, state: ResourceState): ResourceState {
+    if (!record.adopted && record.kind !== "external") return state;
+    const { ledger } = this.#context;
+    let { inputs, outputs } = state;
+    for (const other of [...ledger.withIdLike(record)].map((key) => ledger.get(key))) {
+      if (other.key === record.key || other.id !== record.id) continue;
+      inputs = copySecretMarks(inputs, other.inputs);
+      outputs = copySecretMarks(outputs, other.outputs);
+    }
+    return { ...state, inputs, outputs };
   }
 
   compare(old: ResourceRecord, instance: ProviderInstance): Promise<Move> {

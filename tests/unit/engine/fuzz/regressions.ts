@@ -118,4 +118,19 @@ export const REGRESSIONS: Record<string, History> = {
       { flags: { replace: ["t0"] } },
     ],
   },
+
+  "a secret that an object got through one record stays secret when its other record is refreshed": {
+    rounds: [
+      {
+        program: [
+          { id: "t1" },
+          { id: "t3", existing: "import", refs: { parent: "t1" } },
+          { id: "t0", refs: { dependsOn: "t3" } },
+        ],
+        trouble: { kind: "faults", faults: { "create t0": "lost" } },
+      },
+      { program: [{ id: "t3", existing: "import" }] },
+      { program: [{ id: "t3", secret: "input" }] },
+    ],
+  },
 };
