@@ -5,7 +5,7 @@ import { identical } from "../../model/value-walk.ts";
 import { changeLines, markedLines, visible } from "./changes.ts";
 import type { Detail } from "./details.ts";
 import { DRIFT, OPS } from "./ops.ts";
-import type { RunStart } from "./progress.ts";
+import type { Row, RunStart, TrackedStep } from "./progress.ts";
 import type { Style } from "./style.ts";
 import { formatElapsed, formatNumber, indent, printable } from "./text.ts";
 import { BRIEF, FULL, keyLabel, type Limits } from "./values.ts";
@@ -45,22 +45,28 @@ function changedOutput(key: string, before: Value, after: Value, limits: Limits,
   return changes.flatMap((change) => changeLines(change, limits, style));
 }
 
-export function summaryLines(summary: RunSummary, { paint }: Style): string[] {
-  const { operation, preview, status, counts } = summary;
+export function summaryLines(summary: RunSummary, { paint }: Style, rows: readonly Row[] = []): string[] {
+  const { operation, preview, status } = summary;
+  const isRename = ({ view, state }: TrackedStep): boolean =>
+    view.op === "same" && !!view.renamedFrom && state === "done";
+  const renames = rows.filter(({ steps }) => steps.some(isRename)).length;
+  const counts = { ...summary.counts, same: (summary.counts.same ?? 0) - renames };
   const parts = (Object.keys(OPS) as StepOp[]).flatMap((op) => {
     const count = counts[op];
-    return count ? [paint(OPS[op].color, countPhrase(op, count, summary))] : [];
+    const renamed =
+      op === "same" && renames > 0
+        ? [paint("cyan", `${formatNumber(renames)} ${preview ? "to rename" : "renamed"}`)]
+        : [];
+    return [...renamed, ...(count ? [paint(OPS[op].color, countPhrase(op, count, summary))] : [])];
   });
   const resources = parts.length > 0 ? [`${paint("bold", "Resources:")} ${parts.join(", ")}`] : [];
   const noun = preview ? "Preview" : WORDS[operation].noun;
   const elapsed = formatElapsed(summary.durationMs);
   if (status === "failed") return [...resources, paint("red", `${noun} failed after ${elapsed}.`)];
   if (status === "cancelled") return [...resources, paint("yellow", `${noun} interrupted after ${elapsed}.`)];
-  if (preview) return summary.changed ? resources : [...resources, "No changes."];
-  return [
-    ...resources,
-    paint("green", `${noun} succeeded in ${elapsed}${summary.changed ? "" : ", with no changes"}.`),
-  ];
+  const changed = summary.changed || renames > 0;
+  if (preview) return changed ? resources : [...resources, "No changes."];
+  return [...resources, paint("green", `${noun} succeeded in ${elapsed}${changed ? "" : ", with no changes"}.`)];
 }
 
 function countPhrase(op: StepOp, count: number, { operation, preview }: RunSummary): string {

@@ -9,7 +9,7 @@ import { LiveRegion } from "./live-region.ts";
 import { Progress, type RunStart, type TrackedStep } from "./progress.ts";
 import type { Style } from "./style.ts";
 import { outputLines, summaryLines, titleLine } from "./summary.ts";
-import { printable, sections } from "./text.ts";
+import { plural, printable, sections } from "./text.ts";
 import { elapsedNote, finalTree, liveFrame } from "./tree-lines.ts";
 
 export interface TextDisplayOptions extends DisplayOptions {
@@ -17,6 +17,10 @@ export interface TextDisplayOptions extends DisplayOptions {
   readonly live: boolean;
   readonly now?: () => number;
 }
+
+/** How often a piped update says which steps are still running, so that a log is never silent for long. */
+const HEARTBEAT_MS = 10_000;
+const HEARTBEAT_STEPS = 10;
 
 /** The display for people. */
 export class TextDisplay implements Display {
@@ -32,6 +36,9 @@ export class TextDisplay implements Display {
   #progress: Progress | undefined;
   #summary: RunSummary | undefined;
   #previewed = false;
+  #heartbeat: NodeJS.Timeout | undefined;
+  /** Those of a piped update, which were printed as they came. */
+  #errors: Diagnostic[] = [];
   /** Warnings and errors wait for the end, where the tree cannot push them out of sight. */
   #problems: Diagnostic[] = [];
   /** What came while the user was being asked something. */
@@ -85,6 +92,7 @@ export class TextDisplay implements Display {
   }
 
   close(): void {
+    clearInterval(this.#heartbeat);
     this.#region?.hide();
     this.#reportProblems();
   }
@@ -104,6 +112,20 @@ export class TextDisplay implements Display {
     this.#summary = undefined;
     this.#print(this.#out, [...(this.#previewed ? [""] : []), titleLine(run, this.#style)]);
     this.#animate();
+    this.#errors = [];
+    if (this.#streaming) this.#heartbeat = setInterval(() => this.#listSlowSteps(), HEARTBEAT_MS).unref();
+  }
+
+  #listSlowSteps(): void {
+    const now = this.#now();
+    const slow = [...(this.#progress?.running ?? [])]
+      .flatMap(({ steps }) => steps)
+      .filter(({ state, startedAt = now }) => state === "running" && now - startedAt >= HEARTBEAT_MS / 2);
+    const lines = slow
+      .slice(0, HEARTBEAT_STEPS)
+      .map((step) => stepHeading(step, false, this.#style) + elapsedNote(step, now));
+    const rest = slow.length - lines.length;
+    this.#print(this.#out, [...lines, ...(rest > 0 ? [`   and ${plural(rest, "more step")}`] : [])]);
   }
 
   #animate(): void {
@@ -127,6 +149,7 @@ export class TextDisplay implements Display {
       if (this.#warned.has(text)) return;
       this.#warned.add(text);
     }
+    if (severity === "error" && this.#streaming) this.#errors.push(diagnostic);
     const problem = severity === "warning" || severity === "error";
     if (!this.#running || (problem && this.#streaming)) this.notice(diagnostic);
     else if (problem) this.#problems.push(diagnostic);
@@ -135,17 +158,19 @@ export class TextDisplay implements Display {
 
   #finish(summary: RunSummary): void {
     this.#summary = summary;
+    clearInterval(this.#heartbeat);
     this.#region?.hide();
     this.#print(this.#out, sections(...this.#listing(), this.#outputs(summary, this.#detail)));
     this.#reportProblems();
-    this.#print(this.#out, sections(summaryLines(summary, this.#style)));
+    this.#print(this.#out, sections(summaryLines(summary, this.#style, this.#progress?.notable)));
   }
 
   #listing(): string[][] {
     const progress = this.#progress;
     if (!progress) return [];
     // In a long log, what failed has scrolled away by now.
-    if (this.#streaming) return [failedSteps(progress, this.#style)];
+    if (this.#streaming)
+      return [failedSteps(progress, this.#style), this.#errors.map((error) => this.#inOneLine(error))];
     if (!this.#region) return [nestedDetails(progress, this.#detail, this.#style)];
     const tree = finalTree(progress, this.#now(), this.#out.window.columns, this.#style.paint);
     if (this.#previewed) return [tree];
@@ -153,6 +178,10 @@ export class TextDisplay implements Display {
       tree,
       this.#options.diff ? nestedDetails(progress, "full", this.#style) : briefDetails(progress, this.#style),
     ];
+  }
+
+  #inOneLine({ message, urn }: Diagnostic): string {
+    return printable(`error: ${urn ? `${describeUrn(urn)}: ` : ""}${message.split("\n", 1)[0]}`);
   }
 
   #outputs(summary: RunSummary, detail: Detail): string[] {

@@ -40,9 +40,11 @@ export function markdownReport(plan: Plan, options: DisplayOptions): string {
 
   const head = [
     `<h3>Plan for ${code(`${run.project}/${run.stack}`)}</h3>\n\n`,
-    ...summaryLines(summary, { ...plain, paint: (color, text) => (color === "bold" ? `**${text}**` : text) }).map(
-      (line) => `${line}\n\n`,
-    ),
+    ...summaryLines(
+      summary,
+      { ...plain, paint: (color, text) => (color === "bold" ? `**${text}**` : text) },
+      plan.rows,
+    ).map((line) => `${line}\n\n`),
     summary.status === "succeeded"
       ? ""
       : "> [!CAUTION]\n> The preview did not finish, so this is not the whole plan.\n\n",

@@ -62,7 +62,7 @@ describe("plain lines", () => {
   ?  local:index:File "later": undecided
        because its parent's inputs are unknown
 
-Resources: 1 to create, 1 to replace, 1 undecided, 1,200 unchanged
+Resources: 1 to create, 1 to replace, 1 undecided, 1 to rename, 1,199 unchanged
 `);
   });
 
@@ -254,4 +254,23 @@ describe("--json", () => {
       result: "failed",
     });
   });
+});
+
+test("a piped update says every ten seconds what is still running, and repeats its errors at the end", () => {
+  vi.useFakeTimers();
+  const [out, err] = [capture(), capture()];
+  const display = new TextDisplay(out.channel, err.channel, {
+    cwd: style.cwd,
+    live: false,
+    digest: false,
+    now: Date.now,
+  });
+  for (const event of [run(false), started(made)]) display.event(event);
+  vi.advanceTimersByTime(25_000);
+  expect(out.text.match(/creating \(.*\)/g)).toEqual(["creating (10s)", "creating (20s)"]);
+
+  display.event({ type: "diagnostic", diagnostic: { severity: "error", message: "it was refused", urn: made.urn } });
+  display.event(ended({ status: "failed", preview: false }));
+  expect(out.text).toContain('"new": it was refused');
+  expect(vi.getTimerCount()).toBe(0);
 });

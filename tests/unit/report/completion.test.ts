@@ -22,7 +22,7 @@ test.each([
   ["pre --ht", ["--html"]],
   ["stack graph --sta", ["--stack"]],
   ["stack --stack graph sel", ["select"]],
-  ["preview --format ", ["text", "markdown"]],
+  ["preview --format ", ["text", "markdown", "terraform-json"]],
   ["preview --format=m", ["--format=markdown"]],
   ["preview --format = m", ["markdown"]],
   ["up -s ", ["dev", "prod"]],
