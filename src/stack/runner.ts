@@ -1,3 +1,4 @@
+import { aliasHint } from "../codegen/alias-hint.ts";
 import type { RunOptions as EngineOptions, RunResult as EngineResult, Task } from "../engine/operations/options.ts";
 import { runEngine } from "../engine/operations/run-engine.ts";
 import { ProviderPool } from "../engine/providers/pool.ts";
@@ -56,6 +57,7 @@ export class Runner {
         legacyPreview: wantsLegacyPreview(environment),
       },
       providers: new ProviderPool(storage.workspace.packages(this.stopSignal, given.config)),
+      aliasHint: isTerraformProject(project) ? undefined : (from, to) => aliasHint(project.runtime.name, from, to),
       askSettings: options.askSettings && ((provider, settings) => this.#askSettings(provider, settings)),
       onEvent: options.onEvent && ((event) => this.#emit(event)),
     };

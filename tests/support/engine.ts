@@ -1,5 +1,7 @@
 // Drives the real engine with in-process programs, and checks the state after every journal entry.
+
 import { expect } from "vitest";
+import { aliasHint } from "../../src/codegen/alias-hint.ts";
 import type { RunOptions, RunResult, Task } from "../../src/engine/operations/options.ts";
 import { runEngine } from "../../src/engine/operations/run-engine.ts";
 import { ProviderPool } from "../../src/engine/providers/pool.ts";
@@ -120,6 +122,7 @@ export class TestStack {
       journal: preview ? undefined : journal,
       providers,
       onEvent: (event) => this.events.push(event),
+      aliasHint: (from, to) => aliasHint("plinth", from, to),
       ...options,
     });
     await providers.close();

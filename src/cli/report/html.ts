@@ -80,7 +80,7 @@ function pageData({ run, summary, rows, problems }: Plan, { cwd, suppressOutputs
   return {
     title: printable(`${run.project}/${run.stack}`),
     finished: summary.status === "succeeded",
-    summary: summaryLines(summary, style, plan.rows).map(spansOf),
+    summary: summaryLines(summary, style, rows).map(spansOf),
     problems: problems.flatMap((problem) => diagnosticLines(problem, style)).map(spansOf),
     outputs: suppressOutputs ? [] : outputLines(summary, "full", style).slice(1).map(spansOf),
     resources: rows.map(resourceOf),

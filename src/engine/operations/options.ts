@@ -63,6 +63,8 @@ export interface RunOptions extends Targeting {
   readonly otherSecrets?: readonly string[];
   /** Asks for a provider's missing settings. Asked once for each provider in a pool's life. */
   readonly askSettings?: (provider: Urn, settings: readonly MissingSetting[]) => Promise<ValueMap>;
+  /** Says, in the program's language, how to keep a resource that seems to have moved. Without it, none is looked for. */
+  readonly aliasHint?: (from: Urn, to: Urn) => string;
   readonly onEvent?: (event: EngineEvent) => void;
   /** Start nothing new; let running steps finish. */
   readonly signal?: AbortSignal;

@@ -1,4 +1,4 @@
-import { messageOf } from "../../model/diagnostic.ts";
+import { type Diagnostic, messageOf } from "../../model/diagnostic.ts";
 import type { Recovery } from "../../model/provider.ts";
 import { parseUrn } from "../../model/urn.ts";
 import { toPlainJson } from "../../model/value-json.ts";
@@ -22,6 +22,7 @@ import type { Run } from "./run.ts";
 export async function recover(run: Run): Promise<void> {
   const interrupted = run.ledger.all().filter(pendingOperation);
   const findings = await Promise.all(interrupted.map((record) => investigate(run, record)));
+  const unsure: Diagnostic[] = [];
   // One at a time, since resolving a record can change or remove others.
   for (const [index, { key, urn, inputs }] of interrupted.entries()) {
     const finding = findings[index] ?? { found: "unsure" };
@@ -37,7 +38,9 @@ export async function recover(run: Run): Promise<void> {
     else if (pending !== "create")
       run.report.warn(`${what}, and it cannot be read now`, { urn, detail: finding.problem });
     else {
-      run.report.warn(`${what}, so the object may or may not exist`, {
+      unsure.push({
+        severity: "warning",
+        message: `${what}, so the object may or may not exist`,
         urn,
         detail: [`inputs: ${JSON.stringify(toPlainJson(inputs)).slice(0, 2000)}`, finding.problem]
           .filter(Boolean)
@@ -46,6 +49,10 @@ export async function recover(run: Run): Promise<void> {
       });
     }
   }
+  run.report.logAlike(
+    unsure,
+    (count) => `an earlier run was interrupted during ${count} creates, whose objects may or may not exist`,
+  );
 }
 
 type Finding = Recovery & { readonly problem?: string };

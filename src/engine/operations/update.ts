@@ -53,7 +53,8 @@ async function finishUpdate(run: Run, deployment: Deployment, selection: TargetS
   if (info.preview) {
     const deleted = absent.filter((record) => selection.includesRecord(record) && !isInternalRecord(record));
     // Such a program has its own way to say that a resource has moved.
-    if (!run.options.task.program?.select) suggestAliases(declarations, deleted, run);
+    const { aliasHint } = run.options;
+    if (aliasHint) suggestAliases(declarations, deleted, run, aliasHint);
   }
   const deletions = await planDeletions(run, selection, [...absent, ...ledger.all().filter(isDeposed)]);
   if (deferred.skippedApply) {

@@ -1,6 +1,6 @@
 import type { GoalOptions } from "../../model/goal.ts";
 import { reveal } from "../../model/secrecy.ts";
-import { describeUrn, parseUrn, type Urn } from "../../model/urn.ts";
+import { describeUrn, type Urn } from "../../model/urn.ts";
 import { own, type ValueMap } from "../../model/value.ts";
 import { containsUnknown } from "../../model/value-walk.ts";
 import type { LedgerView } from "../../state/ledger.ts";
@@ -48,6 +48,7 @@ export function suggestAliases(
   declarations: readonly Declaration[],
   deleted: readonly ResourceRecord[],
   { ledger, report }: { readonly ledger: LedgerView; readonly report: Reporter },
+  hintFor: (from: Urn, to: Urn) => string,
 ): void {
   const twins = new TwinFinder(deleted);
   const paired = new Map<Declaration | undefined, Urn>();
@@ -61,13 +62,10 @@ export function suggestAliases(
     if (!twin) continue;
     paired.set(declaration, twin.urn);
     if (twin.urn === inherited || hints++ >= MAX_ALIAS_HINTS) continue;
-    const [was, is] = [parseUrn(twin.urn), parseUrn(urn)];
-    const alias =
-      was.qualifiedType === is.qualifiedType ? `{ name: ${JSON.stringify(was.name)} }` : JSON.stringify(twin.urn);
     report.warn(`it is created while ${describeUrn(twin.urn)}, which has the same inputs, is deleted`, {
       urn,
       source: goal.source,
-      hint: `If it was renamed or moved, keep it with the option: aliases: [${alias}]`,
+      hint: hintFor(twin.urn, urn),
     });
   }
 }

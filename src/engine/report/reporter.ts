@@ -4,7 +4,7 @@ import type { PropertyChange } from "../../model/diff.ts";
 import type { EngineEvent, StepCounts, StepOp, StepView } from "../../model/events.ts";
 import { valueAt } from "../../model/property-path.ts";
 import { CONCEALED, copySecretMarks } from "../../model/secrecy.ts";
-import { parseUrn, type Urn } from "../../model/urn.ts";
+import { describeUrn, parseUrn, type Urn } from "../../model/urn.ts";
 import { isSecret, isUnknown, SECRET_TEXT, type Value, type ValueMap } from "../../model/value.ts";
 import { isHidden } from "../../model/value-json.ts";
 import { rewriteMap, someValue } from "../../model/value-walk.ts";
@@ -40,6 +40,9 @@ export interface StepEvents {
   finish(facts?: StepFacts): void;
   fail(): void;
 }
+
+const LISTED_APART = 3;
+const LISTED_TOGETHER = 5;
 
 interface ReporterOptions {
   readonly ledger: LedgerView;
@@ -94,6 +97,19 @@ export class Reporter {
 
   warn(message: string, context: DiagnosticContext = {}): void {
     this.log({ severity: "warning", message, ...context });
+  }
+
+  /** Logs messages that are alike but for their resources. Many become one, which lists the first few resources. */
+  logAlike(diagnostics: readonly Diagnostic[], messageFor: (count: number) => string): void {
+    const [first] = diagnostics;
+    if (!first || diagnostics.length <= LISTED_APART) {
+      for (const diagnostic of diagnostics) this.log(diagnostic);
+      return;
+    }
+    const names = diagnostics.slice(0, LISTED_TOGETHER).map(({ urn }) => urn && describeUrn(urn));
+    const rest = diagnostics.length - names.length;
+    const detail = [...names, ...(rest > 0 ? [`and ${rest} more`] : [])].join("\n");
+    this.log({ severity: first.severity, message: messageFor(diagnostics.length), detail, hint: first.hint });
   }
 
   status(urn: Urn, message: string): void {

@@ -1,6 +1,6 @@
 import { createUrn, rootStackResource } from "plinth";
 import { expect, test } from "vitest";
-import { Group, world } from "./world.ts";
+import { changesOf, Group, world } from "./world.ts";
 
 type World = ReturnType<typeof world>;
 type Program = (w: World) => unknown;
@@ -83,4 +83,24 @@ test("a preview that deletes and creates the same thing names the alias that wou
     onEvent: (event) => event.type === "diagnostic" && told.push(event.diagnostic.hint, event.diagnostic.message),
   });
   expect(told.join()).toMatch(/aliases.*"old"/);
+});
+
+test("the alias that a preview suggests for a move names no stack", async () => {
+  const w = world();
+  const inside =
+    (type: string, options = {}) =>
+    () =>
+      void new w.cloud.Thing("a", { value: 1 }, { parent: new Group("g", {}, type), ...options });
+  const hintFor = async (program: () => void) => (await w.preview(program)).diagnostics.at(-1)?.hint;
+  await w.up(() => void new w.cloud.Thing("a", { value: 1 }));
+  expect(await hintFor(inside("test:index:One"))).toContain('aliases: [{ name: "a", parent: rootStackResource }]');
+  await w.up(inside("test:index:One", { aliases: [{ name: "a", parent: rootStackResource }] }));
+
+  expect(await hintFor(inside("test:index:Two"))).toContain(
+    'aliases: [createUrn("a", "test:index:One$cloud:index:Thing")]',
+  );
+  const result = await w.up(() =>
+    inside("test:index:Two", { aliases: [createUrn("a", "test:index:One$cloud:index:Thing")] })(),
+  );
+  expect(changesOf(result)).toEqual([]);
 });

@@ -138,6 +138,18 @@ describe("an interrupted create", () => {
     expect(warningsOf(result)[0]?.message).toContain("may or may not exist");
   });
 
+  it("is listed briefly when there are many", async () => {
+    const stack = new TestStack();
+    const many: TestProgram = (p) => Promise.all([..."abcdefg"].map((name) => p.thing(name)));
+    stack.cloud.fault = (phase) => (phase === "create" ? "lost" : undefined);
+    await stack.tryUp(many, { continueOnError: true });
+    const [warning] = warningsOf(await stack.preview(many));
+    expect([warning?.message, warning?.detail?.split("\n").at(-1)]).toEqual([
+      expect.stringContaining("7 creates"),
+      "and 2 more",
+    ]);
+  });
+
   it("is settled by a provider that can tell", async () => {
     const stack = await interrupted();
     stack.cloud.recovers = true;
