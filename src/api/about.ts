@@ -25,7 +25,7 @@ export interface About {
 /** As the project file lists it. */
 export interface ListedPackage {
   readonly name: string;
-  readonly kind: "module" | "yaml" | "terraform" | "pulumi";
+  readonly kind: "module" | "yaml" | "terraform-module" | "terraform" | "pulumi";
   readonly source?: string;
   readonly version?: string;
 }
@@ -52,7 +52,8 @@ export async function about(options: ProjectOptions = {}): Promise<About> {
 
 function describe(entry: PackageEntry): ListedPackage {
   const { name, kind } = entry;
-  if (entry.kind === "terraform") return { name, kind, source: entry.address, version: entry.version };
+  if (entry.kind === "terraform" || entry.kind === "terraform-module")
+    return { name, kind, source: entry.address, version: entry.version };
   if (entry.kind === "pulumi") return { name, kind, source: entry.path ?? entry.plugin, version: entry.version };
   return { name, kind, source: entry.path };
 }

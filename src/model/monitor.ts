@@ -38,9 +38,11 @@ export interface Monitor {
   addInvokeTransform(transform: InvokeTransform): void;
   /** Says that some resources could not be declared, so that their absence is not taken for a removal. */
   markUndecided(scope: DeferredScope): void;
-  /** The records of the state. Ask before registering anything. Only a program in the engine's process has this and the next. */
+  /** The records of the state. Ask before registering anything. Only a program in the engine's process has this and the next two. */
   priorResources?(): readonly PriorResource[];
-  /** Has a say in every delete from now on, also in that of a replacement. */
+  /** The record that a registered component took over, and then all that were below it when the run began. */
+  priorFamily?(component: Urn): readonly PriorResource[];
+  /** Has a say in every delete from now on, also in that of a replacement. The latest rule that gives terms decides. */
   setDeletionRule?(rule: DeletionRule): void;
   /** An `error` fails the run. A program's own output is logged as `info`. */
   log(diagnostic: Diagnostic): void;

@@ -48,7 +48,7 @@ export class Selector {
 
   matches(urn: Urn): boolean {
     if (this.#own) return this.#own.takesIn(parseUrn(urn).name);
-    if (this.#holds(urn)) return true;
+    if (this.holds(urn)) return true;
     if (this.#patterns) return this.#patterns.urn.test(urn) || this.#patterns.name.test(parseUrn(urn).name);
     return this.isExactly(urn);
   }
@@ -68,7 +68,7 @@ export class Selector {
     const all = [...urns];
     const meant = this.among(all);
     const found = [...new Set(all.filter((urn) => meant.matches(urn)))];
-    if (found.length > 1 && meant.meansOne && !found.every((urn) => this.#holds(urn))) throw this.ambiguous(found);
+    if (found.length > 1 && meant.meansOne && !found.every((urn) => this.holds(urn))) throw this.ambiguous(found);
     return found;
   }
 
@@ -83,7 +83,7 @@ export class Selector {
   /** Exactly one match. */
   findOne(urns: Iterable<Urn>): Urn {
     const found = this.find(urns);
-    const exact = found.filter((urn) => this.#holds(urn) && this.isExactly(urn));
+    const exact = found.filter((urn) => this.holds(urn) && this.isExactly(urn));
     const [only, ...others] = exact.length > 0 ? exact : found;
     if (only === undefined || others.length > 0) throw this.ambiguous(only ? [only, ...others] : []);
     return only;
@@ -107,7 +107,8 @@ export class Selector {
     });
   }
 
-  #holds(urn: Urn): boolean {
+  /** Whether it is a Terraform address that takes the resource in, as it may many. */
+  holds(urn: Urn): boolean {
     if (!this.#address) return false;
     const { type, name } = parseUrn(urn);
     return isNamedByAddress(type) && this.#address.test(name);

@@ -62,16 +62,19 @@ export const MODULE_TYPE = "terraform:index:Module";
 
 /** Whether the name of a resource, module or provider of this type is a Terraform address, which says it all. */
 export const isNamedByAddress = (type: string): boolean =>
-  type === MODULE_TYPE || /^(pulumi:providers:[^:]*\/[^:]*$|[^:]*\/[^:]*:tf:)/.test(type);
+  type === MODULE_TYPE || /^(pulumi:providers:[^:]*\/[^:]*$|[^:]*:tf:)/.test(type);
 
 const KEY = String.raw`\[(?:\d+|"(?:[^"\\]|\\.)*")\]`;
 const ADDRESS_STEP = new RegExp(String.raw`([^.[\]*]+\.[^.[\]*]+)(${KEY})?(?:\.(?!$)|$)`, "gy");
 
 /** Matches the addresses that `text` takes in: all instances where it has no key, and all that is in a module. */
 export function addressPattern(text: string): RegExp | undefined {
-  const steps = [...text.matchAll(ADDRESS_STEP)];
-  if (steps.length === 0 || steps.map(([step]) => step).join("") !== text) return undefined;
+  // In a module that is a component, an address follows the component's name.
+  const inComponent = text.slice(text.indexOf(".") + 1);
+  const address = [text, inComponent].find((each) => each !== "" && each.replace(ADDRESS_STEP, "") === "");
+  if (address === undefined) return undefined;
+  const steps = [...address.matchAll(ADDRESS_STEP)];
   const literal = (part: string): string => part.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
   const parts = steps.map(([, name = "", key]) => literal(name) + (key ? literal(key) : `(?:${KEY})?`));
-  return new RegExp(`^${parts.join("\\.")}(?:\\.|$)`);
+  return new RegExp(`^${literal(text.slice(0, -address.length))}${parts.join("\\.")}(?:\\.|$)`);
 }

@@ -4,7 +4,7 @@ import { PlinthError } from "../model/diagnostic.ts";
 import type { ProjectContext } from "../project/context.ts";
 import { loadProject } from "../project/find-project.ts";
 import { type BindingLanguage, editingProject } from "../project/lock-file.ts";
-import { isPath, type PackageEntry } from "../project/package-entry.ts";
+import { isPath, type PackageEntry, type TerraformModuleEntry } from "../project/package-entry.ts";
 import { type ProjectSettings, parseProject, withoutPositions } from "../project/project-file.ts";
 import { isTerraformProject } from "../project/terraform-folder.ts";
 import { editYaml, saveYaml, type YamlEdit } from "../project/yaml-edit.ts";
@@ -24,9 +24,13 @@ interface AddRequest {
 /** What is to stand under `packages`. Without `origin`, nothing new does. */
 interface Listing {
   readonly name: string;
-  readonly origin?: string | { readonly terraform: string } | { readonly pulumi: string };
+  readonly origin?: string | { readonly terraform: string } | { readonly pulumi: string } | { readonly module: string };
   readonly version?: string;
 }
+
+/** A provider's address has three parts only if the first is a host. */
+const REGISTRY_MODULE = /^((?:[^/@]+[.:][^/@]+\/)?[\w-]+\/[\w-]+\/\w+(?:\/\/[^@]+)?)(?:@(.+))?$/;
+const OTHER_MODULE = /^((?:\w+::|https?:\/\/|[\w.-]+@[\w.-]+:.*\/|github\.com\/|gitlab\.com\/|bitbucket\.org\/).*)$/;
 
 const LANGUAGES: Readonly<Record<string, BindingLanguage>> = { plinth: "typescript", python: "python" };
 
@@ -37,6 +41,38 @@ export async function add(context: ProjectContext, request: AddRequest, cwd: str
     throw new PlinthError("a Terraform configuration lists its own providers and modules", { hint });
   }
   const listing = await parseListing(context, request, cwd);
+  const entry = withoutPositions(withListing(context.project, listing)).packages.get(listing.name);
+  if (entry?.kind === "terraform-module") return addTerraformModule(context, listing, entry, request);
+  return addListing(context, listing, request);
+}
+
+/** Its providers are listed too, so that a program can configure them. Under Pulumi's SDKs the name may be a plugin's. */
+async function addTerraformModule(
+  context: ProjectContext,
+  listing: Listing,
+  entry: TerraformModuleEntry,
+  request: AddRequest,
+): Promise<InstalledPackage> {
+  const { installListedModules, surveyModule } = await import("./terraform/modules/listed.ts");
+  const { version, unlisted } = await surveyModule(entry, context);
+  const reloaded = async (): Promise<ProjectContext> => ({
+    ...context,
+    project: await loadProject(context.project.directory),
+  });
+  for (const { address, version } of unlisted) {
+    const [current, name] = [await reloaded(), parseAddress(address).type];
+    const isFree = name !== listing.name && !hasPackage(current.project, name);
+    if (!isFree || !["plinth", "yaml"].includes(current.project.runtime.name)) continue;
+    const added = await addListing(current, { name, origin: { terraform: address }, version }, request);
+    context.notify({ severity: "info", message: `added ${name} ${added.version}, which the module requires` });
+  }
+  const versioned = { ...listing, version: entry.version ?? (version && compatibleWith(version)) };
+  const current = await reloaded();
+  await installListedModules({ ...current, project: withoutPositions(withListing(current.project, versioned)) }, false);
+  return { ...(await addListing(current, versioned, request)), version };
+}
+
+async function addListing(context: ProjectContext, listing: Listing, request: AddRequest): Promise<InstalledPackage> {
   const { name } = listing;
   const project = withoutPositions(withListing(context.project, listing));
   if (listing.origin && hasPackage(context.project, name) && !context.project.packages.has(name)) {
@@ -70,6 +106,11 @@ async function parseListing(context: ProjectContext, request: AddRequest, cwd: s
     if (!existsSync(resolve(cwd, text))) throw new PlinthError(`there is no file or folder at ${text}`);
     const path = `./${relative(context.project.directory, resolve(cwd, text))}`.replace(/^\.\/(?=\.\.)/, "");
     return { name: request.name ?? (await nameAt(path, context)), origin: path };
+  }
+  const [, module, constraint] = REGISTRY_MODULE.exec(text) ?? OTHER_MODULE.exec(text) ?? [];
+  if (module !== undefined) {
+    const name = request.name ?? (await import("./terraform/modules/listed.ts")).usualModuleName(module);
+    return { name, origin: { module }, version: constraint };
   }
   const [, subject = "", version] = /^([^@]*)(?:@(.*))?$/s.exec(text) ?? [];
   if (version?.trim() === "") throw new PlinthError(`${JSON.stringify(text)} has no version after its @`);
@@ -129,8 +170,13 @@ function withListing(project: ProjectSettings, { name, origin, version }: Listin
 }
 
 function hasOrigin(entry: PackageEntry, origin: NonNullable<Listing["origin"]>, directory: string): boolean {
+  if (entry.kind === "terraform-module") {
+    if (typeof origin === "string") return resolve(directory, entry.address) === resolve(directory, origin);
+    return "module" in origin && entry.address === origin.module;
+  }
   if (typeof origin === "string")
     return "path" in entry && entry.path !== undefined && resolve(directory, entry.path) === resolve(directory, origin);
+  if ("module" in origin) return false;
   if ("pulumi" in origin) return entry.kind === "pulumi" && entry.plugin === origin.pulumi;
   const full = (address: string): string => formatAddress(parseAddress(address));
   return entry.kind === "terraform" && full(entry.address) === full(origin.terraform);

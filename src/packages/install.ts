@@ -3,6 +3,7 @@ import type { ProviderPackage } from "../model/provider.ts";
 import { isTerraformPackageName } from "../model/terraform.ts";
 import type { ProjectContext } from "../project/context.ts";
 import { type BindingLanguage, type LockedProvider, readLock, updateLock } from "../project/lock-file.ts";
+import { isTerraformProject } from "../project/terraform-folder.ts";
 import { Bindings, generateBindings } from "./bindings/bindings.ts";
 import { hasPackage, inOrder } from "./bindings/restore-bindings.ts";
 import type { InstalledPackage } from "./results.ts";
@@ -80,6 +81,9 @@ export async function installAll(context: ProjectContext, upgrade: boolean): Pro
   const installed: InstalledPackage[] = [];
   // First, since the bindings of a YAML package are made from its modules.
   await (await import("./yaml.ts")).installModules(context, upgrade);
+  const listsModules = [...project.packages.values()].some(({ kind }) => kind === "terraform-module");
+  if (!isTerraformProject(project) && (listsModules || lock.terraformModules.size > 0))
+    await (await import("./terraform/modules/listed.ts")).installListedModules(context, upgrade);
   for (const name of inOrder([...project.packages.keys(), ...lock.bindings.keys()].filter(isWanted), project)) {
     // Programs on Pulumi's SDKs mostly use Pulumi's packages, so they get bindings only by asking.
     const languages = project.runtime.name === "plinth" && project.packages.has(name) ? (["typescript"] as const) : [];

@@ -21,6 +21,7 @@ export const PACKAGE_KINDS: PackageKinds = {
   module: async () => (await import("./module.ts")).modulePackages,
   pulumi: async () => (await import("./pulumi/kind.ts")).pulumiPackages,
   terraform: async () => (await import("./terraform/kind.ts")).terraformPackages,
+  "terraform-module": async () => (await import("./terraform/modules/package.ts")).terraformModulePackages,
   yaml: async () => (await import("./yaml.ts")).yamlPackages,
 };
 

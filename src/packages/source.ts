@@ -53,7 +53,8 @@ export class ProjectPackages implements PackageSource {
       if (implementation === "terraform" && isTerraformPackageName(name))
         return (await import("./terraform/required.ts")).storedPackage(identity, this.#context);
       const listed = this.#context.project.packages.get(name);
-      const entry = (listed?.kind === "yaml" ? "module" : listed?.kind) === implementation ? listed : undefined;
+      const isModule = listed?.kind === "yaml" || listed?.kind === "terraform-module";
+      const entry = (isModule ? "module" : listed?.kind) === implementation ? listed : undefined;
       return (await kindOf(entry?.kind ?? implementation)).restore(identity, entry, this.#context);
     });
   }

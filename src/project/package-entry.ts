@@ -2,9 +2,10 @@ import { existsSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import type { SourcePosition } from "../model/diagnostic.ts";
 import type { Field } from "./fields.ts";
+import { hasConfigurationFiles } from "./terraform-folder.ts";
 
 /** An entry of `packages` in the project file. Paths are as typed, relative to the project. */
-export type PackageEntry = ModuleEntry | YamlModuleEntry | TerraformEntry | PulumiEntry;
+export type PackageEntry = ModuleEntry | YamlModuleEntry | TerraformModuleEntry | TerraformEntry | PulumiEntry;
 
 interface Listed {
   readonly name: string;
@@ -22,6 +23,15 @@ export interface ModuleEntry extends Listed {
 export interface YamlModuleEntry extends Listed {
   readonly kind: "yaml";
   readonly path: string;
+}
+
+/** A Terraform module. */
+export interface TerraformModuleEntry extends Listed {
+  readonly kind: "terraform-module";
+  /** A folder, or any other source that a `module` block takes. */
+  readonly address: string;
+  /** A constraint, for a module from a registry. */
+  readonly version?: string;
 }
 
 export interface TerraformEntry extends Listed {
@@ -45,7 +55,8 @@ export interface PulumiEntry extends Listed {
   readonly parameters?: readonly string[];
 }
 
-const FORMS = "Write a path (./acme.ts), { terraform: hashicorp/aws, version: ... } or { pulumi: aws, version: ... }.";
+const FORMS =
+  "Write a path (./acme.ts), { terraform: hashicorp/aws, version: ... }, { module: SOURCE } or { pulumi: aws, version: ... }.";
 const PULUMI_KEYS = ["version", "pluginDownloadURL", "parameters"];
 const UNSUPPORTED = { checksums: "Remove it.", extensions: "Remove it." };
 export const isPath = (text: string): boolean => /^(\.\.?(\/|$)|\/)|\.[cm]?[jt]sx?$/.test(text);
@@ -69,9 +80,16 @@ function readEntry(listed: Listed, field: Field, directory: string): PackageEntr
     const holds = (file: string): boolean => existsSync(join(resolve(directory, path), file));
     if (holds("module.yaml")) return { ...listed, kind: "yaml", path };
     const isPlugin = holds("PulumiPlugin.yaml") || /^pulumi-resource-[^.]+$/.test(basename(path));
-    return isPlugin ? pulumiEntry(listed, field, field) : { ...listed, kind: "module", path };
+    if (isPlugin) return pulumiEntry(listed, field, field);
+    if (hasConfigurationFiles(resolve(directory, path))) return { ...listed, kind: "terraform-module", address: path };
+    return { ...listed, kind: "module", path };
   }
   if (field.node?.kind !== "map") return field.refuse("does not say where the package comes from", FORMS);
+  if (field.get("module").node) {
+    field.only(["module", "version"]);
+    const [address, version] = [field.get("module").requiredText(), field.get("version").text()];
+    return { ...listed, kind: "terraform-module", address, version };
+  }
   if (field.get("terraform").node) {
     field.only(["terraform", "version", "tokens"]);
     const tokens = field.get("tokens");
@@ -86,7 +104,7 @@ function readEntry(listed: Listed, field: Field, directory: string): PackageEntr
   // `source` is how Pulumi's own project files say it.
   const key = ["pulumi", "source"].find((name) => field.get(name).node);
   if (key) return pulumiEntry(listed, field.only([key, ...PULUMI_KEYS], UNSUPPORTED), field.get(key));
-  field.only(["terraform", "pulumi", "source", "tokens", ...PULUMI_KEYS], UNSUPPORTED);
+  field.only(["terraform", "module", "pulumi", "source", "tokens", ...PULUMI_KEYS], UNSUPPORTED);
   return field.refuse("does not say where the package comes from", FORMS);
 }
 

@@ -1,7 +1,7 @@
 // Real Terraform providers and OpenTofu, pinned. Each function installs on first use; `undefined` means skip.
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { conda } from "./tools.ts";
+import { conda, virtualenv } from "./tools.ts";
 
 export const PROVIDER_VERSIONS = {
   random: "3.9.0",
@@ -53,4 +53,15 @@ export function mirroredProvider(mirror: string, name: string) {
     if (address && version) return { name, address, version, executable: join(mirror, path) };
   }
   throw new Error(`${mirror} holds no provider named ${name}`);
+}
+
+/** The paths of the programs that read a Terraform plan. */
+export async function conftest() {
+  const environment = await conda("conftest", ["conftest=0.68.0"]);
+  return environment && join(environment, "bin", "conftest");
+}
+
+export async function checkov() {
+  const environment = await virtualenv("checkov", ["checkov==3.3.30"]);
+  return environment && join(environment, "bin", "checkov");
 }

@@ -9,7 +9,10 @@ interface Flags extends Pick<AddOptions, "name" | "language"> {
 
 export function define(command: Command, session: Session): void {
   command
-    .argument("<package>", "NAMESPACE/TYPE[@CONSTRAINT] for Terraform, pulumi:NAME[@VERSION], ./PATH, or a listed name")
+    .argument(
+      "<package>",
+      "a Terraform provider or module[@CONSTRAINT], pulumi:NAME[@VERSION], ./PATH, or a listed name",
+    )
     .option("--name <name>", "what to list it as; by default its own name")
     .addOption(
       new Option("--language <language>", "of the bindings; by default the program's").choices([
@@ -21,6 +24,7 @@ export function define(command: Command, session: Session): void {
   withExamples(command, [
     "plinth add hashicorp/aws",
     "plinth add 'hashicorp/tls@~> 4.1'",
+    "plinth add terraform-aws-modules/vpc/aws",
     "plinth add pulumi:random@4.18.0",
     "plinth add ./providers/acme.ts --language python",
   ]);
@@ -32,7 +36,9 @@ export function define(command: Command, session: Session): void {
       `Added ${[added.name, added.version].filter(Boolean).join(" ")}${added.source ? ` from ${added.source}` : ""}`,
     );
     for (const { language, module, folder } of added.bindings) {
-      const use = language === "python" ? `import ${module}` : `import { Provider } from "${module}/Provider"`;
+      const whole = added.kind === "terraform-module";
+      const imported = whole ? `* as modules from "${module}"` : `{ Provider } from "${module}/Provider"`;
+      const use = `import ${language === "python" ? module : imported}`;
       session.say(`Its bindings are in ${folder}. For example: ${use}`);
     }
   });

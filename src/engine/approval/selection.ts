@@ -79,7 +79,8 @@ class Marked {
         });
       }
       const first = this.#matched.get(selector) ?? urn;
-      if (selector.meansOne && first !== urn && first !== prior?.urn) throw selector.ambiguous([first, urn]);
+      const meansOne = selector.meansOne && !selector.holds(urn);
+      if (meansOne && first !== urn && first !== prior?.urn) throw selector.ambiguous([first, urn]);
       this.#matched.set(selector, first);
     }
     const reached = this.#spreads && needs.some((need) => this.#declarations.has(need));

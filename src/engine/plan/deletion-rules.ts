@@ -7,18 +7,25 @@ import type { ResourceRecord } from "../../state/record.ts";
 /** The program's say in deletes. It is not stored, so it holds only in a run that runs the program. */
 export class DeletionRules {
   readonly #ledger: LedgerView;
-  #rule: DeletionRule | undefined;
+  /** The latest first. */
+  readonly #rules: DeletionRule[] = [];
 
   constructor(ledger: LedgerView) {
     this.#ledger = ledger;
   }
 
-  set(rule: DeletionRule): void {
-    this.#rule = rule;
+  add(rule: DeletionRule): void {
+    this.#rules.unshift(rule);
   }
 
   termsFor(record: ResourceRecord): DeletionTerms | undefined {
-    return holdsObject(record) ? this.#rule?.(priorResource(this.#ledger, record)) : undefined;
+    if (this.#rules.length === 0 || !holdsObject(record)) return undefined;
+    const resource = priorResource(this.#ledger, record);
+    for (const rule of this.#rules) {
+      const terms = rule(resource);
+      if (terms) return terms;
+    }
+    return undefined;
   }
 }
 

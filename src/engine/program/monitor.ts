@@ -16,6 +16,9 @@ import type { PackageSchema } from "../../model/schema.ts";
 import { isUrn, packageOf, STACK_TYPE, type Urn } from "../../model/urn.ts";
 import { UNKNOWN, type Unknown, type ValueMap } from "../../model/value.ts";
 import { isCurrent, isDeposed } from "../../state/lifecycle.ts";
+import type { RecordKey, ResourceRecord } from "../../state/record.ts";
+import { closure } from "../../util/graph.ts";
+import { groupBy } from "../../util/group.ts";
 import { priorResource } from "../plan/deletion-rules.ts";
 import { type Declaration, notRun, outcomeOf, type StepResult } from "../resolve/declaration.ts";
 import { choiceOf } from "../resolve/default-providers.ts";
@@ -37,6 +40,7 @@ export class EngineMonitor implements Monitor {
   readonly #stackTransforms: Transform[] = [];
   readonly #invokeTransforms: InvokeTransform[] = [];
   readonly #underWay = new Set<Promise<unknown>>();
+  #priorChildren: ReadonlyMap<RecordKey | undefined, readonly ResourceRecord[]> | undefined;
   #phase: Phase = "declaring";
 
   constructor(context: RunContext, deployment: Deployment) {
@@ -166,8 +170,18 @@ export class EngineMonitor implements Monitor {
       .flatMap((record) => (isCurrent(record) || isDeposed(record) ? [priorResource(ledger, record)] : []));
   }
 
+  priorFamily(component: Urn): readonly PriorResource[] {
+    const { ledger, initial } = this.#context;
+    const { prior } = this.#deployment.registry.find(component);
+    this.#priorChildren ??= groupBy(initial.values(), ({ parent }) => [parent]);
+    const family = closure(prior ? [prior] : [], ({ key }) => this.#priorChildren?.get(key) ?? []);
+    return [...family]
+      .filter((record) => ledger.tryGet(record.key) && (isCurrent(record) || isDeposed(record)))
+      .map((record) => priorResource(ledger, record));
+  }
+
   setDeletionRule(rule: DeletionRule): void {
-    this.#context.deletionRules.set(rule);
+    this.#context.deletionRules.add(rule);
   }
 
   log(diagnostic: Diagnostic): void {

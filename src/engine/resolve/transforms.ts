@@ -36,7 +36,10 @@ export async function runTransforms(original: Goal, ...chains: (TransformChain |
           inputDependencies = goal.inputDependencies,
           inputOutputs = goal.inputOutputs,
         } = result;
-        goal = { ...goal, inputs, options, inputDependencies, inputOutputs };
+        // No SDK has these options, so none hands them back.
+        const { createBeforeDestroy, replaceBecause, changeAfterImport } = goal.options;
+        const kept = { createBeforeDestroy, replaceBecause, changeAfterImport, ...options };
+        goal = { ...goal, inputs, options: kept, inputDependencies, inputOutputs };
       }
     }
   }

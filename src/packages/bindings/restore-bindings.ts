@@ -11,7 +11,7 @@ export function hasPackage({ packages }: ProjectSettings, name: string): boolean
 }
 
 const isModule = ({ packages }: ProjectSettings, name: string): boolean =>
-  ["module", "yaml"].includes(packages.get(name)?.kind ?? "");
+  ["module", "yaml", "terraform-module"].includes(packages.get(name)?.kind ?? "");
 
 /** Modules come last, since they may import the bindings of the others. */
 export function inOrder(names: Iterable<string>, project: ProjectSettings): string[] {

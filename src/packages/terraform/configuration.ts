@@ -9,6 +9,7 @@ import { hasConfigurationFiles, rootModuleFolder } from "../../project/terraform
 import {
   type Configuration,
   loadConfiguration,
+  type ProviderRequirement,
   rootVariables,
   type VariableSources,
 } from "../../runtimes/terraform/config/index.ts";
@@ -67,17 +68,26 @@ export async function openConfiguration(
   return { configuration, givenVariables, modulePins: (await modules)?.pins ?? new Map() };
 }
 
-/** Installs the providers, and makes plinth.lock pin them and the modules. Only `run` keeps pins that are not used. */
-export async function pinConfiguration(
+export function pinConfiguration(
   context: ProjectContext,
   { configuration, modulePins }: OpenConfiguration,
+  policy: PinPolicy,
+): Promise<InstalledPackage[]> {
+  return pinRequirements(context, [...configuration.providers.values()], modulePins, policy);
+}
+
+/** Installs the providers, and makes plinth.lock pin them and the modules. Only `run` keeps pins that are not used. */
+export async function pinRequirements(
+  context: ProjectContext,
+  required: readonly ProviderRequirement[],
+  modulePins: OpenConfiguration["modulePins"],
   policy: PinPolicy,
 ): Promise<InstalledPackage[]> {
   const { directory } = context.project;
   const { installRequired } = await import("./required.ts");
   const before = (await readLock(directory)).terraform;
   const providers = await Promise.all(
-    [...configuration.providers.values()].map(async ({ source, version, range }) => {
+    required.map(async ({ source, version, range }) => {
       const name = terraformPackageName(source);
       const ready = await installRequired(name, version, context, policy).catch((error: unknown) => {
         throw isPlinthError(error) ? new PlinthError(diagnosticsOf(error, { source: positionOf(range) })) : error;

@@ -1,5 +1,5 @@
 import type { StepView } from "../../../model/events.ts";
-import { parseTerraformToken } from "../../../model/terraform.ts";
+import { MODULE_TYPE, parseTerraformToken } from "../../../model/terraform.ts";
 import { parseUrn, STACK_TYPE, type Urn } from "../../../model/urn.ts";
 import {
   formatModuleAddress,
@@ -10,8 +10,9 @@ import {
 
 /** The address in the name of a resource of the Terraform language. */
 export function ownAddress(urn: Urn): ResourceAddress | undefined {
-  const { type, name } = parseUrn(urn);
-  const address = parseTerraformToken(type) && tryParseAddress(name);
+  const { type, name, qualifiedType } = parseUrn(urn);
+  const isOwn = parseTerraformToken(type) && qualifiedType.replaceAll(`${MODULE_TYPE}$`, "") === type;
+  const address = isOwn ? tryParseAddress(name) : undefined;
   return address?.kind === "resource" ? address : undefined;
 }
 
@@ -28,8 +29,21 @@ export class Addresses {
   of(urn: Urn, type: string): ResourceAddress {
     const own = ownAddress(urn);
     if (own) return own;
+    const inComponent = this.#inComponent(urn);
+    if (inComponent) return inComponent;
     const module = this.#moduleOf(this.#parents.get(urn));
     return { module, mode: "managed", type, name: this.#nameOf(urn, module, type) };
+  }
+
+  /** A child of a Terraform module that is a component has its address after the component's name. */
+  #inComponent(urn: Urn): ResourceAddress | undefined {
+    let component = this.#parents.get(urn);
+    while (component && parseUrn(component).type === MODULE_TYPE) component = this.#parents.get(component);
+    const { type, name } = parseUrn(urn);
+    if (!component || !parseTerraformToken(type)) return undefined;
+    const address = tryParseAddress(name.slice(parseUrn(component).name.length + 1));
+    if (address?.kind !== "resource") return undefined;
+    return { ...address, module: [...this.#moduleOf(component), ...address.module] };
   }
 
   #moduleOf(urn: Urn | undefined): ModuleAddress {

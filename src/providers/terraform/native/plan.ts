@@ -1,3 +1,4 @@
+import { PlinthError } from "../../../model/diagnostic.ts";
 import type { PropertyChange } from "../../../model/diff.ts";
 import type { Plan, PlanRequest, ResourceState } from "../../../model/provider.ts";
 import { reveal } from "../../../model/secrecy.ts";
@@ -9,6 +10,7 @@ import { expand } from "../../../protocols/terraform/values/compact.ts";
 import { same } from "../../../protocols/terraform/values/equality.ts";
 import { toPropertyPath } from "../../../protocols/terraform/values/paths.ts";
 import { markPaths, schemaPaths, secretPaths } from "../../../protocols/terraform/values/sensitive.ts";
+import { didYouMean } from "../../../util/suggest.ts";
 import { type Change, planChange, validate } from "../resource/plan.ts";
 import { isWrittenBy, type ResourceExchange, type Snapshot } from "../resource/snapshot.ts";
 import { listChanges } from "../values/changes.ts";
@@ -58,6 +60,7 @@ export const storableInputs = (type: ObjectType, inputs: ValueMap): ValueMap => 
 export async function planNative(exchange: ResourceExchange, request: PlanRequest): Promise<Plan> {
   const { type } = exchange.subject;
   const { prior: record } = request;
+  refuseUnknownArguments(exchange, request.inputs);
   const wanted = readInputs(type, request.inputs);
   const { inputs } = wanted;
   // Inputs that this provider has applied need no second validation.
@@ -83,6 +86,13 @@ export async function planNative(exchange: ResourceExchange, request: PlanReques
   const outputs = markedState(type, state, wanted, record.outputs);
   if (isSame) return { action: "update", outputs, changes: remarked, ...common, memo: { ...memo, marksOnly: true } };
   return { action: replaces ? "replace" : "update", outputs, changes: changesOf(type, memo, record), ...common };
+}
+
+/** The language has checked its own arguments, but a transform can add any. */
+function refuseUnknownArguments({ subject: { name, type } }: ResourceExchange, inputs: ValueMap): void {
+  const stray = Object.keys(inputs).find((key) => key !== LIFECYCLE_INPUT && !type.byKey.has(key));
+  if (stray !== undefined)
+    throw new PlinthError(`${name} has no argument "${stray}"`, { hint: didYouMean(stray, type.byKey.keys()) });
 }
 
 /** Stands in for a plan while the provider's config is unknown. Only arguments that a provider cannot alter are given. */

@@ -24,6 +24,12 @@ export interface LoadOptions {
   /** Gives the value of each of the root module's variables. */
   readonly variables: (root: Module, problems: Problems) => Promise<ReadonlyMap<string, TfValue>>;
   readonly install: ModuleInstaller;
+  /** A module that stands in for the root. `directory` is then only where relative paths start. */
+  readonly root?: {
+    readonly directory: string;
+    readonly packageDirectory?: string;
+    load(problems: Problems): Module | undefined;
+  };
 }
 
 export interface ModuleRequest {
@@ -51,15 +57,17 @@ const MAX_MODULE_CALLS = 50_000;
 export async function loadConfiguration(options: LoadOptions): Promise<Configuration> {
   const { directory, cwd = directory, workspace } = options;
   const problems = new Problems();
-  const module = loadModule(directory, problems);
+  const module = options.root ? options.root.load(problems) : loadModule(directory, problems);
   problems.throwIfAny();
   if (!module) throw new Error("a module did not load, and nothing says why");
   const variables = await options.variables(module, problems);
   problems.throwIfAny();
 
   const context = { directory, cwd, workspace, variables };
-  const root: Node = { path: [], module, modulePath: ".", children: new Map() };
-  await new TreeLoader(context, options.install, problems).addChildren(root, undefined);
+  const { directory: folder = directory, packageDirectory } = options.root ?? {};
+  const modulePath = packageDirectory && !contains(directory, folder) ? folder : relative(directory, folder) || ".";
+  const root: Node = { path: [], module, modulePath, children: new Map() };
+  await new TreeLoader(context, options.install, problems).addChildren(root, packageDirectory);
   problems.throwIfAny();
   checkTree(root, problems);
   problems.throwIfAny();

@@ -1,5 +1,6 @@
 import type { Monitor } from "../../../model/monitor.ts";
 import type { Urn } from "../../../model/urn.ts";
+import { closure } from "../../../util/graph.ts";
 import { groupIdentity, MAX_DIRECT_DEPENDENCIES } from "../identity.ts";
 
 /** Deleting a member rewrites its group's record, so a large group is split. */
@@ -16,6 +17,7 @@ export class Dependencies {
   readonly changing: boolean;
   readonly #name: string;
   readonly #parts: readonly (Urn | Dependencies)[];
+  #resources: ReadonlySet<Urn> | undefined;
   #registered: Promise<readonly Urn[]> | undefined;
 
   /** `name` is the group's, and has to be unique in the run. */
@@ -35,6 +37,14 @@ export class Dependencies {
       [...distinct],
       parts.some(({ changing }) => changing),
     );
+  }
+
+  /** All of them, one by one. */
+  resources(): ReadonlySet<Urn> {
+    const partsOf = (part: Urn | Dependencies): readonly (Urn | Dependencies)[] =>
+      typeof part === "string" ? [] : part.#parts;
+    this.#resources ??= new Set([...closure(this.#parts, partsOf)].filter((part) => typeof part === "string"));
+    return this.#resources;
   }
 
   /** A few URNs that stand for all of them. The group is registered on first need. */

@@ -69,7 +69,7 @@ async function runRoot(root: ModuleInstance, { nodes }: Graph): Promise<void> {
   await registerRootOutputs(run.monitor, new Map(await Promise.all(outputs)));
 }
 
-async function registerProviders(module: ModuleInstance): Promise<void> {
+export async function registerProviders(module: ModuleInstance): Promise<void> {
   const calls = [...module.graph.calls.values()].filter(({ child }) =>
     allGraphs(child).some(({ providers }) => providers.size > 0),
   );

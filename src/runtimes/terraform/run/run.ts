@@ -6,9 +6,10 @@ import {
   isPlinthError,
   PlinthError,
 } from "../../../model/diagnostic.ts";
-import type { PackageChoice } from "../../../model/goal.ts";
-import type { Monitor } from "../../../model/monitor.ts";
+import type { Goal, PackageChoice } from "../../../model/goal.ts";
+import type { Monitor, Registration } from "../../../model/monitor.ts";
 import { terraformSource } from "../../../model/terraform.ts";
+import type { ValueMap } from "../../../model/value.ts";
 import type { ResourceAddress } from "../../../protocols/terraform/address.ts";
 import { type OpenEphemeral, ProviderBoundary } from "../boundary/index.ts";
 import type { Condition } from "../config/blocks.ts";
@@ -18,10 +19,12 @@ import type { Scope } from "../eval/scope.ts";
 import { diagnosticOf, Problems } from "../syntax/problems.ts";
 import type { TfValue } from "../values/index.ts";
 import { checkConditions, type Failure } from "./conditions.ts";
+import type { Dependencies } from "./dependencies.ts";
 import type { Node } from "./graph/node.ts";
 import { Moves } from "./moves.ts";
 import { PriorState } from "./prior-state.ts";
 import { providerFunction } from "./provider-functions.ts";
+import type { InstanceSite } from "./resources/site.ts";
 import { type Place, PlaceScope, type Surroundings } from "./scope.ts";
 
 export interface DataSourceRead {
@@ -38,6 +41,15 @@ export interface TerraformOptions {
   readonly configuration: Configuration;
   /** For provisioners. */
   readonly environment: Environment;
+  readonly caller?: ModuleCaller;
+}
+
+/** A program in another language, for which the root module is a component. */
+export interface ModuleCaller {
+  /** The caller's resources behind each variable. */
+  readonly variables: ReadonlyMap<string, Dependencies>;
+  inputDependencies(site: InstanceSite, inputs: ValueMap): Goal["inputDependencies"];
+  registered(registration: Registration): void;
 }
 
 /** What a preview hands to the update that follows it, as a Terraform plan does to its apply. */

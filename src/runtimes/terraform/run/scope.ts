@@ -68,8 +68,6 @@ export class PlaceScope implements Scope {
     if (address === "terraform.applying") return withMarks(boolValue(!host.planning), EPHEMERAL);
     if (address === "terraform.workspace") return stringValue(workspace);
     if (address === "path.cwd") return stringValue(cwd);
-    let { module } = this.#place;
-    while (address === "path.root" && module.parent) module = module.parent;
-    return stringValue(module.modulePath);
+    return stringValue(address === "path.root" ? "." : this.#place.module.modulePath);
   }
 }

@@ -108,7 +108,7 @@ class Validation {
     else if (node.kind === "resource") this.#resource(node);
     else if (node.kind === "output") {
       this.#conditions(node.output.preconditions, scope);
-      outputValue(node.output, !node.graph.call, scope, problems);
+      outputValue(node.output, !node.graph.call && !this.#run.options.caller, scope, problems);
     } else if (node.kind === "call") {
       const inner = this.#scope(node, this.#repetition(node, node.call));
       for (const [name, expression] of node.call.inputs) {

@@ -22,7 +22,7 @@ export async function evaluateArgument(module: ModuleInstance, node: ArgumentNod
   if (!caller || !expression) {
     const value =
       (!caller && run.options.configuration.variables.get(variable.name)) || variableValue(variable, undefined);
-    return { value, dependencies: Dependencies.NONE };
+    return { value, dependencies: (!caller && run.options.caller?.variables.get(variable.name)) || Dependencies.NONE };
   }
   const inputs = await caller.module.inputsOf(node);
   const place = { ...inputs.place, each: eachValues(caller.each) };
@@ -66,7 +66,7 @@ export async function evaluateOutput(module: ModuleInstance, node: OutputNode): 
     message: `a precondition of ${module.qualify(node.address)} failed`,
   });
   const value = await module.run.evaluate(inputs.place, (scope, problems) =>
-    outputValue(output, !module.caller, scope, problems),
+    outputValue(output, !module.caller && !module.run.options.caller, scope, problems),
   );
   return outcome(module, node, inputs, value);
 }

@@ -28,6 +28,7 @@ export function declareManaged(site: InstanceSite, dependsOn: readonly Urn[]): P
     const config = await site.config({ urn });
     const registration = await run.monitor.register(await goalOf(site, identity, config, dependsOn));
     if (registration.outcome !== "ok") throw new Abandoned();
+    run.options.caller?.registered(registration);
     const value = fromOutputs(schema, registration, config);
     await site.checkPostconditions(value);
     return { value, urn, change: registration.change };
@@ -53,11 +54,13 @@ async function goalOf(
     resource.ignoreChanges === "all" ? "all" : resource.ignoreChanges.map((each) => ignoredPath(each, config));
   const prior = module.run.prior.at(site.name);
   const importId = node.imports.length > 0 ? await importIdOf(site) : undefined;
+  const inputs = await refusingValues(async () => toInputs(schema, config, { ignoreChanges, providerMeta }));
   return {
     kind: "custom",
     type: identity.type,
     name: identity.name,
-    inputs: await refusingValues(async () => toInputs(schema, config, { ignoreChanges, providerMeta })),
+    inputs,
+    inputDependencies: module.run.options.caller?.inputDependencies(site, inputs),
     options: {
       provider: await providerFor(module, node.provider, site.place),
       dependsOn,
