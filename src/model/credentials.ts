@@ -4,12 +4,19 @@ import { mapItems, mapValues } from "./value-walk.ts";
 /** The ends of the names that providers give to credentials. Paths and IDs, such as `tokenFile` or `accessKey`, are not. */
 const CREDENTIAL = /(password|passphrase|secret|token|(secret|private|api|app|client|license|secret_?access)_?key)$/i;
 
+/**
+ * Such as `test` on an emulator. Secrets are searched for in IDs, outputs and messages, where a word would turn up by
+ * chance and have all of them hidden.
+ */
+const COMMON_WORD = /^[a-z]{1,8}$/;
+
 /** Marks the credentials among a provider's settings as secret, since many schemas do not. */
-export function markCredentials(settings: ValueMap): ValueMap {
+export function markCredentials(settings: ValueMap, commonWords: "marked" | "left" = "left"): ValueMap {
   const within = (value: Value): Value =>
-    isMap(value) ? markCredentials(value) : isList(value) ? mapItems(value, within) : value;
+    isMap(value) ? markCredentials(value, commonWords) : isList(value) ? mapItems(value, within) : value;
+  const counts = (text: string): boolean => commonWords === "marked" || !COMMON_WORD.test(text);
   return mapValues(settings, (value, name) =>
-    typeof value === "string" && isCredential(name, value) ? secretOf(value) : within(value),
+    typeof value === "string" && isCredential(name, value) && counts(value) ? secretOf(value) : within(value),
   );
 }
 

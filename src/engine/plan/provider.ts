@@ -1,12 +1,12 @@
 import { markCredentials } from "../../model/credentials.ts";
 import { diffProperties } from "../../model/diff.ts";
 import { packageOf } from "../../model/urn.ts";
-import { own, type ValueMap } from "../../model/value.ts";
-import { containsSecret } from "../../model/value-walk.ts";
+import { isSecret, own, UNKNOWN, type ValueMap } from "../../model/value.ts";
+import { containsSecret, rewriteMap } from "../../model/value-walk.ts";
 import { choiceOf } from "../resolve/default-providers.ts";
 import { applyIgnoreChanges } from "./ignore-changes.ts";
 import { declaredAs, inPlaceOf, type ResourceRequest } from "./request.ts";
-import type { RecordStep } from "./step.ts";
+import type { DeclaredAs, RecordStep } from "./step.ts";
 
 /**
  * Config that reaches the same place changes the provider's record. Any other config gets a record of its own, and the
@@ -36,13 +36,14 @@ export async function planProvider(request: ResourceRequest): Promise<RecordStep
   const changes = prior ? diffProperties(prior.inputs, stored) : [];
   const changed = changes.length > 0 || move !== "same" || prior?.package?.version !== found.identity.version;
   const op = !prior ? "create" : move === "different" ? "replace" : changed ? "update" : "same";
+  const declared = declaredAs(request, op, config, stored);
   return {
     action: "record",
     op,
     record: { ...base, inputs: stored, outputs: stored, package: found.identity },
     prior,
     serves: instance,
-    declared: declaredAs(request, op, config, stored),
+    declared: goal.internal ? whereItPoints(declared) : declared,
     complete: true,
     changes,
     reason: op === "replace" ? `its config ${instance.known ? "points" : "may point"} somewhere else` : undefined,
@@ -52,11 +53,12 @@ export async function planProvider(request: ResourceRequest): Promise<RecordStep
 
 /**
  * Marks credentials as secret, unless that would be the first secret of a stack in use: storing it would make a key that
- * only this machine has, and lock the rest of the team out.
+ * only this machine has, and lock the rest of the team out. The settings of an internal provider are stored without the
+ * user having declared a resource for them, so those are always marked.
  */
 function protectCredentials({ context, declaration }: ResourceRequest, config: ValueMap): ValueMap {
   const marked = markCredentials(config);
-  if (marked === config) return config;
+  if (marked === config || declaration.goal.internal) return marked;
   const records = [...context.initial.values()];
   const values = [
     ...context.info.config.values(),
@@ -76,6 +78,11 @@ function protectCredentials({ context, declaration }: ResourceRequest, config: V
     },
   );
   return config;
+}
+
+/** An internal provider's step is not shown, and its credentials may be new in each run. A plan holds it to the rest. */
+function whereItPoints({ inputs }: DeclaredAs): DeclaredAs {
+  return { op: "same", inputs: rewriteMap(inputs, (value) => (isSecret(value) ? UNKNOWN : undefined)) };
 }
 
 /** Pulumi's provider IDs are UUIDs. Taking it from the seed makes it the same in a preview and its update. */

@@ -1,6 +1,5 @@
-import { copySecretMarks } from "../../model/secrecy.ts";
-import { own, type ValueMap } from "../../model/value.ts";
-import { containsSecret, equivalent, identical } from "../../model/value-walk.ts";
+import { isList, isMap, isSecret, own, type Value, type ValueMap } from "../../model/value.ts";
+import { containsSecret, equivalent } from "../../model/value-walk.ts";
 import type { LedgerView } from "../../state/ledger.ts";
 import type { RecordKey, ResourceRecord } from "../../state/record.ts";
 import type { Reporter } from "./reporter.ts";
@@ -35,9 +34,14 @@ export function warnOfNewSecrets(
 
 function newSecrets(before: ValueMap, after: ValueMap): string[] {
   if (!containsSecret(after)) return [];
-  const marked = copySecretMarks(before, after);
   return Object.keys(before).filter((name) => {
-    const [was, is] = [own(before, name) ?? null, own(after, name)];
-    return was !== null && equivalent(was, is) && !identical(was, is) && !identical(was, own(marked, name));
+    const [was, is] = [own(before, name), own(after, name)];
+    return equivalent(was, is) && becomesSecret(was, is);
   });
+}
+
+/** A mark that only moves outwards, as from a list's items to the list, or that covers nothing, hides nothing new. */
+function becomesSecret(was: Value | undefined, is: Value | undefined): boolean {
+  if (!isList(was) && !isMap(was)) return isSecret(is) && !isSecret(was) && (was ?? "") !== "";
+  return Object.entries(was).some(([key, part]) => becomesSecret(part, isSecret(is) ? is : (is as ValueMap)?.[key]));
 }

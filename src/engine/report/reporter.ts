@@ -196,7 +196,8 @@ export class Reporter {
       inputs: record && this.show(record.inputs),
       outputs: undefined,
       changes: (facts.changes ?? []).map((change) => this.#showChange(change, [record, prior])),
-      reason,
+      // It may name a key inside a secret.
+      reason: reason === undefined || this.#options.showSecrets ? reason : this.redactor.text(reason),
       deleteBeforeReplace,
       retained,
       protect: subject.protect,
@@ -220,10 +221,14 @@ export class Reporter {
   }
 }
 
-/** A stack without a key keeps its providers' credentials unmarked. They are not shown either way. */
+/** Some credentials are stored unmarked, as in a stack without a key. They are not shown either way. */
 function withCredentialsMarked(facts: StepFacts): StepFacts {
   if ((facts.record ?? facts.prior)?.kind !== "provider") return facts;
   const mark = (record: ResourceRecord | undefined): ResourceRecord | undefined =>
-    record && { ...record, inputs: markCredentials(record.inputs), outputs: markCredentials(record.outputs) };
+    record && {
+      ...record,
+      inputs: markCredentials(record.inputs, "marked"),
+      outputs: markCredentials(record.outputs, "marked"),
+    };
   return { ...facts, record: mark(facts.record), prior: mark(facts.prior) } as StepFacts;
 }

@@ -80,6 +80,30 @@ describe("a provider's credentials that its schema does not mark", () => {
     expect(w.filesHolding("canary-key")).toEqual([]);
   });
 
+  test("hide no ID and no output if they are a common word", async () => {
+    const emulator = definePackage({
+      name: "emulator",
+      config: { secretKey: t.string() },
+      resources: {
+        Box: { outputs: { url: t.string() }, create: () => ({ id: "test-box", outputs: { url: "http://test/box" } }) },
+      },
+    });
+    const stack = await world().stack(
+      () => {
+        const { id, url } = new emulator.Box(
+          "box",
+          {},
+          { provider: new emulator.Provider("own", { secretKey: "test" }) },
+        );
+        return { id, url };
+      },
+      { packages: [emulator] },
+    );
+    const result = await stack.up();
+    expect(result.outputs).toEqual({ id: "test-box", url: "http://test/box" });
+    expect(JSON.stringify(result)).not.toContain('"test"');
+  });
+
   test("are hidden in a stack in use that has no key, which does not come to need one", async () => {
     const w = world();
     await w.up(() => void new w.cloud.Thing("a", {}));

@@ -2,7 +2,7 @@ import { expect, it } from "vitest";
 import { plannedInputs } from "../../../src/engine/plan/planned-inputs.ts";
 import { MissingSettings } from "../../../src/model/provider-error.ts";
 import { secretOf, UNKNOWN } from "../../../src/model/value.ts";
-import { type Declarer, errorsOf, from, stepsOf, TestStack, THING } from "../../support/engine.ts";
+import { type Declarer, errorsOf, from, stepsOf, TestStack, THING, warningsOf } from "../../support/engine.ts";
 
 it("takes down no dependent that `import` ties to its object", async () => {
   const stack = new TestStack();
@@ -163,4 +163,15 @@ it("does not overlook a dependent whose own step fails while a delete-before-rep
   const result = await stack.tryUp(program, { continueOnError: true });
   expect(errorsOf(result)).toContainEqual(expect.stringContaining("could not be made again in this run"));
   expect(stack.cloud.takeChanges()).toEqual([]);
+});
+
+it.each([
+  ["a map whose values were secret", { user: secretOf("canary-1") }, 0],
+  ["a list whose items were secret", [secretOf("canary-1")], 0],
+  ["an empty map", {}, 0],
+  ["a map with a plain value", { user: secretOf("canary-1"), password: "canary-2" }, 1],
+])("warns that %s becomes secret only if some of it was in the clear", async (_, data, warnings) => {
+  const stack = await new TestStack().given((p) => p.group("app", {}, { data }));
+  const result = await stack.preview((p) => p.group("app", {}, { data: secretOf(data) }));
+  expect([warningsOf(result).length, result.summary.changed]).toEqual([warnings, warnings > 0]);
 });
