@@ -33,7 +33,7 @@ export class Guard implements PreviewFindings {
   readonly destroyed = new Set<RecordKey>();
   readonly retained = new Set<RecordKey>();
   readonly replacements = new Map<RecordKey, string | undefined>();
-  readonly deletes = new Set<RecordKey>();
+  readonly deletes = new Map<RecordKey, string | undefined>();
   readonly reads = new Map<RecordKey, ResourceState | undefined>();
   readonly #approval: Approval | undefined;
   readonly #findings: PreviewFindings | undefined;
@@ -61,22 +61,26 @@ export class Guard implements PreviewFindings {
       // The step that follows an import answers for both.
       if (step === importing?.importFirst) continue;
       const isDeclared = step.action === "apply" || step.action === "record";
-      if (isDeclared && !step.record.internal) this.#checkDeclared(step.record.urn, step.declared);
+      if (isDeclared && !(step.record.internal && step.record.kind === "component"))
+        this.#checkDeclared(step.record.urn, step.declared);
+      this.#noteFinding(step);
       const destroyed = isDeclared ? deposedBy(step) : step.action === "delete" ? step.prior : undefined;
       if (!destroyed || !holdsObject(destroyed)) continue;
       if (step.retained) this.retained.add(destroyed.key);
       destructions.push({ key: destroyed.key, step: view, deletesObject: !isDeclared && !step.retained });
       if (importing && this.#showsReplacement(importing)) this.destroyed.add(destroyed.key);
-      this.#noteFinding(step, destroyed.key);
     }
     if (destructions.length > 0) await this.#checkDestruction(destructions);
   }
 
-  #noteFinding(step: PlannedStep, key: RecordKey): void {
+  #noteFinding(step: PlannedStep): void {
+    if (!step.prior || !holdsObject(step.prior)) return;
+    const { key } = step.prior;
     const isReplaced = step.action === "delete" ? step.beforeReplace : step.op === "replace";
     if (isReplaced) this.replacements.set(key, step.reason);
     // An uncounted delete is that of the old copy of a resource that this run has replaced.
-    if (step.action === "delete" && !step.retained && (isReplaced || !step.uncounted)) this.deletes.add(key);
+    if (step.action === "delete" && (isReplaced || !(step.retained || step.uncounted)))
+      this.deletes.set(key, step.retained ? step.reason : undefined);
   }
 
   /** An imported object has no record in the state that the plan is about, so the plan knows it by its URN. */

@@ -11,8 +11,11 @@ import type { DeletePlan } from "./step.ts";
 export interface PreviewFindings {
   /** The objects that it showed as replaced, each with the reason. */
   readonly replacements: ReadonlyMap<RecordKey, string | undefined>;
-  /** The objects that it showed as deleted, but for those that wait for their replacement to be created. */
-  readonly deletes: ReadonlySet<RecordKey>;
+  /**
+   * The objects that it showed as deleted, but for those that wait for their replacement to be created. One that a
+   * replacement only lets go of has the reason why it stays.
+   */
+  readonly deletes: ReadonlyMap<RecordKey, string | undefined>;
   /** If it left nothing to do or to store: its steps, which the update only repeats. */
   readonly idleSteps?: readonly StepView[];
   /** What its refresh read. */
@@ -27,6 +30,7 @@ export function planEarlyDeletes(ledger: LedgerView, findings: PreviewFindings):
     toDelete: [...keys].map((key) => ledger.get(key)),
     between: [...ledger.withDependents(keys)].filter((key) => !keys.has(key)).map((key) => ledger.get(key)),
     beforeReplace,
+    spared: new Map([...findings.deletes].flatMap(([key, reason]) => (reason ? [[key, reason]] : []))),
     describe: (record) => ({
       op: beforeReplace(record) || isDeposed(record) ? "delete-replaced" : "delete",
       reason: findings.replacements.get(record.key),
@@ -40,7 +44,7 @@ function earlyKeys(ledger: LedgerView, { deletes, replacements }: PreviewFinding
     const record = ledger.tryGet(key);
     return record !== undefined && holdsObject(record) && !isBeingCreated(record);
   };
-  const candidates = [...deletes].filter(exists);
+  const candidates = [...deletes.keys()].filter(exists);
   // A resource that is deleted before its replacement cannot wait, so neither can a removed one that depends on it.
   const urgent = ledger.withDependents(candidates.filter((key) => replacements.has(key)));
   const goesLast = (key: RecordKey): boolean => {
@@ -49,7 +53,7 @@ function earlyKeys(ledger: LedgerView, { deletes, replacements }: PreviewFinding
   };
   // Whatever those that go last depend on has to stay as long as they do.
   const late = ledger.withDependencies(
-    [...deletes, ...replacements.keys()].filter((key) => exists(key) && goesLast(key)),
+    [...deletes.keys(), ...replacements.keys()].filter((key) => exists(key) && goesLast(key)),
   );
   return new Set(candidates.filter((key) => urgent.has(key) || !late.has(key)));
 }

@@ -57,11 +57,11 @@ export class ResourceSteps {
   readonly #going = new Set<RecordKey>();
   /** The reason for each replacement that is decided ahead of its own resource's step. */
   readonly #replacedBecause: Map<RecordKey | undefined, string | undefined>;
-  readonly #deletedFirst: ReadonlySet<RecordKey> | undefined;
+  readonly #findings: PreviewFindings | undefined;
 
   constructor(context: RunContext, selection: Selection, findings?: PreviewFindings) {
     this.#replacedBecause = new Map(findings?.replacements);
-    this.#deletedFirst = findings?.deletes;
+    this.#findings = findings;
     this.#context = context;
     this.#selection = selection;
     this.claims = new Claims(context.ledger.all());
@@ -88,9 +88,7 @@ export class ResourceSteps {
     if (!selected) return this.#leave(declaration);
     const interrupted = this.claims.interrupted(declaration);
     if (interrupted && !importAsFound) return notRun("blocked", goal);
-    // Its delete has failed, or that of a dependent.
-    if (declaration.prior && this.#deletedFirst?.has(declaration.prior.key) && holdsObject(declaration.prior))
-      return notRun("skipped", goal);
+    if (declaration.prior && this.#outlivedEarlyDelete(declaration.prior)) return notRun("skipped", goal);
     // Only now, so that a resource which is left alone starts no default provider.
     if (served && !needs.provider) {
       const provider = this.registry.requireProvider(inherited.providers, packageName, goal.options);
@@ -120,6 +118,13 @@ export class ResourceSteps {
         replacedBecause,
       });
     });
+  }
+
+  /** The delete ahead of its replacement has failed, or that of a dependent. */
+  #outlivedEarlyDelete(prior: ResourceRecord): boolean {
+    return (
+      holdsObject(prior) && this.#findings?.deletes.has(prior.key) === true && this.#replacedBecause.has(prior.key)
+    );
   }
 
   async #planAndRun(request: ResourceRequest): Promise<StepResult> {
