@@ -10,7 +10,7 @@ import { makeUrn } from "../../src/model/urn.ts";
 import type { ValueMap } from "../../src/model/value.ts";
 import { type Client, type MethodName, startClient } from "../../src/protocols/terraform/client.ts";
 import type { TerraformPackageOptions } from "../../src/providers/terraform/index.ts";
-import { TerraformProvider } from "../../src/providers/terraform/provider.ts";
+import { terraformProvider } from "../../src/providers/terraform/provider.ts";
 import { mirroredProvider } from "./terraform.ts";
 
 // biome-ignore lint/suspicious/noExplicitAny: tests reach into messages of every kind
@@ -43,7 +43,7 @@ export async function failureOf(work: Promise<unknown>) {
 }
 
 export class Driver {
-  readonly provider: TerraformProvider;
+  readonly provider: ReturnType<typeof terraformProvider>;
   readonly directory: string;
   readonly calls: { name: MethodName; request: Loose }[] = [];
   readonly logged: Diagnostic[] = [];
@@ -70,7 +70,7 @@ export class Driver {
       };
       return { ...client, call };
     };
-    this.provider = new TerraformProvider({ options, start });
+    this.provider = terraformProvider({ options, start });
     const log = (diagnostic: Diagnostic) => void this.logged.push(diagnostic);
     this.context = { preview: false, signal: new AbortController().signal, log, status() {} };
     onTestFinished(() => this.provider.close());

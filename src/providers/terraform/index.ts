@@ -2,7 +2,7 @@ import type { ProviderPackage } from "../../model/provider.ts";
 import { startClient } from "../../protocols/terraform/client.ts";
 import type { LaunchOptions } from "../../protocols/terraform/launch.ts";
 import type { Installation } from "./connection.ts";
-import { TerraformProvider } from "./provider.ts";
+import { terraformProvider } from "./provider.ts";
 import type { CacheOptions } from "./schema/cache.ts";
 
 export interface TerraformPackageOptions extends CacheOptions, LaunchOptions {}
@@ -15,6 +15,6 @@ export function terraformPackage(options: TerraformPackageOptions): ProviderPack
     identity: { name, implementation: "terraform", version, source: address },
     shareable: true,
     isTiedToSource: true,
-    instantiate: () => new TerraformProvider(installation),
+    instantiate: () => terraformProvider(installation),
   };
 }

@@ -1,10 +1,9 @@
 import { PlinthError } from "../../model/diagnostic.ts";
+import { completeProvider } from "../../model/partial-provider.ts";
 import type { PropertyPath } from "../../model/property-path.ts";
 import type {
   CallContext,
-  CallRequest,
   ConfigRequest,
-  ConstructRequest,
   ImportRequest,
   Place,
   Plan,
@@ -41,11 +40,18 @@ import { checkSettings, compareSettings, configure, type SettingsChange } from "
 
 type ResourceRequest = { readonly type: string; readonly inputs?: ValueMap; readonly prior?: ResourceState };
 
+export function terraformProvider(installation: Installation): TerraformProvider & Provider {
+  const refuse = async (token: string): Promise<never> => {
+    throw new PlinthError(`${token} is used as a component or a method, and a Terraform provider has neither`);
+  };
+  return completeProvider(refuse, new TerraformProvider(installation));
+}
+
 /**
  * One configuration of a Terraform provider. Each token chooses the names and shapes of its values: Plinth's, those of
  * Pulumi's SDKs, or Terraform's own (`native`). So one instance can serve programs in all three at once.
  */
-export class TerraformProvider implements Provider {
+export class TerraformProvider implements Omit<Provider, "construct" | "call"> {
   readonly #connection: ProviderConnection;
   readonly #previewed = new PreviewedPlans();
   readonly #legacyTypes = new Map<string, Promise<boolean>>();
@@ -172,14 +178,6 @@ export class TerraformProvider implements Provider {
 
   query(token: string, args: ValueMap, context: CallContext): Promise<ValueMap> {
     return query(this.#connection, token, args, context);
-  }
-
-  async construct({ goal }: ConstructRequest): Promise<never> {
-    throw new PlinthError(`${goal.type} is asked for as a component, and a Terraform provider has none`);
-  }
-
-  async call({ call }: CallRequest): Promise<never> {
-    throw new PlinthError(`${call.token} is called as a method, and a Terraform provider has none`);
   }
 
   async schema(): Promise<PackageSchema> {

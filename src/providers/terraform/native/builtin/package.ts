@@ -2,7 +2,7 @@ import type { ProviderPackage } from "../../../../model/provider.ts";
 import { BUILTIN_TERRAFORM } from "../../../../model/terraform.ts";
 import type { BackendContext } from "../../../../protocols/terraform/backends/index.ts";
 import type { Installation } from "../../connection.ts";
-import { TerraformProvider } from "../../provider.ts";
+import { terraformProvider } from "../../provider.ts";
 import { Catalog } from "../../schema/catalog.ts";
 import { BUILTIN_SCHEMA, builtinClient } from "./client.ts";
 
@@ -25,6 +25,6 @@ export function builtinTerraformPackage(context: BackendContext): ProviderPackag
   return {
     identity: { name, implementation: "builtin" },
     shareable: true,
-    instantiate: () => new TerraformProvider(installation),
+    instantiate: () => terraformProvider(installation),
   };
 }
