@@ -12,13 +12,16 @@ const NONE: ReadonlySet<RecordKey> = new Set();
 /** A ledger, for code that must not change it. */
 export type LedgerView = Omit<Ledger, "apply" | "put" | "putIfChanged" | "remove">;
 
+/** The names under which a record is to be found. */
+export type RecordIndex = (record: ResourceRecord) => readonly string[];
+
 /** A state in memory. It changes only by journal entries, so it is always the fold of what was written. */
 export class Ledger {
   readonly #records = new Map<RecordKey, ResourceRecord>();
   readonly #current = new Map<Urn, RecordKey>();
   readonly #dependents = new Map<RecordKey, Set<RecordKey>>();
-  /** Built on first need, since most runs delete nothing. */
-  #byId: Map<string, Set<RecordKey>> | undefined;
+  /** Each is built on first need, since most runs delete nothing. */
+  readonly #indexes = new Map<RecordIndex, Map<string, Set<RecordKey>>>();
   readonly #onEntry: ((entry: JournalEntry) => void) | undefined;
   #lastKey = 0;
 
@@ -53,11 +56,18 @@ export class Ledger {
 
   /** The records of objects of this type with this ID, but for any part of it that is a time. The set is live. */
   withIdLike(object: Pick<ResourceRecord, "type" | "id">): ReadonlySet<RecordKey> {
-    if (!this.#byId) {
-      this.#byId = new Map();
-      for (const record of this.#records.values()) this.#indexId(record);
+    return this.lookUp(BY_ID, idKey(object));
+  }
+
+  /** The records that have this name in `index`, which the ledger keeps up to date from now on. The set is live. */
+  lookUp(index: RecordIndex, name: string): ReadonlySet<RecordKey> {
+    let keys = this.#indexes.get(index);
+    if (!keys) {
+      keys = new Map();
+      for (const record of this.#records.values()) enter(keys, index(record), record.key);
+      this.#indexes.set(index, keys);
     }
-    return this.#byId.get(idKey(object)) ?? NONE;
+    return keys.get(name) ?? NONE;
   }
 
   /** `keys`, and everything that needs one of them, however indirectly. */
@@ -124,26 +134,21 @@ export class Ledger {
     this.#records.set(record.key, record);
     this.#lastKey = Math.max(this.#lastKey, record.key);
     if (isCurrent(record)) this.#current.set(record.urn, record.key);
-    this.#indexId(record);
-    for (const needed of edgesOf(record)) {
-      const dependents = this.#dependents.get(needed);
-      if (dependents) dependents.add(record.key);
-      else this.#dependents.set(needed, new Set([record.key]));
-    }
-  }
-
-  #indexId(record: ResourceRecord): void {
-    if (!this.#byId || record.id === undefined || record.provider === undefined || isDeleted(record)) return;
-    this.#byId.set(idKey(record), (this.#byId.get(idKey(record)) ?? new Set<RecordKey>()).add(record.key));
+    for (const [index, keys] of this.#indexes) enter(keys, index(record), record.key);
+    enter(this.#dependents, edgesOf(record), record.key);
   }
 
   #unindex(key: RecordKey): void {
     const record = this.#records.get(key);
     if (!record) return;
-    this.#byId?.get(idKey(record))?.delete(key);
+    for (const [index, keys] of this.#indexes) for (const name of index(record)) keys.get(name)?.delete(key);
     if (this.#current.get(record.urn) === key) this.#current.delete(record.urn);
     for (const needed of edgesOf(record)) this.#dependents.get(needed)?.delete(key);
   }
+}
+
+function enter<Name>(keys: Map<Name, Set<RecordKey>>, names: readonly Name[], key: RecordKey): void {
+  for (const name of names) if (!keys.get(name)?.add(key)) keys.set(name, new Set([key]));
 }
 
 /** A record is plain data, and so each field is a value too, or unset. */
@@ -158,6 +163,9 @@ function hasFieldsOf(one: object, other: object): boolean {
   }
   return true;
 }
+
+const BY_ID: RecordIndex = (record) =>
+  record.id === undefined || record.provider === undefined || isDeleted(record) ? [] : [idKey(record)];
 
 /** Where a service gives an object no ID, many providers make one up that ends in a timestamp and a counter. */
 function idKey({ type, id }: Pick<ResourceRecord, "type" | "id">): string {
