@@ -94,7 +94,7 @@ async function execute(
   approved: Approved,
 ): Promise<ResourceRecord | undefined> {
   const { ledger, journal, calls, deletionRules } = context;
-  if (!needsProvider(step, context.info.preview)) return commit(context, step, step, approved);
+  if (!hasWork(step, context)) return commit(context, step, step, approved);
   const events = approved.get(step);
   // Once the old object has been deleted, its replacement goes ahead even while the run is stopping.
   const mustFinish = step.action === "apply" && step.deleteFirst !== undefined;
@@ -126,9 +126,12 @@ async function execute(
 
 type ProviderStep = Extract<PlannedStep, { action: "apply" | "delete" | "refresh" }>;
 
-function needsProvider(step: PlannedStep, preview: boolean): step is ProviderStep {
-  if (step.action === "delete") return !preview && holdsObject(step.prior) && !step.retained && !step.goesWithTarget;
-  return step.action === "refresh" || (step.action === "apply" && !preview);
+/** Whether a provider or a hook has anything to do. */
+function hasWork(step: PlannedStep, { info: { preview }, deletionRules }: StepContext): step is ProviderStep {
+  if (step.action !== "delete") return step.action === "refresh" || (step.action === "apply" && !preview);
+  if (preview || !holdsObject(step.prior) || step.goesWithTarget) return false;
+  // Hooks belong to the resource, so they run even if its object stays.
+  return !step.retained || hooksOf(step, "before", deletionRules).length > 0;
 }
 
 /** The outcome is durable before a hook sees it. */
@@ -183,7 +186,7 @@ function show(step: PlannedStep, outcome: StepFacts, approved: Approved): Resour
 
 async function providerWork(context: StepContext, step: ProviderStep): Promise<ProviderWork> {
   if (step.action === "apply") return createOrUpdate(context, step);
-  if (step.action === "delete") return deleteObject(context, step);
+  if (step.action === "delete") return step.retained ? { call: async () => step } : deleteObject(context, step);
   return {
     async call() {
       const outcome = describeRefresh(

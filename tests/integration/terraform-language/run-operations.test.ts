@@ -47,6 +47,24 @@ describe("a provisioner", () => {
     expect(logOf(stack)).toEqual(["made 0 in word", "made 1 in word", "gone 1 in", "gone 0 in"]);
   });
 
+  it("runs before the delete of an instance that cannot be told from one that stays", async () => {
+    const stack = stackOf(`
+      variable "n" { default = 2 }
+      resource "random_integer" "a" {
+        count = var.n
+        min   = 1
+        max   = 1
+        provisioner "local-exec" {
+          when    = destroy
+          command = "echo gone \${count.index} >> log"
+        }
+      }`);
+    await stack.apply();
+    await stack.apply({ variables: { n: "1" } });
+    expect(logOf(stack)).toEqual(["gone 1"]);
+    expect(await stack.resources()).toHaveLength(1);
+  });
+
   it("keeps the resource if it fails before a delete, and runs from a `removed` block", async () => {
     const stack = stackOf(PROVISIONED);
     await stack.apply({ variables: { n: "1" } });
