@@ -26,6 +26,11 @@ export function stepHeading(step: TrackedStep, preview: boolean, { paint }: Styl
 export function stepBody(step: TrackedStep, detail: Detail, style: Style): string[] {
   const { view } = step;
   const notes = notesOn(view).map(printable);
+  // A Terraform run always refreshes, and attributes that other resources fill in would bury its plan.
+  if (detail === "brief" && view.op === "refresh" && isNamedByAddress(view.type) && view.changes.length > 0) {
+    const names = new Set(view.changes.map(({ path }) => `\`${formatPath(path.slice(0, 1))}\``));
+    return indent([...notes, printable(`in ${[...names].join(", ")} (see --diff)`)], BODY);
+  }
   if (detail === "brief") {
     // What forces a replacement must not be among the changes that are left out.
     const changes = view.changes.toSorted((a, b) => Number(b.replaces ?? false) - Number(a.replaces ?? false));

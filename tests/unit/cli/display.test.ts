@@ -274,3 +274,11 @@ test("a piped update says every ten seconds what is still running, and repeats i
   expect(out.text).toContain('"new": it was refused');
   expect(vi.getTimerCount()).toBe(0);
 });
+
+test("a Terraform resource's drift is named in one line, and shown in full with --diff", () => {
+  const changes = [0, 1].map((index) => ({ path: ["ingress", index], before: undefined, after: "rule" }));
+  const type = "hashicorp/aws:tf:aws_security_group";
+  const events = [run(true), finished(step("refresh", "aws_security_group.a", { type, inputs: {}, changes })), ended()];
+  expect(show(events).out).toMatch(/aws_security_group.a: drifted\n +in `ingress` \(see --diff\)\n/);
+  expect(show(events, { diff: true }).out).toContain('+ ingress[1]: "rule"');
+});
