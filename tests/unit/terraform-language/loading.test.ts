@@ -74,6 +74,15 @@ test("an override replaces single arguments, also inside lifecycle, and override
   expect(root.module.variables.get("v")?.default?.kind).toBe("number");
 });
 
+test("an override's for_each of a provider is ignored, as in OpenTofu, with a warning", async () => {
+  const { root, warnings } = await load({
+    "main.tf": 'provider "tls" { alias = "a" }\nresource "tls_private_key" "k" { provider = tls.a }',
+    "override.tf": 'provider "tls" {\n alias = "a"\n for_each = { x = 1 }\n}',
+  });
+  expect(root.module.providers.get("tls.a")).toMatchObject({ forEach: undefined });
+  expect(warnings).toMatchObject([{ message: expect.stringContaining("so this is ignored"), source: { line: 3 } }]);
+});
+
 test("path.module is relative to the root module, and all calls of a folder share one module", async () => {
   const { root } = await load({
     "main.tf": 'module "a" { source = "./x/a/" }\nmodule "b" { source = "./x/b" }',

@@ -3,7 +3,7 @@ import { terraformPackageName, terraformSource } from "../../../../model/terrafo
 import { formatAddress, parseAddress } from "../../../../protocols/terraform/provider-source.ts";
 import { didYouMean } from "../../../../util/suggest.ts";
 import { evaluateConstant } from "../../eval/evaluate.ts";
-import { type Attribute, type Block, type Body, bodySchema } from "../../syntax/body.ts";
+import { type Attribute, type Body, bodySchema } from "../../syntax/body.ts";
 import { Problems } from "../../syntax/problems.ts";
 import type { Range } from "../../syntax/source.ts";
 import { asKeyword, asMap, asNative, asTraversal } from "../../syntax/static.ts";
@@ -19,7 +19,7 @@ import {
   refuseReserved,
   versionConstraint,
 } from "./fields.ts";
-import { ownArguments } from "./shared.ts";
+import { type MergedBlock, ownArguments } from "./shared.ts";
 
 const RESERVED = ["count", "depends_on", "source", "lifecycle", "locals"];
 const PROVIDER = bodySchema({
@@ -35,11 +35,21 @@ export function aliasOf(body: Body): string | undefined {
   return constantString(body.extract(ALIAS, ignored).attributes.get("alias"), ignored);
 }
 
-export function decodeProvider({ labels: [name = ""], body, range }: Block, problems: Problems): ProviderBlock {
+export function decodeProvider(block: MergedBlock, problems: Problems): ProviderBlock {
+  const {
+    labels: [name = ""],
+    layers: [base = block.body],
+    body,
+    range,
+  } = block;
   checkLocalName(name, range, problems);
   const content = body.partialContent(PROVIDER, problems);
   refuseReserved(content, RESERVED, problems);
-  const [named, versioned, repeated] = ["alias", "version", "for_each"].map((key) => content.attributes.get(key));
+  const [named, versioned] = ["alias", "version"].map((key) => content.attributes.get(key));
+  const repeated = base.extract(PROVIDER, new Problems()).attributes.get("for_each");
+  const overridden = content.attributes.get("for_each");
+  if (overridden && base !== body && overridden.range.file !== repeated?.range.file)
+    problems.warn(overridden.range, 'an override cannot change the "for_each" of a provider, so this is ignored');
   const alias = constantString(named, problems);
   if (named && alias !== undefined) checkName(alias, named.expression.range, "alias", problems);
   if (repeated && !named)
