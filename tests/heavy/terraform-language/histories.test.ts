@@ -58,14 +58,24 @@ describe.skipIf(!tofu)("a random configuration and its edits", () => {
       const planned = await previewing.catch((error: Error) => error);
 
       if (expected instanceof Error) {
-        // OpenTofu cannot order some changes, nor move what is not targeted. Plinth may well go on.
-        if (/Cycle|Moved resource instances excluded/.test(expected.message)) return tally("OpenTofu gave up");
+        // OpenTofu cannot order some changes, nor move what is not targeted.
+        const gaveUp = /Cycle|Moved resource instances excluded/.exec(expected.message);
+        if (gaveUp && !(planned instanceof Error)) {
+          await (destroys ? ours.destroy() : ours.apply(flags));
+          if (!destroys) expect((await ours.plan({ ...flags, replace: [] })).actions, context).toEqual({});
+          return tally(`only Plinth got past: ${gaveUp[0]}`);
+        }
         expect(planned, `${expected.message}\n${context}`).toBeInstanceOf(Error);
         tally("both refused");
         continue;
       }
       // OpenTofu ignores a `-replace` that names nothing.
       if (planned instanceof Error && flags.replace && /no resource matches/.test(planned.message)) continue;
+      // Plinth deletes nothing that a resource outside the selection still depends on.
+      if (ours.messages.some((message) => /is kept for now|needs it and is not targeted/.test(message))) {
+        expect(flags.target ?? flags.exclude, context).toBeDefined();
+        return tally("Plinth kept a dependency of what was left out");
+      }
       if (planned instanceof Error) expect.fail(`${planned.message}\n${context}`);
       const isWhole = !flags.target && !flags.exclude;
       expect(planned.actions, context).toEqual(expected.actions);
