@@ -34,6 +34,7 @@ export class Guard implements PreviewFindings {
   readonly retained = new Set<RecordKey>();
   readonly replacements = new Map<RecordKey, string | undefined>();
   readonly deletes = new Map<RecordKey, string | undefined>();
+  readonly undecided = new Set<RecordKey>();
   readonly reads = new Map<RecordKey, ResourceState | undefined>();
   readonly #approval: Approval | undefined;
   readonly #findings: PreviewFindings | undefined;
@@ -76,6 +77,7 @@ export class Guard implements PreviewFindings {
   #noteFinding(step: PlannedStep): void {
     if (!step.prior || !holdsObject(step.prior)) return;
     const { key } = step.prior;
+    if (step.action === "keep" && step.op === "undecided") this.undecided.add(key);
     const isReplaced = step.action === "delete" ? step.beforeReplace : step.op === "replace";
     if (isReplaced) this.replacements.set(key, step.reason);
     // An uncounted delete is that of the old copy of a resource that this run has replaced.

@@ -67,7 +67,7 @@ export async function runEngine(options: RunOptions): Promise<RunResult> {
     durationMs: performance.now() - started,
   };
   report.emit({ type: "run-finished", summary });
-  const { replacements, deletes, reads } = run.guard;
+  const { replacements, deletes, undecided, reads } = run.guard;
   return {
     summary,
     steps: report.steps,
@@ -79,7 +79,13 @@ export async function runEngine(options: RunOptions): Promise<RunResult> {
       destroyed: run.guard.destroyed,
       retained: run.guard.retained,
     },
-    findings: { replacements, deletes, reads, idleSteps: isIdle(run, deployments) ? report.steps : undefined },
+    findings: {
+      replacements,
+      deletes,
+      undecided,
+      reads,
+      idleSteps: isIdle(run, deployments) ? report.steps : undefined,
+    },
     explanations: new Map(
       deployments.flatMap((deployment) =>
         [...deployment.registry.all()].map((each) => [each.urn, () => explain(deployment.registry, each)]),

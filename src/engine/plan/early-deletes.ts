@@ -16,6 +16,8 @@ export interface PreviewFindings {
    * replacement only lets go of has the reason why it stays.
    */
   readonly deletes: ReadonlyMap<RecordKey, string | undefined>;
+  /** The objects that it could not decide about. The update may delete them, and then does so last. */
+  readonly undecided: ReadonlySet<RecordKey>;
   /** If it left nothing to do or to store: its steps, which the update only repeats. */
   readonly idleSteps?: readonly StepView[];
   /** What its refresh read. */
@@ -39,7 +41,7 @@ export function planEarlyDeletes(ledger: LedgerView, findings: PreviewFindings):
   });
 }
 
-function earlyKeys(ledger: LedgerView, { deletes, replacements }: PreviewFindings): Set<RecordKey> {
+function earlyKeys(ledger: LedgerView, { deletes, replacements, undecided }: PreviewFindings): Set<RecordKey> {
   const exists = (key: RecordKey): boolean => {
     const record = ledger.tryGet(key);
     return record !== undefined && holdsObject(record) && !isBeingCreated(record);
@@ -53,7 +55,7 @@ function earlyKeys(ledger: LedgerView, { deletes, replacements }: PreviewFinding
   };
   // Whatever those that go last depend on has to stay as long as they do.
   const late = ledger.withDependencies(
-    [...deletes.keys(), ...replacements.keys()].filter((key) => exists(key) && goesLast(key)),
+    [...deletes.keys(), ...replacements.keys(), ...undecided].filter((key) => exists(key) && goesLast(key)),
   );
   return new Set(candidates.filter((key) => urgent.has(key) || !late.has(key)));
 }

@@ -258,6 +258,19 @@ describe("an unknown count", () => {
     expect(asked).toEqual(["module.m[1].terraform_data.a"]);
     expect(stack.order).toEqual(["update terraform_data.n", "delete module.m[1].terraform_data.a"]);
   });
+
+  it("keeps a removed resource until the undecided ones that depend on it are gone", async () => {
+    const files = (count: number, input: string) => `
+      resource "terraform_data" "n" { input = ${count} }
+      resource "terraform_data" "user" {
+        count = terraform_data.n.output
+        input = ${input}
+      }`;
+    const stack = stackOf(`${files(1, "terraform_data.base.id")}\nresource "terraform_data" "base" {}`);
+    await stack.apply();
+    await stack.write(files(0, "null")).apply({ allowUnplanned: true });
+    expect(stack.order.slice(1)).toEqual(["delete terraform_data.user[0]", "delete terraform_data.base"]);
+  });
 });
 
 describe("a selector", () => {
