@@ -21,6 +21,7 @@ import {
 } from "../../state/lifecycle.ts";
 import type { ResourceRecord } from "../../state/record.ts";
 import { withValues } from "../../state/record-values.ts";
+import type { Findings } from "../approval/findings.ts";
 import type { Guard } from "../approval/guard.ts";
 import type { DeletionRules } from "../plan/deletion-rules.ts";
 import { describeRefresh } from "../plan/refresh.ts";
@@ -39,6 +40,7 @@ export interface StepContext {
   readonly ledger: Ledger;
   readonly journal: RunJournal;
   readonly guard: Guard;
+  readonly findings: Findings;
   readonly providers: ProviderAccess;
   readonly calls: ProviderCalls;
   readonly report: Reporter;
@@ -76,9 +78,13 @@ export async function runDeletes(context: StepContext, plan: DeletePlan): Promis
 }
 
 /** Everything that can refuse a step. Nothing has been written or deleted for any of `steps` yet. */
-async function approve({ guard, journal, report }: StepContext, steps: readonly PlannedStep[]): Promise<Approved> {
+async function approve(
+  { guard, findings, journal, report }: StepContext,
+  steps: readonly PlannedStep[],
+): Promise<Approved> {
   const approved = new Map(steps.map((step) => [step, report.step(step)]));
   await guard.approve(approved);
+  for (const step of steps) findings.note(step);
   // An object must never be made, or an old one deleted, only to find that the new record cannot be stored.
   for (const step of steps) await journal.prepareForStep(step);
   return approved;
@@ -191,7 +197,7 @@ async function providerWork(context: StepContext, step: ProviderStep): Promise<P
     async call() {
       const outcome = describeRefresh(
         step.prior,
-        await context.guard.readOnce(step.prior.key, () => context.providers.read(step.prior)),
+        await context.findings.readOnce(step.prior.key, () => context.providers.read(step.prior)),
       );
       if (outcome.record) await context.journal.prepareFor(outcome.record);
       return outcome;

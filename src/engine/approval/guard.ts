@@ -1,14 +1,12 @@
 import { PlinthError } from "../../model/diagnostic.ts";
 import type { StepOp, StepView } from "../../model/events.ts";
 import { formatPath, type PropertyPath } from "../../model/property-path.ts";
-import type { ResourceState } from "../../model/provider.ts";
 import type { Urn } from "../../model/urn.ts";
 import { isList, isMap, isResourceRef, isUnknown, own, unwrapSecret, type Value } from "../../model/value.ts";
 import { equivalent } from "../../model/value-walk.ts";
 import { holdsObject } from "../../state/lifecycle.ts";
 import type { RecordKey } from "../../state/record.ts";
 import type { Limiter } from "../../util/limiter.ts";
-import type { PreviewFindings } from "../plan/early-deletes.ts";
 import { type ApplyStep, type DeclaredAs, deposedBy, type PlannedStep } from "../plan/step.ts";
 import type { Approval } from "./change-plan.ts";
 
@@ -28,30 +26,16 @@ interface Destruction {
 }
 
 /** Notes what a run does, which for a preview is its plan, and holds the run to the plan that was approved. */
-export class Guard implements PreviewFindings {
+export class Guard {
   readonly resources = new Map<Urn, DeclaredAs>();
   readonly destroyed = new Set<RecordKey>();
   readonly retained = new Set<RecordKey>();
-  readonly replacements = new Map<RecordKey, string | undefined>();
-  readonly deletes = new Map<RecordKey, string | undefined>();
-  readonly undecided = new Set<RecordKey>();
-  readonly reads = new Map<RecordKey, ResourceState | undefined>();
   readonly #approval: Approval | undefined;
-  readonly #findings: PreviewFindings | undefined;
   readonly #questions: Limiter;
 
   constructor(approval: Approval | undefined, questions: Limiter) {
     this.#approval = approval?.binds === "names" ? undefined : approval;
-    this.#findings = approval?.findings;
     this.#questions = questions;
-  }
-
-  /** A refresh's read. An update that has the preview's findings goes by what the user has seen. */
-  async readOnce(key: RecordKey, read: () => Promise<ResourceState | undefined>): Promise<ResourceState | undefined> {
-    if (this.#findings?.reads.has(key)) return this.#findings.reads.get(key);
-    const state = await read();
-    this.reads.set(key, state);
-    return state;
   }
 
   /** Throws unless all the steps, which are about to run together, may. Each comes with how it is shown. */
@@ -64,7 +48,6 @@ export class Guard implements PreviewFindings {
       const isDeclared = step.action === "apply" || step.action === "record";
       if (isDeclared && !(step.record.internal && step.record.kind === "component"))
         this.#checkDeclared(step.record.urn, step.declared);
-      this.#noteFinding(step);
       const destroyed = isDeclared ? deposedBy(step) : step.action === "delete" ? step.prior : undefined;
       if (!destroyed || !holdsObject(destroyed)) continue;
       if (step.retained) this.retained.add(destroyed.key);
@@ -72,17 +55,6 @@ export class Guard implements PreviewFindings {
       if (importing && this.#showsReplacement(importing)) this.destroyed.add(destroyed.key);
     }
     if (destructions.length > 0) await this.#checkDestruction(destructions);
-  }
-
-  #noteFinding(step: PlannedStep): void {
-    if (!step.prior || !holdsObject(step.prior)) return;
-    const { key } = step.prior;
-    if (step.action === "keep" && step.op === "undecided") this.undecided.add(key);
-    const isReplaced = step.action === "delete" ? step.beforeReplace : step.op === "replace";
-    if (isReplaced) this.replacements.set(key, step.reason);
-    // An uncounted delete is that of the old copy of a resource that this run has replaced.
-    if (step.action === "delete" && (isReplaced || !(step.retained || step.uncounted)))
-      this.deletes.set(key, step.retained ? step.reason : undefined);
   }
 
   /** An imported object has no record in the state that the plan is about, so the plan knows it by its URN. */

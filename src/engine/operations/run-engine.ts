@@ -67,7 +67,6 @@ export async function runEngine(options: RunOptions): Promise<RunResult> {
     durationMs: performance.now() - started,
   };
   report.emit({ type: "run-finished", summary });
-  const { replacements, deletes, undecided, reads } = run.guard;
   return {
     summary,
     steps: report.steps,
@@ -79,13 +78,7 @@ export async function runEngine(options: RunOptions): Promise<RunResult> {
       destroyed: run.guard.destroyed,
       retained: run.guard.retained,
     },
-    findings: {
-      replacements,
-      deletes,
-      undecided,
-      reads,
-      idleSteps: isIdle(run, deployments) ? report.steps : undefined,
-    },
+    findings: { ...run.findings, idleSteps: isIdle(run, deployments) ? report.steps : undefined },
     explanations: new Map(
       deployments.flatMap((deployment) =>
         [...deployment.registry.all()].map((each) => [each.urn, () => explain(deployment.registry, each)]),

@@ -3,6 +3,7 @@ import { stackUrn } from "../../model/urn.ts";
 import { Ledger } from "../../state/ledger.ts";
 import { Limiter } from "../../util/limiter.ts";
 import { RunJournal } from "../apply/journal.ts";
+import { Findings } from "../approval/findings.ts";
 import { Guard } from "../approval/guard.ts";
 import { DeletionRules } from "../plan/deletion-rules.ts";
 import type { RunContext } from "../program/resource-steps.ts";
@@ -44,6 +45,7 @@ export function newRun(options: RunOptions, redactor: Redactor = new Redactor())
     ...{ options, info, seed, ledger, initial, report, status, calls, providers },
     journal: new RunJournal(journal, redactor, status),
     deletionRules: new DeletionRules(ledger),
+    findings: new Findings(approval?.findings),
     guard: new Guard(approval, questions),
     seedFor: (urn) => hash("sha256", seed + urn),
   };

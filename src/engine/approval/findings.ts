@@ -1,0 +1,37 @@
+import type { ResourceState } from "../../model/provider.ts";
+import { holdsObject } from "../../state/lifecycle.ts";
+import type { RecordKey } from "../../state/record.ts";
+import type { PreviewFindings } from "../plan/early-deletes.ts";
+import type { PlannedStep } from "../plan/step.ts";
+
+/** Gathers what a run comes upon. That of a preview is handed to its update, if the program plans ahead. */
+export class Findings implements PreviewFindings {
+  readonly replacements = new Map<RecordKey, string | undefined>();
+  readonly deletes = new Map<RecordKey, string | undefined>();
+  readonly undecided = new Set<RecordKey>();
+  readonly reads = new Map<RecordKey, ResourceState | undefined>();
+  readonly #previewed: PreviewFindings | undefined;
+
+  constructor(previewed: PreviewFindings | undefined) {
+    this.#previewed = previewed;
+  }
+
+  note(step: PlannedStep): void {
+    if (!step.prior || !holdsObject(step.prior)) return;
+    const { key } = step.prior;
+    const isReplaced = step.action === "delete" ? step.beforeReplace : step.op === "replace";
+    if (isReplaced) this.replacements.set(key, step.reason);
+    if (step.action === "keep" && step.op === "undecided") this.undecided.add(key);
+    // An uncounted delete is that of the old copy of a resource that this run has replaced.
+    if (step.action === "delete" && (isReplaced || !(step.retained || step.uncounted)))
+      this.deletes.set(key, step.retained ? step.reason : undefined);
+  }
+
+  /** A refresh's read. An update that has its preview's findings goes by what the user has seen. */
+  async readOnce(key: RecordKey, read: () => Promise<ResourceState | undefined>): Promise<ResourceState | undefined> {
+    if (this.#previewed?.reads.has(key)) return this.#previewed.reads.get(key);
+    const state = await read();
+    this.reads.set(key, state);
+    return state;
+  }
+}
