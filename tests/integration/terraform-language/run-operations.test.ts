@@ -27,7 +27,7 @@ describe("a provisioner", () => {
         environment = { WORD = "word" }
       }
       provisioner "local-exec" {
-        command    = "exit 3"
+        command    = "printf 'one\\\\ntwo'; exit 3"
         on_failure = continue
       }
       provisioner "local-exec" {
@@ -42,6 +42,7 @@ describe("a provisioner", () => {
     expect(existsSync(join(stack.directory, "log"))).toBe(false);
     await stack.apply({ parallel: 1 });
     expect(stack.messages).toContain("warning: the command of the local-exec provisioner exited with code 3");
+    expect(stack.messages).toEqual(expect.arrayContaining(["info: one", "info: two"]));
     await stack.apply({ variables: { n: "1" } });
     await stack.destroy();
     expect(logOf(stack)).toEqual(["made 0 in word", "made 1 in word", "gone 1 in", "gone 0 in"]);

@@ -1,4 +1,7 @@
+import { once } from "node:events";
 import { resolve } from "node:path";
+import { createInterface } from "node:readline";
+import { PassThrough } from "node:stream";
 import { describeExit } from "../../../../host/owned-process.ts";
 import { runScript } from "../../../../host/run-script.ts";
 import { PlinthError } from "../../../../model/diagnostic.ts";
@@ -64,15 +67,19 @@ export async function runLocalExec(config: TfValue, { options }: TerraformRun, c
   const variables = Object.entries(environment ?? {}).flatMap(([name, value]) =>
     value === null ? [] : [[name, value]],
   );
+  const printed = new PassThrough();
+  const lines = createInterface({ input: printed, crlfDelay: Number.POSITIVE_INFINITY }).on("line", say);
   const result = await runScript({
     argv: [...(program.length > 0 ? program : ["/bin/sh", "-c"]), command],
     cwd: resolve(options.configuration.context.directory, working_dir ?? "."),
     env: { ...options.environment, ...Object.fromEntries(variables) },
     ...{ stdin: undefined, timeoutMs: undefined, signal: context.signal, keepDaemons: true },
-    onOutput: hidden ? undefined : (chunk) => context.status(chunk.toString().trimEnd().split("\n").at(-1) ?? ""),
+    onOutput: hidden ? undefined : (chunk) => printed.write(chunk),
   });
+  printed.end();
+  await once(lines, "close");
+  if (result.code === 0) return;
   const output = hidden ? "" : [result.stdout.text, result.stderr.text].filter(Boolean).join("\n");
-  if (result.code === 0) return output === "" ? undefined : say(output);
   const reason = result.error ? `could not start${hidden ? "" : `: ${result.error.message}`}` : describeExit(result);
   throw new PlinthError(`the command of the local-exec provisioner ${reason}`, { detail: output || undefined });
 }
