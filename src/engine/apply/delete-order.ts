@@ -5,7 +5,7 @@ import { closure, topologicalOrder } from "../../util/graph.ts";
 import { groupBy } from "../../util/group.ts";
 import type { DeletionRules } from "../plan/deletion-rules.ts";
 import type { DeletePlan, DeleteStep } from "../plan/step.ts";
-import type { RunStatus } from "../report/run-status.ts";
+import type { StepContext } from "./run-step.ts";
 
 /** A record, or a moment in the order that stands for no delete. */
 type Point = RecordKey | object;
@@ -17,11 +17,7 @@ type Waits = ReadonlyMap<Point, ReadonlySet<Point>>;
  */
 export async function inDeleteOrder(
   plan: DeletePlan,
-  {
-    ledger,
-    status,
-    deletionRules,
-  }: { readonly ledger: LedgerView; readonly status: RunStatus; readonly deletionRules: DeletionRules },
+  { ledger, status, deletionRules }: Pick<StepContext, "ledger" | "status" | "deletionRules">,
   execute: (step: DeleteStep) => Promise<unknown>,
 ): Promise<boolean> {
   const steps = new Map(plan.steps.filter((step) => !step.goesWithTarget).map((step) => [step.prior.key, step]));
@@ -49,10 +45,8 @@ export async function inDeleteOrder(
   for (const point of topologicalOrder(waits.keys(), waitsFor)) {
     const before = Promise.all(waitsFor(point).map((other) => done.get(other)));
     const step = typeof point === "number" ? steps.get(point) : undefined;
-    done.set(
-      point,
-      before.then((results) => results.every(Boolean) && start(step)),
-    );
+    const outcome = before.then((results) => results.every(Boolean) && start(step));
+    done.set(point, outcome);
   }
   const results = await Promise.all(done.values());
   for (const step of postponed) if (!isStillNeeded(step, ledger)) await execute(step);
@@ -97,13 +91,8 @@ function withProgramOrder(stored: Waits, { steps }: DeletePlan, rules: DeletionR
     for (const key of keys) waits.get(key)?.add(block);
     for (const needed of block.needs()) waits.get(needed)?.add(end);
   }
-  let cyclic = false;
-  topologicalOrder(
-    waits.keys(),
-    (point) => waits.get(point) ?? [],
-    () => {
-      cyclic = true;
-    },
-  );
-  return cyclic ? undefined : waits;
+  const cycles: unknown[] = [];
+  const waitsFor = (point: Point): Iterable<Point> => waits.get(point) ?? [];
+  topologicalOrder(waits.keys(), waitsFor, (cycle) => cycles.push(cycle));
+  return cycles.length > 0 ? undefined : waits;
 }

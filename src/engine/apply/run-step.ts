@@ -51,6 +51,9 @@ export interface StepContext {
 /** Steps that have been approved together. */
 type Approved = ReadonlyMap<PlannedStep, StepEvents>;
 
+/** A step's record as it now is; `undefined` if the step leaves none. */
+type Written = ResourceRecord | undefined;
+
 /** What a provider has to do for a step, and what the state says meanwhile. */
 interface ProviderWork {
   /** Durable before the provider hears of it. A read needs none. */
@@ -61,8 +64,8 @@ interface ProviderWork {
   failed?(error: unknown): void;
 }
 
-/** Runs a step, and gives its record as it now is. It throws if the step fails. */
-export async function runStep(context: StepContext, step: PlannedStep): Promise<ResourceRecord | undefined> {
+/** Runs a step. It throws if the step fails. */
+export async function runStep(context: StepContext, step: PlannedStep): Promise<Written> {
   const { importFirst, deleteFirst }: Partial<ApplyStep> = step.action === "apply" ? step : {};
   const approved = await approve(context, [...(importFirst ? [importFirst] : []), ...(deleteFirst?.steps ?? []), step]);
   if (importFirst) await execute(context, importFirst, approved);
@@ -94,11 +97,7 @@ function executeDeletes(context: StepContext, plan: DeletePlan, approved: Approv
   return inDeleteOrder(plan, context, (step) => execute(context, step, approved));
 }
 
-async function execute(
-  context: StepContext,
-  step: PlannedStep,
-  approved: Approved,
-): Promise<ResourceRecord | undefined> {
+async function execute(context: StepContext, step: PlannedStep, approved: Approved): Promise<Written> {
   const { ledger, journal, calls, deletionRules } = context;
   if (!hasWork(step, context)) return commit(context, step, step, approved);
   const events = approved.get(step);
@@ -155,18 +154,13 @@ async function writeAndRunHooks(
   if (made) context.ledger.put(made);
 }
 
-function commit(
-  context: StepContext,
-  step: PlannedStep,
-  outcome: StepFacts,
-  approved: Approved,
-): ResourceRecord | undefined {
+function commit(context: StepContext, step: PlannedStep, outcome: StepFacts, approved: Approved): Written {
   write(context, step, outcome.record);
   return show(step, outcome, approved);
 }
 
 /** Writes a step's outcome in one journal entry. */
-function write({ ledger, providers }: StepContext, step: PlannedStep, record: ResourceRecord | undefined): void {
+function write({ ledger, providers }: StepContext, step: PlannedStep, record: Written): void {
   if (step.action === "delete") {
     const keys = [...takenWith(step), step].map(({ prior }) => prior.key);
     if (step.beforeReplace) ledger.put(...keys.map((key) => awaitReplacement(ledger.get(key))));
@@ -182,7 +176,7 @@ function write({ ledger, providers }: StepContext, step: PlannedStep, record: Re
 
 const takenWith = (step: DeleteStep): readonly DeleteStep[] => (step.prior.kind === "custom" ? step.takes : []);
 
-function show(step: PlannedStep, outcome: StepFacts, approved: Approved): ResourceRecord | undefined {
+function show(step: PlannedStep, outcome: StepFacts, approved: Approved): Written {
   if (step.action === "delete") for (const each of takenWith(step)) approved.get(each)?.finish();
   const quiet = step.action === "refresh" && step.quiet;
   if (!quiet) approved.get(step)?.finish(outcome === step ? undefined : outcome);
@@ -195,10 +189,8 @@ async function providerWork(context: StepContext, step: ProviderStep): Promise<P
   if (step.action === "delete") return step.retained ? { call: async () => step } : deleteObject(context, step);
   return {
     async call() {
-      const outcome = describeRefresh(
-        step.prior,
-        await context.findings.readOnce(step.prior.key, () => context.providers.read(step.prior)),
-      );
+      const state = await context.findings.readOnce(step.prior.key, () => context.providers.read(step.prior));
+      const outcome = describeRefresh(step.prior, state);
       if (outcome.record) await context.journal.prepareFor(outcome.record);
       return outcome;
     },

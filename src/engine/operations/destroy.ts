@@ -10,11 +10,7 @@ export async function destroy(run: Run, selection: TargetSelection, excludeProte
   await runDeletes(run, await planDeletions(run, selection, unwanted));
   for (const { urn } of unwanted.filter((record) => isBeingCreated(record) && selection.includesRecord(record))) {
     const message = "it may exist and was not deleted, because its interrupted create is not resolved";
-    run.report.log({
-      severity: run.info.preview ? "warning" : "error",
-      urn,
-      message,
-      hint: "See: plinth state pending",
-    });
+    const severity = run.info.preview ? "warning" : "error";
+    run.report.log({ severity, urn, message, hint: "See: plinth state pending" });
   }
 }

@@ -30,9 +30,8 @@ export async function runEngine(options: RunOptions): Promise<RunResult> {
   const stackOutputs = (): ValueMap => ledger.current(info.stackUrn)?.outputs ?? {};
   const priorOutputs = stackOutputs();
   report.redactor.learn(...info.config.values(), secretOf(options.otherSecrets ?? []));
-  for (const record of options.records) report.redactor.learn(record.inputs, record.outputs, record.private);
-  for (const { kind, inputs } of options.records)
-    if (kind === "provider") report.redactor.learn(markCredentials(inputs));
+  for (const { kind, inputs, outputs, private: notes } of options.records)
+    report.redactor.learn(kind === "provider" ? markCredentials(inputs) : inputs, outputs, notes);
   options.providers.log = (diagnostic) => report.log(diagnostic);
 
   const { operation } = options.task;
@@ -67,17 +66,13 @@ export async function runEngine(options: RunOptions): Promise<RunResult> {
     durationMs: performance.now() - started,
   };
   report.emit({ type: "run-finished", summary });
+  const { resources, destroyed, retained } = run.guard;
   return {
     summary,
     steps: report.steps,
     diagnostics: report.diagnostics,
     records: ledger.ordered(),
-    plan: {
-      seed: run.seed,
-      resources: run.guard.resources,
-      destroyed: run.guard.destroyed,
-      retained: run.guard.retained,
-    },
+    plan: { seed: run.seed, resources, destroyed, retained },
     findings: { ...run.findings, idleSteps: isIdle(run, deployments) ? report.steps : undefined },
     explanations: new Map(
       deployments.flatMap((deployment) =>
@@ -97,19 +92,18 @@ function isIdle({ ledger, initial, report }: Run, [deployment]: readonly Deploym
 /** Adds to `deployments` as it goes, so that a run which fails can still explain what it came to. */
 async function perform(run: Run, deployments: Deployment[]): Promise<void> {
   const { task } = run.options;
-  const select = (): TargetSelection => new TargetSelection(run.ledger, run.options, task);
   if ("observeOnly" in task) return void (await observe(run, task.program, async () => {}));
   if (task.operation === "import") {
     await recover(run);
     return importResources(run, task.program, task.resources);
   }
-  if (task.operation !== "update")
-    select().checkAllMatched(() => run.options.records.map(({ urn }) => urn), run.report);
-
   // Made before anything leaves the state, so that naming a resource which turns out to be gone is no error.
-  const selection = select();
+  const selection = new TargetSelection(run.ledger, run.options, task);
+  if (task.operation !== "update")
+    selection.checkAllMatched(() => run.options.records.map(({ urn }) => urn), run.report);
   const findings = run.options.approval?.findings;
-  if (findings?.idleSteps) return run.report.repeat(findings.idleSteps);
+  for (const step of findings?.idleSteps ?? []) run.report.finished(step);
+  if (findings?.idleSteps) return;
   let ready = false;
   const beforeProgram = async (): Promise<void> => {
     if (task.operation === "update" && !run.info.preview && !run.options.approval)

@@ -39,10 +39,8 @@ export async function planCustom(request: ResourceRequest): Promise<ResourceStep
 /** Adopts the object as it is found, and goes on as if the state had always had it. */
 async function planImportAndChange(request: ResourceRequest, instance: ProviderInstance): Promise<ResourceStep> {
   const found = await planImport({ ...request, importAsFound: true }, instance);
-  const [prior, desired] = [
-    { ...found.record, importId: undefined },
-    { ...request.desired, importId: undefined },
-  ];
+  const prior = { ...found.record, importId: undefined };
+  const desired = { ...request.desired, importId: undefined };
   const change = await planChange({ ...request, prior, desired }, instance, prior);
   if (change.action === "apply") return { ...change, importFirst: { ...found, record: prior } };
   return { ...found, record: change.record, declared: { ...change.declared, op: "import" } };

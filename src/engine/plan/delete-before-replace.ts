@@ -113,17 +113,13 @@ export async function planCascade(
   reason: string | undefined,
   facts: RecordFacts,
 ): Promise<DeletePlan> {
-  const { ledger } = context;
   const obstacles = members.flatMap((member) => obstacleTo(member, facts) ?? []);
   if (obstacles.length > 0) throw new PlinthError(obstacles.map((obstacle) => ({ severity: "error", ...obstacle })));
 
   const toDelete = [root, ...members.filter(holdsObject)];
-  const keys = new Set(toDelete.map(({ key }) => key));
-  const dependents = toDelete.length > 1 ? [...ledger.withDependents(keys)] : [];
-  return planDeleteSteps({
+  return planDeleteSteps(context.ledger, {
     toDelete,
-    between: dependents.filter((key) => !keys.has(key)).map((key) => ledger.get(key)),
-    beforeReplace: true,
+    beforeReplace: () => true,
     spared: await findSharedObjects(context, toDelete, facts.going),
     describe: (record) => ({
       op: "delete-replaced",

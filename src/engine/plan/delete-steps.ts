@@ -1,5 +1,6 @@
 import { PlinthError } from "../../model/diagnostic.ts";
 import { describeUrn } from "../../model/urn.ts";
+import type { LedgerView } from "../../state/ledger.ts";
 import { holdsObject } from "../../state/lifecycle.ts";
 import { dependencyOrder } from "../../state/order.ts";
 import type { RecordKey, ResourceRecord } from "../../state/record.ts";
@@ -8,24 +9,19 @@ import type { DeletePlan, DeleteStep } from "./step.ts";
 
 export interface DeleteRequest {
   readonly toDelete: readonly ResourceRecord[];
-  /** Records that stay, but through which one of `toDelete` may depend on another. */
-  readonly between?: readonly ResourceRecord[];
-  readonly beforeReplace: boolean | ((record: ResourceRecord) => boolean);
+  beforeReplace(record: ResourceRecord): boolean;
   describe(record: ResourceRecord): StepDescription;
   /** For records whose objects must stay although they have no `retainOnDelete`: the reason. */
   readonly spared?: ReadonlyMap<RecordKey, string>;
 }
 
 /** Makes a step for each record, and says which objects stay and which go with their `deletedWith` target. */
-export function planDeleteSteps({
-  toDelete,
-  between = [],
-  beforeReplace,
-  describe,
-  spared,
-}: DeleteRequest): DeletePlan {
+export function planDeleteSteps(ledger: LedgerView, request: DeleteRequest): DeletePlan {
+  const { toDelete, beforeReplace, describe, spared } = request;
   const keys = new Set(toDelete.map(({ key }) => key));
-  const records = dependencyOrder([...toDelete, ...between]);
+  // One of them may depend on another through a record that stays.
+  const between = keys.size > 1 ? [...ledger.withDependents(keys)].filter((key) => !keys.has(key)) : [];
+  const records = dependencyOrder([...toDelete, ...between.map((key) => ledger.get(key))]);
   /** With each step, the list that takes the resources which are `deletedWith` it. A chain of them shares one. */
   const planned = new Map<RecordKey | undefined, { step: DeleteStep; group: DeleteStep[] }>();
 
@@ -39,7 +35,7 @@ export function planDeleteSteps({
     const step: DeleteStep = {
       action: "delete",
       prior,
-      beforeReplace: typeof beforeReplace === "boolean" ? beforeReplace : beforeReplace(prior),
+      beforeReplace: beforeReplace(prior),
       goesWithTarget: target !== undefined,
       takes,
       retained,

@@ -80,7 +80,7 @@ export async function planDeletions(
     if (reason) spared.set(record.key, reason);
   }
   const describe = (record: ResourceRecord): StepDescription => describeDelete(record, initial.get(record.key));
-  return planDeleteSteps({ toDelete, spared, describe, beforeReplace: false });
+  return planDeleteSteps(ledger, { toDelete, spared, describe, beforeReplace: () => false });
 }
 
 /** Records that go whenever nothing needs them, and that no one needs to hear about. */

@@ -26,11 +26,9 @@ export interface PreviewFindings {
 
 /** What the preview deleted, in the reverse order of its dependencies, apart from what has to outlast the creates. */
 export function planEarlyDeletes(ledger: LedgerView, findings: PreviewFindings): DeletePlan {
-  const keys = earlyKeys(ledger, findings);
   const beforeReplace = ({ key }: { key: RecordKey }): boolean => findings.replacements.has(key);
-  return planDeleteSteps({
-    toDelete: [...keys].map((key) => ledger.get(key)),
-    between: [...ledger.withDependents(keys)].filter((key) => !keys.has(key)).map((key) => ledger.get(key)),
+  return planDeleteSteps(ledger, {
+    toDelete: earlyKeys(ledger, findings).map((key) => ledger.get(key)),
     beforeReplace,
     spared: new Map([...findings.deletes].flatMap(([key, reason]) => (reason ? [[key, reason]] : []))),
     describe: (record) => ({
@@ -41,7 +39,7 @@ export function planEarlyDeletes(ledger: LedgerView, findings: PreviewFindings):
   });
 }
 
-function earlyKeys(ledger: LedgerView, { deletes, replacements, undecided }: PreviewFindings): Set<RecordKey> {
+function earlyKeys(ledger: LedgerView, { deletes, replacements, undecided }: PreviewFindings): RecordKey[] {
   const exists = (key: RecordKey): boolean => {
     const record = ledger.tryGet(key);
     return record !== undefined && holdsObject(record) && !isBeingCreated(record);
@@ -57,5 +55,5 @@ function earlyKeys(ledger: LedgerView, { deletes, replacements, undecided }: Pre
   const late = ledger.withDependencies(
     [...deletes.keys(), ...replacements.keys(), ...undecided].filter((key) => exists(key) && goesLast(key)),
   );
-  return new Set(candidates.filter((key) => urgent.has(key) || !late.has(key)));
+  return candidates.filter((key) => urgent.has(key) || !late.has(key));
 }

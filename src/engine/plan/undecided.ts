@@ -69,11 +69,8 @@ export function findUndecided(
   const absentKeys = new Set(absent.map(({ key }) => key));
   for (const { key: named, urn } of absent) {
     const scope = deferred.naming(urn);
-    for (
-      let key: RecordKey | undefined = named;
-      scope && key !== undefined && absentKeys.delete(key);
-      key = ledger.get(key).parent
-    )
+    let key: RecordKey | undefined = named;
+    for (; scope && key !== undefined && absentKeys.delete(key); key = ledger.get(key).parent)
       undecided.set(key, scope);
   }
   return undecided;

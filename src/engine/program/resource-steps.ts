@@ -84,10 +84,10 @@ export class ResourceSteps {
     let needs = findNeeds(this.registry, declaration);
     if (await anyFailed(allNeeds(needs))) return notRun("skipped", goal);
     if (context.status.halted) throw new Halted();
-    const { selected, forceReplace, importAsFound } = this.#selection.select(declaration, allNeeds(needs));
+    const { selected, ...how } = this.#selection.select(declaration, allNeeds(needs));
     if (!selected) return this.#leave(declaration);
     const interrupted = this.claims.interrupted(declaration);
-    if (interrupted && !importAsFound) return notRun("blocked", goal);
+    if (interrupted && !how.importAsFound) return notRun("blocked", goal);
     if (declaration.prior && this.#outlivedEarlyDelete(declaration.prior)) return notRun("skipped", goal);
     // Only now, so that a resource which is left alone starts no default provider.
     if (served && !needs.provider) {
@@ -106,17 +106,7 @@ export class ResourceSteps {
     return this.#locks.holding(key === undefined ? [] : [key], () => {
       const [prior, desired] = [this.#priorOf(key), desiredRecord(declaration, needs, inputs)];
       const replacedBecause = this.#replacedBecause.get(key);
-      return this.#planAndRun({
-        context,
-        declaration,
-        needs,
-        desired,
-        prior,
-        forceReplace,
-        importAsFound,
-        interrupted,
-        replacedBecause,
-      });
+      return this.#planAndRun({ context, declaration, needs, desired, prior, interrupted, replacedBecause, ...how });
     });
   }
 

@@ -6,6 +6,7 @@ import { containsUnknown } from "../../model/value-walk.ts";
 import type { LedgerView } from "../../state/ledger.ts";
 import type { ResourceRecord } from "../../state/record.ts";
 import { closure } from "../../util/graph.ts";
+import { groupBy } from "../../util/group.ts";
 import { underAlias } from "../resolve/aliases.ts";
 import type { Declaration } from "../resolve/declaration.ts";
 import { digestOf } from "../resolve/digest.ts";
@@ -95,12 +96,8 @@ class TwinFinder {
     const shape = JSON.stringify([created.type, names]);
     let index = this.#indexes.get(shape);
     if (!index && this.#indexes.size < MAX_INDEXES) {
-      index = new Map();
-      for (const record of [...this.#free.values()].reverse().filter(({ type }) => type === created.type)) {
-        const alike = index.get(keyOf(record)) ?? [];
-        alike.push(record);
-        index.set(keyOf(record), alike);
-      }
+      const candidates = [...this.#free.values()].reverse().filter(({ type }) => type === created.type);
+      index = groupBy(candidates, (record) => [keyOf(record)]);
       this.#indexes.set(shape, index);
     }
     const alike = index?.size ? index.get(keyOf(created)) : undefined;

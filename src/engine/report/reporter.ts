@@ -147,9 +147,7 @@ export class Reporter {
           ...(final ? this.#view(view.step, final) : view),
           outputs: record && this.show(record.outputs, record),
         };
-        if (!step.internal && !uncounted) this.#counts.set(step.op, (this.#counts.get(step.op) ?? 0) + 1);
-        this.steps.push(step);
-        this.emit({ type: "step-finished", step });
+        this.finished(step, uncounted);
       },
     };
   }
@@ -161,13 +159,11 @@ export class Reporter {
     return events.view;
   }
 
-  /** Shows the finished steps of another run as this one's. */
-  repeat(steps: readonly StepView[]): void {
-    for (const step of steps) {
-      if (!step.internal) this.#counts.set(step.op, (this.#counts.get(step.op) ?? 0) + 1);
-      this.steps.push(step);
-      this.emit({ type: "step-finished", step });
-    }
+  /** Shows a finished step, which may be that of the preview. */
+  finished(step: StepView, uncounted = false): void {
+    if (!step.internal && !uncounted) this.#counts.set(step.op, (this.#counts.get(step.op) ?? 0) + 1);
+    this.steps.push(step);
+    this.emit({ type: "step-finished", step });
   }
 
   #view(step: number, facts: StepFacts): StepView {

@@ -7,7 +7,7 @@ import { addressOf, annotationOf, at, CRD, kindDefinedBy, kindOf, listAt, textAt
 const nameOf = (kind: string, namespace: string | undefined, name: string | undefined): string =>
   `${kind}/${namespace ?? ""}/${name}`;
 
-/** Every replacement looks at every record. */
+/** A record is asked about several times. */
 const objects = new WeakMap<object, ValueMap>();
 
 /** As the server has it, where that is known. A preview's record of a new object has little but its inputs. */
