@@ -1,7 +1,9 @@
 // Finds the records of two diverged states that stand for the same thing. A key alone does not tell: both runs hand
 // out the same new keys, and the key of a removed record is used again.
+
 import { isDeepStrictEqual } from "node:util";
 import { identical } from "../model/value-walk.ts";
+import { groupBy } from "../util/group.ts";
 import { holdsObject, isBeingCreated, isCurrent } from "./lifecycle.ts";
 import type { RecordKey, ResourceRecord } from "./record.ts";
 
@@ -53,13 +55,10 @@ export function matchRecords({ ancestor, stored, recovered }: DivergedStates): M
     const related = earlier?.urn === record.urn || (earlier?.id !== undefined && earlier.id === record.id);
     return related && earlier?.type === record.type ? earlier : undefined;
   };
-  const byKey = new Map<RecordKey, Match>();
-  const byUrn = new Map<string, Match[]>();
-  for (const record of stored) {
-    const match = { ancestor: ancestorOf(record), stored: record };
-    byKey.set(record.key, match);
-    byUrn.set(record.urn, [...(byUrn.get(record.urn) ?? []), match]);
-  }
+  const byKey = new Map<RecordKey, Match>(
+    stored.map((record) => [record.key, { ancestor: ancestorOf(record), stored: record }]),
+  );
+  const byUrn = groupBy(byKey.values(), (match) => [match.stored?.urn]);
 
   const matchOf = new Map<RecordKey, Match>();
   const pair = (record: ResourceRecord, match: Match): void => {

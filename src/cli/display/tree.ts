@@ -1,5 +1,6 @@
 import { isNamedByAddress, MODULE_TYPE } from "../../model/terraform.ts";
 import { packageOf } from "../../model/urn.ts";
+import { groupBy } from "../../util/group.ts";
 import type { Row } from "./progress.ts";
 
 export interface Node<T> {
@@ -27,14 +28,12 @@ export function withAncestors<T extends Node<T>>(nodes: Iterable<T>): Set<T> {
 
 /** Nodes from the top down. One whose parent is left out hangs from its nearest ancestor that is not. */
 export function arrange<T extends Node<T>>(nodes: ReadonlySet<T>): Branch<T>[] {
-  const children = new Map<T | undefined, T[]>();
-  for (const node of [...nodes].sort((a, b) => b.order - a.order)) {
+  const lastFirst = [...nodes].sort((a, b) => b.order - a.order);
+  const children = groupBy(lastFirst, (node) => {
     let above = node.parent;
     while (above && !nodes.has(above)) above = above.parent;
-    const siblings = children.get(above);
-    if (siblings) siblings.push(node);
-    else children.set(above, [node]);
-  }
+    return [above];
+  });
 
   const branches: Branch<T>[] = [];
   const waiting = (children.get(undefined) ?? []).map((node) => ({ node, depth: 0, guide: "", below: "" }));

@@ -3,20 +3,17 @@ import { isDefaultProvider, parseUrn, STACK_TYPE, type Urn } from "../../model/u
 import { isList, isMap, isSecret, type Value } from "../../model/value.ts";
 import { MODULE_TYPE } from "../../runtimes/yaml/syntax/tree.ts";
 import type { StoredResource } from "../../stack/results.ts";
+import { groupBy } from "../../util/group.ts";
 
 /** Declarations of imported resources: those of the program, and then those of each module. */
 export function importYaml(resources: readonly StoredResource[]): string {
-  const byModule = new Map<string | undefined, [string, object][]>();
-  for (const resource of resources) {
+  const byModule = groupBy(resources, (resource) => {
     const parent = resource.parent && parseUrn(resource.parent);
-    const module = parent?.type === MODULE_TYPE ? parent.name : undefined;
-    const declarations = byModule.get(module) ?? [];
-    declarations.push(declaration(resource, module));
-    byModule.set(module, declarations);
-  }
-  const blocks = [...byModule].map(([module, declarations]) => {
+    return [parent?.type === MODULE_TYPE ? parent.name : undefined];
+  });
+  const blocks = [...byModule].map(([module, members]) => {
     const note = module === undefined ? "" : `# In the module.yaml of ${JSON.stringify(module)}:\n`;
-    const resources = Object.fromEntries(declarations);
+    const resources = Object.fromEntries(members.map((resource) => declaration(resource, module)));
     return note + stringify({ resources }, { lineWidth: 0, aliasDuplicateObjects: false });
   });
   return blocks.join("\n");

@@ -8,6 +8,7 @@ import type { ValueMap } from "../../model/value.ts";
 import { TerraformProvider } from "../../providers/terraform/provider.ts";
 import type { Adopted } from "../../providers/terraform/resource/adopt.ts";
 import type { StackStorage } from "../../stack/storage.ts";
+import { groupBy } from "../../util/group.ts";
 import { Limiter } from "../../util/limiter.ts";
 import type { StoredObject } from "./stored-objects.ts";
 
@@ -40,15 +41,10 @@ export async function adoptAll(
   const { notify } = storage.workspace.context;
   const context: CallContext = { preview: true, signal: new AbortController().signal, log: () => {}, status: () => {} };
   setMaxListeners(0, context.signal);
-  const groups = new Map<string, StoredObject[]>();
-  for (const object of objects) {
-    // A state may name one provider under both public registries.
-    const key = JSON.stringify([packages.get(object.provider.source)?.identity.name, object.provider.labels]);
-    groups
-      .set(key, groups.get(key) ?? [])
-      .get(key)
-      ?.push(object);
-  }
+  // A state may name one provider under both public registries.
+  const groups = groupBy(objects, ({ provider }) => [
+    JSON.stringify([packages.get(provider.source)?.identity.name, provider.labels]),
+  ]);
 
   const namespaces = new Scope();
   const adopted = new Map<StoredObject, AdoptedObject>();

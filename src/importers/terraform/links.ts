@@ -1,6 +1,7 @@
 import { Scope } from "../../codegen/names.ts";
 import { isList, isMap, isSecret, unwrapSecret, type Value, type ValueMap } from "../../model/value.ts";
 import { topologicalOrder } from "../../util/graph.ts";
+import { groupBy } from "../../util/group.ts";
 import type { AdoptedObject } from "./adoption.ts";
 
 export interface ImportedResource extends AdoptedObject {
@@ -88,8 +89,7 @@ export function link(objects: readonly AdoptedObject[], outputs: ValueMap): Impo
 
 /** Stale lists can form a cycle. Then the edge that closes it points ahead, and is dropped. */
 function inDependencyOrder(objects: readonly AdoptedObject[]): AdoptedObject[] {
-  const instances = new Map<string, AdoptedObject[]>(objects.map(({ object }) => [object.resource, []]));
-  for (const each of objects) instances.get(each.object.resource)?.push(each);
+  const instances = groupBy(objects, ({ object }) => [object.resource]);
   const instancesOf = (address: string): AdoptedObject[] => instances.get(address) ?? [];
   const needsOf = (address: string): string[] =>
     instancesOf(address)

@@ -1,6 +1,8 @@
 // Version 4 of the state files of Terraform and OpenTofu.
+
 import { PlinthError } from "../../model/diagnostic.ts";
 import { isList, isMap, MAX_VALUE_DEPTH, own, type Value, type ValueMap } from "../../model/value.ts";
+import { groupBy } from "../../util/group.ts";
 import {
   formatModuleAddress,
   formatProviderAddress,
@@ -138,11 +140,7 @@ const damaged = (problem: string): PlinthError =>
 const WRITTEN_BY = "1.0.0";
 
 export function formatStateFile({ lineage, serial, instances, outputs }: StateFile): string {
-  const blocks = new Map<string, StateInstance[]>();
-  for (const instance of instances) {
-    const address = formatResourceAddress({ ...instance.address, key: undefined });
-    if (blocks.get(address)?.push(instance) === undefined) blocks.set(address, [instance]);
-  }
+  const blocks = groupBy(instances, ({ address }) => [formatResourceAddress({ ...address, key: undefined })]);
   const written = Object.entries(outputs).map(([name, { value, type, sensitive }]) => [
     name,
     { value, type, ...(sensitive && { sensitive }) },

@@ -1,7 +1,9 @@
 // A Terraform state names dependencies by block, without the keys of instances or of modules.
+
 import { blockWithoutKeys, formatModuleAddress } from "../../protocols/terraform/address.ts";
 import type { StateInstance } from "../../protocols/terraform/state-file.ts";
 import { topologicalOrder } from "../../util/graph.ts";
+import { groupBy } from "../../util/group.ts";
 
 /** The current instances of one block, within one instance of a module that holds it. */
 export interface DependencyGroup {
@@ -40,12 +42,4 @@ const groupName = (block: string, { address }: StateInstance, depth: number): st
 function sharedDepth({ address }: StateInstance, other: StateInstance | undefined): number {
   const depth = address.module.findIndex(({ name }, index) => other?.address.module[index]?.name !== name);
   return depth < 0 ? address.module.length : depth;
-}
-
-function groupBy<T>(items: readonly T[], keysOf: (item: T) => readonly string[]): Map<string, T[]> {
-  const groups = new Map<string, T[]>();
-  for (const item of items) {
-    for (const key of keysOf(item)) if (groups.get(key)?.push(item) === undefined) groups.set(key, [item]);
-  }
-  return groups;
 }

@@ -1,4 +1,4 @@
-import { groupBy } from "./model.ts";
+import { groupBy } from "../../../util/group.ts";
 
 interface Linked<T> {
   readonly dependencies: readonly T[];
@@ -69,7 +69,7 @@ function layersOf<T extends Linked<T>>(part: ReadonlySet<T>): T[][] {
       if (left === 0) depths.set(dependent, depth + 1);
     }
   }
-  return [...groupBy(part, (node) => depths.get(node) ?? part.size)]
+  return [...groupBy(part, (node) => [depths.get(node) ?? part.size])]
     .sort(([a], [b]) => a - b)
     .map(([, layer]) => layer);
 }

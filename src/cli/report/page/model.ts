@@ -1,3 +1,4 @@
+import { groupBy } from "../../../util/group.ts";
 import { type PageAction, type PageData, type PageResource, UNCHANGED } from "../page-data.ts";
 
 /** A resource, with its indexes turned into references. */
@@ -47,21 +48,10 @@ export function search(resources: readonly Resource[], query: string): Resource[
   return resources.filter(({ text, data }) => data.urn === query.trim() || words.every((word) => text.includes(word)));
 }
 
-export function groupBy<T, Key>(items: Iterable<T>, keyOf: (item: T) => Key): Map<Key, T[]> {
-  const groups = new Map<Key, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return groups;
-}
-
 /** How many have each action: the grave ones first, and the unchanged last. */
 export function tally(resources: Iterable<Resource>): [PageAction, number][] {
   const rank = ({ grave, word }: PageAction): number => (grave ? 0 : word === UNCHANGED ? 2 : 1);
-  return [...groupBy(resources, ({ action }) => action)]
+  return [...groupBy(resources, ({ action }) => [action])]
     .map(([action, group]): [PageAction, number] => [action, group.length])
     .sort(([a], [b]) => rank(a) - rank(b) || a.word.localeCompare(b.word));
 }

@@ -1,4 +1,5 @@
-import { groupBy, type Resource } from "./model.ts";
+import { groupBy } from "../../../util/group.ts";
+import type { Resource } from "./model.ts";
 
 /** A row of a list: a resource, or the heading of a group. Those below it follow it, with a greater depth. */
 export interface Item {
@@ -21,7 +22,7 @@ export function byParent(all: readonly Resource[], matches: readonly Resource[])
 }
 
 export function byProvider(matches: readonly Resource[]): Item[] {
-  return [...groupBy(matches, ({ data }) => data.provider)]
+  return [...groupBy(matches, ({ data }) => [data.provider])]
     .sort(([a], [b]) => (a === undefined ? 1 : b === undefined ? -1 : a.localeCompare(b)))
     .flatMap(([provider, members]) => [
       { subject: provider ?? "No provider", depth: 0, members },

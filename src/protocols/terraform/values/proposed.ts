@@ -1,5 +1,6 @@
 import { isList, isMap, own, type Value, type ValueMap } from "../../../model/value.ts";
 import { mapValues } from "../../../model/value-walk.ts";
+import { groupBy } from "../../../util/group.ts";
 import { type Field, hasComputed, isCollection, type ObjectType, type Type } from "../type.ts";
 import { fingerprint, same } from "./equality.ts";
 
@@ -32,12 +33,7 @@ function proposeSet(type: ObjectType, prior: readonly Value[], config: readonly 
   const fixed = type.fields.filter((field) => !field.computed && !hasComputed(field.type));
   const groupOf = (item: ValueMap): string =>
     fixed.map(({ key, type }) => fingerprint(type, own(item, key) ?? null)).join();
-  const groups = new Map<string, ValueMap[]>();
-  for (const item of prior.filter(isMap)) {
-    const group = groups.get(groupOf(item)) ?? [];
-    groups.set(groupOf(item), group);
-    group.push(item);
-  }
+  const groups = groupBy(prior.filter(isMap), (item) => [groupOf(item)]);
   return config.map((item) => {
     if (!isMap(item)) return item;
     const candidates = groups.get(groupOf(item)) ?? [];

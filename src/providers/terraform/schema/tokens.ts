@@ -1,5 +1,6 @@
 import { PlinthError } from "../../../model/diagnostic.ts";
 import { own } from "../../../model/value.ts";
+import { groupBy } from "../../../util/group.ts";
 import { didYouMean } from "../../../util/suggest.ts";
 import { pascalCase } from "./names.ts";
 import type { Quirks } from "./quirks.ts";
@@ -116,13 +117,7 @@ export class TokenTable {
   }
 
   #named(squashed: string): string[] {
-    if (!this.#bySquashed) {
-      this.#bySquashed = new Map();
-      for (const type of this.#tokens.keys()) {
-        const key = squash(withoutProvider(type));
-        this.#bySquashed.set(key, [...(this.#bySquashed.get(key) ?? []), type]);
-      }
-    }
+    this.#bySquashed ??= groupBy(this.#tokens.keys(), (type) => [squash(withoutProvider(type))]);
     return this.#bySquashed.get(squashed) ?? [];
   }
 

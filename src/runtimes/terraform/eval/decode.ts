@@ -1,4 +1,5 @@
 import type { Field, ObjectType } from "../../../protocols/terraform/type.ts";
+import { groupBy } from "../../../util/group.ts";
 import { typeOf } from "../boundary/types.ts";
 import type { Attribute, Body } from "../syntax/body.ts";
 import type { Problems } from "../syntax/problems.ts";
@@ -36,10 +37,8 @@ function decode(body: Body, schema: ObjectType, around: Surroundings, marks: Mar
   for (const [name, attribute] of attributes) {
     entries.set(name, withMarks(attributeValue(attribute, schema.byKey.get(name) as Field, around), marks));
   }
-  const byType = new Map<string, BlockInstance[]>();
-  for (const instance of blocks.flatMap((block) => instancesOf(block, bodySchema, around))) {
-    if (byType.get(instance.type)?.push(instance) === undefined) byType.set(instance.type, [instance]);
-  }
+  const expanded = blocks.flatMap((block) => instancesOf(block, bodySchema, around));
+  const byType = groupBy(expanded, ({ type }) => [type]);
   for (const name of bodySchema.blocks.keys()) {
     const [field, instances] = [schema.byKey.get(name), byType.get(name)];
     // An attribute that a `dynamic` block leaves without members stays null: `[]` would remove those that exist.

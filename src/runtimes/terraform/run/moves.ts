@@ -1,4 +1,5 @@
 // `moved` blocks: where a resource of the state belongs now.
+
 import {
   type Address,
   blockAddress,
@@ -6,6 +7,7 @@ import {
   type ModuleStep,
   type ResourceAddress,
 } from "../../../protocols/terraform/address.ts";
+import { groupBy } from "../../../util/group.ts";
 import type { Moved, Repeatable } from "../config/blocks.ts";
 import type { ModuleNode } from "../config/tree.ts";
 
@@ -82,16 +84,11 @@ export class Moves {
 class MovedIndex {
   /** The last names of those that give a key, on either side. Such a block overrules the implied move. */
   readonly mentioned = new Set<string>();
-  readonly #byName = new Map<string, Moved[]>();
+  readonly #byName: ReadonlyMap<string, Moved[]>;
 
   constructor(blocks: readonly Moved[]) {
-    for (const block of blocks) {
-      const name = lastName(block.from);
-      const siblings = this.#byName.get(name) ?? [];
-      siblings.push(block);
-      this.#byName.set(name, siblings);
-      if (hasKey(block)) this.mentioned.add(name).add(lastName(block.to));
-    }
+    this.#byName = groupBy(blocks, ({ from }) => [lastName(from)]);
+    for (const { from, to } of blocks.filter(hasKey)) this.mentioned.add(lastName(from)).add(lastName(to));
   }
 
   candidates(address: ResourceAddress, depth: number): Moved[] {

@@ -9,6 +9,7 @@ import {
   tryParseAddress,
 } from "../../../protocols/terraform/address.ts";
 import { closure } from "../../../util/graph.ts";
+import { groupBy } from "../../../util/group.ts";
 import type { Graph } from "./graph/build.ts";
 import { allGraphs, declaredNodes, graphAt, type ModuleGraph, type Node, needsOf } from "./graph/node.ts";
 
@@ -74,8 +75,7 @@ function nodesAt(root: ModuleGraph, address: Address): Node[] {
 }
 
 function dependentsIn({ nodes }: Graph): (node: Node) => Node[] {
-  const dependents = new Map<Node, Node[]>(nodes.map((node) => [node, []]));
-  for (const node of nodes) for (const need of needsOf(node)) dependents.get(need)?.push(node);
+  const dependents = groupBy(nodes, needsOf);
   return (node) => dependents.get(node) ?? [];
 }
 

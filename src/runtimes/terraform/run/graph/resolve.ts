@@ -1,4 +1,5 @@
 // From references to the nodes that they name.
+import { groupBy } from "../../../../util/group.ts";
 import { didYouMean } from "../../../../util/suggest.ts";
 import type { Reference } from "../../eval/reference.ts";
 import type { Problems } from "../../syntax/problems.ts";
@@ -16,12 +17,12 @@ export function resolveReferences(
   check?: string,
 ): ValueNode[] {
   const nodes = new Set<ValueNode | undefined>();
-  const byCall = new Map<string, ModuleReference[]>();
   for (const reference of references) {
-    if (reference.kind === "module") byCall.set(reference.name, [...(byCall.get(reference.name) ?? []), reference]);
-    else if (reference.kind === "var" || reference.kind === "local" || reference.kind === "resource")
+    if (reference.kind === "var" || reference.kind === "local" || reference.kind === "resource")
       nodes.add(findNamed(graph, reference, problems, check));
   }
+  const toModules = references.filter((reference) => reference.kind === "module");
+  const byCall = groupBy(toModules, ({ name }) => [name]);
   for (const [name, toCall] of byCall) {
     const call = graph.calls.get(name);
     if (call) nodes.add(moduleValue(call, toCall, problems));
