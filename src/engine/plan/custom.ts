@@ -81,11 +81,15 @@ async function planPendingReplacement(
   instance: ProviderInstance,
   prior: ResourceRecord,
 ): Promise<ApplyStep> {
+  const { context, replacedBecause } = request;
+  // A component's rule may be known only now. A preview can still refuse; an update has to bring the object back.
+  if (context.info.preview && replacedBecause)
+    context.deletionRules.checkReplaceable(context.initial.get(prior.key), replacedBecause);
   const create = await planCreate(request, instance, prior, prior.key);
   return {
     ...create,
     changes: diffProperties(prior.inputs, create.record.inputs),
-    reason: request.replacedBecause ?? "an earlier run deleted it and did not get to make it again",
+    reason: replacedBecause ?? "an earlier run deleted it and did not get to make it again",
     deleteBeforeReplace: true,
   };
 }

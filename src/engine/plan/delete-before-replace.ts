@@ -116,6 +116,7 @@ export async function planCascade(
   const obstacles = members.flatMap((member) => obstacleTo(member, facts) ?? []);
   if (obstacles.length > 0) throw new PlinthError(obstacles.map((obstacle) => ({ severity: "error", ...obstacle })));
 
+  for (const member of members) context.deletionRules.checkReplaceable(member, cascadeReason(root));
   const toDelete = [root, ...members.filter(holdsObject)];
   return planDeleteSteps(context.ledger, {
     toDelete,

@@ -1,3 +1,4 @@
+import { PlinthError } from "../../model/diagnostic.ts";
 import type { DeletionRule, DeletionTerms, PriorResource } from "../../model/monitor.ts";
 import { parseUrn } from "../../model/urn.ts";
 import type { LedgerView } from "../../state/ledger.ts";
@@ -26,6 +27,11 @@ export class DeletionRules {
       if (terms) return terms;
     }
     return undefined;
+  }
+
+  checkReplaceable(record: ResourceRecord | undefined, reason: string): void {
+    const refusal = record && this.termsFor(record)?.refusal;
+    if (refusal) throw new PlinthError([{ ...refusal, detail: `It would be replaced because ${reason}.` }]);
   }
 }
 

@@ -101,8 +101,7 @@ export function declaredAs(request: ResourceRequest, op: StepOp, given: ValueMap
 
 /** The program's word counts, not the state's: people add `protect` on seeing a replacement, and take it away for one. */
 export function checkReplaceable({ context, desired, prior }: ResourceRequest, reason: string): void {
-  const refusal = prior && context.deletionRules.termsFor(prior)?.refusal;
-  if (refusal) throw new PlinthError([{ ...refusal, detail: `It would be replaced because ${reason}.` }]);
+  context.deletionRules.checkReplaceable(prior, reason);
   if (!desired.protect) return;
   throw new PlinthError(`it is protected, and would be replaced because ${reason}`, {
     hint: "It was left as it is. To allow it, remove `protect`, or set it to false where it is inherited.",

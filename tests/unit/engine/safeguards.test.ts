@@ -175,3 +175,16 @@ it.each([
   const result = await stack.preview((p) => p.group("app", {}, { data: secretOf(data) }));
   expect([warningsOf(result).length, result.summary.changed]).toEqual([warnings, warnings > 0]);
 });
+
+it.each(["before", "after"])("refuses a cascade against a deletion rule that is set %s its root", async (when) => {
+  const refusal = { severity: "error", message: "it must stay" } as const;
+  const program = (fixed: number) => async (p: Declarer) => {
+    const forbid = () => p.monitor.setDeletionRule(({ name }) => (name === "db" ? { refusal } : undefined));
+    if (when === "before") forbid();
+    const root = await p.thing("root", { fixed, exclusive: true });
+    if (when === "after") forbid();
+    await p.thing("db", { fixedRoot: from(root) });
+  };
+  const stack = await new TestStack().given(program(1));
+  expect(errorsOf(await stack.preview(program(2)))).toEqual(["it must stay"]);
+});
