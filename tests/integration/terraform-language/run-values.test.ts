@@ -1,4 +1,6 @@
 // The results are those of OpenTofu 1.11, apart from where a title says that Plinth does more.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { languageMirror } from "../../support/terraform.ts";
 import { errorsOf, saying, shown, TerraformStack, UNKNOWN } from "../../support/terraform-stack.ts";
@@ -201,6 +203,43 @@ describe.skipIf(!mirror)("a configuration's values", () => {
       `,
     });
     expect(await errorsOf(stack.plan())).toEqual([saying('the output "leak" holds a sensitive value')]);
+  });
+
+  it("encrypts a provider's copy of a sensitive value wherever it is passed, which OpenTofu does not", async () => {
+    const stack = stackOf({
+      "main.tf": `
+        variable "secret" { sensitive = true }
+        resource "terraform_data" "first" { input = var.secret }
+        data "null_data_source" "read" { inputs = { a = var.secret } }
+        module "m" {
+          source = "./m"
+          given  = [terraform_data.first.output, data.null_data_source.read.outputs.a]
+        }
+        resource "terraform_data" "last" { input = { copy = module.m.again, other = "plain" } }
+        output "marked" { value = issensitive(terraform_data.last.input.copy) }`,
+      "m/main.tf": `
+        variable "given" {}
+        resource "terraform_data" "next" {
+          count = 2
+          input = "with \${var.given[count.index]} inside"
+        }
+        output "again" { value = terraform_data.next[1].output }`,
+    });
+    const opened = await stack.open();
+    for (const secret of ["canary-1", "canary-2"]) {
+      const variables = { secret };
+      expect((await opened.previewAsTerraformJson({ variables })).json).not.toContain("canary");
+      expect((await stack.apply({ variables })).outputs).toEqual({ marked: false });
+      const stored = readFileSync(join(stack.directory, ".plinth/stacks/project/default/state.json"), "utf8");
+      expect(stored).not.toContain("canary");
+      expect(stored).toContain("plain");
+      expect((await stack.plan({ variables })).result.changed).toBe(false);
+    }
+    const { resources } = JSON.parse(await opened.export({ format: "tfstate", showSecrets: true }));
+    const marked = resources.filter((each: { instances: { sensitive_attributes: [] }[] }) =>
+      each.instances.some((instance) => instance.sensitive_attributes.length > 0),
+    );
+    expect(marked).toMatchObject([{ name: "first" }]);
   });
 
   it("makes the blocks of an unknown `dynamic` collection unknown", async () => {

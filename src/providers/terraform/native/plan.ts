@@ -9,7 +9,12 @@ import { hasComputed, hasWriteOnly, type ObjectType } from "../../../protocols/t
 import { expand } from "../../../protocols/terraform/values/compact.ts";
 import { same } from "../../../protocols/terraform/values/equality.ts";
 import { toPropertyPath } from "../../../protocols/terraform/values/paths.ts";
-import { markPaths, schemaPaths, secretPaths } from "../../../protocols/terraform/values/sensitive.ts";
+import {
+  markPaths,
+  type SensitivePath,
+  schemaPaths,
+  secretPaths,
+} from "../../../protocols/terraform/values/sensitive.ts";
 import { didYouMean } from "../../../util/suggest.ts";
 import { type Change, planChange, validate } from "../resource/plan.ts";
 import { isWrittenBy, type ResourceExchange, type Snapshot } from "../resource/snapshot.ts";
@@ -24,6 +29,7 @@ import {
   markedState,
   metaIn,
   notesOf,
+  secretIn,
   sensitiveIn,
   splitInputs,
   toNativeRecord,
@@ -42,13 +48,15 @@ interface Wanted extends Declared {
 }
 
 function readInputs(type: ObjectType, given: ValueMap): Wanted {
-  const [args, { provider_meta: meta, ignore_changes: ignored }] = splitInputs(given);
+  const [args, { provider_meta: meta, ignore_changes: ignored, sensitive }] = splitInputs(given);
   const kept = hasWriteOnly(type) ? storable(type, args) : args;
   const inputs = markPaths(type, kept, schemaPaths(type, kept));
+  // The program lists what Terraform calls sensitive, if it has other secrets too.
+  const marked = isList(sensitive) ? markPaths(type, reveal(kept), sensitive as readonly SensitivePath[]) : kept;
   return {
     config: expand(type, reveal(args)),
     inputs: ignored ? { ...inputs, [LIFECYCLE_INPUT]: { ignore_changes: ignored } } : inputs,
-    sensitive: secretPaths(type, kept),
+    sensitive: secretPaths(type, marked),
     meta: metaIn(meta),
     ignored: isList(ignored) ? ignored.map(String) : [],
   };
@@ -141,7 +149,7 @@ function changesOf(type: ObjectType, change: NativeChange, record: ResourceState
   const { prior, planned, declared } = change;
   const earlier = declaredIn(record);
   // What is about to become secret, or has been, is not shown on either side.
-  const marked = [...earlier.sensitive, ...declared.sensitive];
+  const marked = [earlier, declared].flatMap((each) => secretIn(type, each));
   const show = (state: ValueMap, inputs: ValueMap): ValueMap => {
     const plain = markPaths(undefined, toProperties(type, state), sensitiveIn(type, state, marked));
     return withDerivedSecrets(plain, inputs);

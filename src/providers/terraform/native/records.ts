@@ -9,6 +9,7 @@ import {
   markPaths,
   type SensitivePath,
   schemaPaths,
+  secretPaths,
   sortPaths,
 } from "../../../protocols/terraform/values/sensitive.ts";
 import { commonNotes, idOf, opaque, type ResourceExchange, type Snapshot } from "../resource/snapshot.ts";
@@ -51,8 +52,14 @@ export function sensitiveIn(type: Type, state: ValueMap, marked: readonly Sensit
   return paths.length > 1 ? sortPaths(paths) : paths;
 }
 
+/** What is sensitive, and the other secrets among the inputs. */
+export const secretIn = (type: Type, { sensitive, inputs }: Declared): SensitivePath[] => [
+  ...sensitive,
+  ...secretPaths(type, inputs),
+];
+
 export function markedState(type: Type, state: ValueMap, declared: Declared, earlier?: ValueMap): ValueMap {
-  const marked = markPaths(type, state, sensitiveIn(type, state, declared.sensitive));
+  const marked = markPaths(type, state, sensitiveIn(type, state, secretIn(type, declared)));
   return withDerivedSecrets(marked, declared.inputs, earlier);
 }
 

@@ -5,6 +5,7 @@ import { groupIdentity, MAX_DIRECT_DEPENDENCIES } from "../identity.ts";
 
 /** Deleting a member rewrites its group's record, so a large group is split. */
 const MAX_GROUP_SIZE = 64;
+const NO_COPIES: ReadonlySet<string> = new Set();
 
 /**
  * The managed resources behind a value. If there are many, whatever uses the value gets one edge to a group of them, so
@@ -15,13 +16,16 @@ export class Dependencies {
 
   /** One of them, or something that one of them depends on, is still to be changed. */
   readonly changing: boolean;
+  /** The sensitive texts that the value may hold without a mark. */
+  readonly secretCopies: ReadonlySet<string>;
   readonly #name: string;
   readonly #parts: readonly (Urn | Dependencies)[];
   #resources: ReadonlySet<Urn> | undefined;
   #registered: Promise<readonly Urn[]> | undefined;
 
   /** `name` is the group's, and has to be unique in the run. */
-  constructor(name: string, parts: readonly (Urn | Dependencies)[], changing: boolean) {
+  constructor(name: string, parts: readonly (Urn | Dependencies)[], changing: boolean, secretCopies = NO_COPIES) {
+    this.secretCopies = secretCopies;
     this.changing = changing;
     this.#name = name;
     this.#parts = parts;
@@ -36,7 +40,13 @@ export class Dependencies {
       name,
       [...distinct],
       parts.some(({ changing }) => changing),
+      Dependencies.secretCopiesOf(parts),
     );
+  }
+
+  static secretCopiesOf(parts: readonly Dependencies[]): ReadonlySet<string> {
+    const sets = parts.map(({ secretCopies }) => secretCopies).filter(({ size }) => size > 0);
+    return sets.length > 1 ? new Set(sets.flatMap((set) => [...set])) : (sets[0] ?? NO_COPIES);
   }
 
   /** All of them, one by one. */

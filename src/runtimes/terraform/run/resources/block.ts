@@ -8,6 +8,7 @@ import type { ResourceNode } from "../graph/node.ts";
 import type { Managed, ModuleInstance, Outcome } from "../module-instance.ts";
 import { blockValue, type Each, instancesOf } from "../repetition.ts";
 import { allEnded } from "../run.ts";
+import { SecretCopies } from "../secret-copies.ts";
 import { markUndecided } from "../undecided.ts";
 import { declareManaged, storedManaged } from "./managed.ts";
 import { readInstance } from "./read.ts";
@@ -20,7 +21,8 @@ export function evaluateResource(module: ModuleInstance, node: ResourceNode): Pr
     const inputs = await module.inputsOf(node);
     const instances = await run.evaluate(inputs.place, (scope, problems) => instancesOf(resource, scope, problems));
     const schema = await run.boundary.schema(provider.node.packageName, resource.mode, resource.type);
-    const site = { module, node, inputs, schema, providerMeta: await providerMetaOf(module, node) };
+    const secrets = new SecretCopies(Dependencies.secretCopiesOf(inputs.dependencies));
+    const site = { module, node, inputs, schema, secrets, providerMeta: await providerMetaOf(module, node) };
     if (!instances || run.leftOut.has(node)) markUndecided(module, node, resource);
     return resource.mode === "managed" ? managedBlock(site, instances) : readBlock(site, instances);
   });
@@ -54,7 +56,12 @@ async function managedBlock(site: BlockSite, instances: readonly Each[] | undefi
           results.map(([each, { value }]) => [each, value]),
         )
       : DYNAMIC,
-    dependencies: new Dependencies(address, parts, changing || inputs.dependencies.some((each) => each.changing)),
+    dependencies: new Dependencies(
+      address,
+      parts,
+      changing || inputs.dependencies.some((each) => each.changing),
+      site.secrets.passedOn,
+    ),
     managed: { changing, instances: byKey },
   };
 }
@@ -63,9 +70,13 @@ async function managedBlock(site: BlockSite, instances: readonly Each[] | undefi
 async function readBlock(site: BlockSite, instances: readonly Each[] | undefined): Promise<Outcome> {
   const { module, node, inputs } = site;
   const read = async (each: Each) => [each, await readInstance(new InstanceSite(site, each))] as const;
+  const value = instances ? blockValue(node.resource, await allEnded(instances.map(read))) : DYNAMIC;
+  const address = module.qualify(node.address);
+  const used = Dependencies.union(address, inputs.dependencies);
+  const { passedOn } = site.secrets;
   return {
-    value: instances ? blockValue(node.resource, await allEnded(instances.map(read))) : DYNAMIC,
-    dependencies: Dependencies.union(module.qualify(node.address), inputs.dependencies),
+    value,
+    dependencies: passedOn.size === 0 ? used : new Dependencies(address, [used], used.changing, passedOn),
   };
 }
 

@@ -30,6 +30,7 @@ export function declareManaged(site: InstanceSite, dependsOn: readonly Urn[]): P
     if (registration.outcome !== "ok") throw new Abandoned();
     run.options.caller?.registered(registration);
     const value = fromOutputs(schema, registration, config);
+    site.block.secrets.learn(config, value);
     await site.checkPostconditions(value);
     return { value, urn, change: registration.change };
   });
@@ -59,7 +60,7 @@ async function goalOf(
     kind: "custom",
     type: identity.type,
     name: identity.name,
-    inputs,
+    inputs: site.block.secrets.conceal(schema, inputs),
     inputDependencies: module.run.options.caller?.inputDependencies(site, inputs),
     options: {
       provider: await providerFor(module, node.provider, site.place),

@@ -4,6 +4,7 @@ import { type ReadRequest, typeOf, unknownResult } from "../../boundary/index.ts
 import { positionOf } from "../../syntax/source.ts";
 import { EPHEMERAL, identical, type TfValue, unknownValue, withMarks } from "../../values/index.ts";
 import { providerFor } from "../providers.ts";
+import { markCopies } from "../secret-copies.ts";
 import { refusingValues } from "./managed.ts";
 import type { BlockSite, InstanceSite } from "./site.ts";
 
@@ -18,10 +19,16 @@ export async function readInstance(site: InstanceSite): Promise<TfValue> {
   const read = waits ? undefined : await run.attempt({ source }, () => readNow(site, config));
   if (!read || node.resource.check !== undefined) run.leaveToUpdate(`${site.name} is read in the update`);
   const value = read ?? withMarks(unknownResult(schema, config), isEphemeral ? EPHEMERAL : 0);
+  const copies = site.block.secrets.learn(config, value);
   if (!isEphemeral && !run.readsState) {
     const waitsFor = read ? undefined : config.whollyKnown ? "dependency" : "config";
     const { packageName } = node.provider.node;
-    run.options.dataSources?.set(site.name, { address: site.address, packageName, value, waitsFor });
+    run.options.dataSources?.set(site.name, {
+      address: site.address,
+      packageName,
+      value: markCopies(value, copies),
+      waitsFor,
+    });
   }
   await site.checkPostconditions(value);
   return value;

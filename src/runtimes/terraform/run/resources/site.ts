@@ -9,6 +9,7 @@ import type { ResourceNode } from "../graph/node.ts";
 import type { Inputs, ModuleInstance } from "../module-instance.ts";
 import type { Each } from "../repetition.ts";
 import { eachValues, type Place } from "../scope.ts";
+import type { SecretCopies } from "../secret-copies.ts";
 
 /** A resource block in one module instance, once everything that it uses is evaluated. */
 export interface BlockSite {
@@ -16,6 +17,7 @@ export interface BlockSite {
   readonly node: ResourceNode;
   readonly inputs: Inputs;
   readonly schema: ObjectType;
+  readonly secrets: SecretCopies;
   readonly providerMeta: ProviderMeta | undefined;
 }
 
