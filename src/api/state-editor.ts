@@ -101,17 +101,17 @@ export class StateEditor {
   }
 
   /** Importing runs the program, to find the resource's provider. */
-  async settlePending(selector: string, settlement: Settlement & LockOptions): Promise<Urn[]> {
-    checkOptions(settlement, ["importId" in settlement ? "importId" : "dismiss", "lockTimeoutMs"]);
-    if (!("importId" in settlement))
-      return this.#edit("pending", settlement, (records) => dismissPending(records, [selector]));
+  async settlePending(selector: string, resolution: Settlement & LockOptions): Promise<Urn[]> {
+    checkOptions(resolution, ["importId" in resolution ? "importId" : "dismiss", "lockTimeoutMs"]);
+    if (!("importId" in resolution))
+      return this.#edit("pending", resolution, (records) => dismissPending(records, [selector]));
 
     const creates = (await this.pending()).filter(({ pending }) => pending === "create");
     const urn = new Selector(selector).findOne(creates.map((create) => create.urn));
     const resources = creates
       .filter((create) => create.urn === urn)
       .map(({ type, name, protect, parent, provider }) => ({
-        ...{ type, name, protect, id: settlement.importId },
+        ...{ type, name, protect, id: resolution.importId },
         parent: parent && parseUrn(parent).type !== STACK_TYPE ? parent : undefined,
         provider: provider && !isDefaultProvider(provider) ? provider : undefined,
       }));
@@ -124,7 +124,7 @@ export class StateEditor {
       }),
       resources,
     } as const;
-    await operate(this.#storage, task, { skipPreview: true, lockTimeoutMs: settlement.lockTimeoutMs });
+    await operate(this.#storage, task, { skipPreview: true, lockTimeoutMs: resolution.lockTimeoutMs });
     return [urn];
   }
 

@@ -135,7 +135,7 @@ export interface Plan {
   readonly action: "create" | "none" | "update" | "replace";
   /** The inputs as they are to be stored: with defaults and generated names, without write-only values. */
   readonly inputs: ValueMap;
-  /** The outputs as far as they can be foreseen. Not used for `none`, nor outside a preview except to look for secrets. */
+  /** The outputs as far as they are known in advance. Not used for `none`, nor outside a preview except to look for secrets. */
   readonly outputs: ValueMap;
   /** Whether an output that is missing from `outputs` will be unset. If not, it is unknown. */
   readonly complete: boolean;

@@ -2,7 +2,7 @@ import type { Urn } from "../model/urn.ts";
 import type { ProgramRun } from "./program-run.ts";
 import { describeResource, type ResourceState, stateOf } from "./resource-state.ts";
 
-/** Counts `work` as unfinished business of `first` and of all its ancestors. */
+/** Counts `work` as pending work of `first` and of all its ancestors. */
 export function holdOpen(first: ResourceState | undefined, work: Promise<unknown>): void {
   if (!first) return;
   const count = (change: number): void => {

@@ -35,7 +35,7 @@ interface OptionalWait {
 const MAX_WAITS_LISTED = 10;
 const PATIENCE_MS = 30_000;
 
-/** One run of a program or of a component's constructor: its unfinished work, its failures, and when it is over. */
+/** One run of a program or of a component's constructor: its pending work, its failures, and when it is over. */
 export class ProgramRun {
   readonly monitor: Monitor;
   readonly transformations: ResourceTransformation[] = [];

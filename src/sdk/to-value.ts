@@ -135,7 +135,7 @@ class Serializing extends Gathering {
     });
   }
 
-  /** Throws if the value could not be had. */
+  /** Throws if the value is not available. */
   check(): void {
     if (this.problem) throw this.problem.error;
     if (this.failed) throw new Abandoned();

@@ -95,13 +95,13 @@ export function providerContract(title: string, subject: ContractSubject) {
       await expect(provider.close()).resolves.toBeUndefined();
     });
 
-    test("a create gives an ID and known outputs, which are those that its preview foresaw", async () => {
-      const foreseen = await resource.preview(inputs);
-      expect(foreseen.action).toBe("create");
+    test("a create gives an ID and known outputs, which are those that its preview showed", async () => {
+      const previewed = await resource.preview(inputs);
+      expect(previewed.action).toBe("create");
       const state = await create();
       expect(state.id).toMatch(/./);
       expect(containsUnknown([state.inputs, state.outputs])).toBe(false);
-      expectForeseen(foreseen, state);
+      expectAsPreviewed(previewed, state);
     });
 
     test("the same request is planned the same way twice", async () => {
@@ -125,17 +125,21 @@ export function providerContract(title: string, subject: ContractSubject) {
       expect((await resource.plan(inputs, refreshed)).action).toBe("none");
     });
 
-    when(subject.update, "an update is made in place, as foreseen, and then there is nothing to do", async (change) => {
-      const prior = await create();
-      const next = { ...inputs, ...change };
-      const foreseen = await resource.preview(next, prior);
-      expect(foreseen.action).toBe("update");
-      expect(foreseen.changes?.filter(({ replaces }) => replaces) ?? []).toEqual([]);
-      live = throughState(await resource.apply(next, prior));
-      expect(live.id).toBe(prior.id);
-      expectForeseen(foreseen, live);
-      expect((await resource.plan(next, live)).action).toBe("none");
-    });
+    when(
+      subject.update,
+      "an update is made in place, as previewed, and then there is nothing to do",
+      async (change) => {
+        const prior = await create();
+        const next = { ...inputs, ...change };
+        const previewed = await resource.preview(next, prior);
+        expect(previewed.action).toBe("update");
+        expect(previewed.changes?.filter(({ replaces }) => replaces) ?? []).toEqual([]);
+        live = throughState(await resource.apply(next, prior));
+        expect(live.id).toBe(prior.id);
+        expectAsPreviewed(previewed, live);
+        expect((await resource.plan(next, live)).action).toBe("none");
+      },
+    );
 
     when(
       subject.update ?? subject.replace,
@@ -223,13 +227,13 @@ function throughState(state: ResourceState): ResourceState {
   };
 }
 
-function expectForeseen(plan: Plan, state: ResourceState) {
-  const wrong = (foreseen: Value | undefined, actual: Value | undefined, path: string): string[] => {
-    if (isSecret(foreseen)) return wrong(foreseen.value, actual, path);
-    if (!containsUnknown(foreseen ?? null)) return equivalent(foreseen, actual) ? [] : [path];
+function expectAsPreviewed(plan: Plan, state: ResourceState) {
+  const wrong = (previewed: Value | undefined, actual: Value | undefined, path: string): string[] => {
+    if (isSecret(previewed)) return wrong(previewed.value, actual, path);
+    if (!containsUnknown(previewed ?? null)) return equivalent(previewed, actual) ? [] : [path];
     const inner = reveal(actual ?? null);
-    if (!isMap(foreseen) || !isMap(inner)) return [];
-    return Object.keys(foreseen).flatMap((key) => wrong(foreseen[key], inner[key], `${path}.${key}`));
+    if (!isMap(previewed) || !isMap(inner)) return [];
+    return Object.keys(previewed).flatMap((key) => wrong(previewed[key], inner[key], `${path}.${key}`));
   };
   const names = Object.keys(plan.complete ? { ...state.outputs, ...plan.outputs } : plan.outputs);
   expect(names.flatMap((name) => wrong(plan.outputs[name], state.outputs[name], name))).toEqual([]);

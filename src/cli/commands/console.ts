@@ -41,7 +41,7 @@ async function converse(session: Session, console: Console): Promise<void> {
   }
 }
 
-/** An expression goes on to the next line if it is unfinished, or if its line ends with a backslash. */
+/** An expression goes on to the next line if it is incomplete, or if its line ends with a backslash. */
 async function* expressions(session: Session, console: Console): AsyncGenerator<string> {
   const { interactive: terminal, stdin: input, err } = session;
   const reader = createInterface({ input, output: terminal ? err.stream : undefined, terminal, crlfDelay: Infinity });
@@ -58,7 +58,7 @@ async function* expressions(session: Session, console: Console): AsyncGenerator<
     prompt();
     for await (const line of reader) {
       if (text !== "" || !/^\s*(#|\/\/|$)/.test(line)) text += line.endsWith("\\") ? line.slice(0, -1) : `${line}\n`;
-      if (text.endsWith("\n") && !line.endsWith("\\") && !console.isUnfinished(text)) {
+      if (text.endsWith("\n") && !line.endsWith("\\") && !console.isIncomplete(text)) {
         yield text;
         text = "";
       }

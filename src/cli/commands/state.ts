@@ -149,7 +149,7 @@ function definePending(state: Command, session: Session): void {
   const command = subcommand(
     state,
     "pending [resource]",
-    "list interrupted operations, or settle an interrupted create",
+    "list interrupted operations, or resolve an interrupted create",
     ["plinth state pending", "plinth state pending database --import db-4711"],
   )
     .addOption(new Option("--import <id>", "it was made, and has this ID").conflicts(["dismiss", "json"]))
@@ -158,9 +158,9 @@ function definePending(state: Command, session: Session): void {
     .addOption(showSecretsOption())
     .addOption(needlessYes());
   action<PendingFlags, [string?]>(command, async (flags, selector) => {
-    const settling = flags.import !== undefined || flags.dismiss === true;
-    if (settling !== (selector !== undefined)) {
-      throw new PlinthError("to settle an interrupted create, name the resource and give --import ID or --dismiss");
+    const resolving = flags.import !== undefined || flags.dismiss === true;
+    if (resolving !== (selector !== undefined)) {
+      throw new PlinthError("to resolve an interrupted create, name the resource and give --import ID or --dismiss");
     }
     if (selector === undefined) return listPending(session, flags);
     const verdict = flags.import === undefined ? ({ dismiss: true } as const) : { importId: flags.import };

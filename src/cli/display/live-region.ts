@@ -2,7 +2,7 @@ import type { Channel } from "../terminal.ts";
 
 const FRAME_MS = 100;
 
-/** The last lines of the terminal, drawn again and again. It never hides the cursor, so a kill leaves nothing to mend. */
+/** The last lines of the terminal, drawn again and again. It never hides the cursor, so a kill leaves nothing to restore. */
 export class LiveRegion {
   readonly #channel: Channel;
   #frame: (() => readonly string[]) | undefined;

@@ -120,9 +120,9 @@ export function stepsToTell(row: Row): TrackedStep[] {
 
 /** The one step that stands for a row in the tree. */
 export function leadingStep(row: Row): TrackedStep | undefined {
-  const unsettled = row.steps.findLast(({ state }) => state !== "done");
+  const notDone = row.steps.findLast(({ state }) => state !== "done");
   const told = stepsToTell(row);
-  return unsettled ?? told.findLast(({ view }) => view.op !== "delete-replaced") ?? told.at(-1);
+  return notDone ?? told.findLast(({ view }) => view.op !== "delete-replaced") ?? told.at(-1);
 }
 
 export interface Verdict {

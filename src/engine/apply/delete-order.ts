@@ -74,7 +74,7 @@ function waitsOf({ records, steps }: DeletePlan): Waits {
 }
 
 /**
- * Adds the dependencies that the program has now, so that one which was added to mend the order of a destroy counts at
+ * Adds the dependencies that the program has now, so that one which was added to correct the order of a destroy counts at
  * once. Each block is the moment at which its deletes may start. `undefined` if that would make a cycle.
  */
 function withProgramOrder(stored: Waits, { steps }: DeletePlan, rules: DeletionRules): Waits | undefined {

@@ -47,7 +47,7 @@ export interface ResourceRequest {
   readonly importAsFound: boolean;
   /** The record of an operation on it that an earlier run did not see the end of. */
   readonly interrupted: ResourceRecord | undefined;
-  /** Why it is replaced, if that is settled: this run has deleted its object already, or follows a preview that said so. */
+  /** Why it is replaced, if that is decided already: this run has deleted its object already, or follows a preview that said so. */
   readonly replacedBecause: string | undefined;
 }
 

@@ -25,13 +25,13 @@ export class ConfinedFolder {
   }
 
   addDirectory(name: string): void {
-    mkdirSync(this.#admit(name), { recursive: true });
+    mkdirSync(this.#preparePath(name), { recursive: true });
   }
 
   /** Its content follows through `write`. Of its mode, only whether it is executable is kept. */
   addFile(name: string, mode: number): void {
     this.close();
-    this.#file = openSync(this.#admit(name), "w", mode & 0o111 ? 0o755 : 0o644);
+    this.#file = openSync(this.#preparePath(name), "w", mode & 0o111 ? 0o755 : 0o644);
   }
 
   write(chunk: Uint8Array): void {
@@ -42,7 +42,7 @@ export class ConfinedFolder {
   }
 
   addHardLink(name: string, target: string): void {
-    linkSync(join(this.#root, ...segmentsOf(target)), this.#admit(name));
+    linkSync(join(this.#root, ...segmentsOf(target)), this.#preparePath(name));
   }
 
   /**
@@ -55,7 +55,7 @@ export class ConfinedFolder {
     const climbsFirst = steps.slice(0, climbs).every((step) => step === "..");
     if (target.startsWith("/") || !climbsFirst || climbs >= segmentsOf(name).length)
       throw new Error(`the link ${JSON.stringify(name)} to ${JSON.stringify(target)} could lead outside its folder`);
-    this.#links.push({ path: this.#admit(name), target });
+    this.#links.push({ path: this.#preparePath(name), target });
   }
 
   finish(): void {
@@ -68,7 +68,7 @@ export class ConfinedFolder {
     this.#file = undefined;
   }
 
-  #admit(name: string): string {
+  #preparePath(name: string): string {
     if (++this.#entries > this.#limits.maxEntries)
       throw new Error(`it has more than the limit of ${this.#limits.maxEntries} entries`);
     const path = join(this.#root, ...segmentsOf(name));

@@ -24,7 +24,7 @@ export const terraformPackages: PackageKind<TerraformEntry> = {
       // A later version can read what an earlier one stored.
       const later = listed && isPlinthError(error) ? await installListed(listed, context) : undefined;
       if (!later || newestFirst([version, later.version])[0] === version) throw error;
-      const message = `${source} ${version} cannot be had, so ${later.version} serves what it made`;
+      const message = `${source} ${version} is not available, so ${later.version} serves what it made`;
       context.notify({ severity: "warning", message, detail: messageOf(error) });
       return later;
     });

@@ -42,8 +42,8 @@ export class Client {
   }
 
   async facts(): Promise<ClusterFacts> {
-    const settled = { namespace: await this.defaultNamespace(), quietHooks: this.settings.suppressHelmHookWarnings };
-    if (this.renderFolder) return settled;
+    const configured = { namespace: await this.defaultNamespace(), quietHooks: this.settings.suppressHelmHookWarnings };
+    if (this.renderFolder) return configured;
     const cluster = await this.cluster();
     const [about, versions] = await Promise.all([cluster.connection.request("/version"), cluster.apiVersions()]);
     // Charts ask for kinds too. An aggregated API that is down has none to offer.
@@ -52,7 +52,7 @@ export class Client {
       version,
       ...(kinds[index] ?? []).map((kind) => `${version}/${kind}`),
     ]);
-    return { ...settled, version: textAt(about, "gitVersion"), apiVersions };
+    return { ...configured, version: textAt(about, "gitVersion"), apiVersions };
   }
 
   async close(): Promise<void> {

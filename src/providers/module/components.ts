@@ -33,7 +33,7 @@ export async function constructComponent(
   warnIfDeprecated(type, component.deprecated, context);
   const { inputs, waitingFor } = checkInputs(component, goal.inputs, context);
   const call = new Call(instance, context, inputs);
-  const gaps = waitingFor ? [`its input \`${waitingFor}\` is not known yet`] : [];
+  const undecidedBecause = waitingFor ? [`its input \`${waitingFor}\` is not known yet`] : [];
   let self: ComponentResource | undefined;
   let urn: Promise<Urn> | undefined;
 
@@ -52,7 +52,7 @@ export async function constructComponent(
       type,
       name,
       options,
-      undecided: (reason: string) => void gaps.push(reason),
+      undecided: (reason: string) => void undecidedBecause.push(reason),
     };
     const handlerContext = Object.defineProperty(call.handlerContext(extra), "self", { get: register });
     let returned: unknown = unknownOutputs(component);
@@ -80,7 +80,7 @@ export async function constructComponent(
       hint: "Use `context.self` first.",
     });
   const outputs = result?.outputs ?? unknownOutputs(component);
-  for (const reason of gaps)
+  for (const reason of undecidedBecause)
     monitor.markUndecided({
       kind: "children",
       parent: await urn,

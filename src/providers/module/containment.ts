@@ -112,7 +112,7 @@ export class Containment {
   }
 }
 
-/** Holds back an unfinished line, since half a secret would not be recognized. */
+/** Holds back an incomplete line, since half a secret would not be recognized. */
 class LineBuffer {
   readonly #emit: (lines: string) => void;
   #partial = "";

@@ -34,13 +34,18 @@ export async function plan(connection: PluginConnection, request: PlanRequest, c
   const inputs = await check(connection, request, context);
   const { prior } = request;
   if (!prior) {
-    return { action: "create", inputs, outputs: await foresee(connection, request, inputs, context), complete: false };
+    return {
+      action: "create",
+      inputs,
+      outputs: await previewOutputs(connection, request, inputs, context),
+      complete: false,
+    };
   }
   const reply = await diff(connection, request, prior, inputs, context);
   const { action, changes } = interpretDiff(reply, prior, inputs);
   const updates = action === "update" || (action === "none" && prior.unfinished !== undefined);
   const stable = Object.fromEntries(Object.entries(prior.outputs).filter(([key]) => reply.stables.includes(key)));
-  const outputs = updates ? { ...stable, ...(await foresee(connection, request, inputs, context)) } : {};
+  const outputs = updates ? { ...stable, ...(await previewOutputs(connection, request, inputs, context)) } : {};
   return { action, inputs, outputs, complete: false, changes, deleteBeforeReplace: reply.deleteBeforeReplace };
 }
 
@@ -73,8 +78,8 @@ async function diff(
   return reply ?? DiffResponse.fromPartial({});
 }
 
-/** A plugin that knows no previews would take the call for real, so nothing is foreseen from it. */
-async function foresee(
+/** A plugin that knows no previews would take the call for real, so it is not asked. */
+async function previewOutputs(
   connection: PluginConnection,
   request: PlanRequest,
   inputs: ValueMap,

@@ -60,8 +60,8 @@ describe.skipIf(!tools)("on a real API server", () => {
     const { run, outcome, report } = await launch("job", job("bad"));
     await report(CRASHED);
     expect(await outcome).toMatch(/Job "default\/job" failed: BackoffLimitExceeded.*exited with code 3.*--replace/s);
-    const mended = () => void new k8s.KubernetesObject("it", job("good", { "pulumi.com/skipAwait": "true" }));
-    expect(changesIn(await run(mended).up())).toEqual(["delete-replaced Job it", "replace Job it"]);
+    const fixed = () => void new k8s.KubernetesObject("it", job("good", { "pulumi.com/skipAwait": "true" }));
+    expect(changesIn(await run(fixed).up())).toEqual(["delete-replaced Job it", "replace Job it"]);
   });
 
   test("a Pod that fails names its container, and is on record to be destroyed", async () => {

@@ -171,7 +171,7 @@ describe("after credentials were rotated", () => {
     expect(objects.size).toBe(0);
   });
 
-  test("setProvider mends a provider that the program no longer has", async () => {
+  test("setProvider corrects a provider that the program no longer has", async () => {
     const { up, stored, objects } = await rotated();
     await expect(up(nothing)).rejects.toThrow("expired");
     await (await stored()).state.setProvider("p", { config: { token: secretValue("new") } });

@@ -63,7 +63,7 @@ describe("replacement", () => {
     expect(calls).toEqual(order);
   });
 
-  test("that deletes first takes down the dependents that would be replaced, and only those", async () => {
+  test("that deletes first also deletes the dependents that would be replaced, and only those", async () => {
     const { cloud, up, calls } = world();
     for (const zone of ["1", "2"]) {
       await up(() => {

@@ -114,7 +114,7 @@ ${file("free", "{ dependsOn: [wait] }")}`);
   expect([project.exists("blocked.txt"), project.exists("free.txt")]).toEqual([false, true]);
 });
 
-test("state set-provider mends the stored settings that a destroy goes through", async () => {
+test("state set-provider corrects the stored settings that a destroy goes through", async () => {
   const project = app(file("a", '{ provider: new local.Provider("disk", { root: "old" }) }'));
   await project.ok(UP);
   renameSync(project.path("old"), project.path("moved-here"));

@@ -53,7 +53,7 @@ describe.skipIf(!mirror)("a Terraform provider", () => {
     expect((await project.ok(["install", "--upgrade"])).stdout).toContain("3.9.0 (was 3.8.0)");
     await project.ok(["preview", "--expect-no-changes"]);
     const { output } = await project.ok(["destroy", "--yes", "--skip-preview"]);
-    expect(output).toMatch(/3.8.0 cannot be had, so 3.9.0 serves.*"pet": deleted/s);
+    expect(output).toMatch(/3.8.0 is not available, so 3.9.0 serves.*"pet": deleted/s);
   });
 
   test("with a wrong hash in the lock is not started", async () => {
@@ -114,7 +114,7 @@ describe.skipIf(!mirror)("a Terraform provider", () => {
   });
 });
 
-test("`plinth new aws` still makes its project when the provider cannot be had", async () => {
+test("`plinth new aws` still makes its project when the provider is not available", async () => {
   const project = testProject();
   expect((await project.ok(["new", "aws", "--yes"])).stderr).toMatch(/is not on this machine.*plinth install/s);
   expect(project.read("index.ts")).toContain("S3Bucket");

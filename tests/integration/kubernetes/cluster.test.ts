@@ -374,7 +374,7 @@ describe.skipIf(!tools)("on a real API server", () => {
     expect((await stack.resources()).map(({ id }) => id)).toContain("default/kept");
   });
 
-  test("throttling, a passing fault and a lost answer to a create are all outlasted", async () => {
+  test("throttling, a transient error and a lost answer to a create are all outlasted", async () => {
     const { run } = await deployer();
     const faults = [429, 503, "lose the answer"] as const;
     let patches = 0;
@@ -386,7 +386,7 @@ describe.skipIf(!tools)("on a real API server", () => {
   test.each([
     ["made its object", "lose the answer", []],
     ["never arrived", 503, ["create ConfigMap it"]],
-  ] as const)("an interrupted create that %s is settled by the next run", async (_, fault, expected) => {
+  ] as const)("an interrupted create that %s is resolved by the next run", async (_, fault, expected) => {
     const { run, stack } = await deployer();
     const stop = new AbortController();
     let patches = 0;

@@ -39,8 +39,8 @@ export function localStack(other?: (name: string, host: PackageHost) => Provider
       return result;
     };
     try {
-      const foreseen = await once(true);
-      return previewOnly ? foreseen : await once(false);
+      const previewed = await once(true);
+      return previewOnly ? previewed : await once(false);
     } finally {
       await providers.close();
     }

@@ -75,12 +75,12 @@ describe("a current plugin", () => {
     expect(await place({ region: "b", token: "1" })).toBe("different");
   });
 
-  test("is asked to foresee outputs only in a preview", async () => {
+  test("is asked for planned outputs only in a preview", async () => {
     const quiet = await plugin.plan(request({ size: 1 }), context());
     expect(quiet).toMatchObject({ action: "create", inputs: { size: 1, color: "grey" }, outputs: {} });
     expect(calls("create")).toEqual([]);
-    const foreseen = await plugin.plan(request({ size: UNKNOWN }), context({ preview: true }));
-    expect(foreseen).toMatchObject({ inputs: { size: UNKNOWN }, outputs: { color: "grey" }, complete: false });
+    const previewed = await plugin.plan(request({ size: UNKNOWN }), context({ preview: true }));
+    expect(previewed).toMatchObject({ inputs: { size: UNKNOWN }, outputs: { color: "grey" }, complete: false });
     expect(calls("create")).toMatchObject([{ preview: true }]);
     expect(calls("check").at(-1).seed).toBe("ab".repeat(32));
   });

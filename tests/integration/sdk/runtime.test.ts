@@ -143,7 +143,7 @@ describe("a program that makes a promise of an output", () => {
   it("is previewed up to there, and the rest is undecided", async () => {
     const run = start(files, { preview: true, answer });
     expect(await run.failures).toEqual([]);
-    expect(run.gaps).toContainEqual(expect.objectContaining({ kind: "children", parent: STACK }));
+    expect(run.deferred).toContainEqual(expect.objectContaining({ kind: "children", parent: STACK }));
     expect(run.logs).toMatchObject([{ severity: "warning", source: { line: 4 } }]);
   });
 

@@ -38,7 +38,7 @@ describe.skipIf(!installed)("a required setting of a real Terraform provider tha
       },
     ).project;
 
-  test("fails without a terminal, with a command that mends it", async () => {
+  test("fails without a terminal, with a command that fixes it", async () => {
     const { address, written } = await vault();
     const project = vaultProject(`resources: { ${policy("a")} }`);
     const { code, output } = await project.run(["up", "--yes"]);

@@ -112,21 +112,21 @@ describe("an option that only an object can heed", () => {
 describe("deletedWith", () => {
   const program = async (p: Declarer) => {
     const needed = await p.thing("needed");
-    const carrier = await p.thing("carrier");
-    await p.thing("rider", { link: from(needed) }, { parent: (await p.group("g", { deletedWith: carrier.urn })).urn });
+    const target = await p.thing("target");
+    await p.thing("child", { link: from(needed) }, { parent: (await p.group("g", { deletedWith: target.urn })).urn });
   };
 
   it("skips the delete, and keeps what the resource needs until it has gone", async () => {
     const stack = await new TestStack().given(program);
     await stack.destroy();
-    expect(stack.cloud.takeChanges()).toEqual(["delete carrier", "delete needed"]);
+    expect(stack.cloud.takeChanges()).toEqual(["delete target", "delete needed"]);
   });
 
   it("keeps the record if the other's delete fails", async () => {
     const stack = await new TestStack().given(program);
     stack.cloud.fault = (phase) => (phase === "delete" ? "error" : undefined);
     await stack.tryDestroy({ continueOnError: true });
-    expect(stack.record("rider").id).toBe("rider-3");
+    expect(stack.record("child").id).toBe("child-3");
   });
 });
 

@@ -140,7 +140,7 @@ describe("an old copy is deleted through the provider that made it, after its de
   });
 });
 
-describe("delete-before-replace takes down the dependents that would be replaced, and only those", () => {
+describe("delete-before-replace also deletes the dependents that would be replaced, and only those", () => {
   const program =
     (fixed: number, protect = false) =>
     async (p: Declarer) => {

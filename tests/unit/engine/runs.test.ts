@@ -150,14 +150,14 @@ describe("an interrupted create", () => {
     ]);
   });
 
-  it("is settled by a provider that can tell", async () => {
+  it("is resolved by a provider that can tell", async () => {
     const stack = await interrupted();
     stack.cloud.recovers = true;
     await stack.up(program);
     expect([stack.cloud.takeChanges(), stack.record("a").id]).toEqual([["create b", "create other"], "a-1"]);
   });
 
-  it("is settled by an import", async () => {
+  it("is resolved by an import", async () => {
     const stack = await interrupted();
     await stack.run(
       { operation: "import", program: asProgram(program), resources: [{ type: THING, name: "a", id: "a-1" }] },
@@ -274,16 +274,16 @@ describe("rotated credentials", () => {
   });
 
   it("can be put into the state, or taken from another provider", async () => {
-    const mended = await expired();
-    mended.records = setProviderConfig(mended.records, "p", { token: "new" }).records;
+    const corrected = await expired();
+    corrected.records = setProviderConfig(corrected.records, "p", { token: "new" }).records;
     const moved = await new TestStack().given(async (p) => [
       await program("old")(p),
       await p.provider("q", { region: "east" }),
     ]);
     moved.cloud.revoked.add("old");
     moved.records = setProvider(moved.records, ["p"], "q").records;
-    for (const stack of [mended, moved]) await stack.destroy();
-    expect([mended.cloud.objects.size, moved.cloud.objects.size]).toEqual([0, 0]);
+    for (const stack of [corrected, moved]) await stack.destroy();
+    expect([corrected.cloud.objects.size, moved.cloud.objects.size]).toEqual([0, 0]);
   });
 });
 

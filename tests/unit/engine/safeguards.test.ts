@@ -4,7 +4,7 @@ import { MissingSettings } from "../../../src/model/provider-error.ts";
 import { secretOf, UNKNOWN } from "../../../src/model/value.ts";
 import { type Declarer, errorsOf, from, stepsOf, TestStack, THING, warningsOf } from "../../support/engine.ts";
 
-it("takes down no dependent that `import` ties to its object", async () => {
+it("deletes no dependent that `import` ties to its object", async () => {
   const stack = new TestStack();
   const root = (p: Declarer, fixed: number) => p.thing("root", { fixed, exclusive: true });
   await stack.given((p) => root(p, 1));

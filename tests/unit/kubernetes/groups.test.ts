@@ -94,7 +94,7 @@ describe("reading manifests", () => {
     [
       "a duplicate",
       `${head("a")}  namespace: default\n`,
-      /m.yaml:6: ConfigMap "default\/a" stands twice.*also at m.yaml:1/s,
+      /m.yaml:6: ConfigMap "default\/a" is declared twice.*also at m.yaml:1/s,
     ],
     ["an alias bomb", `a0: &a0 x\n${bomb}\n`, "m.yaml:6: its aliases stand for more than"],
     ["a long text with many aliases", `a: &a ${"x".repeat(2e4)}\nb: [${"*a,".repeat(5000)}]`, "64 MiB of text"],

@@ -227,7 +227,7 @@ describe("import and recovery", () => {
     expect((await file.import("bytes"))?.inputs).toEqual({ path: "bytes", contentBase64: "AP8=" });
   });
 
-  test("an interrupted create is settled by what is on disk", async () => {
+  test("an interrupted create is resolved by what is on disk", async () => {
     const disk = scratch();
     const file = (await disk.run()).file();
     expect(await file.recover(hello)).toEqual({ found: "nothing" });

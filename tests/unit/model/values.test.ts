@@ -50,7 +50,7 @@ describe("values", () => {
     always((each) => identical(each, decodeValue(JSON.parse(JSON.stringify(encodeValue(each, TRANSIT))), openTransit)));
   });
 
-  it("lose every secret mark when revealed, and get them back when remarked", () => {
+  it("lose every secret mark when revealed, and get them back when the marks are copied", () => {
     always(
       (each) =>
         !containsSecret(reveal(each)) &&

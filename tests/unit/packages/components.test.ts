@@ -89,16 +89,16 @@ describe("a component", () => {
   });
 
   test("declares its children while its inputs and its provider's settings are unknown", async () => {
-    const { result, goal, gaps } = construct("Site", { title: UNKNOWN }, {}, { region: UNKNOWN });
+    const { result, goal, deferred } = construct("Site", { title: UNKNOWN }, {}, { region: UNKNOWN });
     expect((await result).outputs).toMatchObject({ home: "home", region: UNKNOWN });
-    expect([goal("home").inputs.content, gaps]).toEqual([UNKNOWN, []]);
+    expect([goal("home").inputs.content, deferred]).toEqual([UNKNOWN, []]);
   });
 
   test("has undecided children while a plain input is unknown, and refuses a secret there", async () => {
-    const { result, goals, gaps } = construct("Site", { title: "a", pages: [UNKNOWN] });
+    const { result, goals, deferred } = construct("Site", { title: "a", pages: [UNKNOWN] });
     expect((await result).outputs).toEqual({ home: UNKNOWN, region: UNKNOWN, disk: UNKNOWN });
     expect([...goals.keys()]).toEqual(["site"]);
-    expect(gaps).toMatchObject([{ kind: "children", parent: SITE, reason: "its input `pages` is not known yet" }]);
+    expect(deferred).toMatchObject([{ kind: "children", parent: SITE, reason: "its input `pages` is not known yet" }]);
     await expect(construct("Site", { title: "a", pages: [secretOf("a")] }).result).rejects.toThrow("holds a secret");
   });
 

@@ -35,7 +35,7 @@ describe("an invoke", () => {
   });
 
   it("with an unknown result is unknown, never empty, and leaves what awaits it undecided", async () => {
-    const { goal, goals, gaps } = await run(
+    const { goal, goals, deferred } = await run(
       async () => {
         new CustomResource(T, "a", { x: runtime.invokeOutput(GET).x, y: runtime.invoke(GET).then(({ y }) => y) });
         await runtime.invoke(GET);
@@ -45,7 +45,7 @@ describe("an invoke", () => {
     );
     expect(identical(goal("a").inputs, { x: UNKNOWN, y: UNKNOWN })).toBe(true);
     expect(goals.has("b")).toBe(false);
-    expect(gaps[0]).toMatchObject({ kind: "children", parent: STACK });
+    expect(deferred[0]).toMatchObject({ kind: "children", parent: STACK });
   });
 
   it("keeps the run open for what its promise leads to", async () => {

@@ -25,22 +25,22 @@ describe("an output", () => {
   });
 
   it("keeps a known, public sibling of unknown and secret parts known and public", async () => {
-    const { exported, gaps } = await run(() => {
+    const { exported, deferred } = await run(() => {
       const spec = partlyKnown();
       return { port: spec.port, host: spec.host, key: spec.key, url: plinth.interpolate`${spec.host}:${spec.key}` };
     }, partly);
     expect(identical(exported, { port: 80, host: UNKNOWN, key: secretOf("hunter2"), url: secretOf(UNKNOWN) })).toBe(
       true,
     );
-    expect(gaps).toEqual([]);
+    expect(deferred).toEqual([]);
   });
 
   it("skips a callback while any part is unknown, and tells the engine once for each line", async () => {
-    const { gaps } = await run(() => {
+    const { deferred } = await run(() => {
       const spec = partlyKnown();
       for (let i = 0; i < 3; i++) spec.apply(() => expect.unreachable());
     }, partly);
-    expect(gaps).toMatchObject([{ kind: "apply", source: { file: expect.stringMatching(/output\.test\.ts$/) } }]);
+    expect(deferred).toMatchObject([{ kind: "apply", source: { file: expect.stringMatching(/output\.test\.ts$/) } }]);
   });
 
   it("is secret if made from a secret, until unsecret", async () => {

@@ -25,7 +25,7 @@ export function recordingMonitor(script: Script = {}) {
   const goals = new Map<string, Goal>();
   const registered = new Map(script.existing?.map((each) => [each.urn, each]));
   const outputs = new Map<Urn, ValueMap>();
-  const [logs, gaps, invocations]: [Diagnostic[], DeferredScope[], Invocation[]] = [[], [], []];
+  const [logs, deferred, invocations]: [Diagnostic[], DeferredScope[], Invocation[]] = [[], [], []];
   const monitor: Monitor = {
     run: {
       organization: "acme",
@@ -61,11 +61,11 @@ export function recordingMonitor(script: Script = {}) {
     schema: async () => undefined,
     addTransform: () => {},
     addInvokeTransform: () => {},
-    markUndecided: (gap) => void gaps.push(gap),
+    markUndecided: (scope) => void deferred.push(scope),
     log: (diagnostic) => void logs.push(diagnostic),
     status: (owner, message) => void logs.push({ severity: "info", message: `status: ${message}`, urn: owner }),
   };
-  return { monitor, goals, registered, outputs, logs, gaps, invocations, goal: (name: string) => goals.get(name)! };
+  return { monitor, goals, registered, outputs, logs, deferred, invocations, goal: (name: string) => goals.get(name)! };
 }
 
 export async function run(body: () => unknown, script: Script = {}) {

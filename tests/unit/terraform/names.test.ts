@@ -81,7 +81,7 @@ describe("a token", () => {
     expect(random.find("random:index:RandomId").token).toBe("random:index/randomId:RandomId");
   });
 
-  it("that matches several types, or only by its last word, lists them and the override that settles it", () => {
+  it("that matches several types, or only by its last word, lists them and the override that chooses one", () => {
     const failure = (token: string) => {
       try {
         return aws().resources.find(token);

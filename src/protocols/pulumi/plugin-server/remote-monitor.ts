@@ -157,11 +157,11 @@ export class RemoteMonitor implements Monitor {
     );
   }
 
-  markUndecided(gap: DeferredScope): void {
+  markUndecided(scope: DeferredScope): void {
     // Every skipped `apply` is reported, and hardly any of them declares a resource.
-    if (gap.kind !== "children") return;
-    const message = `its children are undecided, because ${gap.reason}; this preview may show them as deleted`;
-    this.log({ severity: "warning", message, urn: gap.parent });
+    if (scope.kind !== "children") return;
+    const message = `its children are undecided, because ${scope.reason}; this preview may show them as deleted`;
+    this.log({ severity: "warning", message, urn: scope.parent });
   }
 
   log(diagnostic: Diagnostic): void {

@@ -119,9 +119,9 @@ function sendStream(session: ClientHttp2Session, { method, path, headers, payloa
       failure = error;
     });
     stream.on("data", (chunk: Buffer) => chunks.push(chunk));
-    const settle = (): void => {
+    const finish = (): void => {
       signal?.removeEventListener("abort", cancel);
-      stream.off("close", settle);
+      stream.off("close", finish);
       if (head && !failure && !stream.rstCode) {
         resolve({ status: Number(head[":status"]), headers: head, payload: Buffer.concat(chunks) });
       } else {
@@ -131,7 +131,7 @@ function sendStream(session: ClientHttp2Session, { method, path, headers, payloa
       // A server that refuses a request without reading all of it leaves the stream open for ever.
       if (!stream.writableFinished) stream.destroy();
     };
-    stream.on("end", settle).on("close", settle);
+    stream.on("end", finish).on("close", finish);
     if (payload) stream.end(payload);
   });
 }

@@ -24,7 +24,7 @@ export function inOrder(manifests: readonly Manifest[]): Ordered[] {
     if (first)
       throw problemAt(
         manifest.origin,
-        `${describe(manifest)} stands twice`,
+        `${describe(manifest)} is declared twice`,
         `It is also at ${describeOrigin(first.origin)}.`,
       );
     byKey.set(key, manifest);

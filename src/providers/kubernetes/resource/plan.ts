@@ -6,9 +6,9 @@ import { addressOf, at, CRD, groupKind, idOf, type Kind, kindDefinedBy, kindOf, 
 import { isBuiltIn } from "../scope.ts";
 import { LAST_APPLIED } from "./annotations.ts";
 import { desiredObject } from "./desired.ts";
-import { foreseenOutputs } from "./foresight.ts";
 import { keepingIgnored } from "./ignored.ts";
 import { markByRefusal, markByTable, markRenaming } from "./immutable.ts";
+import { plannedOutputs } from "./planned-outputs.ts";
 import { awaitKind } from "./prerequisites.ts";
 import { type Context, clusterHolding, managerOf, type Stored } from "./record.ts";
 import { reserveFile } from "./rendered.ts";
@@ -51,7 +51,7 @@ export async function planObject(kind: Kind, proposal: Proposal, context: Contex
   return {
     ...verdict,
     inputs: desired,
-    outputs: context.preview ? foreseenOutputs(desired, tried, prior !== undefined) : undefined,
+    outputs: context.preview ? plannedOutputs(desired, tried, prior !== undefined) : undefined,
     deleteBeforeReplace: prior !== undefined && mayKeepName(inputs, desired, prior),
     memo: ignoreChanges,
   };
@@ -160,8 +160,8 @@ async function planUpdate(
   context: Context,
 ): Promise<Verdict> {
   const changes = markRenaming(diffProperties(prior.inputs, desired));
-  const settled = changes.length === 0 && !prior.unfinished;
-  if (settled || changes.some(({ replaces }) => replaces) || context.client.renderFolder) return { changes };
+  const isUnchanged = changes.length === 0 && !prior.unfinished;
+  if (isUnchanged || changes.some(({ replaces }) => replaces) || context.client.renderFolder) return { changes };
   const application = await dryRunOf(desired, context, prior);
   try {
     if (application) {

@@ -86,13 +86,13 @@ export async function planNative(exchange: ResourceExchange, request: PlanReques
 
   const replaces = memo.replacePaths.length > 0 || record.unfinished === "create";
   const isSame = !replaces && isSameState(type, state, prior.state);
-  const remarked = isSame ? changedMarks(type, prior.state, record, wanted) : [];
-  if (isSame && remarked.length === 0) {
+  const markChanges = isSame ? changedMarks(type, prior.state, record, wanted) : [];
+  if (isSame && markChanges.length === 0) {
     const upgraded = restate(exchange, prior, wanted, record);
     return { action: "none", outputs: (upgraded ?? record).outputs, changes: [], upgraded, ...common };
   }
   const outputs = markedState(type, state, wanted, record.outputs);
-  if (isSame) return { action: "update", outputs, changes: remarked, ...common, memo: { ...memo, marksOnly: true } };
+  if (isSame) return { action: "update", outputs, changes: markChanges, ...common, memo: { ...memo, marksOnly: true } };
   return { action: replaces ? "replace" : "update", outputs, changes: changesOf(type, memo, record), ...common };
 }
 

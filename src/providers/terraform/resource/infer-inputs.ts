@@ -89,7 +89,7 @@ async function objections(exchange: ResourceExchange, config: ValueMap): Promise
   return fields.filter((field) => !field.required).sort((a, b) => uselessness(b) - uselessness(a));
 }
 
-/** A failure here shows again when the inputs are planned for real, where it can be mended. */
+/** A failure here shows again when the inputs are planned for real, where it can be fixed. */
 async function tryPlan(exchange: ResourceExchange, prior: Snapshot, config: ValueMap): Promise<ValueMap | undefined> {
   try {
     return (await planChange(exchange, prior, config)).planned.state;

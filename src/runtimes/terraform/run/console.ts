@@ -4,7 +4,7 @@ import type { Monitor, Program } from "../../../model/monitor.ts";
 import { evaluate } from "../eval/evaluate.ts";
 import { referencesOf } from "../eval/references.ts";
 import type { Scope } from "../eval/scope.ts";
-import { isUnfinished, parseExpression } from "../syntax/parse.ts";
+import { isIncomplete, parseExpression } from "../syntax/parse.ts";
 import { Problems } from "../syntax/problems.ts";
 import type { Expression } from "../syntax/tree.ts";
 import { formatType, formatValue, type TfValue } from "../values/index.ts";
@@ -18,7 +18,7 @@ export interface TerraformConsole {
   /** The value as `terraform console` prints it. A `PlinthError` concerns this expression only. */
   evaluate(text: string): Promise<string>;
   /** Whether the text breaks off in the middle of an expression. */
-  isUnfinished(text: string): boolean;
+  isIncomplete(text: string): boolean;
 }
 
 /** `errors` gathers what goes wrong during an expression. The caller adds the engine's errors to it. */
@@ -37,7 +37,7 @@ export function consoleProgram(
       throw error instanceof Abandoned ? new PlinthError(errors.length > 0 ? errors.splice(0) : FAILED_EARLIER) : error;
     };
     try {
-      await use({ evaluate: (text) => printed(text, root).catch(explain), isUnfinished });
+      await use({ evaluate: (text) => printed(text, root).catch(explain), isIncomplete });
     } finally {
       await run.closeEphemerals();
     }

@@ -33,7 +33,7 @@ export function parseExpression(file: SourceFile, problems: Problems): Expressio
 }
 
 /** Whether lines that were typed break off in the middle of an expression. */
-export function isUnfinished(text: string): boolean {
+export function isIncomplete(text: string): boolean {
   const scanner = new Scanner({ path: "", text });
   return !attempt(scanner, new Problems(), wholeExpression) && scanner.position >= text.length;
 }

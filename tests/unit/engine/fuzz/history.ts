@@ -57,7 +57,7 @@ export type Trouble =
   /** In place of declaring this node, or in a transform of it. */
   | { kind: "throw"; node: string; inTransform?: boolean }
   | { kind: "cancel"; at: number }
-  /** `torn` is the fraction of the unfinished write that reaches the backend. */
+  /** `torn` is the fraction of the interrupted write that reaches the backend. */
   | { kind: "kill"; at: number; torn?: number }
   /** The backend refuses writes until the run is over. */
   | { kind: "outage"; at: number }

@@ -7,7 +7,7 @@ import { outputsOf } from "./record.ts";
 const GENERATED_SPECS = new Set(["Job.batch", "Pod", "PersistentVolumeClaim"]);
 
 /** The outputs of a preview: the dry run's answer, if there was one, less all that the real request decides anew. */
-export function foreseenOutputs(desired: ValueMap, tried: ValueMap | undefined, exists: boolean): ValueMap {
+export function plannedOutputs(desired: ValueMap, tried: ValueMap | undefined, exists: boolean): ValueMap {
   const { apiVersion = null, kind = null } = desired;
   const generated = !exists && GENERATED_SPECS.has(kindOf(desired));
   const outputs = tried && !generated ? without(outputsOf(tried, desired), "status") : { apiVersion, kind };
