@@ -20,7 +20,7 @@ export function markCredentials(settings: ValueMap, commonWords: "marked" | "lef
   );
 }
 
-function isCredential(name: string, text: string): boolean {
+export function isCredential(name: string, text: string): boolean {
   // Google's `credentials` is a path, or the content of a key file.
   if (/^credentials$/i.test(name)) return text.includes("{");
   // Stack config gives a switch such as `skipChildToken` as text.

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { describeBody } from "../../../src/importers/terraform/plan-json/expressions.ts";
 import type { Field, ObjectType, Type } from "../../../src/protocols/terraform/type.ts";
 import { checkResourceReference } from "../../../src/runtimes/terraform/eval/check.ts";
 import { decodeBody } from "../../../src/runtimes/terraform/eval/decode.ts";
@@ -120,4 +121,14 @@ test.each([
   const [reference] = referencesOf(parseExpression({ path: "<test>", text }, problems)!, problems);
   checkResourceReference(reference!, blocks("list"), repeated, problems);
   expect(problems.errors).toMatchObject(message ? [{ message: expect.stringContaining(message) }] : []);
+});
+
+test("a JSON plan hides a provider's literal credential that its schema does not mark", () => {
+  const body = parseFile({ path: "a.tf", text: 'region = "eu"\nsecret_key = "canary-1"' }, new Problems());
+  const schema = object({ region: {}, secret_key: {} });
+  expect(describeBody(body, schema, false, "provider")).toEqual({
+    region: { constant_value: "eu" },
+    secret_key: { constant_value: "(sensitive value)" },
+  });
+  expect(JSON.stringify(describeBody(body, schema, true, "provider"))).toContain("canary-1");
 });

@@ -54,7 +54,7 @@ export async function describeConfiguration(
       full_name: sourceOf(terraformPackageName(source)) ?? source,
       version_constraint: required?.version ?? block?.version,
       module_address: module || undefined,
-      expressions: block && settings && describeBody(block.body, settings, showSecrets),
+      expressions: block && settings && describeBody(block.body, settings, showSecrets, "provider"),
     });
     return key;
   }

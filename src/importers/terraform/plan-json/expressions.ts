@@ -1,4 +1,5 @@
 // Expressions as the `configuration` of a JSON plan has them: a constant's value, or else what is referred to.
+import { isCredential } from "../../../model/credentials.ts";
 import { formatKey } from "../../../protocols/terraform/address.ts";
 import { type Field, hasSensitive, isCollection, type ObjectType } from "../../../protocols/terraform/type.ts";
 import { toPlinthValue } from "../../../runtimes/terraform/boundary/index.ts";
@@ -38,7 +39,12 @@ const keyOf = (key: Literal | NumberLiteral): string | number =>
   key.kind === "number" ? Number(key.text) : String(key.value);
 
 /** `dynamic` blocks are left out, as in Terraform. Unless `showSecrets`, so is what a sensitive argument is set to. */
-export function describeBody(body: Body, schema: ObjectType, showSecrets: boolean): object | undefined {
+export function describeBody(
+  body: Body,
+  schema: ObjectType,
+  showSecrets: boolean,
+  of: "resource" | "provider" = "resource",
+): object | undefined {
   const blockFields = schema.fields.filter(({ block }) => block);
   const expected = bodySchema({
     optional: schema.fields.filter(({ block }) => !block).map(({ key }) => key),
@@ -47,20 +53,24 @@ export function describeBody(body: Body, schema: ObjectType, showSecrets: boolea
   const { attributes, blocks } = body.extract(expected, new Problems());
   const entries = [...attributes].map(([name, { expression }]): [string, unknown] => {
     const field = schema.byKey.get(name);
-    return [
-      name,
-      describeExpression(expression, field?.writeOnly || (!showSecrets && field !== undefined && holdsSecret(field))),
-    ];
+    const isSecret =
+      (field !== undefined && holdsSecret(field)) || (of === "provider" && isLiteralCredential(name, expression));
+    return [name, describeExpression(expression, field?.writeOnly || (!showSecrets && isSecret))];
   });
   for (const { key, block: nesting, type } of blockFields) {
     const inner = isCollection(type) ? type.element : type;
     const given = blocks.filter((block) => block.type === key);
     if (given.length === 0 || inner.kind !== "object") continue;
-    const described = given.map((block) => describeBody(block.body, inner, showSecrets) ?? {});
+    const described = given.map((block) => describeBody(block.body, inner, showSecrets, of) ?? {});
     const labelled = (): object => Object.fromEntries(given.map(({ labels }, index) => [labels[0], described[index]]));
     entries.push([key, nesting === "map" ? labelled() : isCollection(type) ? described : described[0]]);
   }
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+}
+
+function isLiteralCredential(name: string, expression: Expression): boolean {
+  const { constant_value: value } = describeExpression(expression) as { constant_value?: unknown };
+  return typeof value === "string" && isCredential(name, value);
 }
 
 const holdsSecret = ({ sensitive, type }: Field): boolean => sensitive === true || hasSensitive(type);
