@@ -63,7 +63,7 @@ class Search {
   }
 
   #dynamic({ labels, body }: Block, bound: Bound): void {
-    let iterator = labels[0];
+    let iterator: string | undefined = labels[0];
     body.visit({
       attribute: ({ name, expression }) => {
         if (name === "iterator") iterator = asKeyword(expression);

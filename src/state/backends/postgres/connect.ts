@@ -1,4 +1,5 @@
 // Opens one session: with the first host that takes writes, and with or without TLS as the settings allow.
+/// <reference path="./pgpass.d.ts" />
 import { Socket } from "node:net";
 import pg from "pg";
 import { CONNECT_TIMEOUT_MS, SOCKET_OPTIONS } from "../../../host/http/policy.ts";
