@@ -1,10 +1,12 @@
 // A value as the JSON plan shows it: its known parts, and beside them where it is unknown and where it is sensitive.
+import { reveal } from "../../../model/secrecy.ts";
 import { isList, isMap, isSecret, isUnknown, own, secretOf, type Value, type ValueMap } from "../../../model/value.ts";
 import { containsSecret, mapValues } from "../../../model/value-walk.ts";
 import { parseType } from "../../../protocols/terraform/schema.ts";
 import { absentValue, type Field, mapFields, type Type } from "../../../protocols/terraform/type.ts";
 import { looksTyped } from "../../../protocols/terraform/values/compact.ts";
 import { memberType } from "../../../protocols/terraform/values/equality.ts";
+import { fromShape, toShape } from "../../../runtimes/terraform/boundary/index.ts";
 import { ExactNumber } from "./exact-number.ts";
 
 export const MASK = "(sensitive value)";
@@ -28,10 +30,19 @@ export function toAttributes(type: Type | undefined, value: Value, native: boole
     // A secret such as "string" hides the name of a type too.
     return containsSecret(value.type) ? value.value : toAttributes(parseType(value.type), value.value, native);
   }
-  if (isList(value)) return value.map((item, index) => toAttributes(memberType(type, index), item, native));
+  if (isList(value)) {
+    const items = native && type.kind === "set" ? inTerraformOrder(type, value) : value;
+    return items.map((item, index) => toAttributes(memberType(type, index), item, native));
+  }
   if (!isMap(value)) return value;
   if (type.kind === "object") return mapFields(type, (field) => toAttribute(field, value, native));
   return mapValues(value, (item, key) => toAttributes(memberType(type, key), item, native));
+}
+
+/** The state keeps a set's members in the order that they came in. The order of masked members would tell of them. */
+function inTerraformOrder(type: Type, members: readonly Value[]): readonly Value[] {
+  if (members.length < 2 || containsSecret(members)) return members;
+  return reveal(toShape(type, fromShape(type, members))) as readonly Value[];
 }
 
 function toAttribute(field: Field, object: ValueMap, native: boolean): Value {
