@@ -47,7 +47,9 @@ describe.skipIf(!tofu)("a random configuration and its edits", () => {
 
     for (let round = 0; round <= ROUNDS; round++) {
       const destroys = round === ROUNDS;
-      if (round > 0 && !destroys) generator.edit();
+      // OpenTofu's destroy passes over a `removed` block that Plinth's heeds.
+      if (destroys) generator.dropNotes();
+      else if (round > 0) generator.edit();
       const files = render(generator.root);
       const flags: Record<string, string[]> = round > 0 && !destroys ? flagsFor(random, generator, existing) : {};
       const context = `round ${round} ${JSON.stringify(flags)}\n${Object.entries(files).flat().join("\n")}`;
@@ -69,7 +71,8 @@ describe.skipIf(!tofu)("a random configuration and its edits", () => {
         tally("both refused");
         continue;
       }
-      // OpenTofu ignores a `-replace` that names nothing.
+      // OpenTofu ignores a `-replace` that names nothing, or the address that a resource moves from.
+      if (Object.values(expected.actions).some((action) => action.endsWith(`moved from ${flags.replace}`))) continue;
       if (planned instanceof Error && flags.replace && /no resource matches/.test(planned.message)) continue;
       // Plinth deletes nothing that a resource outside the selection still depends on.
       if (ours.messages.some((message) => /is kept for now|needs it and is not targeted/.test(message))) {

@@ -42,8 +42,12 @@ export class Generator {
     for (let count = 4 + random.below(5); count > 0; count--) this.#add(this.root);
   }
 
-  edit() {
+  dropNotes() {
     for (const body of bodiesOf(this.root)) body.notes = [];
+  }
+
+  edit() {
+    this.dropNotes();
     for (let count = 1 + this.#random.below(4); count > 0; count--)
       this.#editOnce(this.#random.pick(bodiesOf(this.root)));
   }
