@@ -144,6 +144,29 @@ describe.skipIf(!folder)("a failover", () => {
     await lease.release();
     expect((await store.read())?.journal).toBe("one\ntwo\n");
   });
+
+  test("that leaves a run connected to a standby that is behind does not give it an old state to write on", async () => {
+    const primary = await ownServer();
+    const lease = await acquireLock(await created(primary.url), UPDATE);
+    const standby = await ownServer({ primary: primary.port });
+    await standby.sql("SELECT pg_wal_replay_pause()");
+    await lease.append("one\n");
+    await lease.release();
+
+    const relay = await startRelay(primary.port);
+    onTestFinished(relay.stop);
+    const url = `postgres://postgres@127.0.0.1:${relay.port},127.0.0.1:${standby.port}/postgres`;
+    const store = open(url).stack("demo", "dev");
+    relay.goDown();
+    expect((await store.read())?.journal).toBe("");
+    relay.comeBack();
+    const next = await acquireLock(store, UPDATE);
+    expect((await store.read())?.journal).toBe("one\n");
+    relay.goDown();
+    setTimeout(relay.comeBack, 500);
+    expect((await store.read())?.journal).toBe("one\n");
+    await next.release();
+  });
 });
 
 describe.skipIf(!folder)("a server that takes only TLS, with a private authority", () => {
@@ -194,6 +217,11 @@ describe.skipIf(!folder)("a server that takes only TLS, with a private authority
     [APP, "sslmode=verify-full", false],
     [APP, "sslmode=verify-full&sslrootcert=ROOT", true],
     [APP, "sslrootcert=system", false],
+    ["plain@127.0.0.1", "sslmode=prefer&sslrootcert=system", false],
+    [APP, "sslmode=verify-full&sslrootcert=ROOT&sslnegotiation=direct", true],
+    [APP, "sslmode=verify-full&sslrootcert=OTHER&sslnegotiation=direct", false],
+    // A name this long fails as a folder without permission does, which root cannot be shown.
+    ["plain@127.0.0.1", "", true, { HOME: `/${"x".repeat(300)}` }],
     [APP, "sslmode=require&channel_binding=require", true],
     ["postgres@127.0.0.1", "sslmode=require&channel_binding=require", false],
     ["app@127.0.0.1", "", false],

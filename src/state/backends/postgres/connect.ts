@@ -62,6 +62,7 @@ async function open(address: string, { tls }: Server, encrypted: boolean): Promi
   const client = new pg.Client({
     connectionString: address,
     ssl: encrypted && (await tlsOptions(tls)),
+    sslnegotiation: tls.negotiation,
     enableChannelBinding: tls.requireChannelBinding,
     application_name: "plinth",
     connectionTimeoutMillis: CONNECT_TIMEOUT_MS,

@@ -51,6 +51,14 @@ export class Connection {
     return this.#queue.run(() => this.#retrying(work));
   }
 
+  /** Like `use`, but waits for a server that takes writes, since a standby may be behind. */
+  usePrimary<T>(work: (query: Query, session: Client) => Promise<T>): Promise<T> {
+    return this.use(async (query, session) => {
+      if (await isReadOnly(session)) throw Object.assign(new Error("it takes no writes"), { code: READ_ONLY });
+      return work(query, session);
+    });
+  }
+
   /** From now on, a session that breaks while it is idle is made again at once, and one that goes silent is noticed. */
   keepAlive(intervalMs: number): void {
     this.#heartbeat = setInterval(() => void this.#beat(), intervalMs).unref();

@@ -7,7 +7,7 @@ import {
   type StackStore,
   tryParseNote,
 } from "../backend.ts";
-import { Connection } from "./connection.ts";
+import { Connection, type Query } from "./connection.ts";
 import { StackLock } from "./lock.ts";
 import { describeServer, type Server } from "./server.ts";
 import { ensureTables, THE_JOURNAL, THE_STACK } from "./tables.ts";
@@ -56,6 +56,8 @@ class PostgresStore implements StackStore {
   readonly #connection: Connection;
   readonly #lock: StackLock;
   readonly #name: readonly [project: string, stack: string];
+  /** What is read once the lock was asked for gets written back, so it must not come from a standby that is behind. */
+  #writing = false;
 
   constructor(server: Server, connection: Connection, name: readonly [string, string]) {
     const where = `for ${name.join("/")} in ${server.url}`;
@@ -101,6 +103,7 @@ class PostgresStore implements StackStore {
   }
 
   tryLock(holder: LockHolder, signal?: AbortSignal): ReturnType<StackStore["tryLock"]> {
+    this.#writing = true;
     return this.#lock.tryAcquire(holder, signal);
   }
 
@@ -113,6 +116,7 @@ class PostgresStore implements StackStore {
   }
 
   async #rows<Row extends object>(text: string, ...values: unknown[]): Promise<Row[]> {
-    return (await this.#connection.use((query) => query<Row>(text, [...this.#name, ...values]))).rows;
+    const work = async (query: Query): Promise<Row[]> => (await query<Row>(text, [...this.#name, ...values])).rows;
+    return this.#writing ? this.#connection.usePrimary(work) : this.#connection.use(work);
   }
 }

@@ -40,7 +40,7 @@ export class StackLock {
   }
 
   async holder(): Promise<LockHolder | undefined> {
-    const seen = await this.#look();
+    const seen = await this.#connection.use((query, session) => this.#look(query, session));
     return seen?.connected ? seen.holder : undefined;
   }
 
@@ -61,7 +61,8 @@ export class StackLock {
     let first: (Sighting & { readonly at: number }) | undefined;
     const limitMs = this.#server.failoverMs + 2 * GRACE_MS;
     for await (const _ of attempts({ firstMs: WATCH_MS, longestMs: WATCH_MS, limitMs, signal })) {
-      const seen = await this.#look();
+      // A standby does not show the primary's advisory locks, so time spent there says nothing about the holder.
+      const seen = await this.#connection.usePrimary((query, session) => this.#look(query, session));
       if (!seen || seen.connected || (!seen.holder.damaged && hasEnded(seen.holder, false))) return seen;
       if (first?.token !== seen.token || first.session !== seen.session) first = { ...seen, at: performance.now() };
       if (performance.now() - first.at >= GRACE_MS) return seen;
@@ -70,13 +71,11 @@ export class StackLock {
   }
 
   /** `undefined` if the row names no holder. */
-  #look(): Promise<Sighting | undefined> {
+  async #look(query: Query, session: Client): Promise<Sighting | undefined> {
     const text = `SELECT lock_token AS token, lock_holder AS holder, NOT pg_try_advisory_xact_lock(lock_token) AS connected
       FROM plinth_stacks WHERE ${THE_STACK} AND lock_token IS NOT NULL`;
-    return this.#connection.use(async (query, session) => {
-      const [row] = (await query<{ token: string; holder: unknown; connected: boolean }>(text, [...this.#name])).rows;
-      return row && { ...row, holder: checkedHolder(row.holder, this.#location), session };
-    });
+    const [row] = (await query<{ token: string; holder: unknown; connected: boolean }>(text, [...this.#name])).rows;
+    return row && { ...row, holder: checkedHolder(row.holder, this.#location), session };
   }
 
   /** `abandoned` is the token of a holder that has gone. `undefined` if another came first. */

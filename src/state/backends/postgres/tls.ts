@@ -1,8 +1,8 @@
 // libpq's TLS settings: https://www.postgresql.org/docs/current/libpq-ssl.html
+import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { ConnectionOptions } from "node:tls";
-import { readTextIfPresent } from "../../../host/files.ts";
 import { secureContext, trustedAuthorities } from "../../../host/http/trust.ts";
 import type { Environment } from "../../../host/installation.ts";
 import { messageOf, PlinthError } from "../../../model/diagnostic.ts";
@@ -18,6 +18,7 @@ export interface TlsSettings {
   readonly mode: Mode;
   readonly files: Readonly<Record<string, string | undefined>>;
   readonly keyPassword: string | undefined;
+  readonly negotiation: string | undefined;
   readonly requireChannelBinding: boolean;
   readonly environment: Environment;
 }
@@ -45,8 +46,10 @@ export function takeTlsSettings(parameters: URLSearchParams, environment: Enviro
     });
   const { HOME, SSL_CERT_FILE, SSL_CERT_DIR, NODE_EXTRA_CA_CERTS } = environment;
   return {
-    mode,
+    // Whoever names the system's authorities wants the server verified, so there is no falling back to plain text.
+    mode: files.sslrootcert === "system" && (mode === "allow" || mode === "prefer") ? "verify-full" : mode,
     files,
+    negotiation: take("sslnegotiation"),
     keyPassword: take("sslpassword"),
     requireChannelBinding: take("channel_binding") === "require",
     environment: { HOME, SSL_CERT_FILE, SSL_CERT_DIR, NODE_EXTRA_CA_CERTS },
@@ -60,10 +63,12 @@ export function tlsAttempts({ mode }: TlsSettings): boolean[] {
 
 export async function tlsOptions(settings: TlsSettings): Promise<ConnectionOptions> {
   const { mode, files, keyPassword: passphrase, environment } = settings;
-  const read = (name: keyof typeof FILES): Promise<string | undefined> => {
+  const read = async (name: keyof typeof FILES): Promise<string | undefined> => {
     const usual = environment.HOME && join(environment.HOME, ".postgresql", FILES[name]);
-    const reading = files[name] ? readFile(files[name], "utf8") : usual ? readTextIfPresent(usual) : undefined;
-    return Promise.resolve(reading).catch((error: unknown) => {
+    // A home folder that cannot be entered, as under another user in a container, holds nothing.
+    const file = files[name] ?? (usual && existsSync(usual) ? usual : undefined);
+    if (file === undefined) return undefined;
+    return readFile(file, "utf8").catch((error: unknown) => {
       throw new PlinthError(`the backend's ${name} cannot be read: ${messageOf(error)}`);
     });
   };
