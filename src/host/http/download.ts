@@ -16,6 +16,7 @@ import {
   retryAfterMs,
 } from "./policy.ts";
 import { formatBytes } from "./progress.ts";
+import { downloadProxyFor } from "./proxy.ts";
 
 export interface FetchOptions {
   /** For the variables that name proxies and certificate authorities. */
@@ -95,7 +96,8 @@ async function fetchWith<T>(
   consume: (body: AsyncIterable<Buffer>, origin: Omit<Fetched, "bytes">) => Promise<T>,
 ): Promise<T> {
   const url = httpUrl(address);
-  const client = new HttpClient(options);
+  const { environment } = options;
+  const client = new HttpClient({ environment, chooseProxy: (target) => downloadProxyFor(target, environment) });
   const attempt = async (): Promise<T> => {
     const { response, finalUrl } = await followRedirects(client, url, options);
     return consume(limited(response, url, options), { url: finalUrl, headers: response.headers });

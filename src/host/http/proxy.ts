@@ -5,9 +5,12 @@ import type { Environment } from "../installation.ts";
 
 export const isLoopback = (url: URL): boolean => /^(localhost|127(\.\d+){3}|\[::1\])$/.test(url.hostname);
 
-export function proxyFor(url: URL, environment: Environment): URL | undefined {
+export function proxyFor(
+  url: URL,
+  environment: Environment,
+  name: string = url.protocol === "https:" ? "HTTPS_PROXY" : "HTTP_PROXY",
+): URL | undefined {
   const setting = (name: string): string => environment[name] || environment[name.toLowerCase()] || "";
-  const name = url.protocol === "https:" ? "HTTPS_PROXY" : "HTTP_PROXY";
   const exceptions = setting("NO_PROXY")
     .toLowerCase()
     .split(/[,\s]+/);
@@ -15,6 +18,11 @@ export function proxyFor(url: URL, environment: Environment): URL | undefined {
   const proxy = parseProxy(setting(name), name);
   // A proxy on another machine would reach its own loopback address, and not this machine's.
   return isLoopback(url) && !isLoopback(proxy) ? undefined : proxy;
+}
+
+/** Downloads have always let `HTTP_PROXY` stand in for a missing `HTTPS_PROXY`, which kubectl and the AWS CLI do not. */
+export function downloadProxyFor(url: URL, environment: Environment): URL | undefined {
+  return proxyFor(url, environment, environment.HTTPS_PROXY || environment.https_proxy ? undefined : "HTTP_PROXY");
 }
 
 /** `origin` says where the text came from. The text is never quoted, since it may hold a password. */

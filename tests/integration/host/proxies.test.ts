@@ -5,6 +5,7 @@ import { dirname } from "node:path";
 import { createServer as createTlsServer } from "node:tls";
 import { afterAll, expect, onTestFinished, test } from "vitest";
 import { fetchBytes } from "../../../src/host/http/download.ts";
+import { proxyFor } from "../../../src/host/http/proxy.ts";
 import { privateAuthority } from "../../support/certificates.ts";
 import { serveHttp, serveTunnels } from "../../support/http-server.ts";
 
@@ -31,6 +32,15 @@ test("an HTTP proxy carries a download, with the authority named in any of three
   for (const trust of [TRUST, { NODE_EXTRA_CA_CERTS: certFile }, { SSL_CERT_DIR: dirname(certFile) }])
     expect(await download({ HTTPS_PROXY, ...trust })).toBe("hello");
   await expect(download({ HTTPS_PROXY })).rejects.toThrow(/through the proxy .*certificate.*\n.*SSL_CERT_FILE/);
+});
+
+test("HTTP_PROXY carries an https download unless HTTPS_PROXY is set, and nothing else that is https", async () => {
+  const [plain, secure] = [await serveTunnels(await originPort()), await serveTunnels(await originPort())];
+  const environment = { HTTP_PROXY: plain.url, ...TRUST };
+  expect(await download(environment)).toBe("hello");
+  expect(await download({ ...environment, https_proxy: secure.url })).toBe("hello");
+  expect([plain.targets, secure.targets]).toEqual([["files.localhost:1"], ["files.localhost:1"]]);
+  expect(proxyFor(new URL("https://files.localhost:1/"), environment)).toBeUndefined();
 });
 
 test("inside a tunnel, the certificate of a host that is an address must name that address", async () => {

@@ -88,6 +88,15 @@ test("a proxy is used except for loopback and what NO_PROXY lists", () => {
   expect([proxies(direct), proxies(proxied)]).toEqual([new Set([undefined]), new Set(["proxy.example:3128"])]);
 });
 
+test("a download waits as long as Retry-After asks", async () => {
+  const times: number[] = [];
+  const origin = await serveHttp((_, response) => {
+    response.writeHead(times.push(performance.now()) === 1 ? 429 : 200, { "retry-after": "1" }).end();
+  });
+  await fetchBytes(origin, options);
+  expect(times[1]! - times[0]!).toBeGreaterThan(900);
+});
+
 test("a signal stops a download", async () => {
   const controller = new AbortController();
   const origin = await serveHttp(() => controller.abort(new Error("stopped")));
