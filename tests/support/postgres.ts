@@ -9,11 +9,17 @@ import { conda, exec, installed } from "./tools.ts";
 /** The folder that {@link startPostgres} takes. */
 export const installPostgres = () => conda("postgresql", ["postgresql=17"]);
 
-/** The folder that {@link startPgBouncer} takes. conda-forge lacks it, so Debian's is unpacked, with its libraries. */
+/**
+ * The folder that {@link startPgBouncer} takes. conda-forge lacks it, so the distribution's is unpacked. That cannot be
+ * pinned, since the archive drops a version when it has a newer one.
+ */
 export const installPgBouncer = () =>
-  installed("pgbouncer", ["pgbouncer", "libevent-2.1-7", "libc-ares2"], async (folder) => {
+  installed("pgbouncer", ["pgbouncer"], async (folder) => {
     mkdirSync(folder);
-    await exec("apt-get", ["download", "pgbouncer", "libevent-2.1-7", "libc-ares2"], { cwd: folder });
+    // The libraries that a machine may lack have other names in each release.
+    const { stdout } = await exec("apt-cache", ["depends", "pgbouncer"]);
+    const libraries = stdout.match(/\blib(event|c-?ares)[\w.-]*/g) ?? [];
+    await exec("apt-get", ["download", "pgbouncer", ...libraries], { cwd: folder });
     for (const file of readdirSync(folder)) await exec("dpkg-deb", ["-x", file, "."], { cwd: folder });
   });
 
