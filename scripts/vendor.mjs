@@ -10,9 +10,11 @@ import { licences } from "./licences.mjs";
 const BUNDLED = [
   "@aws-sdk/client-kms",
   "@aws-sdk/client-s3",
+  "@aws-sdk/client-sts",
   "@grpc/grpc-js",
   "@kubernetes/client-node/dist/config_types.js",
   "@kubernetes/client-node/dist/oidc_auth.js",
+  "@smithy/core/config",
   "bcryptjs",
   "es-module-lexer",
   "get-tsconfig",

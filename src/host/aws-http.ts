@@ -26,8 +26,8 @@ interface SdkResponse {
 export class AwsHttpHandler {
   readonly #client: HttpClient;
 
-  constructor(environment: Environment) {
-    this.#client = new HttpClient({ environment, authorities: () => readBundle(environment.AWS_CA_BUNDLE) });
+  constructor(environment: Environment, profile: string | undefined) {
+    this.#client = new HttpClient({ environment, authorities: () => readBundle(environment, profile) });
   }
 
   async handle(request: SignedRequest): Promise<{ response: SdkResponse }> {
@@ -51,12 +51,23 @@ export class AwsHttpHandler {
   }
 }
 
-async function readBundle(file: string | undefined): Promise<string[]> {
+async function readBundle(environment: Environment, profile: string | undefined): Promise<string[]> {
+  const file = environment.AWS_CA_BUNDLE || (await bundleOfProfile(environment, profile || "default"));
   if (!file) return [];
   const text = await readFile(file, "utf8").catch((error: unknown) => {
-    throw new PlinthError(`AWS_CA_BUNDLE cannot be read: ${messageOf(error)}`);
+    const setting = environment.AWS_CA_BUNDLE ? "AWS_CA_BUNDLE" : "the AWS profile's ca_bundle";
+    throw new PlinthError(`${setting} cannot be read: ${messageOf(error)}`);
   });
   return [text];
+}
+
+async function bundleOfProfile(environment: Environment, profile: string): Promise<string | undefined> {
+  const { parseKnownFiles } = await import("@smithy/core/config");
+  const profiles = await parseKnownFiles({
+    configFilepath: environment.AWS_CONFIG_FILE || undefined,
+    filepath: environment.AWS_SHARED_CREDENTIALS_FILE || undefined,
+  });
+  return profiles[profile]?.ca_bundle;
 }
 
 /** Escaped as it was for the signature. */

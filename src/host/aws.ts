@@ -4,7 +4,7 @@ import { AwsHttpHandler } from "./aws-http.ts";
 import { connectionHint } from "./http/policy.ts";
 import type { Environment } from "./installation.ts";
 
-/** What the S3 and KMS clients are both made with. */
+/** What every AWS client is made with. */
 export interface AwsClientOptions {
   readonly region: string | undefined;
   readonly endpoint: string | undefined;
@@ -24,7 +24,7 @@ const COMMON_PARAMETERS = ["region", "endpoint", "profile", "disableSSL", "awssd
  * chain finds: profiles, single sign-on, web identity, and container and instance roles.
  */
 export function awsClientOptions(
-  service: "S3" | "KMS",
+  service: "S3" | "KMS" | "STS",
   parameters: URLSearchParams,
   environment: Environment,
   own: readonly string[] = [],
@@ -48,12 +48,13 @@ export function awsClientOptions(
     environment.AWS_ENDPOINT_URL ||
     undefined;
   const scheme = parameters.get("disableSSL") === "true" ? "http" : "https";
-  const requestHandler = new AwsHttpHandler(environment);
+  const profile = named ?? environment.AWS_PROFILE;
+  const requestHandler = new AwsHttpHandler(environment, profile);
   return {
     region:
       parameters.get("region") || environment.AWS_REGION || environment.AWS_DEFAULT_REGION || (address && "us-east-1"),
     endpoint: address && (address.includes("://") ? address : `${scheme}://${address}`),
-    profile: named ?? environment.AWS_PROFILE,
+    profile,
     credentials: !named && accessKeyId && secretAccessKey ? { accessKeyId, secretAccessKey, sessionToken } : undefined,
     // With the SDK's backoff, these take some seconds in all.
     maxAttempts: 8,

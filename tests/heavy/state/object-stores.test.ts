@@ -191,6 +191,18 @@ describe.skipIf(!motoFolder)("moto", () => {
       await expect(without("/no/such.pem")).rejects.toThrow("AWS_CA_BUNDLE cannot be read");
     });
 
+    test("a profile may name the authority, as for the AWS CLI", async () => {
+      const { AWS_CA_BUNDLE, ...rest } = (await network()).environment;
+      const config = `[profile work]\nca_bundle = ${AWS_CA_BUNDLE}\n[profile lost]\nca_bundle = /no/such.pem\n`;
+      const files = { ...NO_PROFILE, AWS_CONFIG_FILE: testProject({ config }).path("config") };
+      const list = (AWS_PROFILE: string) =>
+        open(rest.AWS_ENDPOINT_URL, { environment: { ...rest, ...files, AWS_PROFILE } }).listStacks("none");
+      const env = { ...rest, ...files, AWS_PROFILE: "work" };
+      expect((await exec(join(cli!, "bin", "aws"), ["s3", "ls"], { env })).stdout).toContain("state");
+      expect(await list("work")).toEqual([]);
+      await expect(list("lost")).rejects.toThrow("the AWS profile's ca_bundle cannot be read");
+    });
+
     test("so is STS, for a profile that assumes a role", async () => {
       const { environment } = await network();
       const config = `[profile base]\naws_access_key_id=test\naws_secret_access_key=test\n[profile deploy]\nsource_profile=base\nrole_arn=arn:aws:iam::123456789012:role/deploy\n`;

@@ -1,6 +1,8 @@
 // Terraform's state in its shared backends, and resources on the providers that need a server.
+import { text } from "node:stream/consumers";
 import { CreateBucketCommand, ListObjectsV2Command, S3Client } from "@aws-sdk/client-s3";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { serveHttp } from "../../support/http-server.ts";
 import { installMoto, startMoto } from "../../support/moto.ts";
 import { installPostgres, startPostgres } from "../../support/postgres.ts";
 import { awsMirror, openTofu, providerMirror } from "../../support/terraform.ts";
@@ -71,6 +73,51 @@ describe.skipIf(!tofu || !motoFolder || !aws)("on an AWS emulator", () => {
     const keys = Contents.map(({ Key }) => Key!);
     expect(keys.filter((key) => !key.startsWith("plinth/"))).toEqual(["env:/prod/app/terraform.tfstate"]);
     s3.destroy();
+  });
+
+  it.each([
+    'assume_role = {\nROLE\ntags = { team = "a" }\ntransitive_tag_keys = ["team"]\n}',
+    'ROLE\nassume_role_tags = { team = "a" }\nassume_role_transitive_tag_keys = ["team"]',
+  ])("asks for the s3 backend's role as OpenTofu does, and reads as that role: %j", async (form) => {
+    const asked: Record<string, string>[] = [];
+    const readers = new Set<string | undefined>();
+    // The emulator lets anyone read, so this stands in for both services and notes who asks.
+    const endpoint = await serveHttp(async (request, response) => {
+      if (request.method === "POST") {
+        const body = await text(request);
+        const { DurationSeconds: _, ...fields } = Object.fromEntries(new URLSearchParams(body));
+        asked.push(fields);
+        // The emulator tells the service from the signature.
+        const headers = { authorization: request.headers.authorization! };
+        const answer = await fetch(moto.url, { method: "POST", headers, body: new URLSearchParams(body) });
+        return void response.end(await answer.text());
+      }
+      readers.add(/Credential=(\w{4})/.exec(request.headers.authorization ?? "")?.[1]);
+      if (request.url?.includes("list-type")) response.end("<ListBucketResult/>");
+      else response.writeHead(404).end("<Error><Code>NoSuchKey</Code></Error>");
+    });
+    const role = 'role_arn = "arn:aws:iam::123456789012:role/state"\nsession_name = "ci"\nexternal_id = "ours"';
+    const settings = `
+bucket = "b"
+key = "k"
+region = "us-east-1"
+use_path_style = true
+skip_credentials_validation = true
+skip_requesting_account_id = true
+endpoints = { s3 = "${endpoint}", sts = "${endpoint}" }
+${form.replace("ROLE", role)}
+`;
+    const main = `terraform {\n  backend "s3" {${settings}}\n}\n${DATA}`;
+    const project = new TofuProject({ "main.tf": main }, { tofu, env: moto.environment });
+    expect(actionsOf(await project.plinthPlan())).toEqual({ "terraform_data.a": "create" });
+    const ours = asked.splice(0)[0];
+    // Temporary keys start so.
+    expect([...readers]).toEqual(["ASIA"]);
+    await project.tofu("init");
+    expect(ours).toEqual(asked[0]);
+    // The settings now come from what `init` saved.
+    await project.plinthPlan();
+    expect(asked.at(-1)).toEqual(ours);
   });
 
   it("plans as OpenTofu does for AWS resources that it made, and hands them back after a change", async () => {

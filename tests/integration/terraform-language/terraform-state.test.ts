@@ -118,9 +118,9 @@ describe("Terraform's own state", () => {
     expect((await project.up()).changed).toBe(false);
   });
 
-  it("is not read through a role that Plinth would have to assume, nor replaced by another file unasked", async () => {
-    const assuming = backend("s3", 'bucket = "b"\nkey = "k"\nassume_role = { role_arn = "arn" }');
-    await expect(new TofuProject({ "main.tf": assuming + A }).plinthPlan()).rejects.toThrow("uses `assume_role`");
+  it("is not read through a web identity, nor replaced by another file unasked", async () => {
+    const assuming = backend("s3", 'bucket = "b"\nkey = "k"\nassume_role_with_web_identity = { role_arn = "arn" }');
+    await expect(new TofuProject({ "main.tf": assuming + A }).plinthPlan()).rejects.toThrow("uses `assume_role_with");
     await expect(new TofuProject({ "main.tf": backend("s3") + A }).plinthPlan()).rejects.toThrow("has no `bucket`");
     const project = new TofuProject({ "main.tf": A, "terraform.tfstate": STATE, old: stateOf([], { serial: 1 }) });
     await expect(project.adopt({ file: "old" })).rejects.toThrow("not the state that Terraform has now");
