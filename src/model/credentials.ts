@@ -5,16 +5,17 @@ import { mapItems, mapValues } from "./value-walk.ts";
 const CREDENTIAL = /(password|passphrase|secret|token|(secret|private|api|app|client|license|secret_?access)_?key)$/i;
 
 /**
- * Such as `test` on an emulator. Secrets are searched for in IDs, outputs and messages, where a word would turn up by
- * chance and have all of them hidden.
+ * What emulators and fresh installations take, and so is no secret. Secrets are searched for in IDs, outputs and messages,
+ * where such a word would turn up by chance and have all of them hidden.
  */
-const COMMON_WORD = /^[a-z]{1,8}$/;
+const PLACEHOLDER =
+  /^(test|testing|dummy|fake|mock|none|foo|bar|local|default|admin|root|postgres|password|secret|token)$/;
 
 /** Marks the credentials among a provider's settings as secret, since many schemas do not. */
-export function markCredentials(settings: ValueMap, commonWords: "marked" | "left" = "left"): ValueMap {
+export function markCredentials(settings: ValueMap, placeholders: "marked" | "left" = "left"): ValueMap {
   const within = (value: Value): Value =>
-    isMap(value) ? markCredentials(value, commonWords) : isList(value) ? mapItems(value, within) : value;
-  const counts = (text: string): boolean => commonWords === "marked" || !COMMON_WORD.test(text);
+    isMap(value) ? markCredentials(value, placeholders) : isList(value) ? mapItems(value, within) : value;
+  const counts = (text: string): boolean => placeholders === "marked" || !PLACEHOLDER.test(text);
   return mapValues(settings, (value, name) =>
     typeof value === "string" && isCredential(name, value) && counts(value) ? secretOf(value) : within(value),
   );

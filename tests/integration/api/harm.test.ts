@@ -80,7 +80,7 @@ describe("a provider's credentials that its schema does not mark", () => {
     expect(w.filesHolding("canary-key")).toEqual([]);
   });
 
-  test("hide no ID and no output if they are a common word", async () => {
+  test("hide no ID and no output if they are a well-known placeholder", async () => {
     const emulator = definePackage({
       name: "emulator",
       config: { secretKey: t.string() },
