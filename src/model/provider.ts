@@ -97,8 +97,11 @@ export interface ResourceState {
   readonly outputs: ValueMap;
   /** The provider's own notes: stored, handed back, and never shown. Secrets in them are encrypted like any other. */
   readonly private?: ValueMap;
-  /** From `read`: its outputs change by themselves, so only a difference in its inputs is drift. */
-  readonly driftIn?: "inputs";
+  /**
+   * From `read`, where outputs change by themselves: only a difference in the inputs is drift, or only one at these
+   * paths, which an update would change. If none lies at them, the other differences are their cause.
+   */
+  readonly driftIn?: "inputs" | readonly PropertyPath[];
 }
 
 export interface PriorState extends ResourceState {

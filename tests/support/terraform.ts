@@ -65,3 +65,9 @@ export async function checkov() {
   const environment = await virtualenv("checkov", ["checkov==3.3.30"]);
   return environment && join(environment, "bin", "checkov");
 }
+
+/** A mirror of the providers for Kubernetes and Helm. */
+export const kubernetesMirror = async () =>
+  mirrorOf(
+    await conda("terraform-kubernetes-helm", ["terraform-provider-kubernetes=3.1.0", "terraform-provider-helm=3.1.2"]),
+  );

@@ -88,8 +88,13 @@ async function importTerraform(session: Session, options: TerraformImportOptions
     ...options,
   });
   const imported = `Imported ${plural(resources, "resource")} into stack ${stack}`;
-  if (wroteProgram) session.say(`${imported}, and wrote ${relative(session.cwd, program)}.`);
-  else {
+  if (wroteProgram) {
+    session.say(`${imported}, and wrote ${relative(session.cwd, program)}.`);
+    session.say("A state has no loops, variables, provisioners or lifecycle rules, so the program has none either.");
+    session.say(
+      "If you have the .tf files, prefer to run them: use `plinth stack import --from-terraform` in their folder.",
+    );
+  } else {
     session.say(`${imported}. Its state is now in ${backend}.`);
     session.say("Terraform's state was left as it is. If it changes, Plinth stops until you choose between the two.");
   }

@@ -1,5 +1,5 @@
 import { diffProperties, type PropertyChange } from "../../model/diff.ts";
-import { overlaps, parsePathPattern } from "../../model/property-path.ts";
+import { overlaps, type PropertyPath, parsePathPattern } from "../../model/property-path.ts";
 import type { ResourceState } from "../../model/provider.ts";
 import { isBeingCreated, isDeleted } from "../../state/lifecycle.ts";
 import type { ResourceRecord } from "../../state/record.ts";
@@ -14,16 +14,30 @@ export function planRefresh(records: readonly ResourceRecord[], quiet: boolean):
     .map((prior) => ({ action: "refresh", op: "refresh", prior, quiet }));
 }
 
-/** What a refresh comes to, given the object that it read: `same`, `update`, or `delete` if there was none. */
+/**
+ * What a refresh comes to, given the object that it read: `same`, `update` for drift, or `delete` if there was none.
+ * The changes of a `same` are those that are no drift. They are recorded too.
+ */
 export function describeRefresh(prior: ResourceRecord, state: ResourceState | undefined): StepFacts {
   if (!state) return { op: "delete", prior, reason: "it no longer exists" };
   const record = { ...withValues(prior, state), id: state.id };
   const ignored = (prior.ignoreChanges ?? []).map(parsePathPattern);
-  const drift = (part: "inputs" | "outputs"): PropertyChange[] =>
-    diffProperties(prior[part], record[part]).filter(
-      ({ path }) => !ignored.some((pattern) => pattern.length <= path.length && overlaps(pattern, path)),
-    );
-  const inOutputs = state.driftIn === "inputs" ? [] : drift("outputs");
-  const changes = inOutputs.length > 0 ? inOutputs : drift("inputs");
-  return { op: changes.length > 0 ? "update" : "same", record, prior, changes };
+  const counts = (path: PropertyPath): boolean =>
+    !ignored.some((pattern) => pattern.length <= path.length && overlaps(pattern, path));
+  const counted = (changes: PropertyChange[]): PropertyChange[] => changes.filter(({ path }) => counts(path));
+  const inOutputs = diffProperties(prior.outputs, record.outputs);
+  const inInputs = (): PropertyChange[] => counted(diffProperties(prior.inputs, record.inputs));
+
+  const { driftIn } = state;
+  let drift: PropertyChange[];
+  if (driftIn === "inputs") drift = inInputs();
+  else if (driftIn) drift = counted(changesAt(driftIn.filter(counts), inOutputs));
+  else drift = counted(inOutputs).length > 0 ? counted(inOutputs) : inInputs();
+  const [op, changes] = drift.length > 0 ? (["update", drift] as const) : (["same", counted(inOutputs)] as const);
+  return { op, record, prior, changes };
+}
+
+function changesAt(paths: readonly PropertyPath[], changes: PropertyChange[]): PropertyChange[] {
+  const found = changes.filter((change) => paths.some((path) => overlaps(path, change.path)));
+  return found.length > 0 || paths.length === 0 ? found : changes;
 }

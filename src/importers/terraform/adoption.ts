@@ -10,7 +10,7 @@ import type { Adopted } from "../../providers/terraform/resource/adopt.ts";
 import type { StackStorage } from "../../stack/storage.ts";
 import { groupBy } from "../../util/group.ts";
 import { Limiter } from "../../util/limiter.ts";
-import type { StoredObject } from "./stored-objects.ts";
+import { referrersAmong, type StoredObject } from "./stored-objects.ts";
 
 export interface ImportedProvider {
   readonly identity: PackageIdentity;
@@ -46,6 +46,7 @@ export async function adoptAll(
     JSON.stringify([packages.get(provider.source)?.identity.name, provider.labels]),
   ]);
 
+  const referrersOf = referrersAmong(objects);
   const namespaces = new Scope();
   const adopted = new Map<StoredObject, AdoptedObject>();
   for (const group of groups.values()) {
@@ -64,7 +65,9 @@ export async function adoptAll(
       );
       const limiter = new Limiter(AT_ONCE);
       const adopt = async (object: StoredObject): Promise<void> => {
-        const result = await limiter.run(() => instance.adopt(object, context)).catch(blame(object.address));
+        const result = await limiter
+          .run(() => instance.adopt(object, referrersOf(object), context))
+          .catch(blame(object.address));
         adopted.set(object, { ...result, object, provider });
       };
       await Promise.all(group.map(adopt));

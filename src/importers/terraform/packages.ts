@@ -1,6 +1,7 @@
 import { dirname, join } from "node:path";
 import { readTextIfPresent } from "../../host/files.ts";
 import type { ProviderPackage } from "../../model/provider.ts";
+import { BUILTIN_TERRAFORM } from "../../model/terraform.ts";
 import { add } from "../../packages/add.ts";
 import { ProjectPackages } from "../../packages/source.ts";
 import { loadProject } from "../../project/find-project.ts";
@@ -21,7 +22,13 @@ export async function providePackages(
   const lock = (await readTextIfPresent(join(dirname(stateFile), ".terraform.lock.hcl"))) ?? "";
   const packages = new Map<string, ProviderPackage>();
   let project = await loadProject(context.project.directory);
+  const resolve = (name: string): Promise<ProviderPackage> =>
+    new ProjectPackages({ ...context, project }, async () => undefined).resolve(name, {});
   for (const source of new Set(objects.map(({ provider }) => provider.source))) {
+    if (source === BUILTIN_TERRAFORM) {
+      packages.set(source, await resolve(source));
+      continue;
+    }
     const version = lockedVersion(lock, source);
     const request = {
       package: listedName(project, source) ?? withoutPublicHost(source) + (version ? `@${version}` : ""),
@@ -29,7 +36,7 @@ export async function providePackages(
     // For a package that is listed, this only makes its bindings.
     const { name } = await add({ ...context, project }, request, project.directory);
     project = await loadProject(project.directory);
-    packages.set(source, await new ProjectPackages({ ...context, project }, async () => undefined).resolve(name, {}));
+    packages.set(source, await resolve(name));
   }
   return packages;
 }

@@ -27,7 +27,7 @@ class ProgramWriter {
   readonly secrets = new Map<string, Value>();
   readonly #imported: Imported;
   readonly #resources: readonly ImportedResource[];
-  readonly #identifiers = new Scope([...RESERVED_WORDS, "config", "Config"]);
+  readonly #identifiers = new Scope([...RESERVED_WORDS, "config", "Config", "CustomResource"]);
   readonly #configKeys: Scope;
   readonly #variables = new Map<string | ImportedProvider | ImportedResource, string>();
 
@@ -40,7 +40,7 @@ class ProgramWriter {
   write(): string {
     const { outputs, outputReferences } = this.#imported;
     const providers = [...new Set(this.#resources.map(({ provider }) => provider))];
-    const packages = [...new Set(providers.map(({ identity }) => identity.name))].sort();
+    const packages = [...new Set(providers.filter(hasBindings).map(({ identity }) => identity.name))].sort();
     // Outputs choose their names first, so that nearly all can be exported as they are declared.
     const exported = Object.keys(outputs).map((name) =>
       this.#identifiers.claim(IDENTIFIER.test(name) ? name : camelCase(name)),
@@ -62,7 +62,8 @@ class ProgramWriter {
 
     const readsConfig =
       this.secrets.size > 0 || providers.some(({ name, settings }) => name && Object.keys(settings).length > 0);
-    if (readsConfig) imports.unshift('import { Config } from "plinth";');
+    const fromSdk = [readsConfig && "Config", !providers.every(hasBindings) && "CustomResource"].filter(Boolean);
+    if (fromSdk.length > 0) imports.unshift(`import { ${fromSdk.join(", ")} } from "plinth";`);
     const config = this.secrets.size > 0 ? "const config = new Config();" : "";
     return `${[imports.join("\n"), config, ...explicit, ...resources, exports.join("\n")].filter(Boolean).join("\n\n")}\n`;
   }
@@ -98,12 +99,19 @@ class ProgramWriter {
     const args = [quote(name), this.#literal(state.inputs, references, [name], "")];
     if (options.length > 0) args.push(`{ ${options.join(", ")} }`);
     const variable = isUsed ? `const ${this.#declare(resource, `${name} ${className}`)} = ` : "";
-    return `// ${oneLine(object.address)}\n${variable}new ${this.#variables.get(provider.identity.name)}.${className}(${args.join(", ")});`;
+    const constructed = hasBindings(provider)
+      ? `${this.#variables.get(provider.identity.name)}.${className}(${args.join(", ")})`
+      : `CustomResource(${[quote(type), ...args].join(", ")})`;
+    return `// ${oneLine(object.address)}\n${variable}new ${constructed};`;
   }
 
   #literal(value: Value, references: References, path: readonly string[], indent: string): string {
     const reference = references.get(referenceKey(value) ?? "");
-    if (reference) return `${this.#variables.get(reference.resource)}.${reference.output}`;
+    if (reference) {
+      const { resource, output } = reference;
+      const isTyped = hasBindings(resource.provider) || output === "id";
+      return `${this.#variables.get(resource)}.${isTyped ? "" : "outputs."}${output}`;
+    }
     if (isSecret(value)) return this.#secret(reveal(value), path);
     if (typeof value === "bigint") return `${value}n`;
     if (!isList(value) && !isMap(value)) return quote(value);
@@ -121,6 +129,9 @@ class ProgramWriter {
     return `config.requireSecret${isText ? "" : "Object"}(${quote(key)})`;
   }
 }
+
+/** The provider of `terraform_data` is built in, so no project lists it. */
+const hasBindings = ({ identity }: ImportedProvider): boolean => identity.implementation !== "builtin";
 
 const propertyKey = (key: string): string =>
   key === "__proto__" ? `[${quote(key)}]` : IDENTIFIER.test(key) ? key : quote(key);

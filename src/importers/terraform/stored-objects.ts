@@ -1,7 +1,5 @@
 // A Terraform state, as the importer that writes a program needs it.
-import { PlinthError } from "../../model/diagnostic.ts";
-import { BUILTIN_TERRAFORM } from "../../model/terraform.ts";
-import type { ValueMap } from "../../model/value.ts";
+import type { Value, ValueMap } from "../../model/value.ts";
 import { blockWithoutKeys, formatResourceAddress, type ModuleAddress } from "../../protocols/terraform/address.ts";
 import { parseStateFile, type StateInstance } from "../../protocols/terraform/state-file.ts";
 import type { ForeignObject } from "../../providers/terraform/resource/adopt.ts";
@@ -32,18 +30,12 @@ export interface ProviderUse {
 
 export function readStoredObjects(text: string, file: string): { objects: StoredObject[]; outputs: ValueMap } {
   const state = parseStateFile(text, file);
-  return { objects: state.instances.map((instance) => toStoredObject(instance, file)), outputs: plainOutputs(state) };
+  return { objects: state.instances.map(toStoredObject), outputs: plainOutputs(state) };
 }
 
-function toStoredObject(instance: StateInstance, file: string): StoredObject {
+function toStoredObject(instance: StateInstance): StoredObject {
   const { address: parts, provider, attributes, sensitive, deposed, ...rest } = instance;
   const address = formatResourceAddress(parts);
-  if (provider.source === BUILTIN_TERRAFORM) {
-    throw new PlinthError(`${address} is built into Terraform, so no provider can serve it`, {
-      source: { file },
-      hint: "It stands for no real object. Take it out of a copy of the state with `tofu state rm`.",
-    });
-  }
   return {
     ...rest,
     address,
@@ -62,4 +54,23 @@ function toStoredObject(instance: StateInstance, file: string): StoredObject {
 
 function labelsOf(steps: readonly Partial<ModuleAddress[number]>[]): string[] {
   return steps.flatMap(({ name, key }) => [name, key].filter((label) => label !== undefined).map(String));
+}
+
+const NAMING_ATTRIBUTES = ["id", "arn", "name"];
+
+/** Gives, for an object, those of other types that name it in one of their attributes. */
+export function referrersAmong(objects: readonly StoredObject[]): (object: StoredObject) => StoredObject[] {
+  const holders = new Map<Value | undefined, StoredObject[]>();
+  for (const object of objects) {
+    for (const value of new Set(Object.values(object.state))) {
+      if (typeof value !== "string" || value === "") continue;
+      const others = holders.get(value);
+      if (others) others.push(object);
+      else holders.set(value, [object]);
+    }
+  }
+  return ({ type, state }) =>
+    [...new Set(NAMING_ATTRIBUTES.flatMap((key) => holders.get(state[key]) ?? []))].filter(
+      (other) => other.type !== type,
+    );
 }

@@ -1,5 +1,5 @@
 // The life of a custom resource, in a plugin's calls.
-import { messageOf, PlinthError } from "../../model/diagnostic.ts";
+import { isPlinthError, messageOf, PlinthError } from "../../model/diagnostic.ts";
 import type {
   CallContext,
   ImportRequest,
@@ -13,7 +13,7 @@ import type {
 import { PartialFailure, UncertainFailure } from "../../model/provider-error.ts";
 import { copySecretMarks } from "../../model/secrecy.ts";
 import { isUnknown, type ValueMap } from "../../model/value.ts";
-import { containsUnknown, rewriteMap } from "../../model/value-walk.ts";
+import { containsUnknown, equivalent, rewriteMap } from "../../model/value-walk.ts";
 import { decodeProperties } from "../../protocols/pulumi/decode.ts";
 import { DiffResponse, ErrorResourceInitFailed } from "../../protocols/pulumi/gen/provider.ts";
 import { DETAILS, problemOf, refuseFailures } from "../../protocols/pulumi/plugin/failures.ts";
@@ -146,11 +146,30 @@ export async function read(
   const known = { inputs: withoutContents(prior.inputs), outputs: withoutContents(prior.outputs) };
   const { id, inputs, properties } = await lookUp(connection, request, prior.id, known, context);
   if (!id || !properties) return undefined;
-  return {
+  const found = {
     id,
     inputs: inputs ? restore(inputs, prior, [prior.inputs]) : prior.inputs,
     outputs: restore(properties, prior, [prior.outputs, prior.inputs]),
   };
+  if (equivalent(found.outputs, prior.outputs)) return found;
+  return (await needsNoUpdate(connection, request, found, context)) ? { ...found, driftIn: "inputs" } : found;
+}
+
+/** Whether the plugin says that the last inputs still describe the object. If it cannot tell, they may not. */
+async function needsNoUpdate(
+  connection: PluginConnection,
+  request: StateRequest,
+  found: ResourceState,
+  context: CallContext,
+): Promise<boolean> {
+  const { inputs } = request.prior;
+  try {
+    const reply = await diff(connection, { ...request, inputs, ignoreChanges: [], seed: "" }, found, inputs, context);
+    return reply.changes === "DIFF_NONE";
+  } catch (error) {
+    if (isPlinthError(error)) return false;
+    throw error;
+  }
 }
 
 export async function importResource(

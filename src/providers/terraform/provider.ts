@@ -26,6 +26,9 @@ import { applyNative, deleteNative, importNative, readNative } from "./native/re
 import { checkNativeSettings, configureNative, storedSettings } from "./native/settings.ts";
 import { type Adopted, adopt, type ForeignObject } from "./resource/adopt.ts";
 import { applyResource, deleteResource } from "./resource/apply.ts";
+import { withDrift } from "./resource/drift.ts";
+import { usingFiles } from "./resource/files.ts";
+import type { Referrer } from "./resource/filled-in.ts";
 import { propertyType } from "./resource/ignored.ts";
 import { checkIgnored } from "./resource/misspelt-ignores.ts";
 import { planResource } from "./resource/plan.ts";
@@ -92,7 +95,9 @@ export class TerraformProvider implements Omit<Provider, "construct" | "call"> {
     return this.#previewed.plan(request, context, async (inner) => {
       const exchange = await this.#about(request, inner);
       if (exchange.subject.native) return planNative(exchange, request);
-      const plan = await planResource(exchange, request);
+      const files = exchange.subject.readsFilesOnApply ? {} : request.inputs;
+      const { directory } = this.#connection.options;
+      const plan = await usingFiles(exchange.subject, files, directory, () => planResource(exchange, request));
       checkIgnored(exchange, request.ignoreChanges, plan);
       return plan;
     });
@@ -131,7 +136,16 @@ export class TerraformProvider implements Omit<Provider, "construct" | "call"> {
     // A type that the provider has dropped cannot be read, and a `moved` or `removed` block may be about to deal with it.
     if (type && !(await this.catalog()).native.has("managed", type)) return request.prior;
     const exchange = await this.#about(request, context);
-    return (exchange.subject.native ? readNative : readResource)(exchange, request.prior);
+    const { native } = exchange.subject;
+    const { prior: record } = request;
+    const found = await (native ? readNative : readResource)(exchange, record);
+    // What comes from Terraform's own state has no inputs to compare with.
+    if (!found || (native && Object.keys(record.inputs).length === 0)) return found;
+    return withDrift(exchange.subject.type, record, found, async (prior) => {
+      const quiet = await this.#about({ type: request.type, prior }, { ...context, preview: true, log: () => {} });
+      const question = { ...request, prior, inputs: record.inputs, ignoreChanges: [], seed: "0".repeat(64) };
+      return (native ? planNative : planResource)(quiet, question);
+    });
   }
 
   async import(request: ImportRequest, context: CallContext): Promise<ResourceState | undefined> {
@@ -159,11 +173,11 @@ export class TerraformProvider implements Omit<Provider, "construct" | "call"> {
   }
 
   /** Takes over an object from one of Terraform's own state files. */
-  async adopt(object: ForeignObject, context: CallContext): Promise<Adopted> {
+  async adopt(object: ForeignObject, referrers: readonly Referrer[], context: CallContext): Promise<Adopted> {
     const type = (await this.#connection.catalog()).resources.tokens.tokenOf(object.type);
     const { address, version } = this.#connection.options;
     if (!type) throw new PlinthError(`${address} ${version} has no resource type ${object.type}`);
-    return adopt(await this.#about({ type }, context), object);
+    return adopt(await this.#about({ type }, context), object, referrers);
   }
 
   async invoke(token: string, args: ValueMap, context: CallContext): Promise<ValueMap> {

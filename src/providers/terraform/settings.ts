@@ -2,13 +2,14 @@ import { PlinthError } from "../../model/diagnostic.ts";
 import type { CallContext } from "../../model/provider.ts";
 import { MissingSettings } from "../../model/provider-error.ts";
 import { copySecretMarks } from "../../model/secrecy.ts";
-import { isSecret, own, secretOf, type Value, type ValueMap } from "../../model/value.ts";
-import { equivalent } from "../../model/value-walk.ts";
+import { isList, isMap, isSecret, own, secretOf, type Value, type ValueMap } from "../../model/value.ts";
+import { equivalent, mapValues } from "../../model/value-walk.ts";
 import { CAPABILITIES } from "../../protocols/terraform/client.ts";
-import { type Field, isCollection, type ObjectType, shownType } from "../../protocols/terraform/type.ts";
+import { type Field, isCollection, type ObjectType, shownType, type Type } from "../../protocols/terraform/type.ts";
 import { parseExactJson } from "../../protocols/terraform/values/wire.ts";
 import type { ProviderConnection } from "./connection.ts";
 import { Exchange } from "./exchange.ts";
+import { camelCase } from "./schema/names.ts";
 import { toConfig } from "./values/config.ts";
 import { storable, toProperties } from "./values/properties.ts";
 
@@ -69,13 +70,28 @@ function fromText(field: Field | undefined, value: Value): Value {
   if (value === "null") return null;
   if (field.type.kind !== "object" && !isCollection(field.type)) return value;
   try {
-    return parseExactJson(value);
+    return withUsualNames(field.type, parseExactJson(value));
   } catch {
     throw new PlinthError(`the setting ${field.name} takes a list or an object, and its text is not JSON`, {
       path: [field.name],
       hint: "Write it as JSON, or set its parts with: plinth config set --path",
     });
   }
+}
+
+/** Pulumi's Python SDK writes a dictionary into that text with the keys that it was given, such as `role_arn`. */
+function withUsualNames(type: Type | undefined, value: Value): Value {
+  const element = type && isCollection(type) ? type.element : undefined;
+  if (isList(value)) return value.map((item) => withUsualNames(element, item));
+  if (!isMap(value) || !type) return value;
+  if (type.kind === "map") return mapValues(value, (item) => withUsualNames(element, item));
+  if (type.kind !== "object") return withUsualNames(element, value);
+  const entries = Object.entries(value).map(([given, item]) => {
+    const usual = camelCase(given);
+    const name = !type.byName.has(given) && type.byName.has(usual) && !Object.hasOwn(value, usual) ? usual : given;
+    return [name, withUsualNames(type.byName.get(name)?.type, item)];
+  });
+  return Object.fromEntries(entries);
 }
 
 export type SettingsChange = "none" | "proofs" | "other";

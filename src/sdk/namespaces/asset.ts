@@ -9,3 +9,4 @@ export {
   RemoteAsset,
   StringAsset,
 } from "../asset.ts";
+export { BundleArchive, type BundleOptions } from "../bundle.ts";

@@ -3,7 +3,6 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { CustomResource, ProviderResource, runtime } from "plinth";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { testProject } from "../../support/cli.ts";
 import { installMoto, startMoto } from "../../support/moto.ts";
 import { awsMirror, openTofu } from "../../support/terraform.ts";
 import { Driver, failureOf, temporaryFolder } from "../../support/terraform-driver.ts";
@@ -184,28 +183,5 @@ describe.skipIf(!mirror || !installed || !tofu)("the AWS provider, on an emulato
     expect(await ask("ec2", { Action: "DescribeVpcs" })).not.toContain(id);
     expect(await ask("ec2", { Action: "DescribeVpcs" }, "eu-west-1")).toContain((await twin.resource("vpc")).id);
     await twin.stack.destroy({ config });
-  });
-
-  it("imports a state that OpenTofu made, and previews it clean", async () => {
-    const environment = { ...moto.environment, PLINTH_HOME: home, PLINTH_PROVIDER_MIRROR: mirror };
-    const project = testProject({ "plinth.yaml": "name: app\n" }, environment);
-    const resources = {
-      ...network("imported"),
-      "aws_subnet.subnet": { vpc_id: "${aws_vpc.vpc.id}", cidr_block: "10.0.1.0/24" },
-      "aws_iam_policy.policy": {
-        name_prefix: "imported",
-        policy: JSON.stringify({ ...TRUST, Statement: [{ Effect: "Allow", Action: "s3:*", Resource: "*" }] }),
-      },
-    };
-    await new TofuTwin(tofu, { mirror, providers, directory: project.dir, environment: moto.environment }).apply(
-      resources,
-    );
-    await project.ok(["config", "set", "aws:region", "us-east-1"]);
-    await project.ok(["config", "set", "aws:s3UsePathStyle", "true"]);
-    const { stderr } = await project.ok(["stack", "import", "--from-terraform", "terraform.tfstate"]);
-    expect(stderr).not.toContain("warning");
-    expect(project.read("index.ts")).toContain("vpcId: vpcVpc.id");
-    expect(project.read("index.ts")).not.toMatch(/tagsAll|namePrefix|grants/);
-    await project.ok(["preview", "--expect-no-changes"]);
   });
 });

@@ -1,14 +1,12 @@
 // What only large providers can show.
-import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
 import type { ValueMap } from "../../../src/model/value.ts";
 import { installMoto, startMoto } from "../../support/moto.ts";
-import { AWS_VERSION, awsMirror } from "../../support/terraform.ts";
+import { AWS_VERSION, awsMirror, kubernetesMirror } from "../../support/terraform.ts";
 import { Driver } from "../../support/terraform-driver.ts";
-import { conda } from "../../support/tools.ts";
 
 const [older, newer, installed] = [(await awsMirror("5.100.0"))!, (await awsMirror())!, (await installMoto())!];
-const kubernetes = (await conda("terraform-kubernetes", ["terraform-provider-kubernetes=3.1.0"]))!;
+const kubernetes = (await kubernetesMirror())!;
 
 describe.skipIf(!older || !newer || !installed)("the AWS provider", () => {
   it("takes over what its last major version made without a change, and is told of a custom timeout", async () => {
@@ -42,7 +40,7 @@ describe.skipIf(!older || !newer || !installed)("the AWS provider", () => {
 
 describe.skipIf(!kubernetes)("values of the dynamic type", () => {
   it("cross to a real provider and back with their keys unchanged", async () => {
-    const driver = await Driver.configured(join(kubernetes, "plugins"), "kubernetes", { host: "https://127.0.0.1:1" });
+    const driver = await Driver.configured(kubernetes, "kubernetes", { host: "https://127.0.0.1:1" });
     const manifest = { apiVersion: "v1", kind: "X", metadata: { name: "a" }, spec: { a_b: [1, "x", { cD: 0.5 }] } };
     const { result } = await driver.invoke("kubernetes:functions:manifestEncode", { manifest });
     expect(result).toContain("cD: 0.5");

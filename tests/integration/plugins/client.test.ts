@@ -58,6 +58,12 @@ describe("a current plugin", () => {
     expect(logged).toEqual([{ severity: "info", message: "wire: warming up" }]);
   });
 
+  test("a changed output is no drift if the plugin finds that the last inputs need no update", async () => {
+    const read = (inputs) => plugin.read({ ...box, prior: { id: "b", inputs, outputs: {} } }, context());
+    expect(await read({ steady: true })).toMatchObject({ outputs: { seen: true }, driftIn: "inputs" });
+    expect(await read({ size: 1 })).not.toHaveProperty("driftIn");
+  });
+
   test("checks settings: defaults come back, secrets stay secret, and structured stack config is text", async () => {
     const config = { token: secretOf("t"), zones: ["a", secretOf("b")] };
     const checked = await plugin.checkConfig({ urn: provider, config }, context());

@@ -229,6 +229,15 @@ describe.skipIf(!mirror)("settings", () => {
     expect((await failureOf(restapi.checkConfig({ copyKeys: "a, b" }))).message).toContain("its text is not JSON");
   });
 
+  it("may have the keys that a Python dictionary was given, inside their JSON text", async () => {
+    const restapi = new Driver(mirror, "restapi");
+    const given = { uri: "http://127.0.0.1", headers: '{"max_retries":"k"}' };
+    expect(reveal(await restapi.checkConfig({ ...given, retries: '{"max_retries":2}' }))).toMatchObject({
+      retries: { maxRetries: 2 },
+      headers: { max_retries: "k" },
+    });
+  });
+
   it("are the same however they are spelled, and otherwise unsure", async () => {
     const { provider, subject } = new Driver(mirror, "restapi");
     const { urn } = subject("pulumi:providers:restapi");

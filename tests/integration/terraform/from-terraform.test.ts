@@ -92,6 +92,28 @@ describe.skipIf(!mirror || !tofu)("a state that OpenTofu made", () => {
     expect([server.objects.size, readdirSync(project.path("notes"))]).toEqual([0, []]);
   });
 
+  it("keeps terraform_data, which is then updated and replaced as before", async () => {
+    const project = projectWith({
+      "main.tf": `
+        resource "terraform_data" "edition" {
+          input            = "first"
+          triggers_replace = toset(["a", "b"])
+        }
+        resource "terraform_data" "settings" { input = tomap({ cost_center = "one" }) }
+        resource "terraform_data" "empty" {}
+        resource "random_pet" "pet" { keepers = { edition = terraform_data.edition.output } }`,
+    });
+    await new TofuTwin(tofu, { mirror, providers: { random: {} }, directory: project.dir }).apply({});
+    expect((await project.ok(IMPORT)).output).toContain("If you have the .tf files");
+    await project.ok(["preview", "--expect-no-changes"]);
+
+    project.write({ "index.ts": project.read("index.ts").replace('"b"', '"c"').replace('"one"', '"two"') });
+    const { steps } = (await project.json(["preview"])) as { steps: { op: string; urn: string }[] };
+    const changed = steps.filter(({ op }) => op !== "same").map(({ op, urn }) => `${op} ${urn.split("::").at(-1)}`);
+    expect(changed).toEqual(expect.arrayContaining(["replace edition", "update settings", "replace pet"]));
+    await project.ok(["up", "--yes"]);
+  });
+
   it("keeps tainted and deposed objects as such, and an existing program only with --force", async () => {
     const instance = (id: string, rest: object) => ({ attributes: { id, length: 2, separator: "-" }, ...rest });
     const resource = {

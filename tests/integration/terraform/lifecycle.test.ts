@@ -1,7 +1,7 @@
 import { X509Certificate } from "node:crypto";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { CustomResource, ProviderResource } from "plinth";
+import { asset, CustomResource, ProviderResource } from "plinth";
 import { isSecret, reveal } from "plinth/api";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { installPostgres, startPostgres } from "../../support/postgres.ts";
@@ -218,5 +218,25 @@ describe.skipIf(!mirror)("a create that takes too long", () => {
     const options = { customTimeouts: { create: "100ms" } };
     twin.program = () => void new CustomResource("time:index:Sleep", "nap", { createDuration: "1h" }, options);
     expect((await failureOf(twin.stack.up({ skipPreview: true }))).message).toContain("timed out after 100ms");
+  });
+});
+
+describe.skipIf(!mirror)("an asset in an input that names a file", () => {
+  it("is a change when its content changes, and is refused in an input that takes text", async () => {
+    const { twin, directory } = await open({ local: {} });
+    const deploy = (inputs: object) => {
+      twin.program = () => void new CustomResource("local:index:File", "copy", { filename: "copy", ...inputs });
+      return twin.stack.up();
+    };
+    for (const [text, actions] of [
+      ["a", { copy: "create" }],
+      ["a", {}],
+      ["b", { copy: "replace" }],
+    ] as const) {
+      writeFileSync(join(directory, "original"), text);
+      expect(actionsOf(await deploy({ source: new asset.FileAsset("original") }))).toEqual(actions);
+      expect(readFileSync(join(directory, "copy"), "utf8")).toBe(text);
+    }
+    expect((await failureOf(deploy({ content: new asset.StringAsset("c") }))).message).toContain("takes no asset");
   });
 });

@@ -21,7 +21,9 @@ export const PAIRS: Pair[] = [
   {
     sdk: AWS_SDK_7,
     provider: AWS_VERSION,
-    packages: () => npmPackages("pulumi-aws", ["@pulumi/pulumi@3.248.0", `@pulumi/aws@${AWS_SDK_7}`]),
+    // A CallbackFunction needs a compiler API, which the TypeScript that builds Plinth lacks.
+    packages: () =>
+      npmPackages("pulumi-aws", ["@pulumi/pulumi@3.248.0", `@pulumi/aws@${AWS_SDK_7}`, "typescript@5.9.3"]),
   },
 ];
 

@@ -5,7 +5,7 @@ import { describe, expect, it } from "vitest";
 import { fromBufferPromise } from "yauzl";
 import { hashAssets } from "../../../src/engine/resolve/assets.ts";
 import { ArchiveValue, AssetValue, secretOf, type Value } from "../../../src/model/value.ts";
-import { withPath, writeFileOf } from "../../../src/providers/terraform/resource/files.ts";
+import { usingFiles, withPaths } from "../../../src/providers/terraform/resource/files.ts";
 import { temporaryFolder } from "../../support/terraform-driver.ts";
 import { catalogOf } from "../../support/terraform-schema.ts";
 
@@ -14,9 +14,9 @@ const lambda = resources.find("aws:lambda/function:Function");
 
 async function written(code: Value, directory: string) {
   const inputs = await hashAssets({ code }, directory);
-  const path = join(directory, String(withPath(lambda, inputs).code));
+  const path = join(directory, String(withPaths(lambda, inputs).code));
   expect(existsSync(path)).toBe(false);
-  await writeFileOf(lambda, inputs, directory);
+  await usingFiles(lambda, inputs, directory, async () => {});
   return path;
 }
 
@@ -44,9 +44,20 @@ describe("an asset where the provider wants a path", () => {
     expect(existsSync(old)).toBe(false);
   });
 
-  it("is refused if it is secret, remote or a tar file", () => {
-    expect(() => withPath(lambda, { code: secretOf(new AssetValue({ text: "a" }, "00")) })).toThrow("code is secret");
-    expect(() => withPath(lambda, { code: new ArchiveValue({ uri: "s3://a/b" }) })).toThrow("not supported");
-    expect(() => withPath(lambda, { code: new ArchiveValue({ path: "a.tgz" }, "00") })).toThrow("not supported");
+  it("is on disk only while it is in use if it is secret, however that ends", async () => {
+    const directory = temporaryFolder();
+    const inputs = await hashAssets({ code: secretOf(new AssetValue({ text: "canary" })) }, directory);
+    const path = join(directory, String(withPaths(lambda, inputs).code));
+    const failing = usingFiles(lambda, inputs, directory, async () => {
+      await usingFiles(lambda, inputs, directory, async () => {});
+      throw new Error(readFileSync(path, "utf8"));
+    });
+    await expect(failing).rejects.toThrow(/^canary$/);
+    expect(existsSync(path)).toBe(false);
+  });
+
+  it("is refused if it is remote or a tar file", () => {
+    expect(() => withPaths(lambda, { code: new ArchiveValue({ uri: "s3://a/b" }) })).toThrow("not supported");
+    expect(() => withPaths(lambda, { code: new ArchiveValue({ path: "a.tgz" }, "00") })).toThrow("not supported");
   });
 });

@@ -49,7 +49,6 @@ describe("a Terraform state file", () => {
     [`{"version":4,"x":${"[".repeat(300)}${"]".repeat(300)}}`, "nested more than 200 levels"],
     [stateOf(resource({}, { attributes: undefined })), "aws_subnet.main has no attributes"],
     [stateOf(resource({ provider: "provider.aws" })), "names no provider"],
-    [stateOf(resource({ provider: 'provider["terraform.io/builtin/terraform"]' })), "is built into Terraform"],
   ])("is refused, case %#", (text, message) => {
     expect(() => readStoredObjects(text, "f")).toThrow(message);
   });

@@ -7,7 +7,7 @@ import { PROVIDER_FAULT } from "../../../protocols/terraform/diagnostics.ts";
 import { findDeparture } from "../../../protocols/terraform/values/consistency.ts";
 import { orderSets } from "../../../protocols/terraform/values/equality.ts";
 import { toPropertyPath } from "../../../protocols/terraform/values/paths.ts";
-import { writeFileOf } from "./files.ts";
+import { usingFiles } from "./files.ts";
 import { askForPlan, type Change } from "./plan.ts";
 import { type ResourceExchange, readSnapshot, type Snapshot, toRecord, toSnapshot } from "./snapshot.ts";
 import { extendPrivate, extendState } from "./timeouts.ts";
@@ -36,8 +36,8 @@ export async function applyResource(
   const change = plan.memo as Change;
   const record = (snapshot: Snapshot): ResourceState => toRecord(exchange, snapshot, plan.inputs, request.prior);
   if (change.prior && plan.action === "none") return record(change.prior);
-  await writeFileOf(exchange.subject, request.inputs, exchange.connection.options.directory);
-  return applyChange(exchange, change, record);
+  const { subject, connection } = exchange;
+  return usingFiles(subject, request.inputs, connection.options.directory, () => applyChange(exchange, change, record));
 }
 
 /** `record` gives what is stored for the state that the provider returns, with or without an error. */

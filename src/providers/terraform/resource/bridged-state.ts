@@ -1,9 +1,10 @@
 // Pulumi's bridge to Terraform providers keeps a state as outputs alone, with its own notes in one of them.
 import type { ResourceState } from "../../../model/provider.ts";
-import { isArchive, isAsset, isMap, own, unwrapSecret, type Value, type ValueMap } from "../../../model/value.ts";
+import { isMap, own, unwrapSecret, type Value, type ValueMap } from "../../../model/value.ts";
 import { rewriteMap } from "../../../model/value-walk.ts";
 import type { Member } from "../schema/catalog.ts";
 import { toConfig } from "../values/config.ts";
+import { isFile } from "./files.ts";
 import type { RawSnapshot } from "./snapshot.ts";
 
 export const BRIDGE_NOTES = "__meta";
@@ -26,8 +27,6 @@ export function fromBridge({ type, version }: Member, { id, outputs }: ResourceS
     private: typeof bytes === "string" ? Buffer.from(bytes, "base64") : Buffer.from(isLegacy ? String(text) : ""),
   };
 }
-
-const isFile = (value: Value): boolean => isAsset(value) || isArchive(value);
 
 function parseNotes(text: Value | undefined): ValueMap {
   try {

@@ -1,4 +1,5 @@
-// Pulumi's SDKs take an asset or an archive in a few places where the provider wants the path of a file.
+// A program may give an asset or an archive where the provider wants the path of a file.
+import { rmSync } from "node:fs";
 import { mkdir, readdir, readFile, rm, stat, writeFile } from "node:fs/promises";
 import { dirname, join, posix, resolve } from "node:path";
 import { buffer } from "node:stream/consumers";
@@ -10,11 +11,12 @@ import {
   type AssetValue,
   isArchive,
   isAsset,
+  isSecret,
   own,
   unwrapSecret,
+  type Value,
   type ValueMap,
 } from "../../../model/value.ts";
-import { containsSecret } from "../../../model/value-walk.ts";
 import type { Member } from "../schema/catalog.ts";
 
 type File = AssetValue | ArchiveValue;
@@ -27,38 +29,67 @@ const KEPT_MS = 24 * 60 * 60 * 1000;
 const ZIP = /\.(zip|jar)$/i;
 const PACKED = /\.(tar|tgz|tar\.gz)$/i;
 
-/** The inputs with a path in place of the asset. The path holds the content's hash, so new content is a change. */
-export function withPath(member: Member, inputs: ValueMap): ValueMap {
-  const found = fileIn(member, inputs);
-  return found ? { ...inputs, [found.name]: found.path } : inputs;
+interface FileInput {
+  readonly name: string;
+  readonly file: File;
+  readonly path: string;
+  readonly isSecret: boolean;
 }
 
-/** Puts the asset where {@link withPath} said. The provider reads it only when it applies, so a preview writes none. */
-export async function writeFileOf(member: Member, inputs: ValueMap, directory: string): Promise<void> {
-  const found = fileIn(member, inputs);
-  if (!found) return;
-  const path = join(directory, found.path);
+/** How many calls are reading each copy. Equal content shares one. */
+const readers = new Map<string, number>();
+
+export const isFile = (value: Value): boolean => isAsset(unwrapSecret(value)) || isArchive(unwrapSecret(value));
+
+/** The inputs with a path in place of each asset. The path holds the content's hash, so new content is a change. */
+export function withPaths(member: Member, inputs: ValueMap): ValueMap {
+  const paths = filesIn(member, inputs).map(({ name, path }) => [name, path]);
+  return paths.length > 0 ? { ...inputs, ...Object.fromEntries(paths) } : inputs;
+}
+
+/** Runs `work` with each asset where {@link withPaths} said. The copy of a secret one lasts no longer than that. */
+export async function usingFiles<T>(
+  member: Member,
+  inputs: ValueMap,
+  directory: string,
+  work: () => Promise<T>,
+): Promise<T> {
+  const files = filesIn(member, inputs).map((input) => ({ ...input, path: join(directory, input.path) }));
+  for (const { path } of files) readers.set(path, (readers.get(path) ?? 0) + 1);
+  try {
+    for (const { file, path } of files) await writeCopy(file, path, directory);
+    return await work();
+  } finally {
+    for (const { path, isSecret } of files) {
+      const left = (readers.get(path) ?? 1) - 1;
+      if (left > 0) readers.set(path, left);
+      else readers.delete(path);
+      // At once, so that no other call can write the file in between.
+      if (left === 0 && isSecret) rmSync(path, { force: true });
+    }
+  }
+}
+
+async function writeCopy(file: File, path: string, directory: string): Promise<void> {
   await mkdir(dirname(path), { recursive: true });
   await removeOld(dirname(path));
   await writeFile(join(dirname(path), ".gitignore"), "*\n");
-  await writeAtomically(path, await contentOf(found.file, directory), { mode: 0o600, durable: false });
+  await writeAtomically(path, await contentOf(file, directory), { mode: 0o600, durable: false });
 }
 
-function fileIn({ fileInput: name }: Member, inputs: ValueMap): { name: string; file: File; path: string } | undefined {
-  const given = name === undefined ? undefined : own(inputs, name);
-  const file = unwrapSecret(given);
-  if (name === undefined || given === undefined || !(isAsset(file) || isArchive(file))) return undefined;
-  const refuse = (message: string, hint: string): PlinthError => new PlinthError(message, { path: [name], hint });
-  if (containsSecret(given)) {
-    throw refuse(`${name} is secret, and the provider reads it from a plain file`, "Pass the secret in another input.");
-  }
-  if (!file.hash || ("path" in file.source && isArchive(file) && PACKED.test(file.source.path))) {
-    throw refuse(
-      `${name} is remote, a tar file, or an archive with a packed archive inside, which is not supported`,
-      "Use text, a local file, a folder or a zip file.",
-    );
-  }
-  return { name, file, path: `${FOLDER}/${file.hash}${isArchive(file) ? ".zip" : ""}` };
+function filesIn({ fileInputs = [] }: Member, inputs: ValueMap): FileInput[] {
+  return fileInputs.flatMap((name) => {
+    const given = own(inputs, name) ?? null;
+    const file = unwrapSecret(given);
+    if (!isAsset(file) && !isArchive(file)) return [];
+    if (!file.hash || ("path" in file.source && isArchive(file) && PACKED.test(file.source.path))) {
+      throw new PlinthError(
+        `${name} is remote, a tar file, or an archive with a packed archive inside, which is not supported`,
+        { path: [name], hint: "Use text, a local file, a folder or a zip file." },
+      );
+    }
+    return { name, file, path: `${FOLDER}/${file.hash}${isArchive(file) ? ".zip" : ""}`, isSecret: isSecret(given) };
+  });
 }
 
 async function removeOld(folder: string): Promise<void> {

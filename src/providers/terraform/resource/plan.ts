@@ -1,11 +1,12 @@
-import { PlinthError } from "../../../model/diagnostic.ts";
+import { isPlinthError, PlinthError } from "../../../model/diagnostic.ts";
 import type { Plan, PlanRequest, ResourceState } from "../../../model/provider.ts";
 import { copySecretMarks } from "../../../model/secrecy.ts";
 import { own, type ValueMap } from "../../../model/value.ts";
-import { equivalent, identical } from "../../../model/value-walk.ts";
+import { containsUnknown, equivalent, identical } from "../../../model/value-walk.ts";
 import { CAPABILITIES, NO_BYTES } from "../../../protocols/terraform/client.ts";
 import { PROVIDER_FAULT } from "../../../protocols/terraform/diagnostics.ts";
 import type { DynamicValue, PlanResponse } from "../../../protocols/terraform/gen/calls.ts";
+import type { Field } from "../../../protocols/terraform/type.ts";
 import { looksTyped } from "../../../protocols/terraform/values/compact.ts";
 import { findDeparture, promisedBy } from "../../../protocols/terraform/values/consistency.ts";
 import { orderSets, same } from "../../../protocols/terraform/values/equality.ts";
@@ -18,10 +19,12 @@ import {
 import { propose } from "../../../protocols/terraform/values/proposed.ts";
 import type { Member } from "../schema/catalog.ts";
 import { listChanges } from "../values/changes.ts";
-import { toConfig } from "../values/config.ts";
-import { storable } from "../values/properties.ts";
+import { type ConfigOptions, toConfig } from "../values/config.ts";
+import { storable, withoutWriteOnly } from "../values/properties.ts";
 import { markedOutputs } from "../values/secrets.ts";
-import { withPath } from "./files.ts";
+import { withoutLostContent } from "./content.ts";
+import { hasFormerDefaultTags, withoutFalseDrift } from "./false-changes.ts";
+import { withPaths } from "./files.ts";
 import { keepIgnored } from "./ignored.ts";
 import { deletesFirst, withName } from "./naming.ts";
 import { isWrittenBy, type ResourceExchange, readSnapshot, restate, type Snapshot, toSnapshot } from "./snapshot.ts";
@@ -36,17 +39,36 @@ export interface Change {
   readonly replacePaths: readonly AttributePath[];
 }
 
+/**
+ * Terraform's unknown values have types, and a program's do not. A provider that finds out an object's type for itself,
+ * as that of Kubernetes does for a manifest, may insist on one: then it is told of text, which nearly all outputs are.
+ */
 export async function planResource(exchange: ResourceExchange, request: PlanRequest): Promise<Plan> {
+  try {
+    return await planWith(exchange, request, "dynamic");
+  } catch (error) {
+    const isUntyped = ({ name, type }: Field): boolean =>
+      type.kind === "dynamic" && containsUnknown(own(request.inputs, name) ?? null);
+    if (!isPlinthError(error) || !exchange.subject.type.fields.some(isUntyped)) throw error;
+    return planWith(exchange, request, "string");
+  }
+}
+
+async function planWith(
+  exchange: ResourceExchange,
+  request: PlanRequest,
+  unknownType: ConfigOptions["unknownType"],
+): Promise<Plan> {
   const { type, bridged } = exchange.subject;
   const given = withName(exchange.subject, request);
-  const config = toConfig(type, withPath(exchange.subject, given), { bridged });
+  const config = toConfig(type, withPaths(exchange.subject, given), { bridged, unknownType });
   const inputs = storable(type, given);
   const { prior: record } = request;
   // Inputs that this provider has applied, and that change nothing, need no second validation.
   const isFamiliar = record !== undefined && isWrittenBy(exchange, record) && equivalent(given, record.inputs);
   if (!isFamiliar) await validate(exchange, config);
 
-  const prior = record && (await priorOf(exchange, record));
+  const prior = record && withoutLostContent(exchange.subject, await priorOf(exchange, record), request);
   const wanted = prior ? keepIgnored(type, config, prior.state, request.ignoreChanges) : config;
   const change = await planChange(exchange, prior, wanted);
   const outputsOf = (state: ValueMap): ValueMap => markedOutputs(type, state, inputs, record?.outputs);
@@ -58,7 +80,8 @@ export async function planResource(exchange: ResourceExchange, request: PlanRequ
 
   const deleteBeforeReplace = deletesFirst(exchange.subject, request.inputs);
   const replaces = change.replacePaths.length > 0 || record.unfinished === "create";
-  if (!replaces && same(type, change.planned.state, prior.state)) {
+  const planned = change.legacy ? withoutFalseDrift(type, prior.state, change.planned.state) : change.planned.state;
+  if (!replaces && same(type, planned, prior.state)) {
     const upgraded = restate(exchange, prior, inputs, record);
     const { outputs } = upgraded ?? record;
     return { action: "none", outputs, changes: [], deleteBeforeReplace, upgraded, ...common };
@@ -83,11 +106,15 @@ export async function planResource(exchange: ResourceExchange, request: PlanRequ
  */
 async function priorOf(exchange: ResourceExchange, record: ResourceState): Promise<Snapshot> {
   const stored = await toSnapshot(exchange, record);
-  return isWrittenBy(exchange, record) ? stored : ((await readSnapshot(exchange, stored)) ?? stored);
+  const isCurrent = isWrittenBy(exchange, record) && !hasFormerDefaultTags(stored.state, exchange.connection.settings);
+  return isCurrent ? stored : ((await readSnapshot(exchange, stored)) ?? stored);
 }
 
 export async function validate(exchange: ResourceExchange, config: ValueMap): Promise<void> {
-  const request = { type: exchange.subject.name, config: exchange.pack(config), capabilities: CAPABILITIES };
+  const { name, type, bridged } = exchange.subject;
+  // A provider recommends its write-only attributes to a client that supports them. Pulumi's SDKs mostly lack them.
+  const writeOnly = !bridged || !identical(withoutWriteOnly(type, config), config);
+  const request = { type: name, config: exchange.pack(config), capabilities: { ...CAPABILITIES, writeOnly } };
   exchange.check(await exchange.call("validate", request));
 }
 

@@ -1,13 +1,17 @@
 import { PlinthError } from "../../../model/diagnostic.ts";
 import type { ImportRequest, PriorState, ResourceState } from "../../../model/provider.ts";
 import { copySecretMarks } from "../../../model/secrecy.ts";
-import { isList, isMap, own, type Value, type ValueMap } from "../../../model/value.ts";
-import { mapValues } from "../../../model/value-walk.ts";
-import { isCollection, looksLegacy, type ObjectType, type Type } from "../../../protocols/terraform/type.ts";
-import { isBlank, memberType, same } from "../../../protocols/terraform/values/equality.ts";
+import { own, type Value, type ValueMap } from "../../../model/value.ts";
+import { looksLegacy, type ObjectType } from "../../../protocols/terraform/type.ts";
+import { same } from "../../../protocols/terraform/values/equality.ts";
 import { storable, toProperties, toProperty } from "../values/properties.ts";
+import { contentNotes } from "./content.ts";
+import { withoutFalseDrift } from "./false-changes.ts";
+import { isFile } from "./files.ts";
 import { inferInputs } from "./infer-inputs.ts";
 import { type ResourceExchange, readSnapshot, type Snapshot, toRecord, toSnapshot } from "./snapshot.ts";
+
+export { withoutFalseDrift };
 
 export async function readResource(exchange: ResourceExchange, record: PriorState): Promise<ResourceState | undefined> {
   const prior = await toSnapshot(exchange, record);
@@ -15,26 +19,13 @@ export async function readResource(exchange: ResourceExchange, record: PriorStat
   if (!current) return undefined;
   const { type } = exchange.subject;
   const state = looksLegacy(type) ? withoutFalseDrift(type, prior.state, current.state) : current.state;
-  return toRecord(exchange, { ...current, state }, driftedInputs(type, record.inputs, prior.state, state), record);
-}
-
-/** The legacy SDK returns an unset collection as null from an apply and as empty from a read, which is no drift. */
-export function withoutFalseDrift(type: ObjectType, before: ValueMap, after: ValueMap): ValueMap {
-  const [was, is] = [emptyAsNull(type, before) as ValueMap, emptyAsNull(type, after) as ValueMap];
-  return mapValues(after, (value, key) =>
-    same(memberType(type, key), own(was, key) ?? null, own(is, key) ?? null) ? (own(before, key) ?? null) : value,
+  const found = toRecord(
+    exchange,
+    { ...current, state },
+    driftedInputs(type, record.inputs, prior.state, state),
+    record,
   );
-}
-
-/** A computed attribute is left alone, since the provider plans to fill it in for as long as it is null. */
-function emptyAsNull(type: Type | undefined, value: Value): Value {
-  if (isList(value)) return value.map((item, index) => emptyAsNull(memberType(type, index), item));
-  if (!isMap(value) || type?.kind === "dynamic") return value;
-  return mapValues(value, (item, key) => {
-    const field = type?.kind === "object" ? type.byKey.get(key) : undefined;
-    const isUnset = field && !field.computed && isCollection(field.type) && isBlank(item);
-    return isUnset ? null : emptyAsNull(memberType(type, key), item);
-  });
+  return { ...found, private: { ...found.private, ...contentNotes(exchange.subject, record, prior.state, state) } };
 }
 
 /** The inputs that would describe the object now, so that ignoring a property keeps it as it has become. */
@@ -42,7 +33,7 @@ function driftedInputs(type: ObjectType, inputs: ValueMap, before: ValueMap, aft
   const entries = Object.entries(inputs).map(([name, input]): [string, Value] => {
     const field = type.byName.get(name);
     const now = (field && own(after, field.key)) ?? null;
-    if (!field || same(field.type, own(before, field.key) ?? null, now)) return [name, input];
+    if (!field || isFile(input) || same(field.type, own(before, field.key) ?? null, now)) return [name, input];
     return [name, toProperty(field, now, "inputs")];
   });
   const drifted = Object.fromEntries(entries.filter(([, value]) => value !== null));

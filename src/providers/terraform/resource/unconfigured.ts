@@ -5,7 +5,7 @@ import { pack } from "../../../protocols/terraform/values/wire.ts";
 import { toConfig } from "../values/config.ts";
 import { storable } from "../values/properties.ts";
 import { markedOutputs } from "../values/secrets.ts";
-import { withPath } from "./files.ts";
+import { withPaths } from "./files.ts";
 import { withName } from "./naming.ts";
 import type { ResourceExchange } from "./snapshot.ts";
 
@@ -17,7 +17,7 @@ export async function echoedInputs(
 ): Promise<Pick<Plan, "inputs" | "outputs">> {
   const { type, bridged } = exchange.subject;
   const given = withName(exchange.subject, request);
-  const config = toConfig(type, withPath(exchange.subject, given), { bridged });
+  const config = toConfig(type, withPaths(exchange.subject, given), { bridged });
   const inputs = storable(type, given);
   if (await isLegacy()) return { inputs, outputs: {} };
   const outputs = markedOutputs(type, config, inputs);

@@ -12,7 +12,7 @@ import type { ObjectType } from "../../../protocols/terraform/type.ts";
 import { didYouMean } from "../../../util/suggest.ts";
 import { NativeSchemas } from "../native/schemas.ts";
 import { type Conventions, camelCase, objectType, parseExceptions, withPropertyNames } from "./names.ts";
-import { type Naming, type Quirks, quirksOf } from "./quirks.ts";
+import { type Content, type Naming, type Quirks, quirksOf } from "./quirks.ts";
 import { type Resolved, TokenTable, withoutProvider } from "./tokens.ts";
 
 export interface CatalogOptions {
@@ -30,8 +30,10 @@ export interface Member extends Resolved, BlockSchema {
   readonly native?: true;
   /** For a bridged resource that has a naming attribute. */
   readonly naming?: Naming;
-  /** For a bridged resource, the name of the input that takes an asset or an archive. */
-  readonly fileInput?: string;
+  /** The names of a resource's inputs that name a file to read, and so take an asset or an archive too. */
+  readonly fileInputs?: readonly string[];
+  readonly readsFilesOnApply?: boolean;
+  readonly content?: Content;
   /** For a bridged resource: its replacement cannot exist beside it. */
   readonly deletedFirst?: boolean;
 }
@@ -41,6 +43,8 @@ export interface ProviderFunction extends FunctionSignature {
   readonly token: string;
 }
 
+/** No schema says that a text is a path. These are the names that providers give to one. */
+const FILE_INPUT = /^(source|filename|file_path|source_path|(source|content|zip|zip_deploy)_file)$/;
 const DEFAULT_NAMING: Naming = { key: "name", generated: true, maxLength: 255, separator: "-", lowerCase: false };
 
 /** The resources or the data sources of a provider. Each is decoded when it is first asked for. */
@@ -129,9 +133,15 @@ export class Catalog {
       const schema = { ...parsed, type: withPropertyNames(parsed.type, conventions) };
       if (kind !== "resource") return { ...resolved, ...schema };
       const naming = resolved.bridged ? this.#naming(short, schema.type) : undefined;
-      const fileInput = resolved.bridged ? own(this.#quirks.files ?? {}, short) : undefined;
       const deletedFirst = this.#quirks.deletedFirst?.includes(short);
-      return { ...resolved, ...schema, type: withoutReservedNames(schema.type), naming, fileInput, deletedFirst };
+      return {
+        ...resolved,
+        ...schema,
+        type: withoutReservedNames(schema.type),
+        naming,
+        deletedFirst,
+        ...this.#files(short, schema.type),
+      };
     });
   }
 
@@ -142,6 +152,15 @@ export class Catalog {
     const className = resolved.token.slice(resolved.token.lastIndexOf(":") + 1);
     const listed = own(properties, className) ?? own(properties, type) ?? "";
     return { exceptions: parseExceptions(`${always} ${listed}`), singleBlocks };
+  }
+
+  #files(short: string, type: ObjectType): Pick<Member, "fileInputs" | "readsFilesOnApply" | "content"> {
+    const { naming = {}, contents = {}, readsFilesOnApply } = this.#quirks;
+    // Where a file is the object itself, its name says where to write.
+    const fileInputs = type.fields
+      .filter(({ key, type, readOnly }) => FILE_INPUT.test(key) && type.kind === "string" && !readOnly)
+      .filter(({ key }) => key !== own(naming, short)?.key);
+    return { fileInputs: fileInputs.map(({ name }) => name), readsFilesOnApply, content: own(contents, short) };
   }
 
   #naming(short: string, type: ObjectType): Naming | undefined {

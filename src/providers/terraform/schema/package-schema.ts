@@ -46,7 +46,8 @@ export function packageSchema(catalog: Catalog): PackageSchema {
       const fields = member.type.fields
         .filter((field) => field.name !== "id")
         .map((field) => (field.key === generated ? { ...field, required: false, computed: true } : field));
-      return { ...describe(member, fields), component: false };
+      const described = describe(member, fields);
+      return { ...described, inputs: withAssets(described.inputs, member.fileInputs), component: false };
     },
     function(token) {
       const signature = catalog.tryFindFunction(token);
@@ -60,6 +61,11 @@ export function packageSchema(catalog: Catalog): PackageSchema {
     },
     type: (token) => named.get(token),
   };
+}
+
+function withAssets(inputs: PropertySchemas, names: readonly string[] = []): PropertySchemas {
+  const type: TypeSchema = { kind: "union", options: [{ kind: "string" }, { kind: "asset" }] };
+  return { ...inputs, ...Object.fromEntries(names.map((name) => [name, { ...inputs[name], type }])) };
 }
 
 function countFields(type: Type): number {

@@ -11,6 +11,9 @@ import { MODULES, TOKENS } from "./aws/tokens.ts";
 export interface Quirks {
   /** Blocks that the provider limits to one item without saying so in its schema. For all tokens. */
   readonly singles?: ByType<string>;
+  /** It opens the files that inputs name only when it applies a change, so a plan needs no copy of an asset. */
+  readonly readsFilesOnApply?: boolean;
+  readonly contents?: ByType<Content>;
 
   // The rest is for the tokens of Pulumi's SDKs only.
   /** What a module's name stands for at the start of a type, if not just itself. */
@@ -23,11 +26,16 @@ export interface Quirks {
   readonly singleBlocks?: boolean;
   /** For `parseExceptions`. By the name of a class instead, where two classes show one type differently. */
   readonly properties?: ByType<string>;
-  /** The input that takes an asset or an archive, where the provider wants a path. */
-  readonly files?: ByType<string>;
   readonly naming?: ByType<Partial<Naming>>;
   /** Types whose replacement cannot exist beside the old object, whatever their names. */
   readonly deletedFirst?: readonly string[];
+}
+
+/** How a read shows that content which was uploaded has been replaced. */
+export interface Content {
+  readonly digest: string;
+  /** The attributes that hold the content as text. */
+  readonly inline?: readonly string[];
 }
 
 /** The attribute that names an object, and the form of a generated name. */
@@ -50,13 +58,16 @@ type ByType<T> = { readonly [type: string]: T };
 
 const FILE = { key: "filename", generated: false } as const;
 
+const S3_CONTENT: Content = { digest: "etag", inline: ["content", "content_base64"] };
+
 const AWS: Quirks = {
   modules: MODULES,
   reissued: ["s3"],
   tokens: TOKENS,
   singleBlocks: true,
   properties: PROPERTIES,
-  files: { lambda_function: "code", lambda_layer_version: "code", s3_bucket_object: "source", s3_object: "source" },
+  readsFilesOnApply: true,
+  contents: { lambda_function: { digest: "code_sha256" }, s3_bucket_object: S3_CONTENT, s3_object: S3_CONTENT },
   naming: NAMING,
   deletedFirst: DELETED_FIRST,
 };

@@ -34,6 +34,8 @@ export interface ConfigOptions {
   readonly source?: "inputs" | "partial" | "outputs";
   /** Pulumi's SDKs take a policy document as an object where the provider wants JSON text. */
   readonly bridged?: boolean;
+  /** The type to claim for an unknown inside a value of the dynamic type. A program's unknowns have none. */
+  readonly unknownType?: "dynamic" | "string";
 }
 
 /** Pulumi's bridge notes there which inputs it filled in. */
@@ -63,8 +65,10 @@ class Converter {
   readonly problems: Diagnostic[] = [];
   readonly #source: NonNullable<ConfigOptions["source"]>;
   readonly #bridged: boolean;
+  readonly #unknownType: string;
 
-  constructor({ source = "inputs", bridged = false }: ConfigOptions) {
+  constructor({ source = "inputs", bridged = false, unknownType = "dynamic" }: ConfigOptions) {
+    this.#unknownType = unknownType;
     this.#source = source;
     this.#bridged = bridged;
   }
@@ -120,7 +124,11 @@ class Converter {
     const value = isResourceRef(given) ? (given.id ?? given.urn) : given;
     if (value === null || isUnknown(value)) return value;
     if (isAsset(value) || isArchive(value)) {
-      return this.#report(path, "a Terraform provider takes no asset or archive", "Pass a file's path or its text.");
+      return this.#report(
+        path,
+        "this property takes no asset or archive",
+        "Pass text. Only an input that names a file, such as `source` or `filename`, takes one.",
+      );
     }
     return (
       this.#convert(type, value, path) ?? this.#report(path, `expected ${EXPECTED[type.kind]}, not ${kindOf(value)}`)
@@ -170,7 +178,8 @@ class Converter {
   #dynamic(value: Value, path: PropertyPath): Dynamic {
     const typed = (item: Value, at: PropertyPath): Dynamic => {
       const converted = this.#value({ kind: "dynamic" }, item, at);
-      return isMap(converted) ? (converted as Dynamic) : { type: "dynamic", value: converted };
+      if (isMap(converted)) return converted as Dynamic;
+      return { type: isUnknown(converted) ? this.#unknownType : "dynamic", value: converted };
     };
     if (isList(value)) {
       const items = value.map((item, index) => typed(item, [...path, index]));
