@@ -141,7 +141,7 @@ export type InvokeTransform = (invocation: Invocation) => Promise<Invocation | u
 export type DeferredScope =
   /** Some work was skipped for want of a value. It may declare those that earlier runs declared with `insideApply`. */
   | { readonly kind: "apply"; readonly reason: string; readonly source?: SourcePosition }
-  /** These resources of the state, and the ancestors that they need. */
+  /** These resources of the state, their descendants, and the ancestors that they need. */
   | {
       readonly kind: "resources";
       readonly reason: string;

@@ -62,7 +62,8 @@ export function findUndecided(
     if (!parent) continue;
     // If its parent is gone for certain, so is it.
     const declaredParent = claims.claimantOf(parent.key) ?? registry.tryFind(parent.urn)?.urn;
-    const scope = undecided.get(parent.key) ?? (declaredParent && scopeFor(record, declaredParent));
+    const scope =
+      undecided.get(parent.key) ?? deferred.naming(parent.urn) ?? (declaredParent && scopeFor(record, declaredParent));
     if (scope) undecided.set(record.key, scope);
   }
   // Only now, since a parent that stays for a named resource says nothing about its other children.

@@ -15,6 +15,7 @@ import {
 } from "../../runtimes/terraform/config/index.ts";
 import { positionOf } from "../../runtimes/terraform/syntax/source.ts";
 import type { InstalledPackage } from "../results.ts";
+import { componentFinder } from "./components.ts";
 import type { RemoteModules } from "./modules/installer.ts";
 import type { PinPolicy } from "./pins.ts";
 
@@ -55,6 +56,7 @@ export async function openConfiguration(
     directory,
     cwd: project.directory,
     workspace,
+    findComponent: componentFinder(context),
     async variables(root, problems) {
       const { values, given } = await rootVariables(root, { ...sources, environment }, problems);
       givenVariables = given;

@@ -13,7 +13,12 @@ import type {
   StateRequest,
 } from "../../model/provider.ts";
 import type { PackageSchema } from "../../model/schema.ts";
-import { isTerraformPackageName, parseTerraformRequest, parseTerraformToken } from "../../model/terraform.ts";
+import {
+  isTerraformPackageName,
+  LIFECYCLE_INPUT,
+  parseTerraformRequest,
+  parseTerraformToken,
+} from "../../model/terraform.ts";
 import type { ValueMap } from "../../model/value.ts";
 import { type Installation, ProviderConnection } from "./connection.ts";
 import { Exchange } from "./exchange.ts";
@@ -23,7 +28,7 @@ import { EphemeralResources } from "./native/ephemeral.ts";
 import { planNative, planUnconfiguredNative, storableInputs } from "./native/plan.ts";
 import { metaIn, notesOf, splitInputs } from "./native/records.ts";
 import { applyNative, deleteNative, importNative, readNative } from "./native/resources.ts";
-import { checkNativeSettings, configureNative, storedSettings } from "./native/settings.ts";
+import { checkNativeSettings, configureNative, fromProviderBlock, storedSettings } from "./native/settings.ts";
 import { type Adopted, adopt, type ForeignObject } from "./resource/adopt.ts";
 import { applyResource, deleteResource } from "./resource/apply.ts";
 import { withDrift } from "./resource/drift.ts";
@@ -70,8 +75,10 @@ export class TerraformProvider implements Omit<Provider, "construct" | "call"> {
     this.#hasNativeSettings = isTerraformPackageName(installation.options.name);
   }
 
-  checkConfig({ config }: ConfigRequest): Promise<ValueMap> {
-    return (this.#hasNativeSettings ? checkNativeSettings : checkSettings)(this.#connection, config);
+  async checkConfig({ config }: ConfigRequest): Promise<ValueMap> {
+    if (this.#hasNativeSettings) return checkNativeSettings(this.#connection, config);
+    const isFromBlock = Object.hasOwn(config, LIFECYCLE_INPUT);
+    return checkSettings(this.#connection, isFromBlock ? await fromProviderBlock(this.#connection, config) : config);
   }
 
   storedConfig(config: ValueMap): ValueMap {

@@ -10,7 +10,16 @@ export const terraformRuntime: Runtime = async (context, request) => {
   await warnOfUnusedConfig(context, request, configuration);
   const validateOnly = request.purpose === "validate";
   const dataSources = new Map<string, DataSourceRead>();
-  const program = terraformProgram({ configuration, environment: context.environment, validateOnly, dataSources });
+  const packages = [...context.project.packages.values()].flatMap(({ kind, name }) =>
+    kind === "terraform" ? [] : name,
+  );
+  const program = terraformProgram({
+    configuration,
+    packages,
+    environment: context.environment,
+    validateOnly,
+    dataSources,
+  });
   const pin = (): Promise<unknown> => pinConfiguration(context, opened, "run");
   return Object.assign(program, { givenVariables, pin, configuration, dataSources });
 };

@@ -1,15 +1,21 @@
 // Terraform modules as components on the real AWS provider and an emulator, and the programs that read Terraform's plans.
-import { cpSync } from "node:fs";
+import { cpSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { repository, TestProject, testProject } from "../../support/cli.ts";
-import { example, expectToShow, expectTypesToCheck } from "../../support/manual.ts";
+import { example, expectToShow, expectTypesToCheck, putOnPath, runShell } from "../../support/manual.ts";
 import { installMoto, startMoto } from "../../support/moto.ts";
 import { goBuild, linkNodeSdk, pulumiGo, pulumiPython } from "../../support/pulumi.ts";
-import { awsMirror, checkov, conftest } from "../../support/terraform.ts";
+import { awsMirror, checkov, conftest, providerMirror } from "../../support/terraform.ts";
 
-const [mirror, installed, python, go] = [await awsMirror(), await installMoto(), await pulumiPython(), await pulumiGo()];
+const [mirror, installed, python, go] = [
+  await awsMirror(),
+  await installMoto(),
+  await pulumiPython(),
+  await pulumiGo(),
+];
 const [checkovPath, conftestPath] = [await checkov(), await conftest()];
+const smallProviders = await providerMirror();
 const fixtures = join(repository, "tests/fixtures/terraform-modules");
 const config = { "aws:region": { value: "us-east-1" } };
 
@@ -113,11 +119,29 @@ describe.skipIf(!mirror || !installed)("on an emulator", () => {
     const faults = ["aws_security_group.open", "module.open.aws_security_group.this"];
 
     const denied = await project.spawn(conftestPath!, ["test", "--output", "json", "plan.json"]).done;
-    expect(JSON.parse(denied.stdout)[0].failures.map(({ msg }) => msg).sort()).toEqual(faults);
+    expect(
+      JSON.parse(denied.stdout)[0]
+        .failures.map(({ msg }) => msg)
+        .sort(),
+    ).toEqual(faults);
     const flags = "-f plan.json --framework terraform_plan --check CKV_AWS_24 --skip-download -o json".split(" ");
     const scanned = await project.spawn(checkovPath!, flags, { CKV_SKIP_PACKAGE_UPDATE_CHECK: "true" }).done;
     const { failed_checks, passed_checks } = JSON.parse(scanned.stdout).results;
     expect(failed_checks.map(({ resource }) => resource).sort()).toEqual(faults);
     expect([passed_checks.length, denied.code, scanned.code]).toEqual([2, 1, 1]);
   });
+});
+
+test.skipIf(!smallProviders)("the example mixes a module, a TypeScript component and a ConfigGroup", async () => {
+  const project = testProject({}, { PLINTH_PROVIDER_MIRROR: smallProviders }).copy("examples/mixed");
+  putOnPath(project);
+  const output = await runShell(project, example("mixed-example"));
+  expect(output).toContain("shop-certificate.tls_self_signed_cert.this");
+  expect(output).not.toContain("PRIVATE KEY");
+  await expectTypesToCheck(project);
+  const files = readdirSync(project.path("out"), { recursive: true, encoding: "utf8" });
+  const rendered = files.filter((name) => name.endsWith(".yaml")).map((name) => project.read(`out/${name}`));
+  expect(rendered.map((text) => /^kind: (\w+)/m.exec(text)?.[1]).sort()).toEqual(["Deployment", "Secret", "Service"]);
+  expect(rendered.join()).toContain("BEGIN CERTIFICATE");
+  await project.ok(["preview", "--expect-no-changes"]);
 });

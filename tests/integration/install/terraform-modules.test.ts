@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { installPackages } from "../../../src/api/index.ts";
+import { addPackage, installPackages } from "../../../src/api/index.ts";
 import { openConfiguration } from "../../../src/packages/terraform/configuration.ts";
 import { readLock } from "../../../src/project/lock-file.ts";
 import { allNodes } from "../../../src/runtimes/terraform/config/index.ts";
@@ -228,5 +228,61 @@ describe(".terraform/modules", () => {
     expect(app.lock()).toContain("version: 1.5.0");
     writeFiles(app.cwd, { "main.tf": call("acme/net/aws", ">= 2") });
     await expect(app.loaded()).rejects.toThrow("is not on this machine");
+  });
+});
+
+describe("a module that is added to a TypeScript project", () => {
+  function typescript(settings?: Record<string, string>) {
+    const app = project("", settings);
+    rmSync(join(app.cwd, "main.tf"));
+    writeFiles(app.cwd, { "plinth.yaml": "name: shop\nruntime: plinth\n" });
+    const add = (source: string) => addPackage({ cwd: app.cwd, environment: app.environment, package: source });
+    return { ...app, add, read: (path: string) => readFileSync(join(app.cwd, path), "utf8") };
+  }
+
+  test("from a registry, is listed and pinned until an upgrade, and unpinned once it is dropped", async () => {
+    const { origin, publishArchive } = await registry();
+    await publishArchive("1.2.0");
+    const app = typescript({ PLINTH_PROVIDER_REGISTRY: origin });
+    expect(await app.add("acme/net/aws")).toMatchObject({ name: "net", version: "1.2.0" });
+    expect(app.read("plinth.yaml")).toContain("net: { module: acme/net/aws, version: ~> 1.2 }");
+    await publishArchive("1.3.0");
+    await app.install();
+    expect(app.read(".plinth/bindings/net/Net.d.ts")).toContain("v120");
+    await app.install(true);
+    expect(app.lock()).toContain("version: 1.3.0");
+    expect(app.read(".plinth/bindings/net/Net.d.ts")).toContain("v130");
+    writeFiles(app.cwd, { "plinth.yaml": "name: shop\nruntime: plinth\n" });
+    await app.install();
+    expect(app.lock()).not.toContain("acme");
+  });
+
+  test("from git, has typed and documented bindings for its submodules too", async () => {
+    const { url, commit } = repository();
+    const pinned = commit({
+      "net/main.tf": marked("top"),
+      "net/modules/node-pool/main.tf": `
+        variable "pool_settings" {
+          description = "How large it is."
+          type        = object({ max_size = optional(number, 3), zones = set(string) })
+        }
+        resource "terraform_data" "node" { count = 2 }
+        output "node_ids" { value = terraform_data.node[*].id }
+        output "first_id" { value = try(terraform_data.node[0].id, null) }
+        output "either" { value = try(terraform_data.node[0].id, 1) }`,
+    });
+    const app = typescript();
+    await app.add(`${url}//net`);
+    expect(app.lock()).toContain(pinned);
+    const declarations = app.read(".plinth/bindings/net/modules/NodePool.d.ts");
+    for (const line of [
+      "/** How large it is. */",
+      "/** Default: `3` */",
+      "maxSize?: plinth.Input<number",
+      "readonly nodeIds: plinth.Output<string[]>",
+      "readonly firstId: plinth.Output<string>",
+      "readonly either: plinth.Output<unknown>",
+    ])
+      expect(declarations).toContain(line);
   });
 });

@@ -76,7 +76,8 @@ export async function describeConfiguration(
     const { module, children } = node;
     for (const { name, alias } of module.providers.values()) await noteProvider(node, name, alias);
     const resources: object[] = [];
-    for (const resource of module.resources.values()) resources.push(await describeResource(node, resource));
+    for (const resource of module.component ? [] : module.resources.values())
+      resources.push(await describeResource(node, resource));
     const modules = new Map<string, object>();
     for (const [name, child] of children) modules.set(name, await describeModule(child));
     return {

@@ -4,14 +4,15 @@ import type { CallContext } from "../../../model/provider.ts";
 import { MissingSettings } from "../../../model/provider-error.ts";
 import { reveal } from "../../../model/secrecy.ts";
 import { LIFECYCLE_INPUT } from "../../../model/terraform.ts";
-import { isList, own, type Value, type ValueMap } from "../../../model/value.ts";
-import { mapValues } from "../../../model/value-walk.ts";
+import { isList, own, secretOf, type Value, type ValueMap } from "../../../model/value.ts";
+import { containsSecret, mapValues } from "../../../model/value-walk.ts";
 import type { Field, ObjectType } from "../../../protocols/terraform/type.ts";
 import { expand } from "../../../protocols/terraform/values/compact.ts";
 import { markPaths, schemaPaths } from "../../../protocols/terraform/values/sensitive.ts";
 import type { ProviderConnection } from "../connection.ts";
 import { sendSettings } from "../settings.ts";
 import { toConfig } from "../values/config.ts";
+import { toProperties } from "../values/properties.ts";
 import { splitInputs } from "./records.ts";
 
 export async function checkNativeSettings(connection: ProviderConnection, config: ValueMap): Promise<ValueMap> {
@@ -24,6 +25,17 @@ export async function checkNativeSettings(connection: ProviderConnection, config
   throw new MissingSettings(
     missing.map(({ key, description, sensitive }) => ({ name: key, description, secret: sensitive })),
   );
+}
+
+/** The settings of a `provider` block under the names of programs, for a component that a .tf file calls. */
+export async function fromProviderBlock(connection: ProviderConnection, config: ValueMap): Promise<ValueMap> {
+  const [settings, { ephemeral }] = splitInputs(config);
+  if (isList(ephemeral))
+    throw new PlinthError(`a component's provider is stored, so ${ephemeral.join(", ")} cannot be ephemeral`);
+  const { settings: type } = await connection.catalog();
+  const secret = type.fields.filter(({ key }) => containsSecret(own(settings, key) ?? null)).map(({ name }) => name);
+  const properties = toProperties(type, expand(type, reveal(settings)), "inputs");
+  return mapValues(properties, (value, name) => (secret.includes(name) ? secretOf(value) : value));
 }
 
 /** Settings without those that hold an ephemeral value. Their names remain. */

@@ -40,7 +40,14 @@ export class ModuleMonitor implements Monitor {
   readonly #priorModules: ReadonlyMap<string, Urn>;
 
   constructor(outer: Monitor, placement: Placement) {
-    this.run = { ...outer.run, project: INNER_PROJECT, stackUrn: stackUrn(outer.run.stack, INNER_PROJECT) };
+    // The user's selectors are for the engine. They are no addresses inside the module.
+    this.run = {
+      ...outer.run,
+      target: undefined,
+      exclude: undefined,
+      project: INNER_PROJECT,
+      stackUrn: stackUrn(outer.run.stack, INNER_PROJECT),
+    };
     this.#outer = outer;
     this.#placement = placement;
     this.#outerUrns.set(this.run.stackUrn, placement.component);

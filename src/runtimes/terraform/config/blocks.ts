@@ -5,6 +5,7 @@ import type { Body } from "../syntax/body.ts";
 import type { Range } from "../syntax/source.ts";
 import type { Expression } from "../syntax/tree.ts";
 import type { TfType, TfValue } from "../values/index.ts";
+import type { CalledComponent } from "./component-module.ts";
 
 /** The files of one folder. Every call of that folder shares it. */
 export interface Module {
@@ -28,6 +29,8 @@ export interface Module {
   readonly removed: readonly Removed[];
   /** Only in the root module. */
   readonly imports: readonly Import[];
+  /** It has no files, and stands for a component of one of the project's packages. */
+  readonly component?: CalledComponent;
 }
 
 interface Declared {

@@ -84,6 +84,8 @@ function checkSingleInstance(node: ModuleNode, problems: Problems): void {
 export function providerRequirements(root: ModuleNode): Map<string, ProviderRequirement> {
   const found = new Map<string, { readonly range: Range; readonly constraints: Set<string> }>();
   for (const module of new Set([...allNodes(root)].map((node) => node.module))) {
+    // The project pins the providers of its packages.
+    if (module.component) continue;
     const uses: { name: string; range: Range; version?: string }[] = [
       ...module.requiredProviders.values(),
       ...module.providers.values(),

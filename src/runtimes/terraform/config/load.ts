@@ -9,6 +9,7 @@ import { NULL, stringType, type TfValue, tryConvert } from "../values/index.ts";
 import type { Module, ModuleCall } from "./blocks.ts";
 import { providerRequirements } from "./check-providers.ts";
 import { checkTree } from "./check-tree.ts";
+import { componentModule, type FoundComponent } from "./component-module.ts";
 import { absorb } from "./decode/fields.ts";
 import { loadModule } from "./module.ts";
 import { isLocalSource, versionNeedsRegistry } from "./module-source.ts";
@@ -24,6 +25,8 @@ export interface LoadOptions {
   /** Gives the value of each of the root module's variables. */
   readonly variables: (root: Module, problems: Problems) => Promise<ReadonlyMap<string, TfValue>>;
   readonly install: ModuleInstaller;
+  /** Asked about every source first. `undefined` leaves it to be a Terraform module's. */
+  readonly findComponent?: (source: string, callerDirectory: string) => Promise<FoundComponent | undefined>;
   /** A module that stands in for the root. `directory` is then only where relative paths start. */
   readonly root?: {
     readonly directory: string;
@@ -67,7 +70,7 @@ export async function loadConfiguration(options: LoadOptions): Promise<Configura
   const { directory: folder = directory, packageDirectory } = options.root ?? {};
   const modulePath = packageDirectory && !contains(directory, folder) ? folder : relative(directory, folder) || ".";
   const root: Node = { path: [], module, modulePath, children: new Map() };
-  await new TreeLoader(context, options.install, problems).addChildren(root, packageDirectory);
+  await new TreeLoader(context, options, problems).addChildren(root, packageDirectory);
   problems.throwIfAny();
   checkTree(root, problems);
   problems.throwIfAny();
@@ -85,15 +88,15 @@ interface Located extends Omit<InstalledModule, "packageDirectory"> {
 
 class TreeLoader {
   readonly #context: StaticContext;
-  readonly #install: ModuleInstaller;
+  readonly #sources: Pick<LoadOptions, "install" | "findComponent">;
   readonly #problems: Problems;
   /** By real path. */
   readonly #modules = new Map<string, Module | undefined>();
   #calls = 0;
 
-  constructor(context: StaticContext, install: ModuleInstaller, problems: Problems) {
+  constructor(context: StaticContext, sources: Pick<LoadOptions, "install" | "findComponent">, problems: Problems) {
     this.#context = context;
-    this.#install = install;
+    this.#sources = sources;
     this.#problems = problems;
   }
 
@@ -114,8 +117,12 @@ class TreeLoader {
     let located: Located;
     let module: Module | undefined;
     try {
-      located = await this.#locate(parent, { path, ...origin }, inPackage);
-      module = this.#module(located.directory, parent);
+      const { directory } = parent.module;
+      const component = await this.#sources.findComponent?.(origin.source, directory);
+      located = component ? { directory, modulePath: "." } : await this.#locate(parent, { path, ...origin }, inPackage);
+      module = component
+        ? componentModule(component, directory, call.source.range)
+        : this.#module(located.directory, parent);
     } catch (error) {
       return absorb(error, call.source.range, this.#problems);
     }
@@ -143,7 +150,7 @@ class TreeLoader {
   async #locate(parent: Node, request: ModuleRequest, packageDirectory: string | undefined): Promise<Located> {
     const { directory: root } = this.#context;
     if (!isLocalSource(request.source)) {
-      const installed = await this.#install(request);
+      const installed = await this.#sources.install(request);
       const isInside = contains(root, installed.directory);
       return { ...installed, modulePath: isInside ? relative(root, installed.directory) : installed.directory };
     }

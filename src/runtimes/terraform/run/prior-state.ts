@@ -1,6 +1,6 @@
 import type { Monitor, PriorResource } from "../../../model/monitor.ts";
-import { parseTerraformToken } from "../../../model/terraform.ts";
-import type { Urn } from "../../../model/urn.ts";
+import { MODULE_TYPE, parseTerraformToken } from "../../../model/terraform.ts";
+import { parseUrn, type Urn } from "../../../model/urn.ts";
 import {
   blockAddress,
   formatModuleAddress,
@@ -9,6 +9,8 @@ import {
   type ResourceAddress,
   tryParseAddress,
 } from "../../../protocols/terraform/address.ts";
+import { COMPONENT_BLOCK } from "../config/component-module.ts";
+import { GROUP_TYPE } from "../identity.ts";
 import type { Destination, Moves } from "./moves.ts";
 
 /** A managed resource of the state. `address` is where it belongs after its moves. */
@@ -84,9 +86,18 @@ const qualify = (module: ModuleAddress, local: string): string =>
   module.length === 0 ? local : `${formatModuleAddress(module)}.${local}`;
 
 /** `undefined` for whatever is not a managed resource of the Terraform language. */
-export function addressOf({ type, name }: PriorResource): ResourceAddress | undefined {
+export function addressOf({ type, name, urn, provider }: PriorResource): ResourceAddress | undefined {
+  if (provider === undefined && type !== MODULE_TYPE && !parseTerraformToken(type)) return componentAddress(urn);
   const address = parseTerraformToken(type)?.mode === "managed" ? tryParseAddress(name) : undefined;
   return address?.kind === "resource" ? address : undefined;
+}
+
+/** A component that a module block calls has the module's address for its name. */
+function componentAddress(urn: Urn): ResourceAddress | undefined {
+  const { type, qualifiedType, name } = parseUrn(urn);
+  const address = qualifiedType.replaceAll(`${MODULE_TYPE}$`, "") === type ? tryParseAddress(name) : undefined;
+  const isCall = address?.kind === "module" && type !== GROUP_TYPE;
+  return isCall ? { module: address.module, ...COMPONENT_BLOCK } : undefined;
 }
 
 function findMovedModules(instances: readonly PriorInstance[]): Map<string, ModuleAddress> {

@@ -1,4 +1,5 @@
 // Provider configurations, and the components of the modules that they are passed to.
+import { LIFECYCLE_INPUT } from "../../../model/terraform.ts";
 import type { Urn } from "../../../model/urn.ts";
 import { formatKey, formatModuleAddress, type ModuleAddress } from "../../../protocols/terraform/address.ts";
 import type { ObjectType } from "../../../protocols/terraform/type.ts";
@@ -17,14 +18,22 @@ import { type Each, instancesOf } from "./repetition.ts";
 import { Abandoned, allEnded, type TerraformRun } from "./run.ts";
 import { eachValues, type Place } from "./scope.ts";
 
-/** Registers the provider that serves a resource, on first need. `place` is the resource instance's. */
-export async function providerFor(module: ModuleInstance, bound: BoundProvider, place: Place): Promise<Urn> {
+/**
+ * Registers the provider that serves a resource, on first need. `place` is the resource instance's. With
+ * `listedAs`, it is a provider of that package of the project, with the same settings.
+ */
+export async function providerFor(
+  module: ModuleInstance,
+  bound: BoundProvider,
+  place: Place,
+  listedAs?: string,
+): Promise<Urn> {
   const { node, key: choice } = bound;
   const home = module.enclosing(node.graph);
   const key =
     choice && !choice.passedTo ? await providerKeyOf(module.run, place, choice.expression) : passedKey(module, bound);
   const each = (await instancesOfProvider(home, node)).get(key);
-  if (each) return registerProvider(home, node, each);
+  if (each) return registerProvider(home, node, each, listedAs);
   const problems = new Problems();
   problems.add(choice?.expression.range ?? node.range, `${node.address} has no instance ${formatKey(key)}`);
   module.run.report(problems);
@@ -104,11 +113,11 @@ function instancesOfProvider(home: ModuleInstance, node: ProviderNode): Promise<
   });
 }
 
-function registerProvider(home: ModuleInstance, node: ProviderNode, each: Each): Promise<Urn> {
+function registerProvider(home: ModuleInstance, node: ProviderNode, each: Each, listedAs?: string): Promise<Urn> {
   const { run } = home;
   const source = positionOf(node.range);
   const register = async (): Promise<Urn> => {
-    const { urn, type, name } = identityOf(home, node, each.key);
+    const { urn, type, name } = identityOf(home, { ...node, packageName: listedAs ?? node.packageName }, each.key);
     const { place, dependencies } = await home.inputsOf(node);
     const body = node.block?.isEmpty === false ? node.block.body : undefined;
     const schema = body && (await run.boundary.settingsSchema(node.packageName));
@@ -117,14 +126,17 @@ function registerProvider(home: ModuleInstance, node: ProviderNode, each: Each):
     );
     const dependsOn = await Dependencies.edgesOf(run.monitor, dependencies);
     const { outcome } = await run.monitor.register({
-      ...{ kind: "custom", type, name, inputs, source, internal: true },
+      ...{ kind: "custom", type, name, source, internal: true },
+      inputs: listedAs === undefined ? inputs : { [LIFECYCLE_INPUT]: {}, ...inputs },
       parent: await componentOf(home),
-      options: { ...run.choiceOf(node.packageName), dependsOn },
+      options: { ...(listedAs === undefined && run.choiceOf(node.packageName)), dependsOn },
     });
     if (outcome !== "ok") throw new Abandoned();
     return urn;
   };
-  return home.once(node.address + formatKey(each.key), () => run.attempt({ source }, register));
+  return home.once(node.address + formatKey(each.key) + (listedAs ? ` as ${listedAs}` : ""), () =>
+    run.attempt({ source }, register),
+  );
 }
 
 /** A required setting that the block leaves out is the provider's to report, so that the user can be asked for it. */

@@ -42,6 +42,8 @@ export interface TerraformOptions {
   /** For provisioners. */
   readonly environment: Environment;
   readonly caller?: ModuleCaller;
+  /** The project's packages, whose functions can be called as a provider's. */
+  readonly packages?: readonly string[];
 }
 
 /** A program in another language, for which the root module is a component. */
@@ -129,7 +131,7 @@ export class TerraformRun {
   /** A scope in which providers' functions give unknown values, unless there are `calls` to make them through. */
   scope(place: Place, calls?: AsyncCalls): Scope {
     return new PlaceScope(this.#surroundings, place, (name) =>
-      providerFunction(name, place.module.module, this.boundary, calls),
+      providerFunction(name, place.module.module, this, calls),
     );
   }
 

@@ -10,6 +10,7 @@ import {
 } from "../../../protocols/terraform/address.ts";
 import { closure } from "../../../util/graph.ts";
 import { groupBy } from "../../../util/group.ts";
+import { COMPONENT_BLOCK } from "../config/component-module.ts";
 import type { Graph } from "./graph/build.ts";
 import { allGraphs, declaredNodes, graphAt, type ModuleGraph, type Node, needsOf } from "./graph/node.ts";
 
@@ -29,7 +30,7 @@ export function addressSelector(graph: Graph, text: string, reach: SelectorReach
   );
 
   const takesIn = (name: string): boolean => {
-    const address = tryParseAddress(name);
+    const address = inComponent(graph.root, name) ?? tryParseAddress(name);
     if (!address) return false;
     if (contains(named, address)) return true;
     const module = graphAt(graph.root, address.module);
@@ -39,6 +40,18 @@ export function addressSelector(graph: Graph, text: string, reach: SelectorReach
     return holders.has(module as ModuleGraph) || encloses(address.module, named);
   };
   return { takesIn, isDeclared: own.length > 0 && !hasKey(named) && reach !== "named" };
+}
+
+/** A package's component is named by its call's address, and the names of its children start with that. */
+function inComponent(root: ModuleGraph, name: string): Address | undefined {
+  const [prefix = ""] = /^(?:\.?module\.[\w-]+(?:\[(?:\d+|"(?:[^"\\]|\\.)*")\])?)+/.exec(name) ?? [];
+  // A hyphen may be part of the call's name, or start the child's.
+  for (let end = prefix.length; end > 0; end = prefix.lastIndexOf("-", end - 1)) {
+    const module = tryParseAddress(prefix.slice(0, end))?.module;
+    const graph = module && graphAt(root, module);
+    if (graph) return graph.config.module.component && { kind: "resource", module, ...COMPONENT_BLOCK };
+  }
+  return undefined;
 }
 
 /** The nodes that a run with these selectors has no use for. */

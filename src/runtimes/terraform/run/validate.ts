@@ -58,6 +58,7 @@ export async function validate(
 async function loadSchemas(run: TerraformRun, nodes: readonly Node[], problems: Problems): Promise<Schemas> {
   const schemas = new Map<Node, ObjectType>();
   const schemaOf = async (node: Node): Promise<ObjectType | undefined> => {
+    if (node.graph.config.module.component) return undefined;
     if (node.kind === "resource")
       return run.boundary.schema(node.provider.node.packageName, node.resource.mode, node.resource.type);
     return node.kind === "provider" && node.block?.isEmpty === false

@@ -38,6 +38,7 @@ export function buildGraph(config: ModuleNode, problems: Problems): Graph {
   const finder = new ReferenceFinder(problems);
   const declared = graphs.flatMap((graph) => [...declaredNodes(graph), ...graph.providers.values()]);
   for (const node of declared) link(node, finder, problems);
+  for (const node of declared) if (node.kind === "resource" && node.handedOn) dropDependentProviders(node);
 
   let cycles = 0;
   const inCycles = new Set<Node>();
@@ -50,6 +51,13 @@ export function buildGraph(config: ModuleNode, problems: Problems): Graph {
   const createFirst = nodes.filter((node) => node.kind === "resource" && node.createBeforeDestroy);
   for (const node of closure(createFirst, needsOf)) if (node.kind === "resource") node.createBeforeDestroy = true;
   return { root, nodes };
+}
+
+/** Nothing says which providers a component uses, but it cannot be one whose settings come from the component. */
+function dropDependentProviders(node: ResourceNode): void {
+  node.handedOn = node.handedOn?.filter(
+    ({ bound, input }) => input !== undefined || !closure<Node>([bound.node], needsOf).has(node),
+  );
 }
 
 function reportCycle(cycle: readonly Node[], problems: Problems): void {
@@ -108,6 +116,14 @@ function resourceNode(graph: ModuleGraph, resource: Resource): ResourceNode {
     kind: "resource",
     resource,
     provider: bind(graph, resource.provider),
+    // Without a `provider` block, the package's default provider serves.
+    handedOn: graph.config.module.component?.providers
+      .map(({ name, alias, input }) => ({
+        bound: bind(graph, { name, alias, range: resource.range }),
+        packageName: name,
+        input,
+      }))
+      .filter(({ bound, input }) => input !== undefined || bound.node.block),
     imports: [],
     createBeforeDestroy: resource.createBeforeDestroy ?? false,
     ...base(graph, blockAddress(resource), resource.range),

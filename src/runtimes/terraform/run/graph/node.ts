@@ -64,6 +64,16 @@ export interface ResourceNode extends Base<"resource"> {
   readonly imports: ImportNode[];
   /** As written, or because something that depends on it has it. */
   createBeforeDestroy: boolean;
+  /** For the block that stands for a package's component: the providers that it is given. */
+  handedOn?: readonly HandedProvider[];
+}
+
+export interface HandedProvider {
+  readonly bound: BoundProvider;
+  /** The project's package that gets its settings. */
+  readonly packageName: string;
+  /** Absent for a default provider. */
+  readonly input?: string;
 }
 
 /** Which instances a module has. Everything in the module waits for it. */
@@ -126,7 +136,8 @@ export function needsOf(node: Node): Node[] {
   const needs: Node[] = [...node.uses, ...node.dependsOn];
   if (node.graph.call) needs.push(node.graph.call);
   if (node.kind === "validation") needs.push(node.argument);
-  if (node.kind === "resource") needs.push(node.provider.node, ...node.imports);
+  if (node.kind === "resource")
+    needs.push(node.provider.node, ...node.imports, ...(node.handedOn ?? []).map(({ bound }) => bound.node));
   if (node.kind !== "module") return needs;
   return needs.concat(node.call, node.whole ? allGraphs(node.call.child).flatMap(declaredNodes) : node.outputs);
 }

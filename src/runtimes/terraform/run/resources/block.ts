@@ -10,6 +10,7 @@ import { blockValue, type Each, instancesOf } from "../repetition.ts";
 import { allEnded } from "../run.ts";
 import { SecretCopies } from "../secret-copies.ts";
 import { markUndecided } from "../undecided.ts";
+import { evaluateComponent } from "./component.ts";
 import { declareManaged, storedManaged } from "./managed.ts";
 import { readInstance } from "./read.ts";
 import { type BlockSite, InstanceSite } from "./site.ts";
@@ -18,6 +19,8 @@ export function evaluateResource(module: ModuleInstance, node: ResourceNode): Pr
   const { run } = module;
   const { resource, provider } = node;
   return run.attempt({ source: positionOf(node.range) }, async () => {
+    const { component } = module.graph.config.module;
+    if (component) return evaluateComponent(module, node, component);
     const inputs = await module.inputsOf(node);
     const instances = await run.evaluate(inputs.place, (scope, problems) => instancesOf(resource, scope, problems));
     const schema = await run.boundary.schema(provider.node.packageName, resource.mode, resource.type);
