@@ -23,7 +23,11 @@ const libraries = {
 };
 
 /** What runs as a process: dist/bin/NAME.js. */
-const executables = { plinth: "src/cli/main.ts", "program-host": "src/runtimes/plinth/child.ts" };
+const executables = {
+  plinth: "src/cli/main.ts",
+  shim: "src/cli/shim/main.ts",
+  "program-host": "src/runtimes/plinth/child.ts",
+};
 
 /** What runs inside a Pulumi program or plugin, and needs little of ours: dist/NAME.js, a bundle of its own. */
 const guests = {

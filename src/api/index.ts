@@ -1,6 +1,11 @@
 export type { ImportSpec } from "../engine/operations/options.ts";
 export type { Environment } from "../host/installation.ts";
-export type { ImportStackOptions, TerraformImport, TerraformImportOptions } from "../importers/options.ts";
+export type {
+  ImportStackOptions,
+  PulumiImportOptions,
+  TerraformImport,
+  TerraformImportOptions,
+} from "../importers/options.ts";
 export {
   type Diagnostic,
   isPlinthError,
@@ -84,6 +89,7 @@ export { type ModuleOptions, packageSchema, type ServedPackage, type ServeOption
 export { Stack } from "./stack.ts";
 export type {
   DeleteFromStateOptions,
+  MoveOptions,
   ProviderChange,
   RecoverOptions,
   Settlement,

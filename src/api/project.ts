@@ -1,6 +1,6 @@
 import { rm } from "node:fs/promises";
 import { basename } from "node:path";
-import type { ImportStackOptions } from "../importers/options.ts";
+import type { ImportStackOptions, PulumiImportOptions } from "../importers/options.ts";
 import { type Diagnostic, PlinthError } from "../model/diagnostic.ts";
 import type { Value } from "../model/value.ts";
 import { ownStackName } from "../project/names.ts";
@@ -8,7 +8,8 @@ import { isPulumiProject } from "../project/project-file.ts";
 import { checkOptions, OPTION_NAMES } from "../stack/check-options.ts";
 import { writeValue } from "../stack/config.ts";
 import { openEntry } from "../stack/config-secrets.ts";
-import type { InlineOptions, LockOptions, ProjectOptions, ValidateOptions } from "../stack/options.ts";
+import type { InlineOptions, LockOptions, ProjectOptions, SecretsProvider, ValidateOptions } from "../stack/options.ts";
+import { isAbsentFromPulumi, refuseIfPulumiHas } from "../stack/pulumi-backend/guard.ts";
 import { findStack, forgetSelection, saveSelection, selectedStack } from "../stack/selection.ts";
 import { StackStorage } from "../stack/storage.ts";
 import { mayHoldObject } from "../stack/stored-resources.ts";
@@ -31,6 +32,8 @@ export interface CreateStackOptions {
   readonly select?: boolean;
   /** Start with this stack's config. Its secrets are encrypted anew. */
   readonly copyConfigFrom?: string;
+  /** By default the key is chosen when the first secret is stored. */
+  readonly secretsProvider?: SecretsProvider;
 }
 
 export interface RemoveStackOptions extends LockOptions {
@@ -97,14 +100,22 @@ export class Project {
 
   /** A config file that is there already is kept. */
   async createStack(name: string, options: CreateStackOptions = {}): Promise<Stack> {
-    checkOptions(options, ["select", "copyConfigFrom"]);
+    checkOptions(options, ["select", "copyConfigFrom", "secretsProvider"]);
     const storage = await this.#storage(name);
     const copied = options.copyConfigFrom === undefined ? [] : await this.#openConfig(options.copyConfigFrom);
+    const isNew = !(await storage.state.store.exists());
+    if (isNew && this.workspace.substitutes.pulumiBackends) await refuseIfPulumiHas(this.workspace, storage.name);
+    const { secretsProvider } = options;
+    const keyed =
+      isNew &&
+      secretsProvider &&
+      (await (await import("../stack/key-change.ts")).withFirstKey(storage, secretsProvider));
     if (!(await storage.create())) {
       await storage.state.refuseIfLost();
       const hint = `To use it, run: plinth stack select ${storage.name}`;
-      throw new PlinthError(`the stack ${storage.name} exists already`, { hint });
+      throw new PlinthError(`the stack ${storage.name} exists already`, { code: "stack-exists", hint });
     }
+    if (keyed) await keyed.save();
     for (const [key, value] of copied)
       await storage.editFile((file) => writeValue(storage, file, { key, path: [] }, value));
     if (options.select) await saveSelection(this.workspace, storage.name);
@@ -113,6 +124,7 @@ export class Project {
 
   async selectStack(name: string, { create }: { readonly create?: boolean } = {}): Promise<Stack> {
     const storage = create ? await this.#storage(name) : await findStack(this.workspace, name);
+    if (!(await storage.state.store.exists())) await refuseIfPulumiHas(this.workspace, storage.name);
     await storage.create();
     await saveSelection(this.workspace, storage.name);
     return new Stack(this, storage);
@@ -122,7 +134,10 @@ export class Project {
   async removeStack(name: string, options: RemoveStackOptions = {}): Promise<void> {
     checkOptions(options, ["force", "preserveConfig", "lockTimeoutMs"]);
     const storage = await this.#storage(name);
-    if (!(await storage.state.store.exists())) throw new PlinthError(`there is no stack ${storage.name}`);
+    if (!(await storage.state.store.exists())) {
+      await refuseIfPulumiHas(this.workspace, storage.name);
+      throw new PlinthError(`there is no stack ${storage.name}`, { code: "stack-not-found" });
+    }
     const file = await storage.file();
     const lease = await acquireLock(storage.state.store, { operation: "stack rm", timeoutMs: options.lockTimeoutMs });
     try {
@@ -137,7 +152,8 @@ export class Project {
     }
     await forgetSelection(this.workspace, storage.name);
     if (!file?.exists || options.preserveConfig) return;
-    if (!isPulumiProject(storage.project)) return rm(file.path);
+    const isOurs = !isPulumiProject(storage.project) || (await isAbsentFromPulumi(this.workspace, storage.name));
+    if (isOurs) return rm(file.path);
     this.workspace.context.notify({ severity: "info", message: `kept ${basename(file.path)}, which Pulumi may use` });
   }
 
@@ -149,6 +165,13 @@ export class Project {
     checkOptions(options, ["force", "lockTimeoutMs"]);
     const { importInto } = await import("../importers/pulumi/import-stack.ts");
     return new Stack(this, await importInto(this.workspace, name, deployment, options));
+  }
+
+  /** Brings in a stack, or `all` of the project's, from Pulumi's own file:// or s3:// backend, which is only read. */
+  async importFromPulumi(url: string, options: PulumiImportOptions = {}): Promise<Stack[]> {
+    checkOptions(options, ["stack", "all", "force", "lockTimeoutMs"]);
+    const { importFromBackend } = await import("../importers/pulumi/from-backend.ts");
+    return (await importFromBackend(this.workspace, url, options)).map((storage) => new Stack(this, storage));
   }
 
   /** Ends any connection to the backend. A later call opens it again. */

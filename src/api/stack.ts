@@ -35,6 +35,17 @@ import { readableJson } from "../state/size.ts";
 import type { Project } from "./project.ts";
 import { StateEditor } from "./state-editor.ts";
 
+const IMPORT_SPEC = [
+  "type",
+  "name",
+  "id",
+  "component",
+  "parent",
+  "provider",
+  "protect",
+  "version",
+  "pluginDownloadURL",
+];
 const IMPORT_BLOCK = 'Add one with `to = ADDRESS` and `id = "ID"`, and run: plinth up';
 
 /**
@@ -125,11 +136,15 @@ export class Stack {
     checkOptions(options, OPTION_NAMES.import);
     if (!Array.isArray(options.resources) || options.resources.length === 0)
       throw new PlinthError("`resources` must list what to import");
-    for (const spec of options.resources) checkOptions(spec, ["type", "name", "id", "parent", "provider", "protect"]);
+    for (const spec of options.resources) checkOptions(spec, IMPORT_SPEC);
     if (isTerraformProject(this.#storage.project))
       throw new PlinthError("a Terraform configuration imports with `import` blocks", { hint: IMPORT_BLOCK });
-    const resources = options.resources.map((spec) => ({ ...spec, protect: spec.protect ?? true }));
-    const task = { operation: "import", program: await this.#program(options), resources } as const;
+    const resources = options.resources.map((spec) => ({ ...spec, protect: spec.protect ?? !spec.component }));
+    const program =
+      options.runProgram === false
+        ? (await import("../stack/stored-program.ts")).storedProgram(this.#storage, resources)
+        : await this.#program(options);
+    const task = { operation: "import", program, resources } as const;
     const { result, run } = await operate(this.#storage, task, options);
     const urns = new Set(result.steps.flatMap(({ op, urn }) => (op === "import" ? [urn] : [])));
     const imported = storedResources(run.records).filter(({ urn, superseded }) => urns.has(urn) && !superseded);
@@ -217,6 +232,25 @@ export class Stack {
   async migrate(url: string, options: LockOptions = {}): Promise<string> {
     checkOptions(options, ["lockTimeoutMs"]);
     return (await import("../stack/migration.ts")).migrateStack(this.#storage, url, options);
+  }
+
+  /** Gives the stack another name, in its URNs and its config file's name too. Use the returned stack from then on. */
+  async rename(name: string, options: LockOptions = {}): Promise<Stack> {
+    checkOptions(options, ["lockTimeoutMs"]);
+    return new Stack(
+      this.project,
+      await (await import("../stack/transfer.ts")).renameStack(this.#storage, name, options),
+    );
+  }
+
+  async tags(): Promise<Record<string, string>> {
+    return { ...(await this.#storage.state.read({ secrets: "sealed" })).tags };
+  }
+
+  /** Tags are stored unencrypted. A value of `undefined` removes the tag. */
+  async setTag(name: string, value: string | undefined, options: LockOptions = {}): Promise<void> {
+    checkOptions(options, ["lockTimeoutMs"]);
+    await (await import("../stack/tags.ts")).setTag(this.#storage, name, value, options);
   }
 
   /** Encrypts the secrets in the state and the config file anew. */

@@ -17,6 +17,7 @@ import {
   setProtection,
   setProvider,
   setProviderConfig,
+  setTaint,
 } from "../state/edits.ts";
 import type { MergeConflict } from "../state/merge.ts";
 import type { ResourceRecord } from "../state/record.ts";
@@ -26,6 +27,12 @@ export interface DeleteFromStateOptions extends LockOptions {
   readonly force?: boolean;
   /** Also forget what depends on it, instead of refusing. */
   readonly targetDependents?: boolean;
+  readonly confirm?: (urns: readonly Urn[]) => boolean | Promise<boolean>;
+}
+
+export interface MoveOptions extends LockOptions {
+  /** Move their parents too. Otherwise a resource whose parent stays gets the other stack as its parent. */
+  readonly includeParents?: boolean;
   readonly confirm?: (urns: readonly Urn[]) => boolean | Promise<boolean>;
 }
 
@@ -84,6 +91,21 @@ export class StateEditor {
 
   unprotect(selectors: readonly string[], options: LockOptions = {}): Promise<Urn[]> {
     return this.#edit("unprotect", options, (records) => setProtection(records, selectors, false));
+  }
+
+  /** The next update replaces them. */
+  taint(selectors: readonly string[], options: LockOptions = {}): Promise<Urn[]> {
+    return this.#edit("taint", options, (records) => setTaint(records, selectors, true));
+  }
+
+  untaint(selectors: readonly string[], options: LockOptions = {}): Promise<Urn[]> {
+    return this.#edit("untaint", options, (records) => setTaint(records, selectors, false));
+  }
+
+  /** Hands resources and their children to `STACK` or `PROJECT/STACK` in the same backend, and gives their URNs there. */
+  async move(selectors: readonly string[], stack: string, options: MoveOptions = {}): Promise<Urn[]> {
+    checkOptions(options, ["includeParents", "confirm", "lockTimeoutMs"]);
+    return (await import("../stack/transfer.ts")).moveResources(this.#storage, selectors, stack, options);
   }
 
   setProvider(selector: string, change: ProviderChange & LockOptions): Promise<Urn[]> {

@@ -40,10 +40,13 @@ export function runOptions(session: Session, flags: RunFlags, display?: Display)
 
 type DisplayFlags = RunFlags & { readonly previewOnly?: boolean };
 
-function usualDisplay({ out, err, cwd, live }: Session, flags: DisplayFlags): Display {
-  return flags.json
-    ? new JsonDisplay(out, err, { ...flags, cwd, digest: flags.previewOnly === true })
-    : new TextDisplay(out, err, { ...flags, cwd, live });
+function usualDisplay(session: Session, flags: DisplayFlags): Display {
+  const { cwd, live } = session;
+  return session.openDisplay((out, err) =>
+    flags.json
+      ? new JsonDisplay(out, err, { ...flags, cwd, digest: flags.previewOnly === true })
+      : new TextDisplay(out, err, { ...flags, cwd, live }),
+  );
 }
 
 /** Shows the runs of one operation, and turns the way it ends into an exit code. */

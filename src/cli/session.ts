@@ -101,6 +101,11 @@ export class Session {
     return (await this.openProject()).stack(name);
   }
 
+  /** The display of a command's runs, given the channels for results and for problems. */
+  openDisplay(make: (out: Channel, err: Channel) => Display): Display {
+    return make(this.out, this.err);
+  }
+
   /** Tells the user something, on standard error. */
   notice(diagnostic: Diagnostic): void {
     this.log?.diagnostic(diagnostic);

@@ -5,6 +5,15 @@ export interface ImportStackOptions extends LockOptions {
   readonly force?: boolean;
 }
 
+export interface PulumiImportOptions extends LockOptions {
+  /** By default the selected one, or the only one that Pulumi has. */
+  readonly stack?: string;
+  /** Every stack of the project. Those that Plinth has a state for are passed over. */
+  readonly all?: boolean;
+  /** Even if Pulumi holds the stack's lock, or Plinth has a state for it. */
+  readonly force?: boolean;
+}
+
 export interface TerraformImportOptions extends ProjectOptions, LockOptions {
   /** A state file of Terraform's or OpenTofu's, relative to `cwd`. A Terraform project needs none for its own backend. */
   readonly file?: string;

@@ -22,6 +22,8 @@ export interface Diagnostic {
   readonly urn?: Urn;
   readonly path?: PropertyPath;
   readonly source?: SourcePosition;
+  /** For the few failures that scripts act on. `stack-not-found` means that creating the stack duplicates nothing. */
+  readonly code?: "stack-not-found" | "stack-exists" | "stack-locked" | "config-not-set";
 }
 
 export type DiagnosticContext = Omit<Diagnostic, "severity" | "message">;

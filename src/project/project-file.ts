@@ -26,6 +26,8 @@ export interface ProjectSettings {
   readonly config: ConfigSchema;
   /** The folder of the stacks' config files, absolute. */
   readonly stackConfigDirectory: string;
+  /** The config file of whichever stack is used, absolute, if the caller has named one. */
+  readonly stackConfigFile?: string;
   readonly alwaysRefresh: boolean;
 }
 

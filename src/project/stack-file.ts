@@ -57,6 +57,7 @@ export class StackFile {
   }
 
   static pathOf(project: ProjectSettings, stack: string): string {
+    if (project.stackConfigFile) return project.stackConfigFile;
     const [directory, stem] = [project.stackConfigDirectory, `${stemOf(project)}.${stack}`];
     return findYamlFile(directory, stem) ?? join(directory, stem + extname(project.file?.path ?? "plinth.yaml"));
   }

@@ -1,6 +1,7 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { unescape as decodePercents } from "node:querystring";
+import type { Environment } from "../host/installation.ts";
 import { requireSupportedPlatform } from "../host/platform.ts";
 import { PlinthError } from "../model/diagnostic.ts";
 import { own } from "../model/value.ts";
@@ -21,20 +22,25 @@ const BACKENDS: Readonly<Record<string, Opener>> = {
   s3: async (url, { environment }) => (await import("../state/backends/s3/index.ts")).s3Backend(url, environment),
   postgres,
   postgresql: postgres,
-  async file(url, { project, environment }) {
-    // As in Pulumi, what follows the slashes is a path, which may be relative or start with `~`.
-    const path = decodePercents(url.slice("file://".length));
-    if (path.includes("?")) throw new PlinthError("a file:// backend takes no `?` parameters");
-    const home = environment.HOME || homedir();
-    return folderBackend(/^~(\/|$)/.test(path) ? join(home, path.slice(1)) : resolve(project.directory, path));
-  },
+  file: async (url, { project, environment }) => folderBackend(folderOf(url, project.directory, environment)),
 };
+
+/** As in Pulumi, what follows the slashes of a file:// URL is a path, which may be relative or start with `~`. */
+export function folderOf(url: string, base: string, environment: Environment): string {
+  const path = decodePercents(url.slice("file://".length));
+  if (path.includes("?")) throw new PlinthError("a file:// backend takes no `?` parameters");
+  return /^~(\/|$)/.test(path) ? join(environment.HOME || homedir(), path.slice(1)) : resolve(base, path);
+}
+
+export const schemeOf = (url: string): string | undefined => /^([a-z][a-z\d+.-]*):\/\//i.exec(url)?.[1]?.toLowerCase();
+
+export const isSupportedBackend = (url: string): boolean => Object.hasOwn(BACKENDS, schemeOf(url) ?? "");
 
 export async function openBackend(chosen: string | undefined, context: ProjectContext): Promise<Backend> {
   requireSupportedPlatform();
   const url = chosen || context.environment.PLINTH_BACKEND_URL || context.project.backendUrl;
   if (!url) return folderBackend(localFolder(context));
-  const scheme = /^([a-z][a-z\d+.-]*):\/\//i.exec(url)?.[1]?.toLowerCase();
+  const scheme = schemeOf(url);
   const open = scheme && own(BACKENDS, scheme);
   if (open) return open(url, context);
   // The URL is not quoted, since it may hold a password.

@@ -36,7 +36,7 @@ export const OPTION_NAMES = {
   up: namesOf<Options.UpOptions>()([...APPLY, ...DEPLOY, "plan", "allowUnplanned", "askAgain"]),
   refresh: namesOf<Options.RefreshOptions>()([...APPLY, ...TARGETING, "runProgram"]),
   destroy: namesOf<Options.DestroyOptions>()([...APPLY, ...TARGETING, "runProgram", "refresh", "excludeProtected"]),
-  import: namesOf<Options.ImportOptions>()([...APPLY, "resources"]),
+  import: namesOf<Options.ImportOptions>()([...APPLY, "resources", "runProgram"]),
 } as const;
 
 /** Plain JavaScript has no compiler to notice `destroy({ targets })`, which would otherwise destroy everything. */

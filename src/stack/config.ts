@@ -61,6 +61,7 @@ export class StackConfig {
         return file.with(address, undefined);
       const keys = [...file.entries.keys()].map((known) => shortKey(known, name));
       throw new PlinthError(`the stack's config file does not set "${key}"`, {
+        code: "config-not-set",
         source: { file: file.path },
         hint: didYouMean(key, keys),
       });

@@ -1,8 +1,9 @@
+import { PlinthError } from "../model/diagnostic.ts";
 import { containsSecret } from "../model/value-walk.ts";
 import type { StackFile } from "../project/stack-file.ts";
 import { requireKeyService } from "../state/secrets/key-services.ts";
 import type { Key } from "../state/secrets/keyring.ts";
-import { keyEntriesFor, openEntry, sealConfigValue } from "./config-secrets.ts";
+import { keyEntriesFor, keySettingsOf, openEntry, sealConfigValue } from "./config-secrets.ts";
 import type { LockOptions, SecretsProvider } from "./options.ts";
 import { StackStorage } from "./storage.ts";
 
@@ -23,6 +24,16 @@ export async function changeKey(current: StackStorage, provider: SecretsProvider
     );
     await resealed?.save();
   });
+}
+
+/** For a stack that is about to be made: its config file, naming a key of this kind. One that it names already is kept. */
+export async function withFirstKey(storage: StackStorage, provider: SecretsProvider): Promise<StackFile> {
+  const file = await storage.file();
+  if (!file) throw new PlinthError("an inline project has no config file to name a key in");
+  const named = keySettingsOf(file);
+  const fits =
+    "kmsUrl" in provider ? named && "url" in named && named.url === provider.kmsUrl : named?.type === "passphrase";
+  return fits ? file : reseal(storage, file, await storage.keyring.newKey(provider));
 }
 
 async function reseal(storage: StackStorage, file: StackFile, { settings, cipher }: Key): Promise<StackFile> {

@@ -155,6 +155,8 @@ export interface DestroyOptions extends RefreshOptions {
 export interface ImportOptions extends ApplyOptions {
   /** They are protected unless they say `protect: false`. */
   readonly resources: readonly ImportSpec[];
+  /** With `false`, parents and providers are those in the state, and the program is not run. */
+  readonly runProgram?: boolean;
 }
 
 /** Numbers and booleans are read as the text that spells them. `secretValue` marks a secret, at any depth. */

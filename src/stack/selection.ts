@@ -9,6 +9,7 @@ import { StackFile } from "../project/stack-file.ts";
 import { DEFAULT_WORKSPACE, isTerraformProject, selectedWorkspace } from "../project/terraform-folder.ts";
 import { didYouMean } from "../util/suggest.ts";
 import { localFolder } from "./backends.ts";
+import { isAbsentFromPulumi, refuseIfPulumiHas } from "./pulumi-backend/guard.ts";
 import { StackStorage } from "./storage.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -72,18 +73,26 @@ export async function findStack(workspace: Workspace, requested: string | undefi
   }
   const meant = name ?? (configured.includes(FIRST_STACK) ? FIRST_STACK : configured[0]) ?? FIRST_STACK;
   const hasFile = configured.includes(meant);
-  if (isPulumiProject(project) && (hasFile || stacks.length === 0)) throw notMovedYet(meant);
+  await refuseIfPulumiHas(workspace, meant);
+  if (await isAbsentFromPulumi(workspace, meant)) throw noSuchStack(meant, stacks);
+  const standsIn = workspace.substitutes.pulumiBackends !== undefined;
+  if (isPulumiProject(project) && (hasFile || stacks.length === 0 || standsIn)) throw notMovedYet(meant);
   if (hasFile) throw stateIsMissing(meant, StackFile.pathOf(project, meant), backend.url);
   const isTerraform = isTerraformProject(project);
   const isFirst = meant === FIRST_STACK && stacks.length + configured.length === 0;
   if (isTerraform ? await isCurrentWorkspace(workspace, meant) : isFirst)
     return StackStorage.at(workspace, meant, { makeOnFirstUse: true });
-  const missing = new PlinthError(`there is no stack ${meant}`, {
-    hint: didYouMean(meant, stacks) ?? `To make it, run: plinth stack init ${meant}`,
-  });
+  const missing = noSuchStack(meant, stacks);
   // Terraform may have a workspace of this name, which can be previewed.
   if (isTerraform) return StackStorage.missing(workspace, meant, missing);
   throw missing;
+}
+
+function noSuchStack(name: string, stacks: readonly string[]): PlinthError {
+  return new PlinthError(`there is no stack ${name}`, {
+    code: "stack-not-found",
+    hint: didYouMean(name, stacks) ?? `To make it, run: plinth stack init ${name}`,
+  });
 }
 
 async function isCurrentWorkspace({ context: { project, environment } }: Workspace, name: string): Promise<boolean> {
@@ -114,6 +123,7 @@ function notMovedYet(stack: string): PlinthError {
     hint: [
       "If Pulumi has deployed it, deploying from an empty state would duplicate live infrastructure.",
       `To bring its state over, run: pulumi stack export --stack ${stack} | plinth stack import --stack ${stack}`,
+      `From a file:// or s3:// backend, this does the same: plinth stack import --from-pulumi URL --stack ${stack}`,
       `If nothing is deployed, run: plinth stack init ${stack}`,
     ].join("\n"),
   });

@@ -25,6 +25,8 @@ export type WriteRequest = LockOptions &
   Pick<WriteOptions, "signal" | "replaceDamaged"> & {
     /** It brings in another state, whole. Terraform's own is then no obstacle. */
     readonly replacesState?: boolean;
+    /** The command line of an edit that spans two stacks. It may write although an earlier attempt is unfinished. */
+    readonly finishes?: string;
     /** What is about to run, if anything. */
     readonly program?: Program;
   };
@@ -38,6 +40,7 @@ export class StackStorage {
   /** It does not exist yet, and its first write makes it. Until then it reads as empty. */
   #unmade: boolean;
   #refusal: PlinthError | undefined;
+  #placeIsTold = false;
   readonly #edits = new Limiter(1);
 
   private constructor(workspace: Workspace, name: string, state: StackState, keyring: Keyring, unmade: boolean) {
@@ -83,6 +86,7 @@ export class StackStorage {
     const created = await this.state.create();
     this.#unmade = false;
     if (created && file && !file.exists) await file.save();
+    if (created) await this.tellPlace();
     return created;
   }
 
@@ -94,9 +98,13 @@ export class StackStorage {
     if (isCheckedEarly) await guard.checkMayWrite(this, await this.state.read({ secrets: "sealed" }), request.program);
     await this.#makeIfNew();
     return this.state.write(await this.writeOptions(operation, request), async (writer) => {
+      if (request.replacesState) writer.annotate({ unfinishedEdit: undefined });
+      else refuseIfUnfinished(this.name, writer.state, request.finishes);
       if (!isCheckedEarly) await guard?.checkMayWrite(this, writer.state, request.program);
       try {
-        return await work(writer);
+        const result = await work(writer);
+        if (request.replacesState) await this.tellPlace();
+        return result;
       } finally {
         await this.warnOfLocalKey(writer.state.secrets);
       }
@@ -127,6 +135,19 @@ export class StackStorage {
       secrets: await this.configKeySettings(),
       onWait: (holder) => this.#tell(`waiting for the stack's lock, which is held by ${describeHolder(holder)}`),
     };
+  }
+
+  /** Whoever has set PULUMI_BACKEND_URL may well expect a new or imported state to go there. */
+  async tellPlace(): Promise<void> {
+    const { workspace } = this;
+    const ignored = workspace.context.environment.PULUMI_BACKEND_URL;
+    if (!ignored || ignored === workspace.backendUrl || workspace.substitutes.backend || this.#placeIsTold) return;
+    this.#placeIsTold = true;
+    workspace.context.notify({
+      severity: "info",
+      message: `PULUMI_BACKEND_URL has no effect here: the state of the stack ${this.name} is in ${(await workspace.backend()).url}`,
+      hint: "To choose Plinth's backend, set PLINTH_BACKEND_URL, or `backend.url` in the project file.",
+    });
   }
 
   /** Nobody else could deploy a shared stack whose key is on this machine alone. */
@@ -198,4 +219,12 @@ export class StackStorage {
   #tell(message: string): void {
     this.workspace.context.notify({ severity: "info", message });
   }
+}
+
+/** Two stacks may track the same resources meanwhile, and a run on this one could delete what the other has taken over. */
+function refuseIfUnfinished(stack: string, { unfinishedEdit }: State, finishes: string | undefined): void {
+  if (unfinishedEdit === undefined || unfinishedEdit === finishes) return;
+  throw new PlinthError(`an edit of the stack ${stack} was interrupted, and another stack may have its resources too`, {
+    hint: `Nothing was changed. To finish that edit, run: ${unfinishedEdit}`,
+  });
 }

@@ -33,6 +33,8 @@ export interface Substitutes {
   readonly packages?: (name: string, context: ProjectContext) => ReturnType<GivenPackages>;
   readonly backend?: Backend;
   readonly keyring?: Keyring;
+  /** Plinth stands in for the `pulumi` command, which would look for stacks in these backends. */
+  readonly pulumiBackends?: readonly string[];
 }
 
 export const stackOutputs = ({ records }: State): ValueMap =>
@@ -64,10 +66,19 @@ export class Workspace {
 
   /** Somebody has said where the state goes. If not, it is in the project's own folder. */
   get hasChosenBackend(): boolean {
+    return Boolean(this.substitutes.backend || this.backendUrl);
+  }
+
+  /** As it was given, so it may hold a password. */
+  get backendUrl(): string | undefined {
     const { environment, project } = this.context;
-    return Boolean(
-      this.substitutes.backend || this.#host.backendUrl || environment.PLINTH_BACKEND_URL || project.backendUrl,
-    );
+    return this.#host.backendUrl || environment.PLINTH_BACKEND_URL || project.backendUrl;
+  }
+
+  /** Another project in the same backend. Its files are elsewhere, so only its states can be reached. */
+  async otherProject(name: string): Promise<Workspace> {
+    const project = { ...this.context.project, name, impliedFile: undefined };
+    return new Workspace(project, this.#host, { config: {}, backend: await this.backend() });
   }
 
   async backend(): Promise<Backend> {

@@ -5,7 +5,7 @@ import { isNamedByAddress } from "../model/terraform.ts";
 import { describeUrn, formatUrn, packageOf, parseUrn, STACK_TYPE, type Urn } from "../model/urn.ts";
 import type { ValueMap } from "../model/value.ts";
 import { Ledger } from "./ledger.ts";
-import { cancelOperation, isDeposed, pendingOperation } from "./lifecycle.ts";
+import { cancelOperation, holdsObject, isCurrent, isDeposed, pendingOperation } from "./lifecycle.ts";
 import type { ResourceRecord } from "./record.ts";
 import { renameReferences } from "./rename.ts";
 
@@ -19,7 +19,7 @@ export interface StateEdit {
 type Records = readonly ResourceRecord[];
 
 /** Every record, old copies too, of the resources that the selectors match. Each selector has to match something. */
-function select(records: Records, selectors: readonly string[]): ResourceRecord[] {
+export function select(records: Records, selectors: readonly string[]): ResourceRecord[] {
   const urns = new Set(selectors.flatMap((text) => new Selector(text).find(records.map(({ urn }) => urn))));
   return records.filter(({ urn }) => urns.has(urn));
 }
@@ -84,6 +84,21 @@ export function setProtection(records: Records, selectors: readonly string[], pr
   );
   return edit(records, subjects, (ledger) =>
     ledger.apply({ put: subjects.map((record) => ({ ...record, protect: protect || undefined })) }),
+  );
+}
+
+/** Says whether the next update is to replace the resources. A glob passes over those that cannot be replaced. */
+export function setTaint(records: Records, selectors: readonly string[], tainted: boolean): StateEdit {
+  const subjects = selectors.flatMap((selector) => {
+    const replaceable = select(records, [selector]).filter((record) => isCurrent(record) && holdsObject(record));
+    if (replaceable.length > 0) return replaceable;
+    throw new PlinthError(`${JSON.stringify(selector)} names nothing that a provider could replace`, {
+      hint: "Nothing was changed. Components, providers and resources that are only read cannot be tainted.",
+    });
+  });
+  const changed = subjects.filter(({ mustReplace = false }) => mustReplace !== tainted);
+  return edit(records, changed, (ledger) =>
+    ledger.apply({ put: changed.map((record) => ({ ...record, mustReplace: tainted || undefined })) }),
   );
 }
 

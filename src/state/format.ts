@@ -14,7 +14,14 @@ export interface TerraformOrigin {
   readonly providers: readonly string[];
 }
 
-export interface Snapshot {
+/** What is stored about the stack as a whole, and outlasts its records. */
+export interface Annotations {
+  readonly tags?: { readonly [name: string]: string };
+  /** The command of an edit that spans two stacks and has not finished. Until it has, nothing else may write. */
+  readonly unfinishedEdit?: string;
+}
+
+export interface Snapshot extends Annotations {
   /** Counts the stack's snapshots, from 0 for a new stack. */
   readonly version: number;
   readonly secrets?: SecretsSettings;
@@ -47,9 +54,10 @@ export const checksumOf = (text: string): string => hash("sha256", text).slice(0
 const RECORDS_START = ',"records":[\n';
 
 /** One JSON document with a record on each line, so that people and diff tools can read it. */
-export function formatSnapshot({ version, secrets, origin, records }: Snapshot): string {
+export function formatSnapshot({ version, secrets, origin, tags, unfinishedEdit, records }: Snapshot): string {
   const body = `${records.map((record) => JSON.stringify(record)).join(",\n")}\n]}\n`;
-  const header = JSON.stringify({ format: FORMAT_VERSION, version, secrets, origin, checksum: checksumOf(body) });
+  const checksum = checksumOf(body);
+  const header = JSON.stringify({ format: FORMAT_VERSION, version, secrets, origin, tags, unfinishedEdit, checksum });
   return header.slice(0, -1) + RECORDS_START + body;
 }
 
@@ -110,7 +118,8 @@ export function fold(snapshot: Snapshot, entries: readonly StoredEntry[]): Snaps
     for (const key of entry.remove ?? []) records.delete(key);
     secrets = entry.secrets ?? secrets;
   }
-  return { version: snapshot.version, secrets, origin: snapshot.origin, records: [...records.values()] };
+  const { version, origin, tags, unfinishedEdit } = snapshot;
+  return { version, secrets, origin, tags, unfinishedEdit, records: [...records.values()] };
 }
 
 function checkFormat(part: "snapshot" | "journal", format: unknown): void {

@@ -1,6 +1,7 @@
 import { messageOf, PlinthError } from "../model/diagnostic.ts";
 import type { StackStore } from "./backends/backend.ts";
 import {
+  type Annotations,
   checksumOf,
   FORMAT_VERSION,
   fold,
@@ -16,7 +17,7 @@ import { decodeRecord } from "./record-json.ts";
 import type { Keyring, SecretsSettings } from "./secrets/keyring.ts";
 import { keepSealed, mentionsSecret, openWith } from "./secrets/sealing.ts";
 
-export interface State {
+export interface State extends Annotations {
   readonly version: number;
   /** Each after everything that it needs. */
   readonly records: readonly ResourceRecord[];
@@ -46,7 +47,7 @@ export async function loadState(
     const fingerprint = snapshot.checksum + (entries.length > 0 ? checksumOf(text.journal) : "");
     return { folded: fold(snapshot, entries), fingerprint };
   });
-  const { version, secrets, origin } = folded;
+  const { version, secrets, origin, tags, unfinishedEdit } = folded;
   const needsKey = keyring && secrets && (mentionsSecret(text.snapshot) || mentionsSecret(text.journal));
   const open = keyring ? openWith(needsKey ? (await keyring.key(secrets)).cipher : undefined) : keepSealed;
 
@@ -54,7 +55,7 @@ export async function loadState(
     const records = dependencyOrder(folded.records.map((record) => decodeRecord(record, open)));
     const [problem] = integrityProblems(records);
     if (problem) throw new Unreadable("snapshot", problem);
-    return { version, secrets, origin, records, fingerprint };
+    return { version, secrets, origin, tags, unfinishedEdit, records, fingerprint };
   });
 }
 

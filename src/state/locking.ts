@@ -25,6 +25,7 @@ export async function acquireLock(store: StackStore, options: LockOptions): Prom
     if (number === 1 && limitMs > 0 && !signal?.aborted) options.onWait?.(attempt.heldBy);
   }
   throw new PlinthError(`the stack is locked by ${holder}`, {
+    code: "stack-locked",
     hint: "Wait for it with --lock-timeout. If that run is certainly over, free the lock with: plinth cancel",
   });
 }

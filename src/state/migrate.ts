@@ -1,5 +1,5 @@
 import { PlinthError } from "../model/diagnostic.ts";
-import type { StackStore } from "./backends/backend.ts";
+import type { Lease, StackStore } from "./backends/backend.ts";
 import { EMPTY_SNAPSHOT, parseSnapshot } from "./format.ts";
 import { acquireLock } from "./locking.ts";
 
@@ -9,7 +9,6 @@ import { acquireLock } from "./locking.ts";
  */
 export async function copyStack(source: StackStore, target: StackStore): Promise<void> {
   const { snapshot } = (await source.read()) ?? { snapshot: EMPTY_SNAPSHOT };
-  const current = parseSnapshot(snapshot).version;
   // An earlier attempt may have got this far.
   if (!(await target.create(snapshot)) && (await target.read())?.snapshot !== snapshot) {
     throw new PlinthError("the other backend already has a different stack of this name", {
@@ -18,11 +17,7 @@ export async function copyStack(source: StackStore, target: StackStore): Promise
   }
   const lease = await acquireLock(target, { operation: "stack migrate" });
   try {
-    for (const entry of await source.history()) {
-      const earlier = entry.version === current ? snapshot : await source.readVersion(entry.version);
-      if (earlier !== undefined && (await target.readVersion(entry.version)) === undefined)
-        await lease.remember(earlier, entry);
-    }
+    await copyHistory(source, target, lease, snapshot);
     const copy = await target.read();
     if (copy?.snapshot !== snapshot || copy.journal !== "") {
       throw new PlinthError("the copy in the other backend does not match", {
@@ -31,5 +26,20 @@ export async function copyStack(source: StackStore, target: StackStore): Promise
     }
   } finally {
     await lease.release();
+  }
+}
+
+/** Adds the versions that `target` lacks. `lease` is the target's, and `snapshot` is the source's current one. */
+export async function copyHistory(
+  source: StackStore,
+  target: StackStore,
+  lease: Lease,
+  snapshot: string,
+): Promise<void> {
+  const current = parseSnapshot(snapshot).version;
+  for (const entry of await source.history()) {
+    const earlier = entry.version === current ? snapshot : await source.readVersion(entry.version);
+    if (earlier !== undefined && (await target.readVersion(entry.version)) === undefined)
+      await lease.remember(earlier, entry);
   }
 }

@@ -45,6 +45,8 @@ export interface ResourceRecord extends Edges {
 
   readonly status: RecordStatus;
   readonly tainted?: Taint;
+  /** Set by `state taint`: the next update replaces it. */
+  readonly mustReplace?: true;
 
   /** For a provider: what serves it. */
   readonly package?: PackageIdentity;
@@ -85,6 +87,7 @@ export const NO_FIELDS: { readonly [Field in keyof Required<ResourceRecord>]: un
   private: undefined,
   status: undefined,
   tainted: undefined,
+  mustReplace: undefined,
   package: undefined,
   parent: undefined,
   provider: undefined,

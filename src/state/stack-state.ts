@@ -2,10 +2,12 @@ import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { diagnosticsOf, isPlinthError, PlinthError } from "../model/diagnostic.ts";
 import type { StackStore } from "./backends/backend.ts";
+import { memoryBackend } from "./backends/memory.ts";
 import { EMPTY_SNAPSHOT } from "./format.ts";
 import { DamagedState, loadState, type State, type StoredText } from "./load.ts";
 import { acquireLock, type LockOptions } from "./locking.ts";
 import { type MergeConflict, mergeRecords } from "./merge.ts";
+import { copyHistory } from "./migrate.ts";
 import { readRecoveryFile } from "./recovery-file.ts";
 import type { Keyring, SecretsSettings } from "./secrets/keyring.ts";
 import type { SizeLimits } from "./size.ts";
@@ -42,6 +44,33 @@ export class StackState {
   /** `false` if the stack exists already. */
   create(): Promise<boolean> {
     return this.store.create(EMPTY_SNAPSHOT);
+  }
+
+  /**
+   * Creates the stack with what `work` commits on top of the snapshot `base`. It has that state from its first moment,
+   * so a kill never leaves an empty stack that someone could deploy from. `false` if the stack exists already.
+   */
+  async createWith(
+    options: WriteOptions,
+    work: (writer: StateWriter) => Promise<void>,
+    base = EMPTY_SNAPSHOT,
+  ): Promise<boolean> {
+    const draft = new StackState(memoryBackend().stack("draft", "draft"), this.#keyring, undefined, this.#limits);
+    await draft.store.create(base);
+    await draft.write(options, work);
+    if (!(await this.store.create((await draft.store.read())?.snapshot ?? base))) return false;
+    await this.takeHistoryFrom(draft.store, options);
+    return true;
+  }
+
+  /** Adds the versions in another stack's history that this one's lacks. */
+  async takeHistoryFrom(source: StackStore, options: LockOptions): Promise<void> {
+    const lease = await acquireLock(this.store, options);
+    try {
+      await copyHistory(source, this.store, lease, (await source.read())?.snapshot ?? EMPTY_SNAPSHOT);
+    } finally {
+      await lease.release();
+    }
   }
 
   /** Takes no lock and writes nothing. A stack that does not exist reads as empty. */

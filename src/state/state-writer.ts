@@ -1,6 +1,6 @@
 import { diagnosticsOf, isDiskFull, PlinthError } from "../model/diagnostic.ts";
 import type { Lease, RunNote } from "./backends/backend.ts";
-import { formatJournalLine, formatJournalStart, formatSnapshot, snapshotChecksum } from "./format.ts";
+import { type Annotations, formatJournalLine, formatJournalStart, formatSnapshot, snapshotChecksum } from "./format.ts";
 import { integrityProblems } from "./integrity.ts";
 import type { Journal, JournalEntry } from "./journal.ts";
 import { JournalWriter } from "./journal-writer.ts";
@@ -34,6 +34,7 @@ export class StateWriter implements Journal {
   readonly #limits: SizeLimits;
   readonly #initialRecords: readonly ResourceRecord[];
   #state: State;
+  #annotations: Annotations;
   #snapshotBytes: number;
   #secrets: SecretsSettings | undefined;
   /** What the stored journal says so far; `undefined` while it is empty. */
@@ -47,6 +48,7 @@ export class StateWriter implements Journal {
     this.#limits = options.limits ?? SIZE_LIMITS;
     this.#initialRecords = state.records;
     this.#state = state;
+    this.#annotations = { tags: state.tags, unfinishedEdit: state.unfinishedEdit };
     this.#snapshotBytes = options.snapshotBytes;
     this.#lease = lease;
     this.#keyring = keyring;
@@ -92,6 +94,11 @@ export class StateWriter implements Journal {
     this.#startTime = new Date().toISOString();
   }
 
+  /** Changes what the next snapshot says about the stack. `undefined` removes an annotation. */
+  annotate(changes: Annotations): void {
+    this.#annotations = { ...this.#annotations, ...changes };
+  }
+
   removeStack(): Promise<void> {
     return this.#lease.removeStack();
   }
@@ -131,7 +138,7 @@ export class StateWriter implements Journal {
     );
     const version = this.#state.version + 1;
     const snapshot = tryFormat(
-      () => formatSnapshot({ version, secrets: this.#secrets, origin, records: stored }),
+      () => formatSnapshot({ version, secrets: this.#secrets, origin, ...this.#annotations, records: stored }),
       this.#limits.snapshot,
     );
     if (snapshot === undefined)
@@ -147,6 +154,7 @@ export class StateWriter implements Journal {
       records: ordered,
       secrets: this.#secrets,
       origin,
+      ...this.#annotations,
       fingerprint: snapshotChecksum(snapshot),
     };
     this.#snapshotBytes = Buffer.byteLength(snapshot);

@@ -44,7 +44,14 @@ export const pulumiNodePackages = () =>
     "typescript@5.9.3",
   ]);
 
-const GO_IMPORTS = ["go/pulumi", "go/pulumi/config", "go/pulumi/provider", "go/common/resource/plugin", "proto/go"];
+const GO_IMPORTS = [
+  "go/auto",
+  "go/pulumi",
+  "go/pulumi/config",
+  "go/pulumi/provider",
+  "go/common/resource/plugin",
+  "proto/go",
+];
 
 /** A Go module named `program` that requires Pulumi's Go SDK, compiled once so that later builds only link. */
 export const pulumiGo = () =>

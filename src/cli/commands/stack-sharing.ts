@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import type { SecretsProvider } from "../../api/index.ts";
 import { passphraseFrom } from "../../api/installation.ts";
 import { PlinthError } from "../../model/diagnostic.ts";
 import { action, lockTimeoutOption, type StackFlag, subcommand } from "../define.ts";
@@ -42,6 +43,13 @@ export function defineChangeSecretsProvider(stack: Command, session: Session): v
       `Encrypted the secrets of stack ${changing.name} anew. Earlier states in its history keep their old key.`,
     );
   });
+}
+
+/** The key of a new stack. With `default`, it is chosen when the first secret is stored. */
+export async function secretsProviderOf(session: Session, provider = "default"): Promise<SecretsProvider | undefined> {
+  if (provider === "default") return undefined;
+  if (provider !== "passphrase") return { kmsUrl: provider };
+  return { passphrase: (await passphraseFrom(session.environment)) ?? (await newPassphrase(session)) };
 }
 
 /** From the terminal or standard input. PLINTH_CONFIG_PASSPHRASE will do where neither gives one. */

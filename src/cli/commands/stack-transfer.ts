@@ -1,7 +1,7 @@
 import { open } from "node:fs/promises";
 import { relative, resolve } from "node:path";
 import { type Command, Option } from "commander";
-import type { TerraformImportOptions } from "../../api/index.ts";
+import type { Stack, TerraformImportOptions } from "../../api/index.ts";
 import { messageOf, PlinthError } from "../../model/diagnostic.ts";
 import { action, positiveInteger, type StackFlag, showSecretsOption, subcommand } from "../define.ts";
 import { safeJson } from "../display/json-text.ts";
@@ -47,6 +47,8 @@ export function defineExport(stack: Command, session: Session): void {
 interface ImportFlags extends StackFlag {
   readonly file?: string;
   readonly fromTerraform?: string | true;
+  readonly fromPulumi?: string;
+  readonly all?: boolean;
   readonly force?: boolean;
 }
 
@@ -54,6 +56,7 @@ export function defineImport(stack: Command, session: Session): void {
   const command = subcommand(stack, "import", "replace the state with an export of Plinth's or Pulumi's", [
     "plinth stack import --file state.json",
     "pulumi stack export | plinth stack import",
+    "plinth stack import --from-pulumi s3://my-bucket --all",
     "plinth stack import --from-terraform",
     "plinth stack import --from-terraform terraform.tfstate",
   ])
@@ -64,21 +67,37 @@ export function defineImport(stack: Command, session: Session): void {
         "adopt a Terraform or OpenTofu state; outside a Terraform project, write its program too",
       ).conflicts("file"),
     )
+    .addOption(
+      new Option("--from-pulumi <url>", "read it from Pulumi's own file:// or s3:// backend").conflicts([
+        "file",
+        "fromTerraform",
+      ]),
+    )
+    .option("--all", "with --from-pulumi, every stack of the project")
     .option(
       "-f, --force",
       "even if it is from another stack or project, the state is damaged, or a program or state is in the way",
     );
 
-  action<ImportFlags>(command, async ({ stack: name, file, fromTerraform, force }) => {
+  action<ImportFlags>(command, async ({ stack: name, file, fromTerraform, fromPulumi, all, force }) => {
+    if (all && fromPulumi === undefined) throw new PlinthError("--all needs --from-pulumi");
     if (fromTerraform !== undefined)
       return importTerraform(session, { file: fromTerraform === true ? undefined : fromTerraform, stack: name, force });
     const project = await session.openProject();
+    if (fromPulumi !== undefined) {
+      for (const stack of await project.importFromPulumi(fromPulumi, { stack: name, all, force }))
+        await sayImported(session, stack);
+      return session.say("Pulumi's state was left as it is. From now on, deploy each stack with one tool only.");
+    }
     if (file === undefined && session.stdin.isTTY) {
       throw new PlinthError("there is nothing to import", { hint: "Pipe an export in, or name one with --file." });
     }
-    const stack = await project.importStack(name, await readInput(session, file), { force });
-    session.say(`Imported ${plural((await stack.resources()).length, "resource")} into stack ${stack.name}.`);
+    await sayImported(session, await project.importStack(name, await readInput(session, file), { force }));
   });
+}
+
+async function sayImported(session: Session, stack: Stack): Promise<void> {
+  session.say(`Imported ${plural((await stack.resources()).length, "resource")} into stack ${stack.name}.`);
 }
 
 async function importTerraform(session: Session, options: TerraformImportOptions): Promise<void> {

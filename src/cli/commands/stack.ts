@@ -1,7 +1,16 @@
 import type { Command } from "commander";
 import { PlinthError } from "../../model/diagnostic.ts";
 import { declined, requireConfirmable } from "../confirm.ts";
-import { action, jsonOption, type StackFlag, stackOption, subcommand, withExamples, yesOption } from "../define.ts";
+import {
+  action,
+  jsonOption,
+  lockTimeoutOption,
+  type StackFlag,
+  stackOption,
+  subcommand,
+  withExamples,
+  yesOption,
+} from "../define.ts";
 import { ago } from "../display/stored.ts";
 import { tableLines } from "../display/table.ts";
 import { formatNumber } from "../display/text.ts";
@@ -9,8 +18,9 @@ import type { Session } from "../session.ts";
 import { defineGraph } from "./stack-graph.ts";
 import { defineHistory } from "./stack-history.ts";
 import { defineOutput } from "./stack-output.ts";
-import { defineChangeSecretsProvider, defineMigrate } from "./stack-sharing.ts";
+import { defineChangeSecretsProvider, defineMigrate, secretsProviderOf } from "./stack-sharing.ts";
 import { defineShow } from "./stack-show.ts";
+import { defineTag } from "./stack-tag.ts";
 import { defineExport, defineImport } from "./stack-transfer.ts";
 
 export function define(stack: Command, session: Session): void {
@@ -20,6 +30,8 @@ export function define(stack: Command, session: Session): void {
   defineSelect(stack, session);
   defineList(stack, session);
   defineRemove(stack, session);
+  defineRename(stack, session);
+  defineTag(stack, session);
   defineOutput(stack, session);
   defineHistory(stack, session);
   defineGraph(stack, session);
@@ -41,14 +53,22 @@ async function nameOrAsk(session: Session, name: string | undefined, verb: strin
   throw new PlinthError("no stack was named", { hint: `Name one, as in: plinth stack ${verb} dev` });
 }
 
+interface InitFlags extends StackFlag {
+  readonly copyConfigFrom?: string;
+  readonly secretsProvider?: string;
+  readonly select: boolean;
+}
+
 function defineInit(stack: Command, session: Session): void {
   const command = subcommand(stack, "init [name]", "make an empty stack, and select it", ["plinth stack init prod"])
     .option("--copy-config-from <stack>", "start with the config of this stack")
+    .option("--secrets-provider <provider>", "`passphrase`, or a KMS key as awskms://KEY")
     .option("--no-select", "do not select it");
-  action<StackFlag & { copyConfigFrom?: string; select: boolean }, [string?]>(command, async (flags, argument) => {
+  action<InitFlags, [string?]>(command, async (flags, argument) => {
     const project = await session.openProject();
     const name = await nameOrAsk(session, oneName(argument, flags), "init");
-    await project.createStack(name, { select: flags.select, copyConfigFrom: flags.copyConfigFrom });
+    const secretsProvider = await secretsProviderOf(session, flags.secretsProvider);
+    await project.createStack(name, { select: flags.select, copyConfigFrom: flags.copyConfigFrom, secretsProvider });
     session.say(`Created ${flags.select ? "and selected " : ""}stack ${name}.`);
   });
 }
@@ -111,5 +131,17 @@ function defineRemove(stack: Command, session: Session): void {
     if (!flags.yes && (await session.ask({ text }))?.trim() !== name) throw declined();
     await project.removeStack(name, { force: flags.force, preserveConfig: flags.preserveConfig });
     session.say(`Removed stack ${name}.`);
+  });
+}
+
+function defineRename(stack: Command, session: Session): void {
+  const command = subcommand(stack, "rename <new-name>", "give the stack another name, and keep its resources", [
+    "plinth stack rename --stack dev staging",
+  ]).addOption(lockTimeoutOption());
+  action<StackFlag & { lockTimeout?: number }, [string]>(command, async (flags, name) => {
+    const old = await session.openStack(flags.stack);
+    const renamed = await old.rename(name, { lockTimeoutMs: flags.lockTimeout });
+    session.say(`Renamed stack ${old.name} to ${renamed.name}.`);
+    session.say("If the program uses the stack's name, check what that changes with: plinth preview");
   });
 }

@@ -22,6 +22,7 @@ import { mapLines } from "../display/stored.ts";
 import { indent, printable } from "../display/text.ts";
 import { readValue } from "../input.ts";
 import type { Session } from "../session.ts";
+import { defineMove } from "./state-move.ts";
 import { defineRecover } from "./state-recover.ts";
 
 interface Flags extends StackFlag {
@@ -37,12 +38,15 @@ export function define(state: Command, session: Session): void {
   defineRename(state, session);
   defineProtection(state, session, "protect");
   defineProtection(state, session, "unprotect");
+  defineTaint(state, session, "taint");
+  defineTaint(state, session, "untaint");
+  defineMove(state, session);
   defineSetProvider(state, session);
   definePending(state, session);
   defineRecover(state, session);
 }
 
-/** Only `delete` loses something, so only it asks. The others take `--yes`, as Pulumi's do. */
+/** Only `delete` and `move` take something from the stack, so only they ask. The others take `--yes`, as Pulumi's do. */
 const needlessYes = (): Option => yesOption().hideHelp();
 
 async function edit(
@@ -99,6 +103,14 @@ function defineProtection(state: Command, session: Session, verb: "protect" | "u
       state[verb](flags.all ? ["*"] : selectors, lock),
     );
   });
+}
+
+function defineTaint(state: Command, session: Session, verb: "taint" | "untaint"): void {
+  const summary = verb === "taint" ? "have the next update replace resources" : "undo `state taint`";
+  const command = subcommand(state, `${verb} <resources...>`, summary, [`plinth state ${verb} server`]);
+  action<Flags, [string[]]>(command.addOption(needlessYes()), (flags, selectors) =>
+    edit(session, flags, verb === "taint" ? "Tainted" : "Untainted", (state, lock) => state[verb](selectors, lock)),
+  );
 }
 
 interface ProviderFlags extends Flags {

@@ -30,6 +30,7 @@ export const COMMANDS: readonly CommandEntry[] = [
   { name: "add", group: "Packages", summary: "add a package to the project, with typed bindings", load: () => import("./add.ts") },
   { name: "install", group: "Packages", summary: "install the project's packages, as plinth.lock pins them", load: () => import("./install.ts") },
   { name: "plugin", group: "Packages", summary: "list the providers and plugins on this machine", load: () => import("./plugin.ts") },
+  { name: "shim", group: "Other", summary: "write a `pulumi` command that runs Plinth", load: () => import("./shim.ts") },
   { name: "completion", group: "Other", summary: "print a completion script for bash, zsh or fish", load: () => import("./completion.ts") },
   { name: "about", group: "Other", summary: "print versions, and the project's packages", load: () => import("./about.ts") },
   { name: "version", group: "Other", summary: "print Plinth's version", load: () => import("./version.ts") },

@@ -15,7 +15,10 @@ const HABITS: ReadonlyMap<string, string> = new Map([
   ["workspace", "Stacks take the place of workspaces: plinth stack --help"],
   ["get", "To fetch the modules and providers, run: plinth install"],
   ["show", "To list the resources and outputs, run: plinth stack"],
-  ["taint", "To replace a resource, run: plinth up --replace RESOURCE"],
+  [
+    "taint",
+    "To replace a resource, run: plinth up --replace RESOURCE. To have the next update do it, run: plinth state taint RESOURCE",
+  ],
   ["force-unlock", "To break the stack's lock, run: plinth cancel"],
   ["graph", "To print the graph of resources, run: plinth stack graph"],
   ["fmt", "Plinth does not format files. For .tf files, use: tofu fmt"],

@@ -1,3 +1,4 @@
+import { PlinthError } from "../../model/diagnostic.ts";
 import type { Goal } from "../../model/goal.ts";
 import type { Program } from "../../model/monitor.ts";
 import { Selector } from "../../model/selector.ts";
@@ -19,20 +20,38 @@ import type { Run } from "./run.ts";
 export async function importResources(run: Run, program: Program, specs: readonly ImportSpec[]): Promise<void> {
   const observed = await observe(run, program);
   if (!run.status.ok) return;
-  const goals = specs.map((spec) => goalFor(observed, spec));
+  const goals = new Map<Urn, Goal>();
+  const earlier = new Map<string, Urn>();
+  for (const spec of specs) {
+    const goal = goalFor(observed, spec, earlier);
+    const urn = observed.registry.urnFor(goal, goal.parent);
+    if (goals.has(urn)) throw new PlinthError("it is listed twice in this import", { urn });
+    goals.set(urn, goal);
+    earlier.set(spec.name, urn);
+  }
 
   const referenced = ({ parent, options }: Goal): Declaration[] =>
     [parent, options.provider, ...(options.providers ?? [])].flatMap((urn) =>
-      urn ? [observed.registry.find(urn)] : [],
+      urn && !goals.has(urn) ? [observed.registry.find(urn)] : [],
     );
-  const needed = closure(goals.flatMap(referenced), ({ goal }) => referenced(goal));
+  const needed = closure([...goals.values()].flatMap(referenced), ({ goal }) => referenced(goal));
   const replay: Program = async (monitor) => {
-    for (const declaration of observed.registry.all())
-      if (needed.has(declaration)) await monitor.register(alone(declaration.goal));
-    await Promise.all(goals.map((goal) => monitor.register(goal)));
+    const registered = new Map<Urn | undefined, Promise<unknown>>();
+    for (const declaration of observed.registry.all()) {
+      const { urn, goal } = declaration;
+      const isParent = goals.get(urn)?.kind === "component";
+      if (needed.has(declaration) || isParent)
+        registered.set(urn, Promise.resolve(await monitor.register(alone(goal))));
+    }
+    const register = async (goal: Goal): Promise<unknown> => {
+      await registered.get(goal.parent);
+      return monitor.register(goal);
+    };
+    for (const [urn, goal] of goals) if (!registered.has(urn)) registered.set(urn, register(goal));
+    await Promise.all(registered.values());
   };
 
-  const adopted = new Set(goals.map((goal) => observed.registry.urnFor(goal, goal.parent)));
+  const adopted = new Set([...goals].flatMap(([urn, { kind }]) => (kind === "component" ? [] : [urn])));
   const selection = selectOnly(
     ({ urn, goal, prior }) => adopted.has(urn) || (!prior && kindOf(goal) !== "custom"),
     adopted,
@@ -40,11 +59,19 @@ export async function importResources(run: Run, program: Program, specs: readonl
   await runProgram(run, newDeployment(run, selection), replay);
 }
 
-function goalFor({ registry }: Deployment, { type, name, id, protect, ...spec }: ImportSpec): Goal {
+function goalFor(
+  { registry }: Deployment,
+  { type, name, id, protect, ...spec }: ImportSpec,
+  earlier: ReadonlyMap<string, Urn>,
+): Goal {
+  if (spec.component ? id !== undefined : !id)
+    throw new PlinthError(
+      `${JSON.stringify(name)} ${id ? "is a component, and so has no ID" : "has no ID to import it by"}`,
+    );
   const all = [...registry.all()];
   const find = (text: string | undefined, among: readonly Declaration[]): Urn | undefined =>
     text === undefined ? undefined : new Selector(text).findOne(among.map(({ urn }) => urn));
-  const parent = find(spec.parent, all);
+  const parent = earlier.get(spec.parent ?? "") ?? find(spec.parent, all);
   const provider = find(
     spec.provider,
     all.filter(({ goal }) => kindOf(goal) === "provider"),
@@ -56,7 +83,8 @@ function goalFor({ registry }: Deployment, { type, name, id, protect, ...spec }:
 
   const base: Goal = declared[0]
     ? alone(declared[0].goal)
-    : { kind: "custom", type, name, parent, inputs: {}, options: {} };
+    : { kind: spec.component ? "component" : "custom", type, name, parent, inputs: {}, options: {} };
+  if (spec.component) return base;
   // The inputs only say which values are secret, and must be known.
   const inputs = Object.fromEntries(Object.entries(base.inputs).filter(([, value]) => !containsUnknown(value)));
   const options = {
@@ -64,6 +92,8 @@ function goalFor({ registry }: Deployment, { type, name, id, protect, ...spec }:
     id: undefined,
     import: id,
     provider: provider ?? base.options.provider,
+    version: spec.version ?? base.options.version,
+    pluginDownloadURL: spec.pluginDownloadURL ?? base.options.pluginDownloadURL,
     protect: protect ?? base.options.protect,
   };
   return { ...base, inputs, options };

@@ -37,8 +37,14 @@ export type Task =
 export interface ImportSpec {
   readonly type: string;
   readonly name: string;
-  readonly id: string;
-  /** Selectors. */
+  /** Only a component has none. */
+  readonly id?: string;
+  /** It is added to the state as a parent for the others. */
+  readonly component?: boolean;
+  /** Of the package, for its default provider. */
+  readonly version?: string;
+  readonly pluginDownloadURL?: string;
+  /** Selectors. A parent may also be the name of a resource that comes earlier in the same import. */
   readonly parent?: string;
   readonly provider?: string;
   readonly protect?: boolean;

@@ -154,6 +154,7 @@ function whyForced(
   prior: ResourceRecord,
 ): string | undefined {
   if (forceReplace) return "--replace names it";
+  if (prior.mustReplace) return "it is tainted";
   const given = declaration.goal.options.replaceBecause ?? replacedBecause;
   if (given) return given;
   const target = ledger.tryGet(prior.deletedWith);

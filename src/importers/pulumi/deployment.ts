@@ -24,6 +24,7 @@ export interface DeploymentResource {
   readonly outputs?: JsonObject;
   readonly parent?: Urn;
   readonly protect?: boolean;
+  readonly taint?: boolean;
   readonly external?: boolean;
   readonly dependencies?: readonly Urn[];
   readonly initErrors?: readonly string[];

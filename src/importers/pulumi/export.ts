@@ -127,6 +127,7 @@ function toResource(
     outputs: properties(record.outputs),
     parent: ledger.tryGet(record.parent)?.urn,
     protect: record.protect,
+    taint: record.mustReplace,
     external: record.kind === "external" || undefined,
     dependencies: record.dependencies && urns(record.dependencies),
     initErrors: record.tainted?.errors.map((error) => echoes?.redact(error) ?? error),

@@ -41,7 +41,7 @@ export async function importInto(
   return storage;
 }
 
-function warnOfUntracked(
+export function warnOfUntracked(
   workspace: Workspace,
   before: readonly ResourceRecord[],
   after: readonly ResourceRecord[],

@@ -25,7 +25,7 @@ export interface ImportedDeployment {
 }
 
 /** Each of these changes what a deployment does, so dropping one would be wrong. */
-const UNSUPPORTED_FIELDS = ["taint", "viewOf", "resourceHooks", "extensionRef", "snippetID"];
+const UNSUPPORTED_FIELDS = ["viewOf", "resourceHooks", "extensionRef", "snippetID"];
 
 /** Reads the text of `plinth stack export` or `pulumi stack export`. */
 export async function importDeployment(text: string, keyring: Keyring): Promise<ImportedDeployment> {
@@ -151,6 +151,7 @@ class ResourceReader {
       tainted: initErrors?.length ? { operation: plinth?.unfinished ?? "update", errors: initErrors } : undefined,
       package: identity,
       protect: resource.protect || undefined,
+      mustReplace: resource.taint || undefined,
       retainOnDelete: resource.retainOnDelete || undefined,
       additionalSecretOutputs: resource.additionalSecretOutputs,
       ignoreChanges: resource.ignoreChanges,

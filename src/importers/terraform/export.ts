@@ -92,7 +92,7 @@ function toInstance(record: ResourceRecord, provider: ProviderConfigAddress, nee
     sensitive: notesOf(record).sensitive ?? [],
     private: bytes,
     dependencies: [...needs].filter((block) => block !== blockWithoutKeys(address)).sort(),
-    tainted: record.tainted?.operation === "create",
+    tainted: record.tainted?.operation === "create" || record.mustReplace === true,
     deposed: isDeposed(record) ? record.key.toString(16).padStart(8, "0") : undefined,
     createBeforeDestroy: record.createBeforeDestroy === true,
   };

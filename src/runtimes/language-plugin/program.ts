@@ -7,7 +7,7 @@ import type { Program } from "../../model/monitor.ts";
 import type { JsonObject } from "../../model/value-json.ts";
 import { LanguageRuntimeDefinition, type RunRequest } from "../../protocols/pulumi/gen/language.ts";
 import { PluginProcess } from "../../protocols/pulumi/plugin/process.ts";
-import { type Draft, hasRpcCode, RpcCode } from "../../protocols/pulumi/rpc.ts";
+import { type Draft, hasRpcCode, RpcCode, Unanswered } from "../../protocols/pulumi/rpc.ts";
 import { connect } from "../../protocols/pulumi/rpc-client.ts";
 import { writeStruct } from "../../protocols/pulumi/struct.ts";
 import { didYouMean } from "../../util/suggest.ts";
@@ -37,6 +37,36 @@ export function languagePluginProgram(project: HostedProject, folder?: string): 
       }
     });
   };
+}
+
+/** An inline program of Pulumi's Automation API, whose process serves the language runtime at `address`. */
+export function clientProgram(project: HostedProject, address: string): Program {
+  return async (monitor, signal) => {
+    const entry = await entryPointOf(project);
+    await hostProgram(monitor, "loopback", (run) => {
+      signal.throwIfAborted();
+      // The SDKs take the engine's address from the first argument.
+      const request = { ...runRequest(project, entry, run), args: [run.address], parallel: run.parallel };
+      return runInClient(address, request, signal);
+    });
+  };
+}
+
+async function runInClient(
+  address: string,
+  request: Draft<RunRequest>,
+  signal: AbortSignal,
+): Promise<string | undefined> {
+  const client = connect(LanguageRuntimeDefinition, address);
+  try {
+    const { error, bail } = await client.run(request, signal);
+    return error ? `failed: ${error}` : bail ? "failed" : undefined;
+  } catch (error) {
+    // Node's SDK reports a program's exception as the failure of the call.
+    return `${error instanceof Unanswered ? `did not answer at ${address}` : "failed"}: ${messageOf(error)}`;
+  } finally {
+    client.close();
+  }
 }
 
 async function findLanguagePlugin(name: string, project: HostedProject, folder?: string): Promise<string> {

@@ -105,7 +105,7 @@ export interface RunNote {
    * `edit`: a `state` command. `recovery`: the journal of an interrupted run was folded in. `checkpoint`: a long journal
    * was folded in while its run went on.
    */
-  readonly kind: Operation | "stack-import" | "edit" | "recovery" | "checkpoint";
+  readonly kind: Operation | "stack-import" | "rename" | "edit" | "recovery" | "checkpoint";
   readonly result: RunSummary["status"];
   readonly message?: string;
   readonly counts?: StepCounts;

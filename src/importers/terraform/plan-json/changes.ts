@@ -116,7 +116,7 @@ function actionsOf({ op, deleteBeforeReplace, retained }: StepView): string[] {
 }
 
 function replaceReason({ changes }: StepView, prior: ResourceRecord | undefined): string | undefined {
-  if (prior?.tainted?.operation === "create") return "replace_because_tainted";
+  if (prior?.tainted?.operation === "create" || prior?.mustReplace) return "replace_because_tainted";
   return changes.some(({ replaces }) => replaces) ? "replace_because_cannot_update" : undefined;
 }
 

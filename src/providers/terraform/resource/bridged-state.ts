@@ -4,7 +4,7 @@ import { isMap, own, unwrapSecret, type Value, type ValueMap } from "../../../mo
 import { rewriteMap } from "../../../model/value-walk.ts";
 import type { Member } from "../schema/catalog.ts";
 import { toConfig } from "../values/config.ts";
-import { isFile } from "./files.ts";
+import { isFile, pathsOfApplied } from "./files.ts";
 import type { RawSnapshot } from "./snapshot.ts";
 
 export const BRIDGE_NOTES = "__meta";
@@ -13,11 +13,15 @@ export const BRIDGE_NOTES = "__meta";
 export const bridgeNotes = (schemaVersion: number): string => JSON.stringify({ schema_version: String(schemaVersion) });
 
 /** The state behind a record that has no notes of Plinth's. */
-export function fromBridge({ type, version }: Member, { id, outputs }: ResourceState): RawSnapshot {
+export function fromBridge(member: Member, { id, inputs, outputs }: ResourceState): RawSnapshot {
+  const { type, version } = member;
   const text = unwrapSecret(own(outputs, BRIDGE_NOTES));
   const { schema_version: written, private_state: bytes, ...legacyNotes } = parseNotes(text);
-  // The bridge keeps an asset where the provider had a file's path, and that file is gone.
-  const known = rewriteMap(outputs, (part) => (isFile(part) ? null : undefined));
+  // The bridge keeps an asset where the provider had the path of a temporary file. With the path that the same content
+  // gets from Plinth, only new content is a change.
+  const known = rewriteMap({ ...outputs, ...pathsOfApplied(member, inputs) }, (part) =>
+    isFile(part) ? null : undefined,
+  );
   const state = toConfig(type, known, { source: "outputs", bridged: true });
   const lacksId = type.byKey.get("id")?.type.kind === "string" && state.id === null;
   const isLegacy = Object.keys(legacyNotes).length > 0;

@@ -47,6 +47,17 @@ export function withPaths(member: Member, inputs: ValueMap): ValueMap {
   return paths.length > 0 ? { ...inputs, ...Object.fromEntries(paths) } : inputs;
 }
 
+/** The paths that {@link withPaths} gives the assets among inputs that were applied earlier. It refuses none. */
+export function pathsOfApplied({ fileInputs = [] }: Member, inputs: ValueMap): ValueMap {
+  const paths = fileInputs.flatMap((name) => {
+    const file = unwrapSecret(own(inputs, name));
+    return (isAsset(file) || isArchive(file)) && file.hash ? [[name, pathOf(file)]] : [];
+  });
+  return Object.fromEntries(paths);
+}
+
+const pathOf = (file: File): string => `${FOLDER}/${file.hash}${isArchive(file) ? ".zip" : ""}`;
+
 /** Runs `work` with each asset where {@link withPaths} said. The copy of a secret one lasts no longer than that. */
 export async function usingFiles<T>(
   member: Member,
@@ -88,7 +99,7 @@ function filesIn({ fileInputs = [] }: Member, inputs: ValueMap): FileInput[] {
         { path: [name], hint: "Use text, a local file, a folder or a zip file." },
       );
     }
-    return { name, file, path: `${FOLDER}/${file.hash}${isArchive(file) ? ".zip" : ""}`, isSecret: isSecret(given) };
+    return { name, file, path: pathOf(file), isSecret: isSecret(given) };
   });
 }
 

@@ -83,6 +83,16 @@ export class Bucket implements ObjectStore {
     }
   }
 
+  /** For an object that need not be text. */
+  async getBytes(key: string): Promise<Uint8Array | undefined> {
+    try {
+      return await (await this.#client.send(new GetObjectCommand(this.#at(key)))).Body?.transformToByteArray();
+    } catch (error) {
+      if (nameOf(error) === "NoSuchKey") return undefined;
+      throw this.#failure(error);
+    }
+  }
+
   async put(key: string, text: string, condition?: Condition): Promise<string | undefined> {
     if (typeof condition !== "object") return this.#write(key, text, condition);
     const form = (await this.#probed) ?? asGiven;

@@ -11,6 +11,14 @@ const ENCRYPTION_TYPES = ["AES256", "aws:kms", "aws:kms:dsse"] as const;
 
 /** State under `s3://BUCKET/PREFIX/`. */
 export function s3Backend(url: string, environment: Environment): Backend {
+  const { bucket, ...settings } = openBucket(url, environment);
+  return objectStoreBackend(bucket, settings);
+}
+
+export function openBucket(
+  url: string,
+  environment: Environment,
+): { bucket: Bucket; site: string | undefined; lease: string | undefined } {
   const [, name, path = "", query] = /^s3:\/\/([^/?@:]+)(?:\/([^?]*))?(?:\?(.*))?$/is.exec(url) ?? [];
   if (!name) throw new PlinthError("the backend URL is not of the form s3://BUCKET/PREFIX");
   const parameters = new URLSearchParams(query);
@@ -23,7 +31,7 @@ export function s3Backend(url: string, environment: Environment): Backend {
     { ...options, forcePathStyle },
     encryptionIn(parameters),
   );
-  return objectStoreBackend(bucket, { site: options.endpoint, lease: parameters.get("lease") ?? undefined });
+  return { bucket, site: options.endpoint, lease: parameters.get("lease") ?? undefined };
 }
 
 function encryptionIn(parameters: URLSearchParams): Encryption {
