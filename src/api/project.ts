@@ -10,7 +10,7 @@ import { writeValue } from "../stack/config.ts";
 import { openEntry } from "../stack/config-secrets.ts";
 import type { InlineOptions, LockOptions, ProjectOptions, SecretsProvider, ValidateOptions } from "../stack/options.ts";
 import { isAbsentFromPulumi, refuseIfPulumiHas } from "../stack/pulumi-backend/guard.ts";
-import { findStack, forgetSelection, saveSelection, selectedStack } from "../stack/selection.ts";
+import { findStack, forgetSelection, refuseUnlessNew, saveSelection, selectedStack } from "../stack/selection.ts";
 import { StackStorage } from "../stack/storage.ts";
 import { mayHoldObject } from "../stack/stored-resources.ts";
 import { Workspace } from "../stack/workspace.ts";
@@ -124,7 +124,7 @@ export class Project {
 
   async selectStack(name: string, { create }: { readonly create?: boolean } = {}): Promise<Stack> {
     const storage = create ? await this.#storage(name) : await findStack(this.workspace, name);
-    if (!(await storage.state.store.exists())) await refuseIfPulumiHas(this.workspace, storage.name);
+    if (!(await storage.state.store.exists())) await refuseUnlessNew(this.workspace, storage.name);
     await storage.create();
     await saveSelection(this.workspace, storage.name);
     return new Stack(this, storage);

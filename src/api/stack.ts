@@ -147,7 +147,12 @@ export class Stack {
     const task = { operation: "import", program, resources } as const;
     const { result, run } = await operate(this.#storage, task, options);
     const urns = new Set(result.steps.flatMap(({ op, urn }) => (op === "import" ? [urn] : [])));
-    const imported = storedResources(run.records).filter(({ urn, superseded }) => urns.has(urn) && !superseded);
+    // What an interrupted attempt has imported needs its code too.
+    const listed = new Set(resources.flatMap(({ type, name, id }) => (id ? [JSON.stringify([type, name, id])] : [])));
+    const imported = storedResources(run.records).filter(
+      ({ urn, type, name, id, superseded }) =>
+        !superseded && (urns.has(urn) || listed.has(JSON.stringify([type, name, id]))),
+    );
     return {
       ...result,
       code: (await import("../importers/code/typescript.ts")).importCode(imported, this.project.runtime),

@@ -88,6 +88,13 @@ export async function findStack(workspace: Workspace, requested: string | undefi
   throw missing;
 }
 
+/** For making a stack because it was not found, rather than because the user says that it is new. */
+export async function refuseUnlessNew(workspace: Workspace, name: string): Promise<void> {
+  await refuseIfPulumiHas(workspace, name);
+  const standsIn = workspace.substitutes.pulumiBackends !== undefined && isPulumiProject(workspace.context.project);
+  if (standsIn && !(await isAbsentFromPulumi(workspace, name))) throw notMovedYet(name);
+}
+
 function noSuchStack(name: string, stacks: readonly string[]): PlinthError {
   return new PlinthError(`there is no stack ${name}`, {
     code: "stack-not-found",

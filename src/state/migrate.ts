@@ -37,9 +37,11 @@ export async function copyHistory(
   snapshot: string,
 ): Promise<void> {
   const current = parseSnapshot(snapshot).version;
+  // A version counts only once its note is there, which is written after its state.
+  const copied = new Set((await target.history()).map(({ version }) => version));
   for (const entry of await source.history()) {
+    if (copied.has(entry.version)) continue;
     const earlier = entry.version === current ? snapshot : await source.readVersion(entry.version);
-    if (earlier !== undefined && (await target.readVersion(entry.version)) === undefined)
-      await lease.remember(earlier, entry);
+    if (earlier !== undefined) await lease.remember(earlier, entry);
   }
 }

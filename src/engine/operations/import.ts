@@ -51,7 +51,14 @@ export async function importResources(run: Run, program: Program, specs: readonl
     await Promise.all(registered.values());
   };
 
-  const adopted = new Set([...goals].flatMap(([urn, { kind }]) => (kind === "component" ? [] : [urn])));
+  // An import of several resources may have been interrupted, and is then run again as it was.
+  const isDone = (urn: Urn, { options }: Goal): boolean => {
+    const record = run.ledger.current(urn);
+    return goals.size > 1 && record?.adopted === true && [record.id, record.importId].includes(options.import);
+  };
+  const adopted = new Set(
+    [...goals].flatMap(([urn, goal]) => (goal.kind === "component" || isDone(urn, goal) ? [] : [urn])),
+  );
   const selection = selectOnly(
     ({ urn, goal, prior }) => adopted.has(urn) || (!prior && kindOf(goal) !== "custom"),
     adopted,

@@ -34,7 +34,7 @@ const options = {
   await stack.setAllConfig({ text: { value: "mapped" } });
   const runs = [await stack.preview(options), await stack.up(options), await stack.refresh({ ...options, expectNoChanges: true })];
   const outputs = await (await LocalWorkspace.create({ workDir })).stackOutputs("acme/prod");
-  const salted = "encryptionsalt" in (await stack.workspace.stackSettings("prod"));
+  const salted = "encryptionSalt" in (await stack.workspace.stackSettings("prod"));
   const renamed = (await stack.rename({ stackName: "acme/live" })).summary.kind;
   runs.push(await stack.destroy(options));
   await stack.workspace.removeStack(stack.name);
@@ -88,7 +88,8 @@ describe("the stand-in for the pulumi command", () => {
 
   test("never says that a stack is absent where it cannot see Pulumi's stacks", async () => {
     const { project, backend, run } = await shimProject(PROJECT, { PULUMI_BACKEND_URL: undefined });
-    const select = async (env = {}) => (await run("pulumi", ["-C", "infra", "stack", "select", "prod"], env)).stderr;
+    const select = async (env = {}) =>
+      (await run("pulumi", ["-C", "infra", "stack", "select", "--create", "prod"], env)).stderr;
     expect(await select()).toContain("no backend is chosen");
     project.write({ "../pulumi-home/credentials.json": '{"current":"https://api.pulumi.com"}' });
     expect(await select()).toContain("cannot use Pulumi Cloud");

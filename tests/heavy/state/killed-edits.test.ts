@@ -103,7 +103,8 @@ test("a killed import --file leaves a state that opens, from which the same comm
   opened.project.write({ "c.txt": "c", "d.txt": "d", "import.json": `\uFEFF${JSON.stringify({ resources })}\r\n` });
   await killEverywhere(opened, ["import", "--file", "import.json", "--yes"], async () => {
     expect(await opened.tracked()).toEqual(expect.arrayContaining(["dev/a", "dev/b"]));
-    await (await (await opened.open()).stack("dev")).import({ resources });
+    const { code } = await (await (await opened.open()).stack("dev")).import({ resources });
+    expect(code).toMatch(/c\.txt.*d\.txt|d\.txt.*c\.txt/s);
     expect(await opened.tracked()).toEqual(["dev/a", "dev/b", "dev/c", "dev/d"]);
   });
 });

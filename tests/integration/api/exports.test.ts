@@ -21,15 +21,16 @@ const PUBLIC = {
   "api/index.ts": `
     About AddOptions AppliedTransform ApplyOptions ArchiveValue AssetValue BindingLanguage ConfigInput ConfigInputs
     ConfigKeyOptions CreateStackOptions DeleteFromStateOptions DestroyOptions Diagnostic EngineEvent Environment
-    Explanation HistoryEntry HostOptions ImportOptions ImportResult ImportSpec ImportStackOptions InlineOptions
-    InstallOptions InstalledPackage Json JsonObject ListedPackage LocalPlugin LockOptions MissingSetting
-    ModuleOptions Operation Origin PlinthError PreviewOptions Project ProjectOptions PropertyChange PropertyPath
-    ProviderChange ProviderExplanation RecoverOptions RefreshOptions RemoveStackOptions ResourceRef RevealOptions
-    RunError RunFailure RunOptions RunResult RunSummary Secret SecretsProvider ServeOptions ServedPackage
-    SetConfigOptions SettingsAnswer SettingsRequest Settlement Severity SourcePosition Stack StackConfig StackSummary
-    StateEditor StepCounts StepOp StepView StoredResource TerraformImport TerraformImportOptions Unknown UpOptions
-    Urn Value ValueList ValueMap about addPackage importTerraformState installPackages isPlinthError isSecret
-    isUnknown listPlugins packageSchema reveal secretValue servePackage`,
+    Explanation ExportOptions HistoryEntry HostOptions ImportOptions ImportResult ImportSpec ImportStackOptions
+    InlineOptions InstallOptions InstalledPackage Json JsonObject ListedPackage LocalPlugin LockOptions
+    MissingSetting ModuleOptions MoveOptions Operation Origin PlinthError PreviewOptions Project ProjectOptions
+    PropertyChange PropertyPath ProviderChange ProviderExplanation PulumiImportOptions RecoverOptions RefreshOptions
+    RemoveStackOptions ResourceRef RevealOptions RunError RunFailure RunOptions RunResult RunSummary Secret
+    SecretsProvider ServeOptions ServedPackage SetConfigOptions SettingsAnswer SettingsRequest Settlement Severity
+    SourcePosition Stack StackConfig StackSummary StateEditor StepCounts StepOp StepView StoredResource
+    TerraformImport TerraformImportOptions TerraformPlanResult Unknown UpOptions Urn ValidateOptions Value ValueList
+    ValueMap VariableRequest about addPackage importTerraformState installPackages isPlinthError isSecret isUnknown
+    listPlugins packageSchema reveal secretValue servePackage`,
   "providers/local/index.ts": `
     Command CommandArgs Directory DirectoryArgs File FileArgs Password PasswordArgs Provider ProviderArgs RandomId
     RandomIdArgs`,

@@ -74,6 +74,9 @@ describe("what the text names exists:", () => {
   test("flags", async () => {
     const flags = (await allCommands()).flatMap((command) => command.options.map((option) => option.long));
     const ofOtherPrograms = ["--help", "--list"];
+    // The stand-in for the `pulumi` command has flags of its own.
+    for (const file of ["arguments.ts", "commands.ts"])
+      flags.push(...(read(`src/cli/shim/${file}`).match(/(?<=")--[a-z-]+/g) ?? []));
     expect(lacking(/^--[a-z-]+/g, (flag) => [...flags, ...ofOtherPrograms].includes(flag), spans)).toEqual([]);
   });
 
