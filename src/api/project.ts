@@ -9,7 +9,7 @@ import { checkOptions, OPTION_NAMES } from "../stack/check-options.ts";
 import { writeValue } from "../stack/config.ts";
 import { openEntry } from "../stack/config-secrets.ts";
 import type { InlineOptions, LockOptions, ProjectOptions, SecretsProvider, ValidateOptions } from "../stack/options.ts";
-import { isAbsentFromPulumi, refuseIfPulumiHas } from "../stack/pulumi-backend/guard.ts";
+import { isAbsentFromPulumi, refuseIfPulumiHas, unmovedStacks } from "../stack/pulumi-backend/guard.ts";
 import { findStack, forgetSelection, refuseUnlessNew, saveSelection, selectedStack } from "../stack/selection.ts";
 import { StackStorage } from "../stack/storage.ts";
 import { mayHoldObject } from "../stack/stored-resources.ts";
@@ -95,7 +95,11 @@ export class Project {
       const [resources, lastUpdate] = [last?.resources ?? 0, last?.endTime];
       summaries.push({ name, selected: name === selected, resources, lastUpdate, locked: holder !== undefined });
     }
-    return summaries;
+    const unmoved = await unmovedStacks(
+      this.workspace,
+      summaries.map(({ name }) => name),
+    );
+    return [...summaries, ...unmoved.map((stack) => ({ ...stack, selected: false }))];
   }
 
   /** A config file that is there already is kept. */

@@ -34,6 +34,33 @@ export async function isAbsentFromPulumi(workspace: Workspace, stack: string): P
   return workspace.hasChosenBackend;
 }
 
+interface UnmovedStack {
+  readonly name: string;
+  readonly resources: number;
+  readonly locked: boolean;
+}
+
+/** For the stand-in's list of stacks: those that Pulumi has, and that are not among `moved`. */
+export async function unmovedStacks(
+  { context, substitutes }: Workspace,
+  moved: readonly string[],
+): Promise<UnmovedStack[]> {
+  const stacks: UnmovedStack[] = [];
+  for (const url of isPulumiProject(context.project) ? (substitutes.pulumiBackends ?? []) : []) {
+    const { isReadableBackend, PulumiBackend } = await import("./layout.ts");
+    if (!isReadableBackend(url)) continue;
+    await PulumiBackend.with(url, context, async (backend) => {
+      for (const name of (await backend.listStacks()).filter((name) => !moved.includes(name))) {
+        const { resources, locked } = await backend.read(name);
+        stacks.push({ name, resources, locked });
+        const hint = `To move it, run: pulumi stack import --from-pulumi ${shellWord(url)} --stack ${name}`;
+        context.notify({ severity: "warning", message: `the stack ${name} is still Pulumi's`, hint });
+      }
+    });
+  }
+  return stacks;
+}
+
 async function has({ context }: Workspace, url: string | undefined, stack: string): Promise<boolean> {
   if (url === undefined) return false;
   const { isReadableBackend, PulumiBackend } = await import("./layout.ts");

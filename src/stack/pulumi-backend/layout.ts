@@ -23,6 +23,7 @@ export interface PulumiStack {
   readonly deployment: string;
   readonly tags: Record<string, string> | undefined;
   readonly locked: boolean;
+  readonly resources: number;
 }
 
 interface Checkpoint {
@@ -82,6 +83,7 @@ export class PulumiBackend {
     const locks = this.#isFlat ? stack : `${ORGANIZATION}/${this.#project}/${stack}`;
     return {
       deployment: JSON.stringify({ version, deployment: checkpoint?.latest ?? {} }),
+      resources: checkpoint?.latest?.resources?.length ?? 0,
       tags: tryParseJson<{ tags?: Record<string, string> }>(tags)?.tags,
       locked: (await this.#files.list(`.pulumi/locks/${locks}`)).some((name) => name.endsWith(".json")),
     };

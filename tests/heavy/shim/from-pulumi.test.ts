@@ -47,6 +47,10 @@ describe.skipIf(!tools)("stack import --from-pulumi", () => {
       expect(stderr).not.toMatch(/no stack named.*found|stack.*already exists/);
     }
     expect((await standIn("stack", "select", "new")).stderr).toContain("no stack named 'new' found");
+    expect(JSON.parse((await standIn("stack", "ls", "--json")).stdout)).toMatchObject([
+      { name: "dev", resourceCount: 3 },
+      { name: "empty", resourceCount: 0 },
+    ]);
 
     const shared = { PLINTH_BACKEND_URL: url };
     await project.must("plinth", move.split(" ").slice(2), shared);

@@ -58,7 +58,7 @@ describe("a deployment", () => {
     [holding({ urn: 7 }), "resource 1 has no URN"],
     [holding({ parent: `${stack.urn}x` }), "does not come before it"],
     [holding({ dependencies: "a" }), "a field has the wrong form"],
-    [holding({ taint: true }), 'uses "taint"'],
+    [holding({ viewOf: "other" }), 'uses "viewOf"'],
     [holding({ outputs: { sealed } }, { secrets_providers: { type: "service" } }), "--show-secrets"],
   ])("is refused if it is %j", async (text, message) => {
     await expect(importDeployment(text, keyring)).rejects.toThrow(message);
