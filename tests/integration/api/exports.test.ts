@@ -41,7 +41,8 @@ const PUBLIC = {
     MockCall MockResource MockRunOptions MockStack MockStackOptions Mocks Properties TestResource TestRun isUnknown
     mockStack secretValue`,
   "sdk/namespaces/asset.ts": `
-    Archive Asset AssetArchive AssetMap FileArchive FileAsset RemoteArchive RemoteAsset StringAsset`,
+    Archive Asset AssetArchive AssetMap BundleArchive BundleOptions FileArchive FileAsset RemoteArchive RemoteAsset
+    StringAsset`,
   "sdk/namespaces/log.ts": `
     Logger debug error info warn`,
   "sdk/namespaces/runtime.ts": `
