@@ -27,12 +27,12 @@ export class Selector {
   readonly #own: ProgramSelector | undefined;
   readonly #literal: string;
 
-  constructor(text: string, own?: ProgramSelector) {
+  constructor(text: string, own?: ProgramSelector, { mayBeAddress = true } = {}) {
     const parts = text.split("\\*");
     this.text = text;
     this.#own = own;
     this.#literal = parts.join("*");
-    this.#address = addressPattern(this.#literal);
+    this.#address = mayBeAddress ? addressPattern(this.#literal) : undefined;
     this.isGlob = !own && parts.some((part) => part.includes("*"));
     this.meansOne = !own && !this.isGlob;
     this.mayMeanNone = this.isGlob || own?.isDeclared === true;
@@ -59,6 +59,9 @@ export class Selector {
 
   /** What it means among `urns`. A name may hold a star, and an exact URN or name wins over a glob. */
   among(urns: readonly Urn[]): Selector {
+    // A component may be named `example.com`, which is also how the addresses of its children start.
+    const isName = this.#address && !this.#own && urns.some((urn) => this.isExactly(urn) && !this.holds(urn));
+    if (isName) return new Selector(this.#literal.replaceAll("*", "\\*"), undefined, { mayBeAddress: false });
     const isExact = this.isGlob && urns.some((urn) => this.isExactly(urn));
     return isExact ? new Selector(this.#literal.replaceAll("*", "\\*")) : this;
   }

@@ -3,22 +3,21 @@ import { existsSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { PlinthError } from "../../model/diagnostic.ts";
 import type { PackageSchema, ResourceSchema } from "../../model/schema.ts";
-import { terraformPackageName, terraformSource } from "../../model/terraform.ts";
+import { terraformSource } from "../../model/terraform.ts";
 import { packageOf } from "../../model/urn.ts";
 import type { ProjectContext } from "../../project/context.ts";
 import { hasConfigurationFiles } from "../../project/terraform-folder.ts";
-import { formatAddress, parseAddress } from "../../protocols/terraform/provider-source.ts";
 import type { LoadOptions } from "../../runtimes/terraform/config/index.ts";
 import { isLocalSource } from "../../runtimes/terraform/config/module-source.ts";
 import { didYouMean } from "../../util/suggest.ts";
+import { listedProviders } from "./listed-providers.ts";
 
 const BY_TOKEN = "plinth::";
 
 export function componentFinder(context: ProjectContext): NonNullable<LoadOptions["findComponent"]> {
-  const listed = [...context.project.packages.values()].filter((entry) => entry.kind === "terraform");
-  const sourceOf = (address: string): string =>
-    terraformSource(terraformPackageName(formatAddress(parseAddress(address))));
-  const providers = new Map(listed.map(({ name, address }) => [name, sourceOf(address)]));
+  const providers = new Map(
+    [...listedProviders(context.project)].map(([name, short]) => [name, terraformSource(short)]),
+  );
   const schemas = new Map<string, Promise<PackageSchema | undefined>>();
   return async (source, callerDirectory) => {
     const token = source.startsWith(BY_TOKEN) ? source.slice(BY_TOKEN.length) : undefined;

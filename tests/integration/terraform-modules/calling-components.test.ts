@@ -55,7 +55,8 @@ describe.skipIf(!mirror)("a .tf file that calls the project's packages", () => {
       "module.app-copy": 'provider["random"].second',
     });
     expect((await stack.dependencies())["terraform_data.user"]).toContain("module.app-main");
-    expect((await stack.plan()).result.changed).toBe(false);
+    const { changed, json } = await (await stack.open()).previewAsTerraformJson();
+    expect([changed, json]).toEqual([false, saying('"module.app.random_pet.module_app-main"')]);
 
     stack.write(`${PROVIDERS}${calls.replace('"app"', '"web"')}\nmoved {\n from = module.app\n to = module.web\n}`);
     expect((await stack.apply()).actions).toEqual({

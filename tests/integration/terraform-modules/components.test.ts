@@ -129,6 +129,18 @@ describe.skipIf(!mirror)("a module's providers", () => {
     ]);
   });
 
+  it("may be chosen for a slot by an unknown value, and must be the Terraform provider", async () => {
+    const stack = new CallerStack(files, RANDOM).runs(() => {
+      const west = new ProviderResource("random", "west");
+      net("a", { randomSpare: pet("pet").id.apply(() => west) });
+    });
+    expect((await stack.plan()).actions).toEqual({ pet: "create" });
+    await stack.apply();
+    expect(await stack.providers()).toMatchObject({ "a.random_pet.spare": "west" });
+    stack.runs(() => void net("a", { randomSpare: new ProviderResource("local", "mine") }));
+    expect(await errorsOf(stack.plan())).toEqual([saying('"mine" is another implementation')]);
+  });
+
   it("are never a default in place of another implementation's provider or settings", async () => {
     const stack = new CallerStack(`resource "local_file" "f" {
         filename = "f.txt"
@@ -226,6 +238,14 @@ describe("a module's resources", () => {
         ),
     );
     expect(await errorsOf(stack.plan())).toContain('terraform_data has no argument "inptu"');
+  });
+
+  it("are not confused with a target that reads as an address", async () => {
+    const stack = new CallerStack(files).runs(() => void net("eu.shop"));
+    await stack.apply();
+    stack.runs(() => void net("eu.shop", { v: 2 }));
+    const { actions } = await stack.plan({ target: ["eu.shop", "eu.shop.terraform_data.a"] });
+    expect(actions).toEqual({ "eu.shop.terraform_data.a": "update" });
   });
 
   it("are kept by a renamed call, by `moved` blocks, and by both at once", async () => {

@@ -48,6 +48,9 @@ export class Addresses {
 
   #moduleOf(urn: Urn | undefined): ModuleAddress {
     if (urn === undefined || parseUrn(urn).type === STACK_TYPE) return [];
+    // A component that a .tf file calls is named by its address already.
+    const called = tryParseAddress(parseUrn(urn).name);
+    if (called?.kind === "module") return called.module;
     const above = this.#moduleOf(this.#parents.get(urn));
     return [...above, { name: this.#nameOf(urn, above, "module") }];
   }

@@ -9,7 +9,6 @@ import type { ProjectContext } from "../../../project/context.ts";
 import { type LockedTerraformModule, readLock } from "../../../project/lock-file.ts";
 import type { TerraformModuleEntry } from "../../../project/package-entry.ts";
 import { parseConstraint } from "../../../protocols/terraform/constraint.ts";
-import { formatAddress, parseAddress } from "../../../protocols/terraform/provider-source.ts";
 import {
   componentsIn,
   type LoadedModule,
@@ -24,6 +23,7 @@ import { positionOf } from "../../../runtimes/terraform/syntax/source.ts";
 import type { PackageKind } from "../../kinds.ts";
 import { pinRequirements } from "../configuration.ts";
 import { terraformPackages } from "../kind.ts";
+import { listedProviders } from "../listed-providers.ts";
 import { RemoteModules } from "./installer.ts";
 
 export class ListedModule implements ModulePackage {
@@ -44,10 +44,7 @@ export class ListedModule implements ModulePackage {
   }
 
   readonly listedAs = (source: string): string[] =>
-    [...this.#context.project.packages.values()]
-      .filter((entry) => entry.kind === "terraform")
-      .filter(({ address }) => terraformPackageName(formatAddress(parseAddress(address))) === source)
-      .map(({ name }) => name);
+    [...listedProviders(this.#context.project)].flatMap(([name, listed]) => (listed === source ? [name] : []));
 
   async tokens(): Promise<string[]> {
     return [...(await this.#open()).folders.keys()];

@@ -3,7 +3,7 @@ import type { Environment } from "../../../host/installation.ts";
 import type { MethodResult } from "../../../model/monitor.ts";
 import type { ConstructRequest } from "../../../model/provider.ts";
 import type { Urn } from "../../../model/urn.ts";
-import { setOwn, type Value } from "../../../model/value.ts";
+import { setOwn, UNKNOWN, type Value } from "../../../model/value.ts";
 import { toPlinthValue } from "../boundary/index.ts";
 import { deletionRule } from "../run/deletions.ts";
 import { rootInstance } from "../run/evaluate-node.ts";
@@ -39,9 +39,10 @@ export async function constructModule(
   const variables = variablesFrom(module, goal.inputs);
   const providers = callersProviders(loaded, goal, monitor.run.config, listedAs);
   const { type, name, parent, options } = goal;
-  // The engine joins this with the caller's goal.
+  // The engine joins this with the caller's goal, and leaves the children undecided if an input is unknown.
   const { urn, outcome } = await monitor.register({ kind: "component", type, name, parent, inputs: {}, options: {} });
-  if (outcome !== "ok") return { urn, outputs: {} };
+  if (outcome !== "ok" || !providers)
+    return { urn, outputs: Object.fromEntries([...outputsOf(module).keys()].map((name) => [name, UNKNOWN])) };
 
   const own = ownProviders(loaded, listedAs);
   const inner = new ModuleMonitor(monitor, {

@@ -1,5 +1,5 @@
 // Loads a module as the root of a configuration whose variables and providers come from a caller in another language.
-import { existsSync, readdirSync } from "node:fs";
+import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { hasConfigurationFiles } from "../../../project/terraform-folder.ts";
 import type { Module, ProviderBlock } from "../config/blocks.ts";
@@ -27,7 +27,7 @@ export interface LoadedModule {
 /** By token: the module itself, and each in its `modules` folder. */
 export function componentsIn(name: string, top: ModuleFolder): Map<string, ModuleFolder> {
   const parent = join(top.directory, "modules");
-  const inner = hasFolders(parent) ? readdirSync(parent).sort() : [];
+  const inner = statSync(parent, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(parent).sort() : [];
   const candidates = [
     [`${name}:index:${pascalCase(name)}`, top.directory] as const,
     ...inner
@@ -40,8 +40,6 @@ export function componentsIn(name: string, top: ModuleFolder): Map<string, Modul
       .map(([token, directory]) => [token, { ...top, directory }]),
   );
 }
-
-const hasFolders = (path: string): boolean => existsSync(`${path}/.`);
 
 /** `options.directory` is the project's, from which relative paths start. */
 export async function loadComponent(

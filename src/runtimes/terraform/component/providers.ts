@@ -4,7 +4,7 @@ import type { Goal } from "../../../model/goal.ts";
 import type { RunInfo } from "../../../model/monitor.ts";
 import { BUILTIN_TERRAFORM, terraformPackageName } from "../../../model/terraform.ts";
 import { describeUrn, isProviderType, packageOf, parseUrn, type Urn } from "../../../model/urn.ts";
-import { isResourceRef, own, unwrapSecret, type Value } from "../../../model/value.ts";
+import { isResourceRef, isUnknown, own, unwrapSecret, type Value } from "../../../model/value.ts";
 import { formatProviderAddress } from "../../../protocols/terraform/address.ts";
 import { allGraphs, type ProviderNode } from "../run/graph/node.ts";
 import type { LoadedModule } from "./load.ts";
@@ -19,13 +19,16 @@ export interface CallersProvider {
   readonly urn?: Urn;
 }
 
-/** By the address of the configuration. The others are the module's own, and are registered as its children. */
+/**
+ * By the address of the configuration. The others are the module's own, and are registered as its children. `undefined`
+ * while it is not known which provider fills a slot.
+ */
 export function callersProviders(
   { configuration, graph }: LoadedModule,
   goal: Goal,
   config: RunInfo["config"],
   listedAs: ListedAs,
-): Map<string, CallersProvider> {
+): Map<string, CallersProvider> | undefined {
   const found = new Map<string, CallersProvider>();
   const inherited = new Map(goal.options.providers?.map((urn) => [packageOf(parseUrn(urn).type), urn]));
   const used = new Set(graph.nodes.flatMap((node) => (node.kind === "resource" ? [node.provider.node] : [])));
@@ -39,7 +42,9 @@ export function callersProviders(
   for (const slot of slotsOf(module)) {
     const property = properties.get(slot.name) as string;
     const address = formatProviderAddress({ module: [], source: terraformPackageName(slot.source), alias: slot.alias });
-    found.set(address, slotProvider(slot, property, own(goal.inputs, property), listedAs));
+    const given = unwrapSecret(own(goal.inputs, property));
+    if (isUnknown(given)) return undefined;
+    found.set(address, slotProvider(slot, property, given, listedAs));
   }
   return found;
 }
@@ -79,10 +84,9 @@ function defaultPackage(
   });
 }
 
-function slotProvider(slot: Slot, property: string, given: Value | undefined, listedAs: ListedAs): CallersProvider {
+function slotProvider(slot: Slot, property: string, value: Value | undefined, listedAs: ListedAs): CallersProvider {
   const source = terraformPackageName(slot.source);
   const listed = listedAs(source);
-  const value = unwrapSecret(given);
   const urn = isResourceRef(value) && isProviderType(parseUrn(value.urn).type) ? value.urn : undefined;
   const packageName = urn && packageOf(parseUrn(urn).type);
   if (packageName !== undefined && listed.includes(packageName)) return { packageName, urn };
