@@ -9,10 +9,10 @@ import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { fromBufferPromise } from "yauzl";
 import { PAIRS } from "../../support/aws-reach/pairs.ts";
 import { type Files, TestProject, testProject } from "../../support/cli.ts";
-import { example } from "../../support/manual.ts";
+import { example, expectTypesToCheck } from "../../support/manual.ts";
 import { installMoto, startMoto } from "../../support/moto.ts";
 import { awsMirror, openTofu } from "../../support/terraform.ts";
-import { temporaryFolder } from "../../support/terraform-driver.ts";
+import { failureOf, temporaryFolder } from "../../support/terraform-driver.ts";
 import { actionsOf, declare, PlinthTwin, type Resources, TofuTwin } from "../../support/terraform-twins.ts";
 
 const [mirror, installed, tofu] = [(await awsMirror())!, (await installMoto())!, (await openTofu())!];
@@ -178,6 +178,14 @@ describe.skipIf(!mirror || !installed || !tofu || !pulumiAws)("on the AWS emulat
     expect(await call("ec2", "DescribeVpcs")).not.toContain("former-team");
   });
 
+  it("blames the set for an error in one of its members", async () => {
+    const twin = await PlinthTwin.open({ mirror, providers, directory: temporaryFolder(), environment });
+    const rule = (cidr: string) => ({ protocol: "tcp", from_port: 1, to_port: 1, cidr_blocks: [cidr] });
+    const group = { ingress: [rule("10.0.0.0/8"), rule("nowhere")], egress: [rule("10.0.0.0/8")] };
+    const { diagnostics } = await failureOf(twin.up({ "aws_security_group.wrong": group }));
+    expect(diagnostics).toMatchObject([{ path: ["ingresses"], message: expect.stringContaining("nowhere") }]);
+  });
+
   it("ships the example's TypeScript function and files, and updates the one that is edited or overwritten", async () => {
     const project = projectOf({ "plinth.dev.yaml": "config:\n  aws:s3UsePathStyle: true\n" }).copy("examples/lambda");
     for (const part of example("terraform-files").split("\n\n")) expect(project.read("index.ts")).toContain(part);
@@ -197,6 +205,7 @@ describe.skipIf(!mirror || !installed || !tofu || !pulumiAws)("on the AWS emulat
     expect(actionsOf(await stack.up({ refresh: true }))).toEqual({ greeter: "update", "style.css": "update" });
     expect(await (await ask("s3", `/${outputs.bucketName}/style.css`)).text()).toContain("teal");
     expect(await codeOf(project, "greeter")).toContain("Howdy");
+    await expectTypesToCheck(project);
   });
 
   it("deploys a CallbackFunction that captures a secret, and leaves no copy of it", async () => {
