@@ -65,6 +65,8 @@ export interface RunInfo {
   readonly legacyPreview: boolean;
   /** The program is run only for its providers and its deletion rule, and may leave out whatever they do not need. */
   readonly providersOnly?: boolean;
+  /** With `providersOnly`: although this is a preview, those providers and that rule are about to delete objects. */
+  readonly servesDeletes?: boolean;
   /** Selectors. The run changes nothing outside `target` or inside `exclude`, so the program need not evaluate that. */
   readonly target?: readonly string[];
   readonly exclude?: readonly string[];

@@ -13,10 +13,12 @@ import { newRun, type Run } from "./run.ts";
  * `meanwhile`, only that config and the deletion rule are wanted, and the program may stay alive until it is done.
  */
 export async function observe(run: Run, program: Program, meanwhile?: () => Promise<void>): Promise<Deployment> {
+  const providersOnly = meanwhile !== undefined;
+  const servesDeletes = providersOnly && !run.info.preview && run.options.task.operation !== "refresh";
   const apart = newRun(
     {
       ...run.options,
-      info: { ...run.options.info, providersOnly: meanwhile !== undefined },
+      info: { ...run.options.info, providersOnly, servesDeletes },
       records: run.ledger.all(),
       journal: undefined,
       approval: undefined,

@@ -120,7 +120,8 @@ export class TerraformRun {
     this.prior = new PriorState(monitor, this.moves);
     this.readsState = readsState;
     this.leftOut = leftOut;
-    const host = { baseDirectory: directory, planning: monitor.run.preview, planTimestamp: memory.timestamp };
+    const planning = monitor.run.preview && !monitor.run.servesDeletes;
+    const host = { baseDirectory: directory, planning, planTimestamp: memory.timestamp };
     this.#surroundings = { host, workspace, cwd };
   }
 
