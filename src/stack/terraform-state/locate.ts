@@ -1,6 +1,6 @@
 // Where Terraform keeps the state of the workspace that a stack stands for.
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { join, relative } from "node:path";
 import { readTextIfPresent } from "../../host/files.ts";
 import { diagnosticsOf, PlinthError, type SourcePosition } from "../../model/diagnostic.ts";
 import { reveal } from "../../model/secrecy.ts";
@@ -29,6 +29,12 @@ export type TerraformState =
   | { readonly kind: "absent"; readonly backend: TerraformBackend }
   | { readonly kind: "found"; readonly backend: TerraformBackend; readonly place: string; readonly file: StateFile };
 
+interface SavedBackend {
+  readonly file: string;
+  readonly type?: string;
+  readonly config?: Value;
+}
+
 type Root = Pick<Configuration, "root" | "context">;
 
 /** Takes no lock and writes nothing. `loaded` spares reading the configuration again. */
@@ -45,11 +51,20 @@ export async function readTerraformState(
     const location = locateState(backend, workspace, { directory, environment: context.environment });
     const [text, place] = [await location.read(), location.description];
     return text === undefined
-      ? { kind: "absent", backend }
+      ? await absentUnlessElsewhere(context, backend)
       : { kind: "found", backend, place, file: parseStateFile(text, place) };
   } catch (error) {
     throw new PlinthError(diagnosticsOf(error, { source: backend.source }));
   }
+}
+
+/** A `backend` block that was removed or changed since `init` has left the state where it was. */
+async function absentUnlessElsewhere(context: ProjectContext, backend: TerraformBackend): Promise<TerraformState> {
+  const { type = backend.type, file } = await savedBackend(context);
+  if (type === backend.type) return { kind: "absent", backend };
+  const saved = relative(context.project.directory, file);
+  const reason = `\`init\` set up the "${type}" backend, which the configuration no longer names: name it again or, if it has no state, remove ${saved}`;
+  return { kind: "unreadable", backend, reason };
 }
 
 /** The whole configuration, for a command that does not run it. A variable that has no value is unknown. */
@@ -75,20 +90,24 @@ async function backendOf(context: ProjectContext, root: Root | undefined): Promi
   return { type: block.type, settings, source: block.source };
 }
 
-async function savedSettings({ project, environment }: ProjectContext, type: string): Promise<ValueMap> {
+async function savedSettings(context: ProjectContext, type: string): Promise<ValueMap> {
+  const { type: savedType, config } = await savedBackend(context);
+  if (savedType !== type || !isMap(config)) return {};
+  return Object.fromEntries(Object.entries(config).filter(([, value]) => value !== null));
+}
+
+/** What `init` has saved, if anything, and where. */
+async function savedBackend({ project, environment }: ProjectContext): Promise<SavedBackend> {
   const file = join(dataFolder(project, environment), "terraform.tfstate");
-  let saved: { readonly backend?: { readonly type?: string; readonly config?: Value } } | null;
   try {
-    saved = JSON.parse((await readTextIfPresent(file)) || "null");
+    const { type, config } = JSON.parse((await readTextIfPresent(file)) || "null")?.backend ?? {};
+    return { file, type: type || undefined, config };
   } catch {
     throw new PlinthError("the backend's saved settings cannot be read", {
       source: { file },
       hint: "Save them again with `tofu init -reconfigure` or `terraform init -reconfigure`.",
     });
   }
-  const { type: savedType, config } = saved?.backend ?? {};
-  if (savedType !== type || !isMap(config)) return {};
-  return Object.fromEntries(Object.entries(config).filter(([, value]) => value !== null));
 }
 
 /** The root module alone, for commands that do not run the configuration. */

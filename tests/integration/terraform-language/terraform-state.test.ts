@@ -118,6 +118,14 @@ describe("Terraform's own state", () => {
     expect((await project.up()).changed).toBe(false);
   });
 
+  it("is not taken for absent when its `backend` block was removed before the adoption", async () => {
+    const saved = JSON.stringify({ version: 3, backend: { type: "s3", config: { bucket: "b" } } });
+    const project = new TofuProject({ "main.tf": A, ".terraform/terraform.tfstate": saved });
+    await expect(project.up()).rejects.toThrow(/"s3" backend, which the configuration no longer names/);
+    rmSync(project.path(".terraform/terraform.tfstate"));
+    expect((await project.up()).changed).toBe(true);
+  });
+
   it("is not read through a web identity, nor replaced by another file unasked", async () => {
     const assuming = backend("s3", 'bucket = "b"\nkey = "k"\nassume_role_with_web_identity = { role_arn = "arn" }');
     await expect(new TofuProject({ "main.tf": assuming + A }).plinthPlan()).rejects.toThrow("uses `assume_role_with");
