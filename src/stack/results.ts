@@ -61,6 +61,8 @@ export interface StoredResource {
   readonly inputs: ValueMap;
   readonly outputs: ValueMap;
   readonly protect: boolean;
+  /** Plinth's own record, which no step shows: a Terraform provider's config, or a group of dependencies. */
+  readonly internal?: boolean;
   /** Replaced, and awaiting deletion. */
   readonly superseded: boolean;
   /** A run was interrupted while a provider was doing this. */

@@ -21,6 +21,7 @@ export function storedResources(records: readonly ResourceRecord[]): StoredResou
     inputs: record.inputs,
     outputs: record.outputs,
     protect: record.protect === true,
+    ...(record.internal && { internal: true }),
     superseded: isDeposed(record),
     pending: pendingOperation(record),
   }));

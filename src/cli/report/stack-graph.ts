@@ -1,5 +1,6 @@
 import type { StoredResource } from "../../api/index.ts";
 import { isDefaultProvider, type Urn } from "../../model/urn.ts";
+import { closure } from "../../util/graph.ts";
 import { cutMiddle, printable } from "../display/text.ts";
 
 export interface GraphOptions {
@@ -19,7 +20,10 @@ export interface Graph {
 const LABEL_COLUMNS = 200;
 
 export function graphOf(stored: readonly StoredResource[], options: GraphOptions): Graph {
-  const resources = stored.filter(({ urn }) => !isDefaultProvider(urn));
+  const resources = stored.filter(({ urn, internal }) => !internal && !isDefaultProvider(urn));
+  // What depends on a record that is not drawn depends on what that one does.
+  const hidden = new Map(stored.filter(({ internal }) => internal).map(({ urn, dependencies }) => [urn, dependencies]));
+  const throughHidden = (urns: readonly Urn[]): Urn[] => [...closure(urns, (urn) => hidden.get(urn) ?? [])];
   const indexes = new Map<Urn | undefined, number>();
   for (const [index, { urn, superseded }] of resources.entries()) {
     if (!superseded || !indexes.has(urn)) indexes.set(urn, index);
@@ -33,7 +37,10 @@ export function graphOf(stored: readonly StoredResource[], options: GraphOptions
     return [
       ...(options.ignoreDependencyEdges
         ? []
-        : [...edgesTo("dependency", dependencies), ...edgesTo("provider", [provider])]),
+        : [
+            ...edgesTo("dependency", throughHidden([...dependencies, ...(hidden.get(provider as Urn) ?? [])])),
+            ...edgesTo("provider", [provider]),
+          ]),
       ...(options.ignoreParentEdges ? [] : edgesTo("parent", [parent])),
     ];
   });
