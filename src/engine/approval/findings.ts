@@ -21,7 +21,7 @@ export class Findings implements PreviewFindings {
     const { key } = step.prior;
     const isReplaced = step.action === "delete" ? step.beforeReplace : step.op === "replace";
     if (isReplaced) this.replacements.set(key, step.reason);
-    if (step.action === "keep" && step.op === "undecided") this.undecided.add(key);
+    if (step.op === "undecided") this.undecided.add(key);
     // An uncounted delete is that of the old copy of a resource that this run has replaced.
     if (step.action === "delete" && (isReplaced || !(step.retained || step.uncounted)))
       this.deletes.set(key, step.retained ? step.reason : undefined);

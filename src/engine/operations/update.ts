@@ -1,9 +1,12 @@
+import type { Diagnostic } from "../../model/diagnostic.ts";
 import type { Program } from "../../model/monitor.ts";
+import { describeUrn } from "../../model/urn.ts";
 import { isCurrent, isDeposed } from "../../state/lifecycle.ts";
 import { isInternalRecord, type ResourceRecord } from "../../state/record.ts";
 import { runDeletes, runStep } from "../apply/run-step.ts";
 import type { TargetSelection } from "../approval/selection.ts";
 import { planDeletions } from "../plan/deletions.ts";
+import { deletedUnderUndecided } from "../plan/early-deletes.ts";
 import { findLostObjects } from "../plan/shared-objects.ts";
 import { findUndecided } from "../plan/undecided.ts";
 import type { Deployment } from "../program/deployment.ts";
@@ -73,6 +76,23 @@ async function finishUpdate(run: Run, deployment: Deployment, selection: TargetS
     report.log({ severity, urn, source: goal.source, message, hint: "See: plinth state pending" });
 }
 
+function warnOfDeletesUnderUndecided({ ledger, findings, report }: Run): void {
+  const warnings = deletedUnderUndecided(ledger, findings).map(([{ urn }, dependents]): Diagnostic => {
+    const others = dependents.length > 1 ? ` and ${dependents.length - 1} more` : "";
+    const users = `${describeUrn((dependents[0] as ResourceRecord).urn)}${others}`;
+    return {
+      severity: "warning",
+      urn,
+      message: `it is deleted before its replacement, while what depends on it is undecided and still exists: ${users}`,
+      hint: "If that cannot outlive it, destroy that first with `plinth destroy --target`, or use `create_before_destroy`.",
+    };
+  });
+  report.logAlike(
+    warnings,
+    (count) => `${count} resources are deleted before their replacements, while undecided ones still depend on them`,
+  );
+}
+
 /** With --target-dependents, what an undecided resource comes to depend on may make it a target. */
 function mayChange({ options }: Run, selection: TargetSelection, record: ResourceRecord): boolean {
   return options.targetDependents || selection.includesRecord(record);
@@ -97,6 +117,8 @@ async function setAsideUndecided(
     const { reason, source } = undecided.get(prior.key) ?? {};
     await runStep(run, { action: "keep", op: "undecided", prior, reason, source });
   }
+  const { task } = run.options;
+  if (run.info.preview && task.program?.plansAhead) warnOfDeletesUnderUndecided(run);
   // Whether they stay or go, they will not keep what the program has let go of. So a preview shows that as deleted.
   if (run.info.preview && shown.length > 0) {
     const needed = ledger.withDependencies(

@@ -3,7 +3,7 @@ import type { StepView } from "../../model/events.ts";
 import type { ResourceState } from "../../model/provider.ts";
 import type { LedgerView } from "../../state/ledger.ts";
 import { holdsObject, isBeingCreated, isDeposed } from "../../state/lifecycle.ts";
-import type { RecordKey } from "../../state/record.ts";
+import type { RecordKey, ResourceRecord } from "../../state/record.ts";
 import { planDeleteSteps } from "./delete-steps.ts";
 import type { DeletePlan } from "./step.ts";
 
@@ -37,6 +37,23 @@ export function planEarlyDeletes(ledger: LedgerView, findings: PreviewFindings):
       uncounted: beforeReplace(record),
     }),
   });
+}
+
+/**
+ * The objects that are deleted before their replacement although something undecided depends on them, each with those
+ * dependents. They cannot wait, since a dependent is decided only once what it depends on is in place.
+ */
+export function deletedUnderUndecided(
+  ledger: LedgerView,
+  { deletes, replacements, undecided }: PreviewFindings,
+): [replaced: ResourceRecord, dependents: ResourceRecord[]][] {
+  const needed = ledger.withDependencies([...undecided].filter((key) => ledger.tryGet(key)));
+  return [...replacements.keys()]
+    .filter((key) => deletes.has(key) && needed.has(key))
+    .map((key) => [
+      ledger.get(key),
+      [...ledger.withDependents([key])].filter((each) => undecided.has(each)).map((each) => ledger.get(each)),
+    ]);
 }
 
 function earlyKeys(ledger: LedgerView, { deletes, replacements, undecided }: PreviewFindings): RecordKey[] {

@@ -87,6 +87,11 @@ describe.skipIf(!mirror)("a configuration's instances, data sources and provider
       "output.tf": `output "read" { value = [${names.map((name) => `data.local_file.${name}.content`)}] }`,
     });
     expect((await stack.plan()).outputs).toEqual({ read: ["hello\n", UNKNOWN, "hello\n", UNKNOWN, UNKNOWN] });
+    expect(stack.messages.toSorted()).toEqual([
+      saying("data.local_file.checked will be read in the update"),
+      saying("data.local_file.direct will be read in the update"),
+      saying("data.local_file.waits will be read in the update"),
+    ]);
     await stack.apply();
     expect(await stack.plan()).toMatchObject({
       outputs: { read: names.map(() => "hello\n") },

@@ -1,5 +1,8 @@
 // The results are those of OpenTofu 1.11, apart from where a title says that Plinth does more.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, it } from "vitest";
+import { graphOf } from "../../../src/cli/report/stack-graph.ts";
 import { languageMirror } from "../../support/terraform.ts";
 import { errorsOf, saying, shown, TerraformStack } from "../../support/terraform-stack.ts";
 
@@ -86,6 +89,51 @@ describe.skipIf(!mirror)("a change to a configuration", () => {
       'delete terraform_data.rule["a"] ends',
       'create terraform_data.rule["b"] starts',
     ]);
+  });
+
+  it("is applying, with impure functions known, in the deletes of an update and of a destroy", async () => {
+    const stack = stackOf(`
+        variable "v" { default = 1 }
+        resource "terraform_data" "a" {
+          triggers_replace = var.v
+          provisioner "local-exec" {
+            when    = destroy
+            command = "echo \${terraform.applying} \${length(timestamp())} \${length(uuid())} >> log"
+          }
+        }
+      `);
+    await stack.apply();
+    await stack.apply({ variables: { v: "2" } });
+    await stack.destroy();
+    expect(readFileSync(join(stack.directory, "log"), "utf8")).toBe("true 20 36\ntrue 20 36\n");
+  });
+
+  it("warns of a delete that cannot wait for an undecided dependent", async () => {
+    const stack = stackOf(`
+        variable "v" { default = 1 }
+        resource "terraform_data" "base" { triggers_replace = var.v }
+        resource "terraform_data" "apart" { triggers_replace = var.v }
+        resource "terraform_data" "user" { count = terraform_data.base.id == "none" ? 0 : 2 }
+      `);
+    await stack.apply();
+    const { diagnostics } = (await stack.plan({ variables: { v: "2" } })).result;
+    expect(diagnostics).toMatchObject([
+      { message: saying("its instances are undecided") },
+      { urn: saying("terraform_data.base"), message: expect.stringMatching(/still exists: .*user\[\d\] and 1 more/) },
+    ]);
+  });
+
+  it("draws dependencies in the graph without the records that stand between", async () => {
+    const stack = stackOf(`
+        resource "terraform_data" "many" { count = 9 }
+        resource "terraform_data" "user" { input = terraform_data.many[*].id }
+      `);
+    await stack.apply();
+    const { labels, edges } = graphOf(await (await stack.open()).resources(), { ignoreParentEdges: true });
+    expect(labels).toHaveLength(11);
+    expect(edges.map(({ from, to }) => `${labels[from]?.[0]} ${labels[to]?.[0]}`).sort()).toEqual(
+      Array.from({ length: 9 }, (_, index) => `terraform_data.user terraform_data.many[${index}]`),
+    );
   });
 
   it("records dependencies through locals and branches that are not taken", async () => {

@@ -8,6 +8,11 @@ import { markCopies } from "../secret-copies.ts";
 import { refusingValues } from "./managed.ts";
 import type { BlockSite, InstanceSite } from "./site.ts";
 
+const WAITS_FOR = {
+  config: "because an argument is unknown",
+  dependency: "because something that it depends on is about to change",
+} as const;
+
 export async function readInstance(site: InstanceSite): Promise<TfValue> {
   const { module, node, schema } = site.block;
   const { run } = module;
@@ -22,6 +27,8 @@ export async function readInstance(site: InstanceSite): Promise<TfValue> {
   const copies = site.block.secrets.learn(config, value);
   if (!isEphemeral && !run.readsState) {
     const waitsFor = read ? undefined : config.whollyKnown ? "dependency" : "config";
+    if (waitsFor && run.monitor.run.preview && node.resource.check === undefined)
+      run.log({ severity: "info", message: `${site.name} will be read in the update, ${WAITS_FOR[waitsFor]}`, source });
     const { packageName } = node.provider.node;
     run.options.dataSources?.set(site.name, {
       address: site.address,
