@@ -86,6 +86,20 @@ describe("the stand-in for the pulumi command", () => {
     expect(await pulumi("about")).toMatch(/^This is Plinth, standing in for Pulumi v3/);
   });
 
+  test("dismisses an interrupted create with refresh --clear-pending-creates", async () => {
+    const { project, must } = await shimProject(PROJECT);
+    const pulumi = (...args: string[]) => must("pulumi", ["-C", "infra", ...args]);
+    await pulumi("stack", "init", "prod");
+    await pulumi("up", "--yes", "--skip-preview");
+    const { deployment } = JSON.parse(await pulumi("stack", "export"));
+    deployment.pending_operations = [{ type: "creating", resource: deployment.resources.pop() }];
+    project.write({ "infra/state.json": JSON.stringify({ version: 3, deployment }), "infra/note.txt": "another's" });
+    await pulumi("stack", "import", "--file", "state.json");
+    expect(await pulumi("state", "pending")).toContain("create interrupted");
+    await pulumi("refresh", "--yes", "--skip-preview", "--clear-pending-creates");
+    expect(await pulumi("stack", "export")).not.toContain("note.txt");
+  });
+
   test("never says that a stack is absent where it cannot see Pulumi's stacks", async () => {
     const { project, backend, run } = await shimProject(PROJECT, { PULUMI_BACKEND_URL: undefined });
     const select = async (env = {}) =>

@@ -39,6 +39,20 @@ for (const { name, start } of SHARED_STORES) {
     }
     backendContract("as a backend", async () => open((await store.newBackend())()));
 
+    it("renames a stack with its history, and moves a resource out of it", async () => {
+      const yaml = 'name: site\nruntime: yaml\nresources:\n  id: { type: "local:index:RandomId" }\n';
+      const { dir, env } = testProject({ "plinth.yaml": yaml }, store.environment);
+      const project = await Project.open({ cwd: dir, environment: env, backendUrl: (await store.newBackend())() });
+      onTestFinished(() => project.close());
+      const [dev, other] = [await project.createStack("dev"), await project.createStack("other")];
+      await dev.up();
+      const live = await dev.rename("live");
+      expect((await live.history()).map(({ kind }) => kind)).toEqual(["rename", "edit", "update"]);
+      expect((await project.listStacks()).map(({ name }) => name)).toEqual(["live", "other"]);
+      await live.state.move(["id"], "other");
+      expect([(await other.preview()).counts.create, (await live.preview()).counts.create]).toEqual([undefined, 1]);
+    });
+
     it("keeps the history of a stack whose state is lost, and passes over a damaged note", async () => {
       const state = new StackState(
         open((await store.newBackend())()).stack("demo", "dev"),
@@ -155,6 +169,10 @@ for (const { name, start } of SHARED_STORES) {
         credentials: { accessKeyId: "test", secretAccessKey: "test" },
       });
       const arn = (await kms.createKey({})).KeyMetadata?.Arn;
+      const fresh = testProject(SITE, store.environment);
+      await fresh.ok(["stack", "init", "dev", "--secrets-provider", `awskms:///${arn}?region=eu-west-1`]);
+      expect(fresh.read("plinth.dev.yaml")).toMatch(/secretsprovider: .*awskms:.*\nencryptedkey: /);
+
       const site = testProject(SITE, store.environment);
       const [before, after] = [{ PLINTH_CONFIG_PASSPHRASE: "before" }, { PLINTH_CONFIG_PASSPHRASE: "after" }];
       await site.ok(["config", "set", "--secret", "token", "canary-token"], { env: before });
