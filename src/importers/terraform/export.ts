@@ -16,7 +16,7 @@ import { notesOf } from "../../providers/terraform/native/records.ts";
 import { rawSnapshotOf } from "../../providers/terraform/resource/snapshot.ts";
 import type { StackStorage } from "../../stack/storage.ts";
 import { configurationOfStack } from "../../stack/terraform-state/locate.ts";
-import { typedOutputs } from "../../stack/terraform-state/outputs.ts";
+import { exportedOutputs } from "../../stack/terraform-state/outputs.ts";
 import { holdsObject, isDeposed, pendingOperation } from "../../state/lifecycle.ts";
 import type { State } from "../../state/load.ts";
 import type { RecordKey, ResourceRecord } from "../../state/record.ts";
@@ -42,7 +42,7 @@ export async function exportStateFile(storage: StackStorage, state: State, showS
   });
   // One step on from what was adopted: `state push` then refuses it if Terraform's own state has gone further.
   const history = { lineage: origin?.lineage || randomUUID(), serial: (origin?.serial ?? 0) + 1 };
-  return formatStateFile({ ...history, instances, outputs: Object.fromEntries(typedOutputs(stack)) });
+  return formatStateFile({ ...history, instances, outputs: exportedOutputs(stack) });
 }
 
 function checkExportable(

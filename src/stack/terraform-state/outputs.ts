@@ -1,6 +1,6 @@
 // Root outputs, between a Terraform state and the stack's record.
 import { reveal } from "../../model/secrecy.ts";
-import { isMap, own, secretOf, type Value, type ValueMap } from "../../model/value.ts";
+import { isList, isMap, own, secretOf, type Value, type ValueMap } from "../../model/value.ts";
 import { containsSecret, equivalent } from "../../model/value-walk.ts";
 import { parseType } from "../../protocols/terraform/schema.ts";
 import type { StateFile, StateOutput } from "../../protocols/terraform/state-file.ts";
@@ -36,4 +36,13 @@ export function typedOutputs(stack: Pick<ResourceRecord, "outputs" | "private"> 
     return [name, { ...(isCurrent ? noted : { type: impliedType(value), value }), sensitive: containsSecret(output) }];
   });
   return new Map(entries);
+}
+
+/** For a Terraform state, in which an output is sensitive only if it is declared so. */
+export function exportedOutputs(stack: ResourceRecord | undefined): Record<string, StateOutput> {
+  const noted = stack?.private?.onlyEncrypted;
+  const entries = [...typedOutputs(stack)].map(([name, output]) => {
+    return [name, isList(noted) && noted.includes(name) ? { ...output, sensitive: false } : output] as const;
+  });
+  return Object.fromEntries(entries);
 }

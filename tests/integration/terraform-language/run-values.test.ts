@@ -242,6 +242,31 @@ describe.skipIf(!mirror)("a configuration's values", () => {
     expect(marked).toMatchObject([{ name: "first" }]);
   });
 
+  it("encrypts a root output that holds such a copy, in a targeted run too, and exports it as it is declared", async () => {
+    const stack = stackOf(`
+        variable "secret" { sensitive = true }
+        resource "terraform_data" "first" { input = var.secret }
+        resource "terraform_data" "next" { input = "with \${terraform_data.first.output}" }
+        resource "terraform_data" "apart" {}
+        output "direct" { value = terraform_data.first.output }
+        output "copy" { value = tolist([terraform_data.next.output]) }
+      `);
+    const variables = { secret: "canary" };
+    const opened = await stack.open();
+    for (const target of [undefined, ["terraform_data.apart"], ["terraform_data.first"], undefined]) {
+      const { outputs, result } = await stack.apply({ variables, target });
+      expect(outputs).toEqual({ direct: "canary", copy: ["with canary"] });
+      expect(result.diagnostics.filter(({ message }) => message.includes("secret"))).toEqual([]);
+      const stored = readFileSync(join(stack.directory, ".plinth/stacks/project/default/state.json"), "utf8");
+      expect(stored).not.toContain("canary");
+    }
+    expect((await opened.previewAsTerraformJson({ variables })).json).not.toContain("canary");
+    expect(JSON.parse(await opened.export({ format: "tfstate", showSecrets: true })).outputs).toEqual({
+      direct: { type: "string", value: "canary" },
+      copy: { type: ["list", "string"], value: ["with canary"] },
+    });
+  });
+
   it("makes the blocks of an unknown `dynamic` collection unknown", async () => {
     const stack = stackOf(`
         resource "random_id" "r" { byte_length = 2 }

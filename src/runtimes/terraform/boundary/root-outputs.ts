@@ -9,10 +9,14 @@ export function toStackOutputs(outputs: ReadonlyMap<string, TfValue>): ValueMap 
   return Object.fromEntries(entries.map(([name, value]) => [name, toPlinthValue(value)]));
 }
 
-/** Sets the stack's outputs. Beside them goes what plain data cannot say and a Terraform state needs: their types. */
+/**
+ * Sets the stack's outputs. Beside them goes what plain data cannot say and a Terraform state needs: their types, and
+ * which of them are `onlyEncrypted`, being secret without being declared `sensitive`.
+ */
 export function registerRootOutputs(
   monitor: Pick<Monitor, "run" | "registerOutputs">,
   outputs: ReadonlyMap<string, TfValue>,
+  onlyEncrypted: readonly string[] = [],
 ): Promise<void> {
   const typed: Record<string, Value> = {};
   for (const [name, value] of outputs) {
@@ -20,6 +24,10 @@ export function registerRootOutputs(
     const exact = { type: typeToJson(value.type) as Value, value: toShape(undefined, unmarkDeep(value)) };
     setOwn(typed, name, value.deepMarks === 0 ? exact : secretOf(exact));
   }
-  const notes = Object.keys(typed).length > 0 ? { typedOutputs: typed } : undefined;
-  return monitor.registerOutputs(monitor.run.stackUrn, toStackOutputs(outputs), notes);
+  const notes = {
+    ...(Object.keys(typed).length > 0 && { typedOutputs: typed }),
+    ...(onlyEncrypted.length > 0 && { onlyEncrypted }),
+  };
+  const hasNotes = Object.keys(notes).length > 0;
+  return monitor.registerOutputs(monitor.run.stackUrn, toStackOutputs(outputs), hasNotes ? notes : undefined);
 }

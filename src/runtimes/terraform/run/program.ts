@@ -3,6 +3,7 @@
 import type { LiveProgram, Monitor, Program } from "../../../model/monitor.ts";
 import { registerRootOutputs } from "../boundary/index.ts";
 import { diagnosticOf, Problems } from "../syntax/problems.ts";
+import { SENSITIVE, type TfValue } from "../values/index.ts";
 import { checkMoves } from "./check-moves.ts";
 import { deletionRule } from "./deletions.ts";
 import { rootInstance } from "./evaluate-node.ts";
@@ -13,6 +14,7 @@ import { expandCall, runModule } from "./modules.ts";
 import { registerProvidersInUse } from "./providers.ts";
 import { checkImportsLand } from "./resources/imports.ts";
 import { allEnded, newPlanMemory, type PlanMemory, type TerraformOptions, TerraformRun } from "./run.ts";
+import { markCopies } from "./secret-copies.ts";
 import { addressSelector, nodesLeftOut } from "./selectors.ts";
 import { validate } from "./validate.ts";
 
@@ -55,7 +57,7 @@ export function terraformProgram(options: TerraformProgramOptions): Program {
 }
 
 async function runRoot(root: ModuleInstance, { nodes }: Graph): Promise<void> {
-  const { run, graph } = root;
+  const { run } = root;
   if (run.readsState) return registerProviders(root);
   const imported = nodes.flatMap((node) =>
     node.kind === "resource" && node.imports.length > 0 && !run.leftOut.has(node) ? [node] : [],
@@ -65,8 +67,20 @@ async function runRoot(root: ModuleInstance, { nodes }: Graph): Promise<void> {
     registerProviders(root),
     ...imported.map((node) => checkImportsLand(root, node)),
   ]);
-  const outputs = [...graph.outputs].map(async ([name, node]) => [name, (await root.outcomeOf(node)).value] as const);
-  await registerRootOutputs(run.monitor, new Map(await Promise.all(outputs)));
+  await registerOutputs(root);
+}
+
+/** An output that holds a provider's copy of a sensitive value is secret too. */
+async function registerOutputs(root: ModuleInstance): Promise<void> {
+  const outputs = new Map<string, TfValue>();
+  const onlyEncrypted: string[] = [];
+  for (const [name, node] of root.graph.outputs) {
+    const { value, dependencies } = await root.outcomeOf(node);
+    const marked = markCopies(value, [...dependencies.secretCopies]);
+    outputs.set(name, marked);
+    if (marked.deepMarks & SENSITIVE && !node.output.sensitive) onlyEncrypted.push(name);
+  }
+  await registerRootOutputs(root.run.monitor, outputs, onlyEncrypted);
 }
 
 export async function registerProviders(module: ModuleInstance): Promise<void> {

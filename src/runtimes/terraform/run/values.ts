@@ -65,8 +65,11 @@ export async function evaluateOutput(module: ModuleInstance, node: OutputNode): 
   await module.run.check(inputs.place, output.preconditions, {
     message: `a precondition of ${module.qualify(node.address)} failed`,
   });
-  const value = await module.run.evaluate(inputs.place, (scope, problems) =>
-    outputValue(output, !module.caller && !module.run.options.caller, scope, problems),
+  const { run } = module;
+  // The state has more values secret than the configuration calls sensitive, so those are not held against an output.
+  const isFromState = run.readsState || run.leftOut.has(node);
+  const value = await run.evaluate(inputs.place, (scope, problems) =>
+    outputValue(output, !module.caller && !run.options.caller && !isFromState, scope, problems),
   );
   return outcome(module, node, inputs, value);
 }
