@@ -67,6 +67,8 @@ export interface RunInfo {
   readonly providersOnly?: boolean;
   /** With `providersOnly`: although this is a preview, those providers and that rule are about to delete objects. */
   readonly servesDeletes?: boolean;
+  /** With `providersOnly`, for a program that plans ahead: its outputs are wanted too, worked out from the state. */
+  readonly wantsOutputs?: boolean;
   /** Selectors. The run changes nothing outside `target` or inside `exclude`, so the program need not evaluate that. */
   readonly target?: readonly string[];
   readonly exclude?: readonly string[];

@@ -1,3 +1,4 @@
+import type { Diagnostic } from "../../model/diagnostic.ts";
 import type { Program } from "../../model/monitor.ts";
 import { holdsObject } from "../../state/lifecycle.ts";
 import { selectOnly } from "../approval/selection.ts";
@@ -11,18 +12,25 @@ import { newRun, type Run } from "./run.ts";
  * Runs a program as a preview that plans no managed resource, to learn what it declares. `run` gets its errors
  * and warnings, and from then on uses the providers' current config wherever that reaches the same place. With
  * `meanwhile`, only that config and the deletion rule are wanted, and the program may stay alive until it is done.
+ * With `wantsOutputs` too, its errors are only warnings, so that an output cannot stand in the way of a refresh.
  */
-export async function observe(run: Run, program: Program, meanwhile?: () => Promise<void>): Promise<Deployment> {
+export async function observe(
+  run: Run,
+  program: Program,
+  meanwhile?: () => Promise<void>,
+  wantsOutputs = false,
+): Promise<Deployment> {
   const providersOnly = meanwhile !== undefined;
   const servesDeletes = providersOnly && !run.info.preview && run.options.task.operation !== "refresh";
   const apart = newRun(
     {
       ...run.options,
-      info: { ...run.options.info, providersOnly, servesDeletes },
+      info: { ...run.options.info, providersOnly, servesDeletes, wantsOutputs },
       records: run.ledger.all(),
       journal: undefined,
       approval: undefined,
-      onEvent: (event) => event.type === "diagnostic" && run.report.log(event.diagnostic),
+      onEvent: (event) =>
+        event.type === "diagnostic" && run.report.log(wantsOutputs ? asWarning(event.diagnostic) : event.diagnostic),
     },
     run.report.redactor,
   );
@@ -49,3 +57,6 @@ export async function observe(run: Run, program: Program, meanwhile?: () => Prom
   });
   return deployment;
 }
+
+const asWarning = (diagnostic: Diagnostic): Diagnostic =>
+  diagnostic.severity === "error" ? { ...diagnostic, severity: "warning" } : diagnostic;

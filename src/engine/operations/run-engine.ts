@@ -118,10 +118,19 @@ async function perform(run: Run, deployments: Deployment[]): Promise<void> {
   };
   await (task.program && needsProviderConfig(run, task) ? observe(run, task.program, beforeProgram) : beforeProgram());
 
+  if (task.operation === "refresh" && task.program?.plansAhead) await refreshOutputs(run, task.program);
   if (task.operation !== "update" || !ready || run.status.halted) return;
   const deployment = newDeployment(run, selection, findings);
   deployments.push(deployment);
   await update(run, deployment, selection, task.program);
+}
+
+/** A program that plans ahead can work its outputs out from the state, so they follow a refresh of the whole stack. */
+async function refreshOutputs(run: Run, program: Program): Promise<void> {
+  const { target, exclude } = run.options;
+  if (!run.status.ok || target?.length || exclude?.length) return;
+  const { outputs } = await observe(run, program, async () => {}, true);
+  if (run.status.ok) await outputs.copyStackTo(run);
 }
 
 /** Whether objects are read or deleted before the program proper has given its providers their config. */

@@ -1,6 +1,7 @@
 import type { Urn } from "../../model/urn.ts";
 import { own, UNKNOWN, type ValueMap } from "../../model/value.ts";
 import { containsUnknown, mapValues } from "../../model/value-walk.ts";
+import type { ResourceRecord } from "../../state/record.ts";
 import type { StepContext } from "../apply/run-step.ts";
 import type { DeferredScopes } from "../plan/undecided.ts";
 import { hashAssets } from "../resolve/assets.ts";
@@ -29,6 +30,15 @@ export class ComponentOutputs {
     this.#context.report.redactor.learn(outputs);
     this.#ofStack = outputs;
     this.#stackNotes = notes;
+  }
+
+  /** Gives another run the stack's outputs that this one's program has set, if it came that far. */
+  async copyStackTo({ info, ledger, journal, report }: Context): Promise<void> {
+    const [record, outputs] = [ledger.current(info.stackUrn), this.#ofStack];
+    if (!record || !outputs) return;
+    report.redactor.learn(outputs);
+    await journal.prepareForValues(outputs);
+    ledger.putIfChanged(withKnownOutputs(record, outputs, this.#stackNotes));
   }
 
   /** Call it once the program has succeeded. */
@@ -62,12 +72,18 @@ export class ComponentOutputs {
     await journal.prepareForValues(outputs);
 
     const record = ledger.get(result.key);
-    // After a failure, or outside the targets, an output can be unknown in a real run. Its last known value stands.
-    const stored = Object.entries(outputs).flatMap(([name, value]) => {
-      const kept = info.preview || !containsUnknown(value) ? value : own(record.outputs, name);
-      return kept === undefined ? [] : [[name, kept] as const];
-    });
-    const kept = notes && !info.preview && containsUnknown(notes) ? record.private : notes;
-    ledger.putIfChanged({ ...record, outputs: Object.fromEntries(stored), private: kept });
+    ledger.putIfChanged(
+      info.preview ? { ...record, outputs, private: notes } : withKnownOutputs(record, outputs, notes),
+    );
   }
+}
+
+/** After a failure, or outside the targets, an output can be unknown in a real run. Its last known value stands. */
+function withKnownOutputs(record: ResourceRecord, outputs: ValueMap, notes: ValueMap | undefined): ResourceRecord {
+  const stored = Object.entries(outputs).flatMap(([name, value]) => {
+    const kept = containsUnknown(value) ? own(record.outputs, name) : value;
+    return kept === undefined ? [] : [[name, kept] as const];
+  });
+  const kept = notes && containsUnknown(notes) ? record.private : notes;
+  return { ...record, outputs: Object.fromEntries(stored), private: kept };
 }

@@ -108,6 +108,31 @@ describe.skipIf(!mirror)("a change to a configuration", () => {
     expect(readFileSync(join(stack.directory, "log"), "utf8")).toBe("true 20 36\ntrue 20 36\n");
   });
 
+  it("works the outputs out again in a refresh, which an output's error does not stop", async () => {
+    const stack = stackOf({
+      "in.txt": "before",
+      "main.tf": `
+        data "local_file" "in" { filename = "in.txt" }
+        resource "local_file" "out" {
+          filename = "out.txt"
+          content  = "made"
+        }
+        resource "terraform_data" "a" { input = toset(["x"]) }
+        output "read" { value = data.local_file.in.content }
+        output "gone" { value = local_file.out.content }
+        output "same" { value = terraform_data.a.output }`,
+    });
+    const refresh = async () => (await stack.open()).refresh();
+    await stack.apply();
+    expect((await refresh()).changed).toBe(false);
+    stack.write({ "in.txt": "after" });
+    expect((await refresh()).outputs).toEqual({ read: "after", gone: "made", same: ["x"] });
+    stack.remove("out.txt");
+    expect((await refresh()).outputs).toEqual({ read: "after", gone: "made", same: ["x"] });
+    stack.remove("in.txt");
+    expect(await refresh()).toMatchObject({ outputs: { read: "after" }, diagnostics: [{ severity: "warning" }] });
+  });
+
   it("warns of a delete that cannot wait for an undecided dependent", async () => {
     const stack = stackOf(`
         variable "v" { default = 1 }

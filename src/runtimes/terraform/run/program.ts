@@ -58,7 +58,7 @@ export function terraformProgram(options: TerraformProgramOptions): Program {
 
 async function runRoot(root: ModuleInstance, { nodes }: Graph): Promise<void> {
   const { run } = root;
-  if (run.readsState) return registerProviders(root);
+  if (run.readsState) return run.monitor.run.wantsOutputs ? registerOutputs(root) : registerProviders(root);
   const imported = nodes.flatMap((node) =>
     node.kind === "resource" && node.imports.length > 0 && !run.leftOut.has(node) ? [node] : [],
   );
