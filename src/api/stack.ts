@@ -24,6 +24,7 @@ import type {
   SecretsProvider,
   UpOptions,
 } from "../stack/options.ts";
+import type { PlanSettings } from "../stack/plan-file.ts";
 import type { ImportResult, RunResult, StoredResource, TerraformPlanResult } from "../stack/results.ts";
 import { Runner } from "../stack/runner.ts";
 import type { LaunchedProgram, LaunchRequest } from "../stack/runtimes/table.ts";
@@ -93,7 +94,7 @@ export class Stack {
       run.plan,
       this.#storage,
       state,
-      variables && { variables, refresh: task.refresh },
+      variables && { variables, refresh: task.refresh, timestamp: task.program.planTimestamp },
       run.records,
     );
     return result;
@@ -268,11 +269,15 @@ export class Stack {
     return this.#storage.project.alwaysRefresh || isTerraformProject(this.#storage.project);
   }
 
-  #program(options: RunOptions, savedVariables?: ValueMap): Promise<LaunchedProgram> {
+  #program(options: RunOptions, saved?: PlanSettings): Promise<LaunchedProgram> {
     const { variables, askVariable, signal } = options;
     const config: LaunchRequest["config"] = () => this.#storage.config(() => true, options.config);
     const request = { purpose: "run", stack: this.name, variables, askVariable, signal, config } as const;
-    return this.#storage.workspace.program({ ...request, savedVariables });
+    return this.#storage.workspace.program({
+      ...request,
+      savedVariables: saved?.variables,
+      planTimestamp: saved?.timestamp,
+    });
   }
 
   /** A Terraform configuration has settings that are never stored, so it runs unless told not to. */
@@ -292,7 +297,7 @@ export class Stack {
         : undefined;
     return {
       operation: "update",
-      program: await this.#program(options, saved?.variables),
+      program: await this.#program(options, saved),
       refresh: options.refresh ?? saved?.refresh ?? this.#refreshesFirst,
       runProgram: options.runProgram ?? isTerraform,
     };

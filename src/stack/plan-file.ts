@@ -28,13 +28,15 @@ interface PlanFile {
   readonly checksum: string;
   readonly plan: ReturnType<typeof encodePlan>;
   /** Only for a Terraform configuration. */
-  readonly settings?: { readonly variables: JsonObject; readonly refresh: boolean };
+  readonly settings?: Omit<PlanSettings, "variables"> & { readonly variables: JsonObject };
 }
 
 /** What a preview was run with, so that `up --plan` need not be told again. */
 export interface PlanSettings {
   readonly variables: ValueMap;
   readonly refresh: boolean;
+  /** What `plantimestamp()` gave. */
+  readonly timestamp?: string;
 }
 
 const fullName = (storage: StackStorage): string => `${storage.project.name}/${storage.name}`;

@@ -14,11 +14,15 @@ export interface LaunchRequest extends Pick<RunOptions, "variables" | "askVariab
   readonly config?: () => Promise<ReadonlyMap<string, Value>>;
   /** The `givenVariables` of the preview whose saved plan is applied. */
   readonly savedVariables?: ValueMap;
+  /** The `planTimestamp` of that preview. */
+  readonly planTimestamp?: string;
 }
 
 /** Only a Terraform configuration has the extras. */
 export type LaunchedProgram = Program & {
   readonly givenVariables?: () => ValueMap;
+  /** What `plantimestamp()` gives. */
+  readonly planTimestamp?: string;
   /** Writes plinth.lock. It is called only once an update is allowed to write, so that a preview leaves no file. */
   readonly pin?: () => Promise<unknown>;
   readonly configuration?: Configuration;

@@ -1,6 +1,6 @@
 import { openConfiguration, pinConfiguration } from "../../packages/terraform/configuration.ts";
 import { terraformProgram } from "../../runtimes/terraform/run/program.ts";
-import type { DataSourceRead } from "../../runtimes/terraform/run/run.ts";
+import { type DataSourceRead, timestampNow } from "../../runtimes/terraform/run/run.ts";
 import { configurationRequest, warnOfUnusedConfig } from "../terraform-project.ts";
 import type { Runtime } from "./table.ts";
 
@@ -13,13 +13,15 @@ export const terraformRuntime: Runtime = async (context, request) => {
   const packages = [...context.project.packages.values()].flatMap(({ kind, name }) =>
     kind === "terraform" ? [] : name,
   );
+  const { planTimestamp = timestampNow() } = request;
   const program = terraformProgram({
     configuration,
     packages,
     environment: context.environment,
     validateOnly,
     dataSources,
+    planTimestamp,
   });
   const pin = (): Promise<unknown> => pinConfiguration(context, opened, "run");
-  return Object.assign(program, { givenVariables, pin, configuration, dataSources });
+  return Object.assign(program, { givenVariables, planTimestamp, pin, configuration, dataSources });
 };

@@ -1,7 +1,7 @@
 // The results are those of OpenTofu 1.11, apart from where a title says that Plinth does more.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, vi } from "vitest";
 import { graphOf } from "../../../src/cli/report/stack-graph.ts";
 import { languageMirror } from "../../support/terraform.ts";
 import { errorsOf, saying, shown, TerraformStack } from "../../support/terraform-stack.ts";
@@ -131,6 +131,17 @@ describe.skipIf(!mirror)("a change to a configuration", () => {
     expect((await refresh()).outputs).toEqual({ read: "after", gone: "made", same: ["x"] });
     stack.remove("in.txt");
     expect(await refresh()).toMatchObject({ outputs: { read: "after" }, diagnostics: [{ severity: "warning" }] });
+  });
+
+  it("keeps `plantimestamp()` in a saved plan", async () => {
+    const stack = stackOf(`
+        resource "terraform_data" "a" { input = plantimestamp() }
+        output "at" { value = terraform_data.a.input }
+      `);
+    const plan = join(stack.directory, "plan.json");
+    vi.setSystemTime("2020-01-02T03:04:05Z");
+    await stack.plan({ savePlan: plan }).finally(() => vi.useRealTimers());
+    expect((await stack.apply({ plan })).outputs).toEqual({ at: "2020-01-02T03:04:05Z" });
   });
 
   it("warns of a delete that cannot wait for an undecided dependent", async () => {

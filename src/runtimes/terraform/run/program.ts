@@ -21,6 +21,8 @@ import { validate } from "./validate.ts";
 export interface TerraformProgramOptions extends TerraformOptions {
   /** Only checks the configuration, with every variable unknown. No provider is configured. */
   readonly validateOnly?: boolean;
+  /** What `plantimestamp()` gives. By default it is the time of each preview. */
+  readonly planTimestamp?: string;
 }
 
 /** What is wrong with the configuration as a whole is reported at once, before its first resource is declared. */
@@ -34,7 +36,7 @@ export function terraformProgram(options: TerraformProgramOptions): Program {
 
   const program = async (monitor: Monitor): Promise<LiveProgram | undefined> => {
     const { preview, providersOnly = false } = monitor.run;
-    const memory = (!preview && previewed) || newPlanMemory();
+    const memory = (!preview && previewed) || newPlanMemory(options.planTimestamp);
     if (!providersOnly) previewed = preview ? memory : undefined;
     const leftOut = providersOnly ? undefined : nodesLeftOut(graph, monitor.run);
     const run = new TerraformRun(options, monitor, memory, providersOnly, leftOut);

@@ -61,10 +61,9 @@ export interface PlanMemory {
   readonly reads: Map<string, { readonly config: TfValue; readonly value: TfValue }>;
 }
 
-export const newPlanMemory = (): PlanMemory => ({
-  timestamp: new Date().toISOString().replace(/\.\d+/, ""),
-  reads: new Map(),
-});
+export const timestampNow = (): string => new Date().toISOString().replace(/\.\d+/, "");
+
+export const newPlanMemory = (timestamp: string = timestampNow()): PlanMemory => ({ timestamp, reads: new Map() });
 
 /** Something that is needed has failed, and the reason has been reported. */
 export class Abandoned extends PlinthError {
