@@ -39,6 +39,7 @@ export class TextDisplay implements Display {
   #heartbeat: NodeJS.Timeout | undefined;
   /** Those of a piped update, which were printed as they came. */
   #errors: Diagnostic[] = [];
+  #stepsFollowedAnError = false;
   /** Warnings and errors wait for the end, where the tree cannot push them out of sight. */
   #problems: Diagnostic[] = [];
   /** What came while the user was being asked something. */
@@ -62,6 +63,7 @@ export class TextDisplay implements Display {
       const repeated = event.type === "step-status" && this.#progress?.statusOf(event.urn) === event.message;
       const step = this.#progress?.apply(event, this.#now());
       if (!this.#streaming || repeated) return;
+      if (step && this.#errors.length > 0) this.#stepsFollowedAnError = true;
       if (step) this.#print(this.#out, this.#stepLines(step));
       if (event.type === "step-status" && event.message)
         this.#print(this.#out, [printable(`   ${describeUrn(event.urn)}: ${event.message}`)]);
@@ -113,6 +115,7 @@ export class TextDisplay implements Display {
     this.#print(this.#out, [...(this.#previewed ? [""] : []), titleLine(run, this.#style)]);
     this.#animate();
     this.#errors = [];
+    this.#stepsFollowedAnError = false;
     if (this.#streaming) this.#heartbeat = setInterval(() => this.#listSlowSteps(), HEARTBEAT_MS).unref();
   }
 
@@ -169,8 +172,10 @@ export class TextDisplay implements Display {
     const progress = this.#progress;
     if (!progress) return [];
     // In a long log, what failed has scrolled away by now.
-    if (this.#streaming)
-      return [failedSteps(progress, this.#style), this.#errors.map((error) => this.#inOneLine(error))];
+    if (this.#streaming) {
+      const repeated = this.#stepsFollowedAnError ? this.#errors : [];
+      return [failedSteps(progress, this.#style), repeated.map((error) => this.#inOneLine(error))];
+    }
     if (!this.#region) return [nestedDetails(progress, this.#detail, this.#style)];
     const tree = finalTree(progress, this.#now(), this.#out.window.columns, this.#style.paint);
     if (this.#previewed) return [tree];

@@ -270,6 +270,7 @@ test("a piped update says every ten seconds what is still running, and repeats i
   expect(out.text.match(/creating \(.*\)/g)).toEqual(["creating (10s)", "creating (20s)"]);
 
   display.event({ type: "diagnostic", diagnostic: { severity: "error", message: "it was refused", urn: made.urn } });
+  display.event(started(made));
   display.event(ended({ status: "failed", preview: false }));
   expect(out.text).toContain('"new": it was refused');
   expect(vi.getTimerCount()).toBe(0);
