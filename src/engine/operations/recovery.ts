@@ -29,8 +29,7 @@ export async function recover(run: Run): Promise<void> {
     const record = run.ledger.tryGet(key);
     if (!record) continue;
     const pending = pendingOperation(record);
-    if (finding.found === "ours")
-      await run.journal.prepareForValues(finding.state.inputs, finding.state.outputs, finding.state.private);
+    if (finding.found === "ours") await run.journal.prepareFor(withValues(record, finding.state));
     const outcome =
       pending === "create" ? resolveCreate(run, record, finding) : resolveChange(run.ledger, record, finding);
     const what = `an earlier run was interrupted during its ${pending}`;

@@ -133,4 +133,98 @@ export const REGRESSIONS: Record<string, History> = {
       { program: [{ id: "t3", secret: "input" }] },
     ],
   },
+  "a secret that only the read after a kill finds is kept out of logs": {
+    rounds: [
+      { program: [{ id: "t1" }, { id: "t3", inputs: { fixed: 0 } }] },
+      { program: [{ id: "t3", secret: "list", inputs: { fixed: 0 } }], trouble: { kind: "kill", at: 5 } },
+      { editedTo: [] },
+    ],
+  },
+  "a secret that only the read after a provider's crash finds is kept out of logs": {
+    rounds: [
+      {
+        program: [
+          { id: "p0", inputs: { region: "east" } },
+          { id: "t0", refs: { providers: "p0" } },
+          { id: "t5", refs: { parent: "t0" } },
+          { id: "t3", inputs: { fixed: 0 }, refs: { parent: "t5" } },
+        ],
+      },
+      {
+        program: [
+          { id: "p0", inputs: { region: "east" } },
+          { id: "t3", aliased: true, secret: "list", inputs: { fixed: 0 }, refs: { provider: "p0" } },
+        ],
+        trouble: { kind: "faults", faults: { "update t3": "lost" } },
+      },
+      { operation: "destroy" },
+    ],
+  },
+  "one resource makes an object anew just as another has deleted it": {
+    rounds: [
+      {
+        program: [{ id: "t3" }, { id: "o1", inputs: { fixedOwner: "a" } }, { id: "m0" }, { id: "t4" }],
+        flags: { parallel: 2 },
+      },
+      {},
+      {
+        program: [
+          { id: "o1", inputs: { fixedOwner: "b" }, options: { deleteBeforeReplace: true } },
+          { id: "t2" },
+          { id: "o0", inputs: { fixedOwner: "a" } },
+        ],
+      },
+    ],
+  },
+  "a refresh reads an old copy that has the ID of the current one": {
+    rounds: [
+      {
+        program: [
+          { id: "o0", inputs: { fixedOwner: "a" } },
+          { id: "t5" },
+          { id: "f1", inputs: { fixedPath: "f1", fixedContent: 0 } },
+          { id: "f0", inputs: { fixedPath: "f0", fixedContent: 1 }, refs: { apply: "t5" } },
+          { id: "t3", inputs: { fixed: 0 } },
+          { id: "t4" },
+          { id: "o1", inputs: { fixedOwner: "a" } },
+        ],
+        flags: { parallel: 1 },
+      },
+      {
+        drift: { name: "o1", change: "fixed" },
+        flags: { parallel: 2, refresh: true },
+        editedTo: [{ id: "o0", inputs: { fixedOwner: "a" } }, { id: "t5" }, { id: "t3", options: { protect: true } }],
+      },
+      { operation: "refresh" },
+    ],
+  },
+  "an object that a paused run takes for deleted with another stays in the state": {
+    schedule: 16799,
+    rounds: [
+      { program: [{ id: "m0" }], trouble: { kind: "kill", at: 2 } },
+      {
+        trouble: {
+          kind: "pause",
+          at: 3,
+          meanwhile: [
+            { id: "t1", options: { version: "2.0.0" } },
+            { id: "m0" },
+            { id: "t2" },
+            {
+              id: "t5",
+              inputs: { fixed: 0, generate: true },
+              options: { version: "1.0.0" },
+              refs: { deletedWith: "t2" },
+            },
+            { id: "t3", refs: { deletedWith: "t1" } },
+            { id: "t0" },
+          ],
+        },
+      },
+      {
+        operation: "destroy",
+        trouble: { kind: "pause", at: 8, meanwhile: [{ id: "t5", inputs: { fixed: 0, generate: true } }] },
+      },
+    ],
+  },
 };

@@ -102,7 +102,9 @@ export class World {
     this.log.push(`  ${writer ? (process.struck ?? "run") : "preview"}: ${account.join(" | ")}`);
     for (const { op } of result.steps) this.seen.add(`step ${op}`);
     const observed = { round, targeting, program, process, before, result, writes };
-    checkEvents(stack.events);
+    // A paused run cannot know that a value which it reads was given as a secret by the run that took its lock.
+    if (!(round.trouble?.kind === "pause" && round.trouble.meanwhile?.some(({ secret }) => secret)))
+      checkEvents(stack.events);
     checkRun(observed);
     return observed;
   }
@@ -112,7 +114,8 @@ export class World {
     const { cloud, objects } = this;
     let [latest, durable] = [stack.records, stack.records];
     stack.onEntry = (records) => {
-      objects.checkEntry(latest, records);
+      // A run that has lost the lock stores none of this. What its recovery file leads to is checked afterwards.
+      if (process.struck !== "pause") objects.checkEntry(latest, records);
       latest = records;
       writer?.flush().then(
         () => (durable = records),

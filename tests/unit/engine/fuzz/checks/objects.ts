@@ -16,6 +16,9 @@ type Records = readonly ResourceRecord[];
 
 const heldBy = (records: Records) => new Set(records.filter(holdsObject).map(objectIdOf));
 
+const isAnotherMaker = (other: ResourceRecord, record: ResourceRecord, { maker }: CloudObject) =>
+  other.urn !== record.urn && nameOf(other.urn) === maker;
+
 export class ObjectWatch {
   /** Objects that are gone through no fault of the engine, though a record may still stand for them. */
   readonly vanished = new Set<string>();
@@ -29,7 +32,11 @@ export class ObjectWatch {
     const held = heldBy(after);
     for (const record of before.filter(holdsObject)) {
       const id = objectIdOf(record)!;
-      if (held.has(id) || !this.cloud.objects.has(id)) continue;
+      const object = this.cloud.objects.get(id);
+      if (held.has(id) || !object) continue;
+      // Another resource has made it anew since it was deleted, and has yet to hear of that.
+      if (after.some((other) => pendingOperation(other) === "create" && isAnotherMaker(other, record, object)))
+        continue;
       const read = after.some((other) => other.kind === "external" && other.id === id);
       if (!record.retainOnDelete && !read && !this.#isLeftByDeletedWith(record, before, after))
         this.cloud.violations.push(`an object was leaked: ${id}`);

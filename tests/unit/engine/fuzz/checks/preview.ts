@@ -42,8 +42,9 @@ export function checkAgainstPreview(preview: Observed, run: Observed, asked: rea
     assert(uncertain.has(nodeIdOf(urn)), `the preview did not show a step that it could have: ${op} ${nameOf(urn)}`);
   if (editedTo && approval !== "saved plan") return;
 
-  // A refresh also has steps for old copies, which share a URN.
-  const subject = ({ urn, id }: StepView) => (run.round.operation === "refresh" ? `${urn} ${id}` : urn);
+  // A refresh also has steps for old copies, which share a URN, and may share an ID.
+  const subject = ({ urn, id, priorInputs }: StepView) =>
+    run.round.operation === "refresh" ? `${urn} ${id} ${JSON.stringify(priorInputs)}` : urn;
   const declared = ({ result }: Observed) =>
     result.steps.filter(({ inputs, op, internal }) => inputs && op !== "refresh" && !internal);
   const shown = new Map(declared(preview).map((step) => [subject(step), step]));
