@@ -3,7 +3,7 @@ import { own, type Value, type ValueMap } from "../../model/value.ts";
 import type { ProjectContext } from "../../project/context.ts";
 import { isTerraformProject } from "../../project/terraform-folder.ts";
 import type { Configuration } from "../../runtimes/terraform/config/index.ts";
-import type { DataSourceRead } from "../../runtimes/terraform/run/run.ts";
+import type { DataSourceRead } from "../../runtimes/terraform/run/data-source-read.ts";
 import type { RunOptions } from "../options.ts";
 
 export interface LaunchRequest extends Pick<RunOptions, "variables" | "askVariable" | "signal"> {

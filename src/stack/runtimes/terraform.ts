@@ -1,6 +1,7 @@
 import { openConfiguration, pinConfiguration } from "../../packages/terraform/configuration.ts";
+import type { DataSourceRead } from "../../runtimes/terraform/run/data-source-read.ts";
 import { terraformProgram } from "../../runtimes/terraform/run/program.ts";
-import { type DataSourceRead, timestampNow } from "../../runtimes/terraform/run/run.ts";
+import { timestampNow } from "../../runtimes/terraform/run/run.ts";
 import { configurationRequest, warnOfUnusedConfig } from "../terraform-project.ts";
 import type { Runtime } from "./table.ts";
 

@@ -9,7 +9,7 @@ import { shownType, type Type } from "../../../protocols/terraform/type.ts";
 import { memberType } from "../../../protocols/terraform/values/equality.ts";
 import type { Member } from "../../../providers/terraform/schema/catalog.ts";
 import { toPlinthValue } from "../../../runtimes/terraform/boundary/index.ts";
-import type { DataSourceRead } from "../../../runtimes/terraform/run/run.ts";
+import type { DataSourceRead } from "../../../runtimes/terraform/run/data-source-read.ts";
 import { isCurrent, isDeposed } from "../../../state/lifecycle.ts";
 import type { ResourceRecord } from "../../../state/record.ts";
 import type { ProviderSources } from "../provider-sources.ts";

@@ -10,7 +10,6 @@ import type { Goal, PackageChoice } from "../../../model/goal.ts";
 import type { Monitor, Registration } from "../../../model/monitor.ts";
 import { terraformSource } from "../../../model/terraform.ts";
 import type { ValueMap } from "../../../model/value.ts";
-import type { ResourceAddress } from "../../../protocols/terraform/address.ts";
 import { type OpenEphemeral, ProviderBoundary } from "../boundary/index.ts";
 import type { Condition } from "../config/blocks.ts";
 import type { Configuration } from "../config/tree.ts";
@@ -19,6 +18,7 @@ import type { Scope } from "../eval/scope.ts";
 import { diagnosticOf, Problems } from "../syntax/problems.ts";
 import type { TfValue } from "../values/index.ts";
 import { checkConditions, type Failure } from "./conditions.ts";
+import type { DataSourceRead } from "./data-source-read.ts";
 import type { Dependencies } from "./dependencies.ts";
 import type { Node } from "./graph/node.ts";
 import { Moves } from "./moves.ts";
@@ -26,14 +26,6 @@ import { PriorState } from "./prior-state.ts";
 import { providerFunction } from "./provider-functions.ts";
 import type { InstanceSite } from "./resources/site.ts";
 import { type Place, PlaceScope, type Surroundings } from "./scope.ts";
-
-export interface DataSourceRead {
-  readonly address: ResourceAddress;
-  readonly packageName: string;
-  readonly value: TfValue;
-  /** Why it cannot be read before the update, if it cannot. */
-  readonly waitsFor: "config" | "dependency" | undefined;
-}
 
 export interface TerraformOptions {
   /** Gets each instance of a data source, by its address. */
