@@ -19,7 +19,8 @@ export async function withDrift(
   plan: Planner,
 ): Promise<ResourceState> {
   const differences = diffProperties(record.outputs, found.outputs).map(({ path }) => path);
-  if (differences.length === 0) return found;
+  // The read may have ruled drift out already.
+  if (differences.length === 0 || found.driftIn) return found;
   const driftIn = await plannedPaths(record, found, differences, plan).catch((error: unknown) => {
     // A provider may refuse to plan without the write-only values, which are not stored.
     if (isPlinthError(error)) return differences.filter((path) => isConfigured(type, record, path));
