@@ -8,6 +8,7 @@ import { licences } from "./licences.mjs";
 
 /** As the source imports them. */
 const BUNDLED = [
+  "ajv",
   "@aws-sdk/client-kms",
   "@aws-sdk/client-s3",
   "@aws-sdk/client-sts",

@@ -1,4 +1,6 @@
+import { resolve } from "node:path";
 import { type Command, Option } from "commander";
+import type { PreviewOptions } from "../api/index.ts";
 import {
   jsonOption,
   lockTimeoutOption,
@@ -89,6 +91,8 @@ export interface DeployFlags extends TargetFlags {
   readonly runProgram?: boolean;
   readonly providerChange?: "keep" | "replace";
   readonly retryPending?: boolean;
+  readonly policyPack?: readonly string[];
+  readonly policyPackConfig?: readonly string[];
 }
 
 export function addRefreshFlags(command: Command): Command {
@@ -105,11 +109,15 @@ export function addDeployFlags(command: Command): Command {
   addRefreshFlags(command)
     .option("--run-program", "with --refresh, read through the providers' current config")
     .addOption(new Option("--provider-change <choice>", providerChange).choices(["keep", "replace"]))
-    .option("--retry-pending", "create anew what an interrupted run may have created");
+    .option("--retry-pending", "create anew what an interrupted run may have created")
+    .option("--policy-pack <folder>", "hold the run to a Pulumi policy pack; repeatable", repeated)
+    .option("--policy-pack-config <file>", "a JSON config for the pack at the same position", repeated);
   return addTargetFlags(command).option("--replace <resource>", "replace it, even if it has not changed", repeated);
 }
 
-export function deploying(flags: DeployFlags): DeployFlags {
+export function deploying(flags: DeployFlags, cwd: string): PreviewOptions {
   const { replace, refresh, runProgram, providerChange, retryPending } = flags;
-  return { ...targeting(flags), replace, refresh, runProgram, providerChange, retryPending };
+  const paths = (given?: readonly string[]): string[] | undefined => given?.map((path) => path && resolve(cwd, path));
+  const policies = { policyPacks: paths(flags.policyPack), policyPackConfigs: paths(flags.policyPackConfig) };
+  return { ...targeting(flags), replace, refresh, runProgram, providerChange, retryPending, ...policies };
 }

@@ -1,5 +1,6 @@
 import type { PropertyPath } from "./property-path.ts";
 import type { Urn } from "./urn.ts";
+import type { ValueMap } from "./value.ts";
 
 /** A place in the user's files. `file` is absolute; lines and columns count from 1. */
 export interface SourcePosition {
@@ -24,6 +25,19 @@ export interface Diagnostic {
   readonly source?: SourcePosition;
   /** For the few failures that scripts act on. `stack-not-found` means that creating the stack duplicates nothing. */
   readonly code?: "stack-not-found" | "stack-exists" | "stack-locked" | "config-not-set";
+  /** For a violation or a remediation: the policy that it comes from. */
+  readonly policy?: PolicyNote;
+}
+
+export interface PolicyNote {
+  readonly name: string;
+  readonly pack: string;
+  readonly version: string;
+  /** `remediate` means that it has changed the resource's inputs, from `before` to `after`. */
+  readonly level: "advisory" | "mandatory" | "remediate";
+  readonly severity?: "low" | "medium" | "high" | "critical";
+  readonly before?: ValueMap;
+  readonly after?: ValueMap;
 }
 
 export type DiagnosticContext = Omit<Diagnostic, "severity" | "message">;

@@ -25,7 +25,8 @@ const RUN = [
 const ASKING = ["confirm", "skipPreview", "previewOnly", "expectNoChanges"] as const;
 const APPLY = [...RUN, ...ASKING, "continueOnError", "message", "lockTimeoutMs"] as const;
 const TARGETING = ["target", "targetDependents", "exclude", "excludeDependents"] as const;
-const DEPLOY = [...TARGETING, "replace", "refresh", "runProgram", "providerChange", "retryPending"] as const;
+const POLICY = ["policyPacks", "policyPackConfigs"] as const;
+const DEPLOY = [...TARGETING, ...POLICY, "replace", "refresh", "runProgram", "providerChange", "retryPending"] as const;
 
 export const OPTION_NAMES = {
   project: namesOf<Options.ProjectOptions>()([...HOST, "cwd"]),
@@ -45,7 +46,7 @@ export function checkOptions(options: object, known: readonly string[]): void {
     if (value === undefined) continue;
     if (!known.includes(name))
       throw new PlinthError(`there is no option \`${name}\``, { hint: didYouMean(name, known) });
-    if (["target", "exclude", "replace"].includes(name) && !Array.isArray(value))
+    if (["target", "exclude", "replace", ...POLICY].includes(name) && !Array.isArray(value))
       throw new PlinthError(`\`${name}\` must be a list`);
     if (name === "target" && value.length === 0)
       throw new PlinthError("`target` is empty", { hint: "To act on every resource, leave it out." });

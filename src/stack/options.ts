@@ -117,6 +117,10 @@ interface DeployOptions extends Targeting {
   readonly providerChange?: "keep" | "replace";
   /** Create anew what an interrupted run may or may not have created. */
   readonly retryPending?: boolean;
+  /** Folders of policy packs to hold the run to. */
+  readonly policyPacks?: readonly string[];
+  /** A JSON file for each of `policyPacks`, in the same order. */
+  readonly policyPackConfigs?: readonly string[];
 }
 
 export interface ExportOptions extends RevealOptions {

@@ -38,6 +38,7 @@ export class Runner {
     task: Task,
     given: Pick<RunInfo, "config" | "directory">,
     options: AnyOptions,
+    policyPacks: EngineOptions["policyPacks"],
   ) {
     const { project, environment } = storage.workspace.context;
     const { target, targetDependents, exclude, excludeDependents, replace } = options;
@@ -48,6 +49,7 @@ export class Runner {
       ...{ target, targetDependents, exclude, excludeDependents, replace },
       ...{ continueOnError, providerChange, retryPending, showSecrets, signal, forceSignal },
       task,
+      policyPacks,
       info: {
         organization: ORGANIZATION,
         project: project.name,
@@ -73,7 +75,15 @@ export class Runner {
     const config = await storage.config(() => true, options.config);
     const problems = task.program ? configProblems(config, storage.project.config, storage.project.name) : [];
     if (problems.length > 0) throw new PlinthError(problems);
-    const runner = new Runner(storage, task, { config, directory: await programFolder(storage.project) }, options);
+    const hasPolicies = options.policyPacks?.length || options.policyPackConfigs?.length;
+    const packs = hasPolicies ? await (await import("./policy-packs.ts")).loadPolicyPacks(storage, options) : undefined;
+    const runner = new Runner(
+      storage,
+      task,
+      { config, directory: await programFolder(storage.project) },
+      options,
+      packs,
+    );
     try {
       return await use(runner);
     } finally {

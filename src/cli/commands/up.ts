@@ -23,7 +23,7 @@ export function define(command: Command, session: Session): void {
     await applyOperation(session, "update", flags, (stack, options) =>
       stack.up({
         ...options,
-        ...deploying(flags),
+        ...deploying(flags, session.cwd),
         plan: flags.plan === undefined ? undefined : resolve(session.cwd, flags.plan),
         allowUnplanned: flags.allowUnplanned,
         askAgain: canAsk ? (steps) => askAgain(session, steps) : undefined,

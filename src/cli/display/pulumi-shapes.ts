@@ -1,4 +1,4 @@
-import type { Diagnostic } from "../../model/diagnostic.ts";
+import type { Diagnostic, PolicyNote } from "../../model/diagnostic.ts";
 import type { PropertyChange } from "../../model/diff.ts";
 import type { EngineEvent, RunSummary, StepView } from "../../model/events.ts";
 import { formatPath } from "../../model/property-path.ts";
@@ -45,6 +45,7 @@ export class PulumiShapes {
         return [{ diagnosticEvent: { urn, message, color: "never", severity: "info", ephemeral: true } }];
       }
       case "diagnostic":
+        if (event.diagnostic.policy) return [this.#policyEvent(event.diagnostic, event.diagnostic.policy)];
         return [{ diagnosticEvent: { ...this.#diagnostic(event.diagnostic), color: "never" } }];
       case "run-finished": {
         const { durationMs, counts, preview, status } = event.summary;
@@ -97,8 +98,26 @@ export class PulumiShapes {
   }
 
   #diagnostic(diagnostic: Diagnostic): object {
-    const { urn, severity } = diagnostic;
-    return { urn, message: `${diagnosticLines(diagnostic, this.#style).join("\n")}\n`, severity };
+    const { urn, severity, policy } = diagnostic;
+    const message = `${diagnosticLines(diagnostic, this.#style).join("\n")}\n`;
+    return { urn, message, severity, ...(policy && this.#policyEvent(diagnostic, policy)) };
+  }
+
+  #policyEvent(
+    { urn, detail }: Diagnostic,
+    { name, pack, version, level, severity, before, after }: PolicyNote,
+  ): object {
+    const common = {
+      resourceUrn: urn,
+      color: "never",
+      policyName: name,
+      policyPackName: pack,
+      policyPackVersion: version,
+      policyPackVersionTag: version,
+    };
+    return level === "remediate"
+      ? { policyRemediationEvent: { ...common, before: this.#properties(before), after: this.#properties(after) } }
+      : { policyEvent: { ...common, message: `${detail}\n`, enforcementLevel: level, severity } };
   }
 
   #noteProvider({ kind, urn, id }: StepView): void {

@@ -2,6 +2,7 @@ import type { Diagnostic } from "../../model/diagnostic.ts";
 import type { EngineEvent, RunSummary, StepView } from "../../model/events.ts";
 import type { Explanation } from "../../model/explanation.ts";
 import type { Program, RunInfo } from "../../model/monitor.ts";
+import type { PolicyPackLauncher } from "../../model/policy.ts";
 import type { MissingSetting } from "../../model/provider-error.ts";
 import type { Urn } from "../../model/urn.ts";
 import type { ValueMap } from "../../model/value.ts";
@@ -59,6 +60,8 @@ export interface RunOptions extends Targeting {
   /** The caller closes it. One pool can serve a preview and the update after it. */
   readonly providers: ProviderPool;
   readonly approval?: Approval;
+  /** Only for an update. */
+  readonly policyPacks?: readonly PolicyPackLauncher[];
   readonly continueOnError?: boolean;
   /** What to do with a resource when it is in doubt whether its provider's new config reaches it. */
   readonly providerChange?: "keep" | "replace";

@@ -38,7 +38,7 @@ export async function runEngine(options: RunOptions): Promise<RunResult> {
   report.emit({ type: "run-started", operation, preview: run.info.preview, project: info.project, stack: info.stack });
   const stopListening = listenForStop(run);
   const deployments: Deployment[] = [];
-  await perform(run, deployments).catch((error: unknown) => run.status.fail(error));
+  await performUnderPolicies(run, deployments).catch((error: unknown) => run.status.fail(error));
   if (report.hasErrors && run.providers.usedStoredConfig && !options.task.program) {
     const hint = "If their credentials have changed since, add --run-program.";
     report.log({ severity: "info", message: "providers were used with the config of their last update", hint });
@@ -83,10 +83,19 @@ export async function runEngine(options: RunOptions): Promise<RunResult> {
 }
 
 /** Whether an update did all that the program wanted without writing a record, and had nothing to say. */
-function isIdle({ ledger, initial, report }: Run, [deployment]: readonly Deployment[]): boolean {
+function isIdle({ ledger, initial, report, options }: Run, [deployment]: readonly Deployment[]): boolean {
+  // A policy may judge an update differently from its preview.
+  if (options.policyPacks) return false;
   if (!deployment?.deferred.isEmpty || report.diagnostics.length > 0) return false;
   const records = ledger.all();
   return records.length === initial.size && records.every((record) => record === initial.get(record.key));
+}
+
+async function performUnderPolicies(run: Run, deployments: Deployment[]): Promise<void> {
+  const { policyPacks } = run.options;
+  if (!policyPacks) return perform(run, deployments);
+  const { withPolicies } = await import("../program/policies.ts");
+  return withPolicies(run, policyPacks, (policies) => perform({ ...run, policies }, deployments));
 }
 
 /** Adds to `deployments` as it goes, so that a run which fails can still explain what it came to. */

@@ -29,6 +29,7 @@ export function update(run: Run, deployment: Deployment, selection: TargetSelect
     else if (!run.info.preview)
       await runDeletes(run, await planDeletions(run, selection, run.ledger.all().filter(isObsolete)));
     if (!run.info.preview) await reportLostObjects(run);
+    if (complete) await run.policies?.analyzeStack(deployment.registry);
   });
 }
 

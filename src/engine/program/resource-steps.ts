@@ -35,8 +35,9 @@ import { Claims } from "../resolve/claims.ts";
 import { anyFailed, type Declaration, kindOf, notRun, type StepResult } from "../resolve/declaration.ts";
 import { allNeeds, desiredRecord, findNeeds } from "../resolve/needs.ts";
 import { Registry } from "../resolve/registry.ts";
+import type { Policies } from "./policies.ts";
 
-export type RunContext = PlanContext & StepContext;
+export type RunContext = PlanContext & StepContext & { readonly policies?: Policies };
 
 const PLANNERS: { readonly [Kind in ResourceRecord["kind"]]: (request: ResourceRequest) => Promise<ResourceStep> } = {
   component: planComponent,
@@ -123,7 +124,8 @@ export class ResourceSteps {
     checkKind(request);
     if (anchored) checkNoCycle(request);
 
-    const step = await PLANNERS[desired.kind](request);
+    const planner = PLANNERS[desired.kind];
+    const step = await (this.#context.policies?.plan(request, planner) ?? planner(request));
     const deletesFirst = step.action === "apply" && step.deleteBeforeReplace && step.prior && !isDeleted(step.prior);
     const running = deletesFirst ? this.#deleteAndReplace(step, step.prior) : runStep(this.#context, step);
     const record = (await running) ?? step.record;
