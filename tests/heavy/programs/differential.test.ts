@@ -71,8 +71,15 @@ compare("three versions of a program, then destroy", [up(1), up(2), up(3), destr
   ignore_changes: "create a |  | update a | delete a",
   ignore_changes_wildcard: "create a |  | update a | delete a",
   ignore_changes_and_replace: "create a |  | create a, delete a | delete a",
-  replace_on_changes: "create a | create a, delete a | update a | delete a",
-  replace_on_any_change: "create a |  | create a, delete a | delete a",
+  // The new copy has the old one's ID and is the same object, so Pulumi's delete destroys it.
+  replace_on_changes: {
+    pulumi: "create a | create a, delete a | update a | delete a",
+    plinth: "create a | create a | update a | delete a",
+  },
+  replace_on_any_change: {
+    pulumi: "create a |  | create a, delete a | delete a",
+    plinth: "create a |  | create a | delete a",
+  },
   alias_name: "create old, create user |  |  | delete user, delete new",
   alias_type: "create a | update a | update a | delete a",
   alias_urn: "create old |  | create newer, delete new | delete newer",
@@ -152,8 +159,8 @@ compare(
   {
     targeted: "create c, create a, create b | update a | update a, update b | update c",
     forced_replacement: {
-      changes: "create a, create b |  |  | create a, delete a",
-      differentQuestions: ["check", "diff"],
+      pulumi: "create a, create b |  |  | create a, delete a",
+      plinth: "create a, create b |  |  | create a",
     },
   },
 );
