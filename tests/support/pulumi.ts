@@ -1,5 +1,15 @@
 // The real Pulumi CLI and SDKs, pinned.
-import { copyFileSync, cpSync, mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  copyFileSync,
+  cpSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -87,4 +97,13 @@ export async function goBuild(module: string, source: string, binary: string) {
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }
+}
+
+/** A folder that holds `pulumi-resource-files`, a plugin on Pulumi's Terraform bridge. Its go.sum pins the bridge. */
+export function bridgedPlugin() {
+  const cwd = fileURLToPath(new URL("../fixtures/bridged-provider", import.meta.url));
+  const sources = readdirSync(cwd).map((name) => readFileSync(join(cwd, name), "utf8"));
+  return installed("bridged-plugin", sources, (folder) =>
+    exec("go", ["build", "-ldflags=-s -w", "-o", join(folder, "pulumi-resource-files"), "."], { cwd }),
+  );
 }

@@ -1,3 +1,4 @@
+import { withoutBookkeeping } from "../../model/bookkeeping.ts";
 import type { StepView } from "../../model/events.ts";
 import { formatPath } from "../../model/property-path.ts";
 import { isNamedByAddress } from "../../model/terraform.ts";
@@ -111,7 +112,7 @@ function wholeInputs({ op, inputs, priorInputs }: StepView, style: Style): strin
   const going = op === "delete" || op === "delete-replaced";
   if (!going && op !== "create" && op !== "import" && op !== "read") return [];
   const mark = going ? "-" : op === "create" ? "+" : " ";
-  return Object.entries((going ? priorInputs : inputs) ?? {}).flatMap(([key, value]) =>
+  return Object.entries(withoutBookkeeping((going ? priorInputs : inputs) ?? {})).flatMap(([key, value]) =>
     value === null ? [] : markedLines(mark, keyLabel(key), value, FULL, style),
   );
 }

@@ -1,3 +1,4 @@
+import { isBookkeeping } from "../../model/bookkeeping.ts";
 import { diffProperties, type PropertyChange } from "../../model/diff.ts";
 import { overlaps, type PropertyPath, parsePathPattern } from "../../model/property-path.ts";
 import type { ResourceState } from "../../model/provider.ts";
@@ -23,7 +24,7 @@ export function describeRefresh(prior: ResourceRecord, state: ResourceState | un
   const record = { ...withValues(prior, state), id: state.id };
   const ignored = (prior.ignoreChanges ?? []).map(parsePathPattern);
   const counts = (path: PropertyPath): boolean =>
-    !ignored.some((pattern) => pattern.length <= path.length && overlaps(pattern, path));
+    !isBookkeeping(path) && !ignored.some((pattern) => pattern.length <= path.length && overlaps(pattern, path));
   const counted = (changes: PropertyChange[]): PropertyChange[] => changes.filter(({ path }) => counts(path));
   const inOutputs = diffProperties(prior.outputs, record.outputs);
   const inInputs = (): PropertyChange[] => counted(diffProperties(prior.inputs, record.inputs));

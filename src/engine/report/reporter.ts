@@ -1,3 +1,4 @@
+import { changesWithoutBookkeeping } from "../../model/bookkeeping.ts";
 import { markCredentials } from "../../model/credentials.ts";
 import { type Diagnostic, type DiagnosticContext, diagnosticsOf, type SourcePosition } from "../../model/diagnostic.ts";
 import type { PropertyChange } from "../../model/diff.ts";
@@ -191,7 +192,9 @@ export class Reporter {
       priorOutputs: prior && asNow(prior.outputs),
       inputs: record && this.show(record.inputs),
       outputs: undefined,
-      changes: (facts.changes ?? []).map((change) => this.#showChange(change, [record, prior])),
+      changes: changesWithoutBookkeeping(facts.changes ?? []).map((change) =>
+        this.#showChange(change, [record, prior]),
+      ),
       // It may name a key inside a secret.
       reason: reason === undefined || this.#options.showSecrets ? reason : this.redactor.text(reason),
       deleteBeforeReplace,

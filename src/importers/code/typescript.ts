@@ -1,3 +1,4 @@
+import { withoutBookkeeping } from "../../model/bookkeeping.ts";
 import { isDefaultProvider, parseUrn, STACK_TYPE, type Urn } from "../../model/urn.ts";
 import { isList, isMap, isSecret, type Value } from "../../model/value.ts";
 import { toPlainJson } from "../../model/value-json.ts";
@@ -70,7 +71,8 @@ const LANGUAGES = new Map([
 ]);
 
 /** Declarations of imported resources. A runtime whose language is not known gets them as YAML. */
-export function importCode(resources: readonly StoredResource[], runtime: string): string {
+export function importCode(imported: readonly StoredResource[], runtime: string): string {
+  const resources = imported.map((resource) => ({ ...resource, inputs: withoutBookkeeping(resource.inputs) }));
   const language = LANGUAGES.get(runtime);
   if (!language) return importYaml(resources);
   const declarations = resources.map((resource) => {

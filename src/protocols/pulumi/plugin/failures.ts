@@ -24,13 +24,19 @@ export function pathOf(property: string): PropertyPath {
 
 /** A plugin's text: its first line as the message, and the rest as the detail. */
 export function problemOf(text: string, property = ""): Diagnostic {
-  const [message = "", ...rest] = text.trim().split("\n");
+  const [message = "", ...rest] = withoutErrorCount(text).trim().split("\n");
   return {
     severity: "error",
     message,
     ...(rest.length > 0 && { detail: rest.join("\n") }),
     ...(property !== "" && { path: pathOf(property) }),
   };
+}
+
+/** Bridged plugins put "1 error occurred:" on the first line, which is all that state keeps, and the causes below it. */
+function withoutErrorCount(text: string): string {
+  const causes = text.replace(/\b\d{1,9} errors? occurred:\n\t\* /g, "");
+  return causes === text ? text : causes.replaceAll("\n\t* ", "; ");
 }
 
 export function refuseFailures(failures: readonly CheckFailure[]): void {
