@@ -8,7 +8,16 @@ const text = t.string().optional();
 const flag = t.boolean().optional();
 const texts = t.map(t.string()).optional();
 
-const target = t.object({ kind: text, group: text, version: text, name: text, namespace: text, labels: texts });
+const target = t.object({
+  kind: text,
+  group: text,
+  version: text,
+  name: text,
+  namespace: text,
+  labels: texts,
+  labelSelector: text,
+  annotationSelector: text,
+});
 
 export const transformations = {
   namespace: text.describe("Moves every namespaced object to this namespace."),

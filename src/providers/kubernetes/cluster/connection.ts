@@ -6,7 +6,7 @@ import { plinthVersion } from "../../../host/installation.ts";
 import { codeOf, messageOf, PlinthError } from "../../../model/diagnostic.ts";
 import { tryParseJson } from "../../../model/json-text.ts";
 import { UncertainFailure } from "../../../model/provider-error.ts";
-import { isMap, type Value, type ValueMap } from "../../../model/value.ts";
+import { isMap, type Value, type ValueList, type ValueMap } from "../../../model/value.ts";
 import { attempts } from "../../../util/retry.ts";
 import { toJson } from "../json.ts";
 import { textAt } from "../object.ts";
@@ -18,7 +18,8 @@ import { type Reply, Transport } from "./transport.ts";
 export interface Request {
   readonly method?: "GET" | "POST" | "PATCH" | "DELETE";
   readonly query?: Readonly<Record<string, string>>;
-  readonly body?: ValueMap;
+  /** In a PATCH, a map is applied on the server, and a list is a JSON Patch. */
+  readonly body?: ValueMap | ValueList;
   readonly signal?: AbortSignal;
   readonly onWarning?: (message: string) => void;
   /** Called when an attempt ends in a way that does not tell whether the server acted on it. */
@@ -127,13 +128,14 @@ export class Connection {
   async #exchange(path: string, request: Request, credentials: Credentials): Promise<Answer> {
     const { method = "GET", query, body, signal } = request;
     const payload = body && Buffer.from(toJson(body));
+    const patchType = Array.isArray(body) ? "application/json-patch+json" : "application/apply-patch+yaml";
     const headers = {
       // Like kubectl, it sends no credentials over plain HTTP.
       ...(this.server.startsWith("https:") && credentials.headers),
       accept: "application/json",
       "user-agent": this.#userAgent,
       ...(payload && {
-        "content-type": method === "PATCH" ? "application/apply-patch+yaml" : "application/json",
+        "content-type": method === "PATCH" ? patchType : "application/json",
         "content-length": payload.length,
       }),
     };

@@ -2,6 +2,7 @@
 import { isList, isMap, own, type Value, type ValueList, type ValueMap } from "../../../model/value.ts";
 import { equivalent } from "../../../model/value-walk.ts";
 import { at, listAt, mapAt, without } from "../object.ts";
+import { AGGREGATION_MANAGER, isAggregated } from "./aggregation.ts";
 import { CLAIM_MANAGER } from "./claim.ts";
 import { withStringData } from "./string-data.ts";
 
@@ -11,9 +12,10 @@ import { withStringData } from "./string-data.ts";
  */
 export function observedInputs(inputs: ValueMap, seen: ValueMap | undefined, live: ValueMap): ValueMap {
   const fields = listAt(live, "metadata.managedFields").map((entry) => mapAt(entry, "fieldsV1"));
-  const { status, apiVersion, kind } = inputs;
+  const { status, apiVersion, kind, rules } = inputs;
   const found = observeMap(inputs, seen && withStringData(seen, inputs), withStringData(live, inputs), fields);
-  return { ...found, ...(status && { status }), ...(apiVersion && kind && { apiVersion, kind }) };
+  const filled = isAggregated(inputs) && isAggregated(live) && rules !== undefined && { rules };
+  return { ...found, ...filled, ...(status && { status }), ...(apiVersion && kind && { apiVersion, kind }) };
 }
 
 /** What every manager's `fieldsV1` holds at one place. It shows how the server tells the parts there apart. */
@@ -64,7 +66,13 @@ function observeList(given: ValueList, seen: ValueList, live: ValueList, fields:
   });
 }
 
-const CONTROLLERS = new Set(["kube-controller-manager", "kube-scheduler", "kubelet", CLAIM_MANAGER]);
+const CONTROLLERS = new Set([
+  "kube-controller-manager",
+  "kube-scheduler",
+  "kubelet",
+  AGGREGATION_MANAGER,
+  CLAIM_MANAGER,
+]);
 
 /** For an object that no program describes yet: the fields that people and their tools have set. */
 export function declaredInputs(live: ValueMap, outputs: ValueMap): ValueMap {

@@ -13,6 +13,8 @@ import { awaitKind } from "./prerequisites.ts";
 import { type Context, clusterHolding, managerOf, type Stored } from "./record.ts";
 import { reserveFile } from "./rendered.ts";
 import { type Application, alreadyExists, apply, applyIfAbsent, mayTakeOver } from "./server-side.ts";
+import { applyUpdate } from "./strategy.ts";
+import { warnOfLostData } from "./volume-data.ts";
 
 interface Proposal {
   readonly inputs: ValueMap;
@@ -47,6 +49,7 @@ export async function planObject(kind: Kind, proposal: Proposal, context: Contex
   const { tried, ...verdict } = prior
     ? await planUpdate(desired, prior, ignoreChanges, context)
     : await planCreation(desired, proposal.replacing, context);
+  if (proposal.replacing !== undefined) await warnOfLostData(kind, proposal.replacing, context);
   if (kindOf(desired) === CRD && verdict.changes?.length !== 0) client.plannedCrds.set(kindDefinedBy(desired), desired);
   return {
     ...verdict,
@@ -166,7 +169,7 @@ async function planUpdate(
   try {
     if (application) {
       const object = await keepingIgnored(application.cluster, desired, ignored);
-      return { changes, tried: await apply({ ...application, object }, context) };
+      return { changes, tried: await applyUpdate({ ...application, object }, context) };
     }
   } catch (error) {
     const marked = markByRefusal(changes, prior.inputs, error);

@@ -7,11 +7,13 @@ import { isMap, own, type Value, type ValueMap } from "../../../model/value.ts";
 import type { ApplyContext } from "../../../sdk/package/context.ts";
 import type { Client } from "../client.ts";
 import { addressOf, at, listAt } from "../object.ts";
+import { withoutAggregatedRules } from "./aggregation.ts";
 import { claim } from "./claim.ts";
 import { keepingIgnored } from "./ignored.ts";
 import { awaitKind, oncePossible } from "./prerequisites.ts";
 import { type Context, isManagedBy, managerOf, notesFor, type State, type Stored, stateOf } from "./record.ts";
 import { type Application, alreadyExists, apply, applyIfAbsent, mayTakeOver } from "./server-side.ts";
+import { applyUpdate } from "./strategy.ts";
 import { foldStringData } from "./string-data.ts";
 import { awaitGone, awaitReady } from "./waiting.ts";
 
@@ -26,7 +28,7 @@ export async function put(
   const [kind] = await Promise.all([awaitKind(addressOf(inputs), context.client, context), cluster.uid()]);
   const object = prior ? await keepingIgnored(cluster, inputs, context.memo as readonly string[]) : inputs;
   const application = { cluster, kind, object, manager };
-  const applied = await oncePossible(inputs, () => (prior ? apply : create)(application, context), context);
+  const applied = await oncePossible(inputs, () => (prior ? applyUpdate : create)(application, context), context);
   if (prior) warnOfLeftovers(prior.inputs, { ...application, object: inputs }, applied, context);
   const notes = await notesFor(cluster, manager, prior ? { prior } : { live: applied });
   const live = await awaitReady(cluster, applied, context, (seen) => context.partial(stateOf(seen, inputs, notes)));
@@ -61,8 +63,9 @@ async function create(application: Application, context: Context): Promise<Value
 
 /** The server keeps a dropped field while another manager has it too, as whoever made an imported object does. */
 function warnOfLeftovers(before: ValueMap, { object, manager }: Application, live: ValueMap, context: Context): void {
+  const sent = (inputs: ValueMap): ValueMap => withoutAggregatedRules(foldStringData(inputs));
   const others = listAt(live, "metadata.managedFields").filter((entry) => at(entry, "manager") !== manager);
-  for (const { path, after } of diffProperties(foldStringData(before), foldStringData(object))) {
+  for (const { path, after } of diffProperties(sent(before), sent(object))) {
     if (after !== undefined) continue;
     const fieldIn = (entry: Value): Value | undefined =>
       path.reduce((fields, step) => (isMap(fields) ? own(fields, `f:${step}`) : undefined), at(entry, "fieldsV1"));

@@ -4,6 +4,7 @@ import type { ValueMap } from "../../../model/value.ts";
 import { type ApiError, isRefusal } from "../cluster/api-error.ts";
 import type { Cluster, ServedKind } from "../cluster/cluster.ts";
 import { type Address, addressOf, annotationOf, describeObject, idOf, mapAt } from "../object.ts";
+import { AGGREGATION_MANAGER, withoutAggregatedRules } from "./aggregation.ts";
 import { PATCH_FORCE } from "./annotations.ts";
 import type { Context } from "./record.ts";
 import { foldStringData } from "./string-data.ts";
@@ -38,7 +39,7 @@ function send(application: Application, context: Context, force: boolean): Promi
     const muted = context.client.settings.suppressDeprecationWarnings && message.includes("deprecated");
     if (!muted && (context.preview || !dryRun)) context.log.warn(`the cluster warns: ${message}`);
   };
-  const body = foldStringData(object);
+  const body = withoutAggregatedRules(foldStringData(object));
   const request = { method: "PATCH", query, body, signal: context.signal, onWarning, onDoubt } as const;
   return cluster.request(kind, addressOf(object), request);
 }
@@ -81,7 +82,10 @@ export async function apply(application: Application, context: Context): Promise
     if (conflicts.length === 0) throw error;
     // Pulumi's provider, without server-side apply, updated the object under the name that it is applied with now.
     const itself = JSON.stringify(application.manager);
-    const foreign = conflicts.filter(({ message }) => !BY_HAND.test(message) && !message.includes(itself));
+    // The aggregation controller still has the rules of a role that it no longer fills.
+    const yields = (message: string): boolean =>
+      message.includes(itself) || message.includes(`"${AGGREGATION_MANAGER}"`);
+    const foreign = conflicts.filter(({ message }) => !BY_HAND.test(message) && !yields(message));
     if (foreign.length > 0) throw conflict(foreign);
     const edited = conflicts.filter(({ message }) => BY_HAND.test(message)).map(({ field }) => field);
     if (edited.length > 0 && (context.preview || !application.dryRun))

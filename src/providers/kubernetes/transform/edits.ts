@@ -1,16 +1,16 @@
 // The transformations that change an object's content: `patches`, `images`, `labels` and `annotations`.
 import { messageOf, PlinthError } from "../../../model/diagnostic.ts";
-import { isList, isMap, isUnknown, own, type Value, type ValueMap } from "../../../model/value.ts";
+import { isList, isMap, isUnknown, type Value, type ValueMap } from "../../../model/value.ts";
 import type { Transformations } from "../component-inputs.ts";
 import { checkIdentity, type Manifest, NotKnownYet } from "../manifests/manifest.ts";
 import { parseDocuments, problemAt } from "../manifests/parse.ts";
-import { addressOf, type Draft, describeObject, groupOf, mapAt, mapsAt, textAt } from "../object.ts";
+import { addressOf, type Draft, describeObject, mapsAt, textAt, without } from "../object.ts";
 import { jsonPatch } from "./json-patch.ts";
 import { mergePatch } from "./merge-patch.ts";
 import { containersOf } from "./references.ts";
+import { type Matcher, matcherFor } from "./target.ts";
 
 type Patch = NonNullable<Transformations["patches"]>[number];
-type Target = NonNullable<Patch["target"]>;
 type Image = NonNullable<Transformations["images"]>[number];
 
 export function applyPatches(
@@ -24,11 +24,10 @@ export function applyPatches(
     const patch = typeof given.patch === "string" ? parsePatch(given.patch, label) : given.patch;
     if (!isMap(patch) && !isList(patch))
       throw new PlinthError(`${label} must have a map to merge, or a list of operations`);
-    const target = given.target ?? targetNamedBy(patch, label);
-    if (!current.some(({ object }) => matches(object, target))) warn(`${label} matches no object`);
-    return current.flatMap((manifest) =>
-      matches(manifest.object, target) ? patched(manifest, patch, label) : [manifest],
-    );
+    const matches = given.target ? matcherFor(given.target, label) : namedBy(patch, label);
+    const change = given.target ? withoutIdentity(patch) : patch;
+    if (!current.some(({ object }) => matches(object))) warn(`${label} matches no object`);
+    return current.flatMap((manifest) => (matches(manifest.object) ? patched(manifest, change, label) : [manifest]));
   }, manifests);
 }
 
@@ -38,20 +37,24 @@ function parsePatch(text: string, label: string): Value | undefined {
   return first?.value;
 }
 
-function targetNamedBy(patch: Value, label: string): Target {
+function namedBy(patch: Value, label: string): Matcher {
   const { kind, name, namespace } = addressOf(isMap(patch) ? patch : {});
   if (!kind || !name)
     throw new PlinthError(`${label} needs a \`target\`, or a patch with a \`kind\` and a \`metadata.name\``);
-  return { kind, name, namespace };
+  return (object) => {
+    const other = addressOf(object);
+    return other.kind === kind && other.name === name && (!namespace || other.namespace === namespace);
+  };
 }
 
-function matches(object: ValueMap, { labels = {}, ...wanted }: Target): boolean {
-  const { apiVersion, ...address } = addressOf(object);
-  const actual = { ...address, group: groupOf(apiVersion), version: apiVersion.split("/").at(-1) };
-  return (
-    Object.entries(wanted).every(([field, value]) => value === undefined || own(actual, field) === value) &&
-    Object.entries(labels).every(([label, value]) => own(mapAt(object, "metadata.labels"), label) === value)
-  );
+/** Beside a target, what a patch says it is for is a placeholder, which kustomize demands and then ignores. */
+function withoutIdentity(patch: Value): Value {
+  if (!isMap(patch)) return patch;
+  const { metadata } = patch;
+  return {
+    ...without(patch, "apiVersion", "kind"),
+    ...(isMap(metadata) && { metadata: without(metadata, "name", "namespace") }),
+  };
 }
 
 function patched(manifest: Manifest, patch: Value, label: string): Manifest[] {
