@@ -22,6 +22,10 @@ export interface AddOptions extends ProjectOptions {
   readonly name?: string;
   /** By default the program's, if that is TypeScript on Plinth's SDK or Python. */
   readonly language?: BindingLanguage;
+  /** For `kubernetes`: generates a class for each kind of the cluster of this kubeconfig context, or of the current one. */
+  readonly fromCluster?: boolean | string;
+  /** For `kubernetes`: generates a class for each CustomResourceDefinition in these paths, globs and URLs. */
+  readonly crds?: readonly string[];
   readonly signal?: AbortSignal;
 }
 
@@ -35,13 +39,16 @@ export interface InstallOptions extends ProjectOptions {
 
 /** Lists a package in the project file, installs it, pins it in plinth.lock, and generates its bindings. */
 export async function addPackage(options: AddOptions): Promise<InstalledPackage> {
-  const { package: wanted, name, language, signal, ...host } = options;
+  const { package: wanted, name, language, fromCluster, crds, signal, ...host } = options;
   if (typeof wanted !== "string") throw new PlinthError("`package` must say what to add, such as hashicorp/aws");
+  if (crds !== undefined && !(Array.isArray(crds) && crds.every((file) => typeof file === "string")))
+    throw new PlinthError("`crds` must be a list of paths, globs and URLs");
+  if (fromCluster === "") throw new PlinthError("the name of the kubeconfig's context is empty");
   if (language !== undefined && !BINDING_LANGUAGES.includes(language))
     throw new PlinthError(`there are no bindings for ${language}`, { hint: `Use ${BINDING_LANGUAGES.join(" or ")}.` });
   const { context } = await Workspace.open(host);
   const { add } = await import("../packages/add.ts");
-  return add({ ...context, signal }, { package: wanted, name, language }, resolve(host.cwd ?? "."));
+  return add({ ...context, signal }, { package: wanted, name, language, fromCluster, crds }, resolve(host.cwd ?? "."));
 }
 
 /** Installs what the project lists, as plinth.lock pins it, and brings the bindings up to date. */

@@ -11,11 +11,12 @@ import { editYaml, saveYaml, type YamlEdit } from "../project/yaml-edit.ts";
 import { compatibleWith, parseConstraint } from "../protocols/terraform/constraint.ts";
 import { formatAddress, parseAddress, shortAddress } from "../protocols/terraform/provider-source.ts";
 import { didYouMean } from "../util/suggest.ts";
+import { type KindSources, recordKinds } from "./bindings/kubernetes-kinds.ts";
 import { hasPackage, restoreBindings } from "./bindings/restore-bindings.ts";
 import { preparePackage } from "./install.ts";
 import type { InstalledPackage } from "./results.ts";
 
-interface AddRequest {
+interface AddRequest extends KindSources {
   readonly package: string;
   readonly name?: string;
   readonly language?: BindingLanguage;
@@ -41,6 +42,19 @@ export async function add(context: ProjectContext, request: AddRequest, cwd: str
     throw new PlinthError("a Terraform configuration lists its own providers and modules", { hint });
   }
   const listing = await parseListing(context, request, cwd);
+  if (request.fromCluster || request.crds?.length) {
+    const { runtime } = context.project;
+    if (!request.language && !LANGUAGES[runtime.name]) {
+      const hint = "They are for TypeScript on Plinth's SDK, and for Python. Choose one with --language.";
+      throw new PlinthError(`there are no bindings for the runtime ${runtime.name}`, { hint });
+    }
+    await recordKinds(
+      { ...context, project: withoutPositions(withListing(context.project, listing)) },
+      listing.name,
+      request,
+      cwd,
+    );
+  }
   const entry = withoutPositions(withListing(context.project, listing)).packages.get(listing.name);
   if (entry?.kind === "terraform-module") return addTerraformModule(context, listing, entry, request);
   return addListing(context, listing, request);

@@ -1,8 +1,10 @@
 // Where a project's bindings go, and whether they are up to date.
+import { createHash } from "node:crypto";
 import { existsSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import type { BindingOptions, GeneratedFile } from "../../codegen/layout.ts";
 import { snakeCase } from "../../codegen/names.ts";
+import { readTextIfPresent } from "../../host/files.ts";
 import { plinthVersion } from "../../host/installation.ts";
 import { type Diagnostic, PlinthError } from "../../model/diagnostic.ts";
 import type { ProviderPackage } from "../../model/provider.ts";
@@ -10,6 +12,7 @@ import type { PackageSchema } from "../../model/schema.ts";
 import type { BindingLanguage, LockedProvider } from "../../project/lock-file.ts";
 import type { ProjectSettings } from "../../project/project-file.ts";
 import { GeneratedFolder } from "./generated-folder.ts";
+import { kindsFile, withKindsIn } from "./kubernetes-kinds.ts";
 import { addSubpathImports, BINDINGS_FOLDER, removeSubpathImports } from "./subpath-imports.ts";
 
 type Generator = (schema: PackageSchema, options: BindingOptions) => Iterable<GeneratedFile>;
@@ -42,13 +45,18 @@ export class Bindings {
 
   /** Whether they were made for the package as it is listed and pinned now. This starts nothing. */
   async areCurrent(pin: LockedProvider | undefined): Promise<boolean> {
-    return (await this.folder.stamp()) === this.#stamp(pin);
+    return (await this.folder.stamp()) === (await this.#stamp(pin));
   }
 
   async write(schema: PackageSchema, options: BindingOptions, pin: LockedProvider | undefined): Promise<void> {
     const generate = await GENERATORS[this.language]();
+    const [kinds, stamp] = [kindsFile(this.#project, this.#name), await this.#stamp(pin)];
+    // Like `KubernetesObject`, a kind's class states its kind and marks a Secret's data, for while no provider is asked.
+    const files = kinds
+      ? generate(await withKindsIn(kinds, schema), { fillsInForPlugin: true })
+      : generate(schema, options);
     await this.link();
-    await this.folder.write(generate(schema, options), this.#stamp(pin));
+    await this.folder.write(files, stamp);
   }
 
   /** Makes them importable. */
@@ -61,9 +69,12 @@ export class Bindings {
     if (this.language === "typescript") await removeSubpathImports(this.#home, this.#name);
   }
 
-  #stamp(pin: LockedProvider | undefined): string {
+  async #stamp(pin: LockedProvider | undefined): Promise<string> {
     const entry = { ...this.#project.packages.get(this.#name), source: undefined };
-    return JSON.stringify([plinthVersion(), pin ? [pin.source, pin.version] : entry]);
+    const file = kindsFile(this.#project, this.#name);
+    const kinds = file && (await readTextIfPresent(file));
+    const digest = kinds ? [createHash("sha256").update(kinds).digest("hex")] : [];
+    return JSON.stringify([plinthVersion(), pin ? [pin.source, pin.version] : entry, ...digest]);
   }
 }
 
