@@ -22,6 +22,7 @@ const BUNDLED = [
   "http-proxy-agent",
   "https-proxy-agent",
   "iconv-lite",
+  "import-meta-resolve",
   "pg",
   "re2js",
   "socks-proxy-agent",

@@ -51,15 +51,15 @@ export class Loader {
     return asNamespace(await this.#importSource(file));
   }
 
-  #resolve(specifier: string, { filename }: SourceModule): Resolution {
-    return resolveSpecifier(specifier, filename, this.#settingsIn(dirname(filename)));
+  #resolve(specifier: string, { filename }: SourceModule, asEsm = false): Resolution {
+    return resolveSpecifier(specifier, filename, this.#settingsIn(dirname(filename)), asEsm);
   }
 
   #import(specifier: string, importer: SourceModule, isStatic: boolean): Promise<unknown> {
-    const found = this.#resolve(specifier, importer);
-    if (found.kind === "source") return this.#importSource(found.file, isStatic ? importer : undefined);
     const { filename } = importer;
     const asEsm = /\.m[jt]s$/.test(filename) || (!/\.c[jt]s$/.test(filename) && this.#isEsmPackage(dirname(filename)));
+    const found = this.#resolve(specifier, importer, asEsm);
+    if (found.kind === "source") return this.#importSource(found.file, isStatic ? importer : undefined);
     return importNative(found.specifier, filename, asEsm && !found.isCommonJs);
   }
 

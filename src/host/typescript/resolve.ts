@@ -1,8 +1,9 @@
 import { realpathSync, statSync } from "node:fs";
 import { isBuiltin } from "node:module";
 import { dirname, isAbsolute, join, resolve } from "node:path";
-import { fileURLToPath } from "node:url";
+import { fileURLToPath, pathToFileURL } from "node:url";
 import { PACKAGE_ROOT } from "../installation.ts";
+import { onFirstUse } from "../library.ts";
 import { tryResolve } from "./native.ts";
 import type { TypeScriptSettings } from "./tsconfig.ts";
 
@@ -39,7 +40,27 @@ function byPath(file: string): Resolution {
   return ours ? { kind: "source", file } : { kind: "native", specifier: file };
 }
 
-export function resolveSpecifier(specifier: string, importer: string, settings: TypeScriptSettings): Resolution {
+/** Node 20 has no public way to resolve an `import` on behalf of another file. */
+const esmResolver = onFirstUse<typeof import("import-meta-resolve")>("import-meta-resolve");
+
+/** The TypeScript file that a package gives under the `import` condition, if it gives one. */
+function typeScriptForImport(specifier: string, importer: string): string | undefined {
+  try {
+    const file = fileURLToPath(esmResolver().resolve(specifier, pathToFileURL(importer).href));
+    return TYPESCRIPT.test(file) && isFile(file) ? file : undefined;
+  } catch {
+    // Node says why when it is asked to load it.
+    return undefined;
+  }
+}
+
+/** `asEsm`: Node would load a package with `import`. Otherwise it does so only if `require` finds nothing. */
+export function resolveSpecifier(
+  specifier: string,
+  importer: string,
+  settings: TypeScriptSettings,
+  asEsm = false,
+): Resolution {
   const native = { kind: "native", specifier } as const;
   if (isBuiltin(specifier)) return native;
   const path = specifier.startsWith("file:") ? fileURLToPath(specifier) : specifier;
@@ -54,7 +75,10 @@ export function resolveSpecifier(specifier: string, importer: string, settings: 
   }
   const file = tryResolve(specifier, importer);
   if (file && isAbsolute(file) && (specifier.startsWith("#") || TYPESCRIPT.test(file))) return byPath(file);
-  if (!/^plinth(\/|$)/.test(specifier)) return native;
+  if (!/^plinth(\/|$)/.test(specifier)) {
+    const source = asEsm || !file ? typeScriptForImport(specifier, importer) : undefined;
+    return source ? byPath(source) : native;
+  }
   // A package can resolve its own name, which gives the running copy to a project that has none installed.
   const copy = file ?? tryResolve(specifier, join(PACKAGE_ROOT, "package.json"));
   return copy ? { kind: "native", specifier: copy, isCommonJs: true } : native;

@@ -1,4 +1,4 @@
-import { readdirSync, utimesSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, symlinkSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { describe, expect, it } from "vitest";
@@ -10,6 +10,24 @@ const load = async (directory: string) => ({ ...(await importModule(directory, {
 const failure = (directory: string) => load(directory).then(() => expect.unreachable(), describeFailure);
 
 describe("the TypeScript loader", () => {
+  it.each([
+    ["module", { import: "./src/index.ts" }],
+    ["commonjs", { import: "./src/index.ts" }],
+    ["module", { node: { import: "./src/index.ts" }, require: "./old.cjs" }],
+  ])("runs, for a project of the type %s, a workspace package that exports %j", async (type, exports) => {
+    const directory = project({
+      "package.json": JSON.stringify({ type }),
+      "index.ts": 'export { size } from "@shop/lib";',
+      "lib/package.json": JSON.stringify({ name: "@shop/lib", type: "module", exports }),
+      "lib/src/index.ts": 'export { size } from "./size.js";',
+      "lib/src/size.ts": "enum Size { Small, Large } export const size: Size = Size.Large;",
+      "lib/old.cjs": "exports.size = 0;",
+    });
+    mkdirSync(join(directory, "node_modules/@shop"), { recursive: true });
+    symlinkSync(join(directory, "lib"), join(directory, "node_modules/@shop/lib"));
+    expect(await load(directory)).toEqual({ size: 1 });
+  });
+
   it("runs every form of import and export", async () => {
     const directory = project({
       "index.ts": `
