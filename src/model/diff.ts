@@ -1,5 +1,5 @@
 import type { PropertyPath } from "./property-path.ts";
-import { isList, isMap, own, type Value, type ValueMap } from "./value.ts";
+import { isList, isMap, own, type Value, type ValueList, type ValueMap } from "./value.ts";
 import { equivalent } from "./value-walk.ts";
 
 /** One difference. No `before` means an addition, no `after` a removal. */
@@ -11,30 +11,38 @@ export interface PropertyChange {
   readonly replaces?: boolean;
 }
 
-/** The smallest differences between two sets of properties. A secret is one value: its keys are secret too. */
-export function diffProperties(before: ValueMap, after: ValueMap): PropertyChange[] {
+/** Says which item became which, by their indexes. An item with no partner was added or removed. */
+export type ListComparer = (
+  before: ValueList,
+  after: ValueList,
+) => readonly (readonly [before: number | undefined, after: number | undefined])[] | undefined;
+
+/**
+ * The smallest differences between two sets of properties. A secret is one value: its keys are secret too. Items of
+ * lists are compared by position, unless `pairItems` says otherwise.
+ */
+export function diffProperties(before: ValueMap, after: ValueMap, pairItems?: ListComparer): PropertyChange[] {
   const changes: PropertyChange[] = [];
-  collect(before, after, [], changes);
+  const collect = (old: Value | undefined, now: Value | undefined, path: PropertyPath): void => {
+    if (isMap(old) && isMap(now)) {
+      for (const key of new Set([...Object.keys(old), ...Object.keys(now)]))
+        collect(own(old, key) ?? undefined, own(now, key) ?? undefined, [...path, key]);
+    } else if (isList(old) && isList(now)) {
+      for (const [from, to] of pairItems?.(old, now) ?? byPosition(old, now)) {
+        if (from !== undefined && to !== undefined) collect(old[from], now[to], [...path, to]);
+        else changes.push({ path: [...path, to ?? from ?? 0], before: old[from ?? -1], after: now[to ?? -1] });
+      }
+    } else if (!equivalent(old, now)) {
+      changes.push({ path, before: old, after: now });
+    }
+  };
+  collect(before, after, []);
   return changes;
 }
 
-function collect(
-  before: Value | undefined,
-  after: Value | undefined,
-  path: PropertyPath,
-  changes: PropertyChange[],
-): void {
-  if (isMap(before) && isMap(after)) {
-    for (const key of new Set([...Object.keys(before), ...Object.keys(after)])) {
-      collect(own(before, key) ?? undefined, own(after, key) ?? undefined, [...path, key], changes);
-    }
-  } else if (isList(before) && isList(after)) {
-    for (let index = 0; index < Math.max(before.length, after.length); index++) {
-      if (index < before.length && index < after.length)
-        collect(before[index], after[index], [...path, index], changes);
-      else changes.push({ path: [...path, index], before: before[index], after: after[index] });
-    }
-  } else if (!equivalent(before, after)) {
-    changes.push({ path, before, after });
-  }
+function byPosition(before: ValueList, after: ValueList): NonNullable<ReturnType<ListComparer>> {
+  return Array.from({ length: Math.max(before.length, after.length) }, (_, index) => [
+    index < before.length ? index : undefined,
+    index < after.length ? index : undefined,
+  ]);
 }

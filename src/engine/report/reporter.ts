@@ -12,6 +12,7 @@ import { rewriteMap, someValue } from "../../model/value-walk.ts";
 import type { LedgerView } from "../../state/ledger.ts";
 import { isInternalRecord, type ResourceRecord } from "../../state/record.ts";
 import { SecretIds } from "../../state/secret-echoes.ts";
+import { withListsMatched } from "./list-changes.ts";
 import type { Redactor } from "./redactor.ts";
 
 /** What there is to say about a step, beside its records. */
@@ -169,6 +170,8 @@ export class Reporter {
 
   #view(step: number, facts: StepFacts): StepView {
     const { op, record, prior, reason, deleteBeforeReplace, retained, source } = facts;
+    const changes = changesWithoutBookkeeping(facts.changes ?? []);
+    const matched = record && prior ? withListsMatched(changes, prior, record) : changes;
     const subject = (record ?? prior) as ResourceRecord;
     const urnOf = (key: number | undefined): Urn | undefined => this.#options.ledger.tryGet(key)?.urn;
     // What has just become a secret was the same text a moment ago.
@@ -192,9 +195,7 @@ export class Reporter {
       priorOutputs: prior && asNow(prior.outputs),
       inputs: record && this.show(record.inputs),
       outputs: undefined,
-      changes: changesWithoutBookkeeping(facts.changes ?? []).map((change) =>
-        this.#showChange(change, [record, prior]),
-      ),
+      changes: matched.map((change) => this.#showChange(change, [record, prior])),
       // It may name a key inside a secret.
       reason: reason === undefined || this.#options.showSecrets ? reason : this.redactor.text(reason),
       deleteBeforeReplace,
