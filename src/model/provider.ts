@@ -95,7 +95,10 @@ export interface ResourceState {
   readonly id: string;
   readonly inputs: ValueMap;
   readonly outputs: ValueMap;
-  /** The provider's own notes: stored, handed back, and never shown. Secrets in them are encrypted like any other. */
+  /**
+   * The provider's own notes: stored, handed back, and never shown. Secrets in them are encrypted like any other.
+   * `exact` is for a second copy of some outputs: see `withoutCopies`.
+   */
   readonly private?: ValueMap;
   /**
    * From `read`, where outputs change by themselves: only a difference in the inputs is drift, or only one at these

@@ -44,3 +44,11 @@ export function reserveSecretMarks(target: ValueMap, model: ValueMap): ValueMap 
   });
   return reserved.length === 0 ? target : copySecretMarks({ ...target, ...Object.fromEntries(reserved) }, model);
 }
+
+/**
+ * A record's `private`, for finding the texts that must be hidden. Its `exact` repeats outputs and is encrypted whole,
+ * whatever they hold. Only the marks on the outputs themselves say which of its texts are secret.
+ */
+export function withoutCopies(notes: ValueMap = {}): ValueMap {
+  return isSecret(notes.exact) ? { ...notes, exact: secretOf(null) } : notes;
+}

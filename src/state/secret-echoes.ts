@@ -1,4 +1,5 @@
 // A provider may repeat a secret where no mark can go or none was put: in an ID, in an output such as an ARN, in an error.
+import { withoutCopies } from "../model/secrecy.ts";
 import { SecretTexts } from "../model/secret-texts.ts";
 import { isList, isMap, isSecret, type Value } from "../model/value.ts";
 import { containsSecret } from "../model/value-walk.ts";
@@ -21,7 +22,7 @@ export class SecretEchoes {
     const [secrets, given, plainOutputs]: [string[], string[], string[]] = [[], [urn], []];
     collectTexts(inputs, given, secrets);
     collectTexts(outputs, plainOutputs, secrets);
-    collectTexts(notes ?? null, [], secrets);
+    collectTexts(withoutCopies(notes), [], secrets);
     this.#secrets = new SecretTexts(secrets);
     this.#given = given.join("\n");
     this.#plainOutputs = new Set(plainOutputs);

@@ -1,3 +1,4 @@
+import { withoutCopies } from "../../model/secrecy.ts";
 import type { Value } from "../../model/value.ts";
 import type { Journal } from "../../state/journal.ts";
 import type { ResourceRecord } from "../../state/record.ts";
@@ -34,7 +35,12 @@ export class RunJournal {
   }
 
   prepareFor(record: ResourceRecord): Promise<void> {
-    return this.prepareForValues(record.inputs, record.outputs, record.private, record.replacementTrigger);
+    return this.prepareForValues(
+      record.inputs,
+      record.outputs,
+      withoutCopies(record.private),
+      record.replacementTrigger,
+    );
   }
 
   /** Prepares for the step's record, and for the secrets that its provider may add to it. */

@@ -4,7 +4,7 @@ import { diagnosticsOf } from "../../model/diagnostic.ts";
 import type { RunInfo } from "../../model/monitor.ts";
 import type { ResourceState } from "../../model/provider.ts";
 import { isPartialFailure, isUncertainFailure, UncertainFailure } from "../../model/provider-error.ts";
-import { reserveSecretMarks } from "../../model/secrecy.ts";
+import { reserveSecretMarks, withoutCopies } from "../../model/secrecy.ts";
 import type { StepHook } from "../../model/step-hook.ts";
 import { containsUnknown } from "../../model/value-walk.ts";
 import type { Ledger } from "../../state/ledger.ts";
@@ -207,7 +207,7 @@ function createOrUpdate({ ledger, report }: StepContext, step: ApplyStep): Provi
   const withState = (base: ResourceRecord, state: ResourceState): ResourceRecord => {
     const now = new Date().toISOString();
     const record = { ...finishCreate(withValues(base, state), state.id), created: base.created ?? now, modified: now };
-    report.redactor.learn(record.outputs, record.private);
+    report.redactor.learn(record.outputs, withoutCopies(record.private));
     return record;
   };
   return {

@@ -1,7 +1,7 @@
 import { markCredentials } from "../../model/credentials.ts";
 import type { RunSummary } from "../../model/events.ts";
 import type { Program } from "../../model/monitor.ts";
-import { copySecretMarks } from "../../model/secrecy.ts";
+import { copySecretMarks, withoutCopies } from "../../model/secrecy.ts";
 import { Selector } from "../../model/selector.ts";
 import type { Urn } from "../../model/urn.ts";
 import { secretOf, type ValueMap } from "../../model/value.ts";
@@ -31,7 +31,7 @@ export async function runEngine(options: RunOptions): Promise<RunResult> {
   const priorOutputs = stackOutputs();
   report.redactor.learn(...info.config.values(), secretOf(options.otherSecrets ?? []));
   for (const { kind, inputs, outputs, private: notes } of options.records)
-    report.redactor.learn(kind === "provider" ? markCredentials(inputs) : inputs, outputs, notes);
+    report.redactor.learn(kind === "provider" ? markCredentials(inputs) : inputs, outputs, withoutCopies(notes));
   options.providers.log = (diagnostic) => report.log(diagnostic);
 
   const { operation } = options.task;

@@ -1,5 +1,5 @@
 // Terraform's own providers for Kubernetes and Helm, on a real API server.
-import { CustomResource } from "plinth";
+import { secret as asSecret, CustomResource } from "plinth";
 import { Project } from "plinth/api";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { TestProject, testProject } from "../../support/cli.ts";
@@ -101,6 +101,19 @@ describe.skipIf(!mirror || !installed || !tofu)("Terraform's providers for Kuber
     };
     expect(actionsOf(await twin.stack.up())).toEqual({ source: "create", copy: "create" });
     expect((await cluster.get("configmap", "copy")).data.from).toBe((await twin.resource("source")).id);
+  });
+
+  it("hides a manifest's secrets in messages, and none of its other words", async () => {
+    const twin = await open();
+    const data = { plain: "ordinary", hidden: asSecret("canary-value") };
+    const manifest = { apiVersion: "v1", kind: "ConfigMap", metadata: { name: "words", namespace: "default" }, data };
+    twin.program = () => void new CustomResource("kubernetes:index:Manifest", "words", { manifest });
+    await twin.stack.up();
+    twin.program = () => {
+      throw new Error("an ordinary ConfigMap object in default has the string canary-value");
+    };
+    const { message } = await failureOf(twin.stack.preview());
+    expect(message).toContain("an ordinary ConfigMap object in default has the string [secret]");
   });
 
   it("plans no change to a Secret with write-only data after a refresh", async () => {

@@ -1,6 +1,7 @@
 import { inspect } from "node:util";
 import { expect, test } from "vitest";
 import { Redactor } from "../../../src/engine/report/redactor.ts";
+import { withoutCopies } from "../../../src/model/secrecy.ts";
 import { secretOf, type Value } from "../../../src/model/value.ts";
 
 function knowing(secret: Value) {
@@ -40,4 +41,12 @@ test("the keys of a secret map are hidden, and a key that is a common word only 
     message: "map[[secret]:x]: the key [secret] is not a valid name",
     path: ["users", "[secret]"],
   });
+});
+
+test("the encrypted copy of a record's outputs needs a key, but only the outputs say which of its words are secret", () => {
+  const notes = { exact: secretOf({ object: { kind: "ConfigMap", key: "canary" } }), bytes: secretOf("opaque") };
+  const redactor = new Redactor();
+  redactor.learn({ object: { kind: "ConfigMap", key: secretOf("canary") } }, withoutCopies(notes));
+  expect(redactor.text("ConfigMap canary opaque")).toBe("ConfigMap [secret] [secret]");
+  expect(new Redactor().learn(withoutCopies({ exact: notes.exact }))).toBe(true);
 });
