@@ -154,9 +154,12 @@ export class Stack {
       ({ urn, type, name, id, superseded }) =>
         !superseded && (urns.has(urn) || listed.has(JSON.stringify([type, name, id]))),
     );
+    const { importCode } = await import("../importers/code/typescript.ts");
+    const { findClasses } = await import("../packages/bindings/find-class.ts");
+    const types = imported.flatMap(({ kind, type }) => (kind === "custom" ? [type] : []));
     return {
       ...result,
-      code: (await import("../importers/code/typescript.ts")).importCode(imported, this.project.runtime),
+      code: importCode(imported, this.project.runtime, await findClasses(this.#storage.project, types)),
     };
   }
 

@@ -1,3 +1,4 @@
+import { Scope } from "../../codegen/names.ts";
 import { withoutBookkeeping } from "../../model/bookkeeping.ts";
 import { isDefaultProvider, parseUrn, STACK_TYPE, type Urn } from "../../model/urn.ts";
 import { isList, isMap, isSecret, type Value } from "../../model/value.ts";
@@ -5,7 +6,7 @@ import { toPlainJson } from "../../model/value-json.ts";
 import type { StoredResource } from "../../stack/results.ts";
 import { importYaml } from "./yaml.ts";
 
-/** How one language spells things. Code uses each SDK's untyped resource, which works for any package. */
+/** How one language spells things. Without bindings, code uses each SDK's untyped resource, which works for any package. */
 interface Language {
   readonly indent: string;
   readonly brackets: { readonly list: readonly [string, string]; readonly map: readonly [string, string] };
@@ -21,7 +22,10 @@ const quote = JSON.stringify;
 const plainScalar = (value: unknown): string => (typeof value === "string" ? quote(value) : String(value));
 const JSON_BRACKETS = { list: ["[", "]"], map: ["{", "}"] } as const;
 
-const typescript = (prefix: string): Language => ({
+/** The classes that bindings have, by type. */
+type Classes = ReadonlyMap<string, { readonly name: string; readonly module: string }>;
+
+const typescript = (prefix: string, classes?: Classes): Language => ({
   indent: "  ",
   brackets: JSON_BRACKETS,
   key: (name) => (name === "__proto__" ? `[${quote(name)}]` : /^[A-Za-z_]\w*$/.test(name) ? name : quote(name)),
@@ -29,6 +33,8 @@ const typescript = (prefix: string): Language => ({
   secret: (key) => `new ${prefix}Config().requireSecret(${quote(key)})`,
   declare({ type, name }, inputs, options) {
     const last = options.length > 0 ? `, { ${options.map(([key, value]) => `${key}: ${value}`).join(", ")} }` : "";
+    const typed = classes?.get(type);
+    if (typed) return `new ${typed.name}(${quote(name)}, ${inputs}${last});\n`;
     return `new ${prefix}CustomResource(${quote(type)}, ${quote(name)}, ${inputs}${last});\n`;
   },
 });
@@ -64,26 +70,41 @@ const go: Language = {
 };
 
 const LANGUAGES = new Map([
-  ["plinth", typescript("")],
   ["nodejs", typescript("pulumi.")],
   ["python", python],
   ["go", go],
 ]);
 
 /** Declarations of imported resources. A runtime whose language is not known gets them as YAML. */
-export function importCode(imported: readonly StoredResource[], runtime: string): string {
+export function importCode(imported: readonly StoredResource[], runtime: string, bound: Classes = new Map()): string {
   const resources = imported.map((resource) => ({ ...resource, inputs: withoutBookkeeping(resource.inputs) }));
-  const language = LANGUAGES.get(runtime);
+  const classes = withDistinctNames(bound);
+  const language = runtime === "plinth" ? typescript("", classes) : LANGUAGES.get(runtime);
   if (!language) return importYaml(resources);
   const declarations = resources.map((resource) => {
     const options = relatives(resource).map(([key, urn]): Option => [key, identifier(parseUrn(urn).name)]);
     if (resource.protect) options.push(["protect", language === python ? "True" : "true"]);
     return language.declare(resource, literal(resource.inputs, language, [resource.name]), options);
   });
-  const imports = declarations.some((text) => text.includes("new Config()"))
-    ? "Config, CustomResource"
-    : "CustomResource";
-  return [...(runtime === "plinth" ? [`import { ${imports} } from "plinth";\n`] : []), ...declarations].join("\n");
+  if (runtime !== "plinth") return declarations.join("\n");
+  const own = [
+    ...(declarations.some((text) => text.includes("new Config()")) ? ["Config"] : []),
+    ...(resources.some(({ type }) => !classes.has(type)) ? ["CustomResource"] : []),
+  ];
+  const imports = [
+    ...(own.length > 0 ? [`import { ${own.join(", ")} } from "plinth";\n`] : []),
+    ...[...classes].map(([type, { name, module }]) => {
+      const exported = bound.get(type)?.name;
+      return `import { ${exported === name ? name : `${exported} as ${name}`} } from ${quote(module)};\n`;
+    }),
+  ];
+  return [imports.join(""), ...declarations].join("\n");
+}
+
+/** Two packages, or two modules of one, may use the same name. */
+function withDistinctNames(classes: Classes): Classes {
+  const names = new Scope(["Config", "CustomResource"]);
+  return new Map([...classes].map(([type, { name, module }]) => [type, { name: names.claim(name), module }]));
 }
 
 /** The parent and provider, where the code has to name them. */

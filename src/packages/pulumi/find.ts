@@ -42,6 +42,13 @@ export interface FoundPlugin {
 
 const NO_DOWNLOADS = "PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION";
 
+/** Packages for which HashiCorp has a provider of the same name, which a project has to list. */
+const HASHICORP_PROVIDERS: ReadonlySet<string> = new Set(
+  "archive aws awscc azuread azurerm cloudinit consul dns external google helm http nomad null random time tls vault".split(
+    " ",
+  ),
+);
+
 /** Looks in the project file's list, on `PATH` and in the caches, and then downloads. */
 export async function findPlugin(asked: WantedPlugin, search: PluginSearch): Promise<FoundPlugin> {
   requireSupportedPlatform();
@@ -114,7 +121,8 @@ async function download(
         name,
         others.filter((other) => other !== name),
       ),
-      `To install it, run: ${allowed ? "" : `${NO_DOWNLOADS}=false `}plinth add pulumi:${name}${release}`,
+      HASHICORP_PROVIDERS.has(name) && `To use Terraform's provider for ${name}, run: plinth add hashicorp/${name}`,
+      `To install ${HASHICORP_PROVIDERS.has(name) ? "Pulumi's plugin" : "it"}, run: ${allowed ? "" : `${NO_DOWNLOADS}=false `}plinth add pulumi:${name}${release}`,
       `Or put ${executableName(name)} on PATH, or say under \`packages:\` in the project file what serves ${name}.`,
     ];
     const what = version ? `${name} ${version}` : name;

@@ -1,4 +1,4 @@
-import { PlinthError } from "../../model/diagnostic.ts";
+import { diagnosticsOf, PlinthError } from "../../model/diagnostic.ts";
 import type { CallContext } from "../../model/provider.ts";
 import { MissingSettings } from "../../model/provider-error.ts";
 import { copySecretMarks } from "../../model/secrecy.ts";
@@ -10,6 +10,7 @@ import { parseExactJson } from "../../protocols/terraform/values/wire.ts";
 import type { ProviderConnection } from "./connection.ts";
 import { Exchange } from "./exchange.ts";
 import { camelCase } from "./schema/names.ts";
+import { quirksOf } from "./schema/quirks.ts";
 import { toConfig } from "./values/config.ts";
 import { storable, toProperties } from "./values/properties.ts";
 
@@ -115,7 +116,15 @@ export function compareSettings(type: ObjectType, prior: ValueMap, config: Value
 export async function configure(connection: ProviderConnection, given: ValueMap, context: CallContext): Promise<void> {
   const [{ settings: type }] = await Promise.all([connection.catalog(), connection.client()]);
   connection.settings = normalize(type, given);
-  await sendSettings(connection, type, toConfig(type, connection.settings, { source: "partial" }), context);
+  try {
+    await sendSettings(connection, type, toConfig(type, connection.settings, { source: "partial" }), context);
+  } catch (error) {
+    const said = diagnosticsOf(error).flatMap(({ message, detail = "" }) => [message, detail]);
+    const missing = quirksOf(connection.options.address, connection.options.version).needed?.filter(
+      (setting) => !own(connection.settings, setting.name) && said.some((text) => setting.error.test(text)),
+    );
+    throw missing?.length ? new MissingSettings(missing) : error;
+  }
 }
 
 /** Configures the provider with settings in Terraform's shape. */

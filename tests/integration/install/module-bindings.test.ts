@@ -133,3 +133,13 @@ local.File("note", path="note.txt", content=pulumi.Output.format("{} {}", cert.s
     expect([project.read("note.txt"), project.exists("package.json")]).toEqual(["me 1", false]);
   },
 );
+
+test("`plinth import` prints the class of the bindings, and that code changes nothing", async () => {
+  const project = testProject({ "plinth.yaml": "name: app\n", "providers/cloud.ts": PACKAGE, "index.ts": "" });
+  await project.ok(["add", "./providers/cloud.ts"]);
+  await project.ok(["import", "acme:index:Disk", "old", "d-0", "--yes", "--skip-preview", "--out", "old.ts"]);
+  const code = project.read("old.ts");
+  expect(code).toBe('import { Disk } from "#acme/Disk";\n\nnew Disk("old", {}, { protect: true });\n');
+  project.write({ "index.ts": code });
+  await project.ok(["preview", "--expect-no-changes"]);
+});

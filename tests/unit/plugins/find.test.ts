@@ -66,6 +66,10 @@ describe("finding a plugin", () => {
     );
   });
 
+  test("a package that HashiCorp has a provider for is told the command that lists it", async () => {
+    await expect(findPlugin({ name: "aws" }, machine().search)).rejects.toThrow("run: plinth add hashicorp/aws");
+  });
+
   test("a misspelled package gets a suggestion, and a name or version that is none is refused", async () => {
     const { search } = machine();
     await expect(findPlugin({ name: "lcoal" }, { ...search, knownPackages: ["local"] })).rejects.toThrow(

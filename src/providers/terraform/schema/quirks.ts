@@ -14,6 +14,8 @@ export interface Quirks {
   /** It opens the files that inputs name only when it applies a change, so a plan needs no copy of an asset. */
   readonly readsFilesOnApply?: boolean;
   readonly contents?: ByType<Content>;
+  /** Settings that are optional only because the environment may give them, with the error that it did not. */
+  readonly needed?: readonly { readonly name: string; readonly description: string; readonly error: RegExp }[];
 
   // The rest is for the tokens of Pulumi's SDKs only.
   /** What a module's name stands for at the start of a type, if not just itself. */
@@ -68,6 +70,13 @@ const AWS: Quirks = {
   properties: PROPERTIES,
   readsFilesOnApply: true,
   contents: { lambda_function: { digest: "code_sha256" }, s3_bucket_object: S3_CONTENT, s3_object: S3_CONTENT },
+  needed: [
+    {
+      name: "region",
+      description: "Neither AWS_REGION nor the AWS profile gives a region, such as us-west-2.",
+      error: /invalid AWS Region: *$|Missing Region|an AWS region is required/im,
+    },
+  ],
   naming: NAMING,
   deletedFirst: DELETED_FIRST,
 };
