@@ -3,6 +3,7 @@ import { PlinthError } from "../../model/diagnostic.ts";
 import { diffProperties, type PropertyChange } from "../../model/diff.ts";
 import { formatPath } from "../../model/property-path.ts";
 import type { ImportRequest, ResourceState } from "../../model/provider.ts";
+import { withoutCopies } from "../../model/secrecy.ts";
 import { toPlainJson } from "../../model/value-json.ts";
 import { containsUnknown } from "../../model/value-walk.ts";
 import { holdsObject } from "../../state/lifecycle.ts";
@@ -78,7 +79,7 @@ async function find(
     throw new PlinthError(`there is no object with the ID ${JSON.stringify(id)}`, {
       hint: "Check the ID, and which provider serves the resource.",
     });
-  context.report.redactor.learn(state.inputs, state.outputs, state.private);
+  context.report.redactor.learn(state.inputs, state.outputs, withoutCopies(state.private));
   return state;
 }
 

@@ -68,6 +68,13 @@ describe.skipIf(!mirror || !installed || !tofu)("the AWS provider, on an emulato
     return (await fetch(moto.url, { method: "POST", headers: { authorization }, body })).text();
   };
 
+  it("says how to set the region if nothing gives one", async () => {
+    const environment = { ...moto.environment, PLINTH_HOME: home };
+    const twin = await PlinthTwin.open({ mirror, providers: { aws: {} }, directory: temporaryFolder(), environment });
+    twin.program = () => void new CustomResource("aws:index:S3Bucket", "logs", {});
+    expect((await failureOf(twin.stack.preview())).message).toContain("plinth config set aws:region VALUE");
+  });
+
   it("sends an object's identity with its delete", async () => {
     const overrides = { environment: moto.environment, cacheDirectory: join(home, "schemas") };
     const driver = await Driver.configured(mirror, "aws", { region: "us-east-1" }, overrides);
