@@ -2,9 +2,9 @@ import { resolve } from "node:path";
 import type { Place } from "../../model/provider.ts";
 import type { ValueMap } from "../../model/value.ts";
 import type { Cluster } from "./cluster/cluster.ts";
-import type { ClusterHost } from "./cluster/kubeconfig.ts";
+import type { Access, ClusterHost } from "./cluster/kubeconfig.ts";
 import type { ClusterFacts } from "./manifests/reader.ts";
-import { type Kind, textAt } from "./object.ts";
+import { at, type Kind, listAt, textAt } from "./object.ts";
 import { PlannedFiles } from "./planned-files.ts";
 import { knownScope } from "./scope.ts";
 import type { Settings } from "./settings.ts";
@@ -52,12 +52,28 @@ export class Client {
       version,
       ...(kinds[index] ?? []).map((kind) => `${version}/${kind}`),
     ]);
-    return { ...configured, version: textAt(about, "gitVersion"), apiVersions };
+    const planned = [...this.plannedCrds.values()].flatMap(apiVersionsOf);
+    const plannedApiVersions = planned.filter((version) => !apiVersions.includes(version));
+    return { ...configured, version: textAt(about, "gitVersion"), apiVersions, plannedApiVersions };
+  }
+
+  /** For a program that talks to the cluster itself. `undefined` if objects go to files. */
+  async access(): Promise<Access | undefined> {
+    if (this.renderFolder) return undefined;
+    return (await import("./cluster/kubeconfig.ts")).findAccess(this.settings, this.#host);
   }
 
   async close(): Promise<void> {
     (await this.#cluster?.catch(() => undefined))?.connection.close();
   }
+}
+
+/** As a chart asks for them: each served version, alone and with the kind. */
+function apiVersionsOf(crd: ValueMap): string[] {
+  return listAt(crd, "spec.versions")
+    .filter((version) => at(version, "served") !== false)
+    .map((version) => `${textAt(crd, "spec.group")}/${textAt(version, "name")}`)
+    .flatMap((version) => [version, `${version}/${textAt(crd, "spec.names.kind")}`]);
 }
 
 /** Credentials say nothing about the place. The address does, and where that differs, the cluster's own identity. */

@@ -64,8 +64,13 @@ export const directoryInputs = {
 };
 
 const asset = t.asset().optional();
-const credential = text.check(() => "is not supported: log in with `helm repo add` or `helm registry login`");
+export const credential = text.check(() => "is not supported: log in with `helm repo add` or `helm registry login`");
 const hasAsset = (value: Value): boolean => isMap(value) && someValue(value, isAsset);
+
+export const chartValues = t
+  .map(t.any())
+  .check((values) => (hasAsset(values) ? "may not hold an asset: give the text" : undefined))
+  .optional();
 
 export const chartInputs = {
   ...shared,
@@ -73,10 +78,7 @@ export const chartInputs = {
   name: text.describe("The release's name. By default the component's."),
   namespace: defaultNamespace,
   version: text,
-  values: t
-    .map(t.any())
-    .check((values) => (hasAsset(values) ? "may not hold an asset: give the text" : undefined))
-    .optional(),
+  values: chartValues,
   valueYamlFiles: t.list(t.asset()).optional(),
   repositoryOpts: t
     .object({ repo: text, caFile: asset, certFile: asset, keyFile: asset, username: credential, password: credential })

@@ -27,7 +27,8 @@ export const containment: Containment = {
 
   containersOf(record) {
     const object = objectOf(record);
-    const { namespace } = addressOf(object);
+    // A Helm release has no kind, and is stored in its namespace.
+    const namespace = kindOf(object) ? addressOf(object).namespace : textAt(object, "namespace");
     // An owner is in the same namespace, or in none.
     const owners = listAt(object, "metadata.ownerReferences").flatMap((owner) =>
       [namespace, undefined].map((where) => nameOf(kindOf(owner as ValueMap), where, textAt(owner, "name"))),

@@ -6,6 +6,7 @@ import { defineMembers, definePackage } from "../../sdk/package/define.ts";
 import { Client, comparePlaces } from "./client.ts";
 import { chartInputs, configFileInputs, configGroupInputs, directoryInputs } from "./component-inputs.ts";
 import { decode, refuseOlder, render } from "./functions.ts";
+import { release } from "./helm/definition.ts";
 import type { KubernetesObject } from "./kubernetes-object.ts";
 import type { SourceName } from "./manifests/source.ts";
 import { objectResource } from "./resource/definition.ts";
@@ -42,6 +43,7 @@ export const kubernetes = definePackage({
   diffConfig: comparePlaces,
   configure: (config, host) => new Client(config, host),
   close: (client) => client.close(),
+  resources: { Release: release },
   components: {
     ConfigGroup: define.component({
       token: "kubernetes:yaml/v2:ConfigGroup",

@@ -68,6 +68,11 @@ export class Chart extends kubernetes.Chart {
   }
 }
 
+/** A Helm release, which the `helm` on PATH installs, upgrades and uninstalls, with its hooks. */
+export const Release: typeof kubernetes.Release = kubernetes.Release;
+export type Release = InstanceType<typeof Release>;
+export type ReleaseArgs = NonNullable<ConstructorParameters<typeof Release>[1]>;
+
 /** A cluster and the way to reach it. */
 export const Provider: typeof kubernetes.Provider = kubernetes.Provider;
 export type Provider = InstanceType<typeof Provider>;

@@ -19,7 +19,7 @@ export function markSecrets(inputs: ValueMap): ValueMap {
   });
 }
 
-function hideData(value: Value): Value | undefined {
+export function hideData(value: Value): Value | undefined {
   const kind = isMap(value) ? unwrapSecret(value.kind) : undefined;
   if (kind === "SecretList") return secretOf(value);
   if (kind !== "Secret" || !isMap(value)) return undefined;

@@ -47,7 +47,7 @@ export const settings = {
   deleteUnreachable: fixed(false, "`plinth state delete` forgets the objects of a cluster that is gone"),
   skipUpdateUnreachable: fixed(false, "an unreachable cluster is an error"),
   alwaysRender: fixed(false, "a refresh finds rendered files that are missing"),
-  helmReleaseSettings: refused("Helm releases are not served"),
+  helmReleaseSettings: refused("helm reads its own variables, such as HELM_DRIVER"),
   kubeClientSettings: refused("--parallel limits the requests, and the server's 429 slows them"),
 };
 

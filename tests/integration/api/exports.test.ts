@@ -36,7 +36,7 @@ const PUBLIC = {
     RandomIdArgs`,
   "providers/kubernetes/index.ts": `
     Chart ChartArgs ConfigFile ConfigFileArgs ConfigGroup ConfigGroupArgs Directory DirectoryArgs KubernetesObject
-    KubernetesObjectArgs ManifestTransform ObjectData ObjectMeta Provider ProviderArgs`,
+    KubernetesObjectArgs ManifestTransform ObjectData ObjectMeta Provider ProviderArgs Release ReleaseArgs`,
   "testing/index.ts": `
     MockCall MockResource MockRunOptions MockStack MockStackOptions Mocks Properties TestResource TestRun isUnknown
     mockStack secretValue`,

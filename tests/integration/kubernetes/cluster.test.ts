@@ -470,7 +470,7 @@ data: { version: {{ .Capabilities.KubeVersion.Version }}, home: {{ .Release.Name
       "create ConfigMap dir:default/k-map",
       "create ConfigMap edited:default/edited",
     ]);
-    expect(result.diagnostics.map(({ message }) => message)).toContain("the chart's hooks are not run (it has 1)");
+    expect(result.diagnostics.map(({ message }) => message).join()).toContain('ConfigMap "hook" (pre-install)');
     const data = { version: "v1.34.3", home: "default", word: btoa("open sesame") };
     expect(await cluster.get("configmap/edited")).toMatchObject({ immutable: true, data });
     expect(await stack.export()).not.toContain(data.word);

@@ -360,7 +360,6 @@ describe("a single object", () => {
 });
 
 test.each([
-  ["kubernetes:helm.sh/v3:Release", "kubernetes:helm.sh/v3:Release is not supported"],
   ["kubernetes:core/v1:ConfigMapPatch", "Patch resources such as ConfigMapPatch are not supported"],
   ["kubernetes:core/v1:PodList", "List resources such as PodList are not supported"],
 ])("%s is refused by name", async (type, message) => {

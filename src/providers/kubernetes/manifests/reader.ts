@@ -3,6 +3,7 @@ import { reveal } from "../../../model/secrecy.ts";
 import type { ValueMap } from "../../../model/value.ts";
 import { containsUnknown } from "../../../model/value-walk.ts";
 import type { HandlerContext, PackageHost } from "../../../sdk/package/context.ts";
+import type { Access } from "../cluster/kubeconfig.ts";
 import { NotKnownYet } from "./manifest.ts";
 
 /** What a chart is rendered for. */
@@ -11,6 +12,8 @@ export interface ClusterFacts {
   readonly namespace: string;
   readonly version?: string;
   readonly apiVersions?: readonly string[];
+  /** Those that a CustomResourceDefinition of this run will add. */
+  readonly plannedApiVersions?: readonly string[];
 }
 
 export interface Reader extends PackageHost {
@@ -19,7 +22,7 @@ export interface Reader extends PackageHost {
   readonly signal?: AbortSignal;
   warn(message: string, hint?: string): void;
   /** Absent while the provider's settings are unknown. */
-  readonly cluster?: { facts(): Promise<ClusterFacts> } | undefined;
+  readonly cluster?: { facts(): Promise<ClusterFacts>; access(): Promise<Access | undefined> } | undefined;
 }
 
 /** The named inputs without their secret marks. They have to be known. */

@@ -31,8 +31,6 @@ const NOTES = { __fieldManager: note, __cluster: note, __claim: note };
 
 /** The definition for a token like `kubernetes:apps/v1:Deployment`. */
 export function objectResource(token: string): SomeResource<Client> | undefined {
-  if (/^kubernetes:helm\.sh\/v\d:Release$/.test(token))
-    throw new PlinthError(`${token} is not supported`, { hint: "Use kubernetes:helm.sh/v4:Chart." });
   const kind = parseToken(token);
   if (!kind || /^(yaml|kustomize|helm\.sh)\//.test(kind.apiVersion)) return undefined;
   if (isBuiltIn(kind) && kind.kind.endsWith("Patch")) throw patchRefusal(kind.kind);
