@@ -147,6 +147,8 @@ export interface Plan {
   readonly complete: boolean;
   /** If absent, the engine compares the inputs. A `create` has them only if it takes over an existing object. */
   readonly changes?: readonly PropertyChange[];
+  /** For a create: `changes` describe a new object, and no takeover. */
+  readonly isNew?: boolean | undefined;
   /** Both cannot exist at once. The `deleteBeforeReplace` option overrides it. Set it for any plan with a prior state. */
   readonly deleteBeforeReplace?: boolean;
   /** The prior state in the provider's current format, to be stored even if nothing changes. */

@@ -69,7 +69,7 @@ async function planCreate(
     complete: plan.complete,
     made: replaced ? "replaced" : "created",
     changes: plan.changes,
-    reason: plan.changes?.length ? "it exists already, and is taken over" : undefined,
+    reason: plan.changes?.length && !plan.isNew ? "it exists already, and is taken over" : undefined,
     source: declaration.goal.source,
     hooks: declaration.goal.hooks,
   };

@@ -61,6 +61,7 @@ export async function planResource(
     action,
     inputs: storedInputs(resource, inputs),
     changes: action === "none" ? [] : changes,
+    ...(amendment.isNew && { isNew: true }),
     ...planOutputs(resource, { action, inputs, prior, amendment, call }),
     deleteBeforeReplace:
       prior && (amendment.deleteBeforeReplace ?? resource.deleteBeforeReplace ?? keepsGivenName(resource, request)),

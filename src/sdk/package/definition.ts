@@ -85,6 +85,8 @@ export interface Amendment<I, O> {
   readonly action?: "none" | "update" | "replace";
   /** For a create, only if it takes over an existing object: how that changes. */
   readonly changes?: readonly PropertyChange[];
+  /** For a create: `changes` describe a new object, and no takeover. */
+  readonly isNew?: boolean;
   /** The inputs to store and to apply. Those declared `alsoOutput` stay as they are. */
   readonly inputs?: PlannedProperties<Values<I>>;
   /** The outputs that are known at plan time. */

@@ -191,7 +191,8 @@ exec ${tools}/bin/helm "$@"`;
       { KUBECONFIG: cluster.kubeconfig, PATH: `${tools}/bin:${process.env.PATH}` },
     );
     const { output } = await app.ok(["up", "--yes"]);
-    console.log(output);
+    expect(output).toContain('+ objects["ConfigMap shop"]');
+    expect(output).not.toContain("taken over");
     expect(await app.json(["stack", "output"])).toEqual({ revision: 1 });
   });
 

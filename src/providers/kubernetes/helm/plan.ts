@@ -4,7 +4,7 @@ import { isMap, secretOf, type Value, type ValueMap } from "../../../model/value
 import { containsUnknown, rewrite } from "../../../model/value-walk.ts";
 import type { Amendment, Proposal } from "../../../sdk/package/definition.ts";
 import { type Document, parseDocuments } from "../manifests/parse.ts";
-import { addressOf, idOf } from "../object.ts";
+import { addressOf, idOf, without } from "../object.ts";
 import type { Context } from "../resource/record.ts";
 import { hideData } from "../secrecy.ts";
 import { checksumOf, resolveChart } from "./chart.ts";
@@ -38,9 +38,10 @@ export async function planRelease(proposal: Proposed, context: Context): Promise
     if (old && old !== version && !changes.some(({ path }) => path[0] === "version"))
       changes.push({ path: ["version"], before: old, after: version });
     const hidden = context.isSecret("valueYamlFiles") || prior?.outputs.__secretFiles;
-    const all = [...changes, ...(hidden ? objects.map(hideChange) : objects)];
+    const stated = prior ? changes : diffProperties({}, without(inputs as ValueMap, "compat"));
+    const all = [...stated, ...(hidden ? objects.map(hideChange) : objects)];
     const action = settled && all.length === 0 ? "none" : "update";
-    return { ...base, action, changes: all, outputs: { namespace, version } };
+    return { ...base, action, changes: all, isNew: !prior, outputs: { namespace, version } };
   });
 }
 
