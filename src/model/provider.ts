@@ -145,7 +145,7 @@ export interface Plan {
   readonly outputs: ValueMap;
   /** Whether an output that is missing from `outputs` will be unset. If not, it is unknown. */
   readonly complete: boolean;
-  /** If absent, the engine compares the inputs. A `create` has them only if it takes over an existing object. */
+  /** If absent, the engine compares the inputs. A `create` that has them takes over an existing object, unless `isNew`. */
   readonly changes?: readonly PropertyChange[];
   /** For a create: `changes` describe a new object, and no takeover. */
   readonly isNew?: boolean | undefined;
