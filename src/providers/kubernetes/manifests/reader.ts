@@ -16,13 +16,19 @@ export interface ClusterFacts {
   readonly plannedApiVersions?: readonly string[];
 }
 
+interface ClusterSource {
+  facts(): Promise<ClusterFacts>;
+  /** @internal Its type is from a library that users do not have. */
+  access(): Promise<Access | undefined>;
+}
+
 export interface Reader extends PackageHost {
   /** The component's name. */
   readonly name: string;
   readonly signal?: AbortSignal;
   warn(message: string, hint?: string): void;
   /** Absent while the provider's settings are unknown. */
-  readonly cluster?: { facts(): Promise<ClusterFacts>; access(): Promise<Access | undefined> } | undefined;
+  readonly cluster?: ClusterSource | undefined;
 }
 
 /** The named inputs without their secret marks. They have to be known. */
