@@ -1,4 +1,5 @@
 import type { SourcePosition } from "./diagnostic.ts";
+import type { HookNames } from "./named-hook.ts";
 import type { PropertyPath } from "./property-path.ts";
 import type { StepHook } from "./step-hook.ts";
 import type { Urn } from "./urn.ts";
@@ -88,6 +89,10 @@ export interface GoalOptions extends PackageChoice {
   readonly replaceWith?: readonly Urn[];
   /** Replace this resource whenever this value changes. */
   readonly replacementTrigger?: Value;
+  /** Each was given to `Monitor.registerHook`. */
+  readonly hooks?: HookNames;
+  /** Paths whose changes are shown without their values. */
+  readonly hideDiffs?: readonly string[];
 }
 
 export interface Timeouts<T> {

@@ -1,5 +1,6 @@
 import type { Diagnostic, SourcePosition } from "./diagnostic.ts";
 import type { Goal, PackageChoice, Transform } from "./goal.ts";
+import type { NamedHook } from "./named-hook.ts";
 import type { PackageSchema } from "./schema.ts";
 import type { ProgramSelector } from "./selector.ts";
 import type { StepHook } from "./step-hook.ts";
@@ -36,6 +37,8 @@ export interface Monitor {
   /** Adds a transform for every resource registered from now on. It runs after all others. */
   addTransform(transform: Transform): void;
   addInvokeTransform(transform: InvokeTransform): void;
+  /** Makes a hook known by its name, until the program has ended. To serve deletes, it must be a `LiveProgram`. */
+  registerHook?(hook: NamedHook): void;
   /** Says that some resources could not be declared, so that their absence is not taken for a removal. */
   markUndecided(scope: DeferredScope): void;
   /** The records of the state. Ask before registering anything. Only a program in the engine's process has this and the next two. */

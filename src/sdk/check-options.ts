@@ -74,7 +74,7 @@ function fields(checks: Readonly<Record<string, Check>>): Check {
   };
 }
 
-const UNSUPPORTED = new Set(["hooks", "hideDiffs", "envVarMappings", "customTimeouts.read"]);
+const UNSUPPORTED = new Set(["envVarMappings", "customTimeouts.read"]);
 
 function unknownOption(path: string, key: string, candidates: readonly string[]): PlinthError {
   if (UNSUPPORTED.has(path)) return new PlinthError(`the option \`${path}\` is not supported`, { hint: "Remove it." });
@@ -111,6 +111,12 @@ const providers: Check = (value, name) => {
 
 const duration = parsedBy(parseDuration);
 const paths = listOf(parsedBy(parsePathPattern));
+const isHook = (kind: string, value: unknown): boolean => (value as { kind?: unknown } | undefined)?.kind === kind;
+const hooks = listOf(
+  expecting("a ResourceHook or a function", (value) => typeof value === "function" || isHook("resource", value)),
+);
+const deleteHooks = listOf(expecting("a ResourceHook, which has a name", (value) => isHook("resource", value)));
+const errorHooks = listOf(expecting("an ErrorHook", (value) => isHook("error", value)));
 const COMMON = { parent: resource, provider, dependsOn: checkDependsOn, version: string, pluginDownloadURL: string };
 const invokeOptions = fields({ ...COMMON, async: boolean });
 const resourceOptions = fields({
@@ -119,6 +125,16 @@ const resourceOptions = fields({
   protect: boolean,
   ignoreChanges: paths,
   replaceOnChanges: paths,
+  hideDiffs: paths,
+  hooks: fields({
+    beforeCreate: hooks,
+    afterCreate: hooks,
+    beforeUpdate: hooks,
+    afterUpdate: hooks,
+    beforeDelete: deleteHooks,
+    afterDelete: deleteHooks,
+    onError: errorHooks,
+  }),
   replacementTrigger: anything,
   replaceWith: listOf(resource),
   aliases: checkAliases,

@@ -6,6 +6,7 @@ import { about, checkAliases, checkDependsOn, describeValue } from "./check-opti
 import { resolveDeeply } from "./combinators.ts";
 import { Abandoned } from "./failure.ts";
 import { deserializeInputs, outputOfValue } from "./from-value.ts";
+import { fromHookNames, toHookNames } from "./hooks.ts";
 import type { Alias, CustomResourceOptions, DependsOn } from "./options.ts";
 import { resourceFor } from "./references.ts";
 import { listDependencies, type Opened, open } from "./resolved.ts";
@@ -19,6 +20,7 @@ const VERBATIM = [
   "deleteBeforeReplace",
   "ignoreChanges",
   "replaceOnChanges",
+  "hideDiffs",
   "additionalSecretOutputs",
   "customTimeouts",
   "import",
@@ -48,6 +50,7 @@ export async function toGoalOptions(options: CustomResourceOptions, subject: str
     waits.push(value.then((awaited) => Object.assign(result, { [key]: awaited })));
   };
   const { provider, providers, deletedWith, replaceWith, aliases, id, replacementTrigger } = options;
+  if (options.hooks) result.hooks = toHookNames(options.hooks, subject);
   if (provider) set("provider", urnOf(provider));
   if (providers) set("providers", Promise.all(listProviders(providers).map(urnOf)));
   if (deletedWith) set("deletedWith", urnOf(deletedWith));
@@ -129,6 +132,7 @@ export function fromGoalOptions(options: GoalOptions, parent?: Urn): CustomResou
   if (options.dependsOn) result.dependsOn = options.dependsOn.map(resource);
   if (options.deletedWith) result.deletedWith = resource(options.deletedWith);
   if (options.replaceWith) result.replaceWith = options.replaceWith.map(resource);
+  if (options.hooks) result.hooks = fromHookNames(options.hooks);
   if (options.aliases) result.aliases = options.aliases.map(fromAlias);
   if (options.id !== undefined) result.id = isUnknown(options.id) ? outputOfValue<string>(options.id) : options.id;
   if (options.replacementTrigger !== undefined) {

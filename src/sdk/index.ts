@@ -23,6 +23,16 @@ export {
 export { Config, type NumberConfigOptions, type StringConfigOptions } from "./config.ts";
 export { createUrn } from "./create-urn.ts";
 export { RunError } from "./failure.ts";
+export {
+  ErrorHook,
+  type ErrorHookArgs,
+  type ErrorHookFunction,
+  ResourceHook,
+  type ResourceHookArgs,
+  type ResourceHookBinding,
+  type ResourceHookFunction,
+  type ResourceHookOptions,
+} from "./hooks.ts";
 export { jsonParse, jsonStringify } from "./json.ts";
 export { mergeOptions } from "./merge-options.ts";
 export { getOrganization, getProject, getRootDirectory, getStack } from "./metadata.ts";

@@ -31,6 +31,11 @@ function mergeOption(key: string, earlier: unknown, later: unknown): unknown {
     const set = Object.entries(later as object).filter(([, duration]) => duration !== undefined);
     return { ...(earlier as object | undefined), ...Object.fromEntries(set) };
   }
+  if (key === "hooks") {
+    const [before, added] = [earlier ?? {}, later] as Record<string, unknown[] | undefined>[];
+    const points = Object.keys({ ...before, ...added });
+    return Object.fromEntries(points.map((point) => [point, [...(before?.[point] ?? []), ...(added?.[point] ?? [])]]));
+  }
   if (key === "replacementTrigger" || !Array.isArray(later)) return later;
   return [earlier ?? [], later].flat();
 }

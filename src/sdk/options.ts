@@ -1,3 +1,4 @@
+import type { ResourceHookBinding } from "./hooks.ts";
 import type { Input, Inputs } from "./output-types.ts";
 import type { ProviderResource, Resource } from "./resource.ts";
 
@@ -24,6 +25,10 @@ export interface ResourceOptions {
   ignoreChanges?: string[];
   /** Paths of inputs whose changes replace the resource. */
   replaceOnChanges?: string[];
+  /** Paths whose changes are shown without their values. It hides no secret: they are stored as ever. */
+  hideDiffs?: string[];
+  /** Code to run around the resource's create, update and delete. */
+  hooks?: ResourceHookBinding;
   /** Replace the resource whenever this value changes. */
   replacementTrigger?: unknown;
   /** Replace the resource whenever one of these is replaced. */

@@ -1,4 +1,5 @@
 import type { Timeouts } from "../model/goal.ts";
+import type { HookNames } from "../model/named-hook.ts";
 import type { PackageIdentity } from "../model/provider.ts";
 import { parseUrn, type Urn } from "../model/urn.ts";
 import type { Value, ValueMap } from "../model/value.ts";
@@ -60,6 +61,8 @@ export interface ResourceRecord extends Edges {
   readonly ignoreChanges?: readonly string[];
   readonly replaceOnChanges?: readonly string[];
   readonly replacementTrigger?: Value;
+  readonly hooks?: HookNames;
+  readonly hideDiffs?: readonly string[];
   /** In milliseconds. */
   readonly timeouts?: Timeouts<number>;
   /** The `import` option, for as long as the program gives it. */
@@ -103,6 +106,8 @@ export const NO_FIELDS: { readonly [Field in keyof Required<ResourceRecord>]: un
   ignoreChanges: undefined,
   replaceOnChanges: undefined,
   replacementTrigger: undefined,
+  hooks: undefined,
+  hideDiffs: undefined,
   timeouts: undefined,
   importId: undefined,
   adopted: undefined,

@@ -1,37 +1,99 @@
+// What a program does around a step: a Terraform configuration's provisioners, and the SDKs' hooks.
+import { diagnosticsOf, PlinthError } from "../../model/diagnostic.ts";
+import type { RunInfo } from "../../model/monitor.ts";
+import type { FailedOperation } from "../../model/named-hook.ts";
 import type { HookSubject, StepHook } from "../../model/step-hook.ts";
 import { parseUrn } from "../../model/urn.ts";
+import { equivalent } from "../../model/value-walk.ts";
+import { holdsObject, isBeingCreated, isDeleted } from "../../state/lifecycle.ts";
 import type { ResourceRecord } from "../../state/record.ts";
 import type { DeletionRules } from "../plan/deletion-rules.ts";
 import type { PlannedStep } from "../plan/step.ts";
-import { stateRequest } from "../providers/access.ts";
 import type { ProviderCalls } from "../providers/calls.ts";
+import { hookFailure, type NamedHooks } from "./named-hooks.ts";
+
+export interface HookContext {
+  readonly info: RunInfo;
+  readonly calls: ProviderCalls;
+  readonly deletionRules: DeletionRules;
+  readonly namedHooks: NamedHooks;
+}
 
 const NONE: readonly StepHook[] = [];
 
-/** The program's hooks on one side of a step's call to its provider. */
-export function hooksOf(step: PlannedStep, when: StepHook["when"], rules: DeletionRules): readonly StepHook[] {
-  const hooks = step.action === "delete" ? rules.termsFor(step.prior)?.hooks : step.action === "apply" && step.hooks;
-  if (!hooks) return NONE;
-  const operation = step.action !== "apply" ? "delete" : step.request.prior ? "update" : "create";
-  return hooks.filter((hook) => hook.when === when && hook.operation === operation);
+const recordOf = (step: PlannedStep): ResourceRecord => (step.record ?? step.prior) as ResourceRecord;
+
+/** As under Pulumi, a delete counts even if the object stays, and an import or a read does not count. */
+function operationOf(step: PlannedStep): StepHook["operation"] | undefined {
+  if (step.action === "delete") return isDeleted(step.prior) || isBeingCreated(step.prior) ? undefined : "delete";
+  if (step.action === "apply") return step.request.prior ? "update" : "create";
+  if (step.action !== "record" || step.record.kind === "external" || step.record.kind === "custom") return undefined;
+  if (!step.prior || step.op === "replace") return "create";
+  const changed = step.record.kind === "component" && !equivalent(step.prior.inputs, step.record.inputs);
+  return changed || step.op === "update" ? "update" : undefined;
 }
 
-/** Runs them in order, and stops at the first failure. `made` is the record that the provider's answer gave. */
+/** The program's hooks on one side of a step. It throws if one is not registered. */
+export function hooksOf(context: HookContext, step: PlannedStep, when: StepHook["when"]): readonly StepHook[] {
+  const [given, record] = [givenHooks(context, step), recordOf(step)];
+  const operation = (given || record.hooks) && operationOf(step);
+  if (!operation) return NONE;
+  return [
+    ...(given ?? []).filter((hook) => hook.when === when && hook.operation === operation),
+    ...context.namedHooks.stepHooks(record, when, operation),
+  ];
+}
+
+function givenHooks({ info, deletionRules }: HookContext, step: PlannedStep): readonly StepHook[] | undefined {
+  if (info.preview) return undefined;
+  if (step.action === "apply") return step.hooks;
+  const deletesObject = step.action === "delete" && holdsObject(step.prior) && !step.goesWithTarget;
+  return deletesObject ? deletionRules.termsFor(step.prior)?.hooks : undefined;
+}
+
+/** Runs them in order, and stops at the first failure. `made` is the record that the step has written. */
 export async function runHooks(
-  calls: ProviderCalls,
-  hooks: readonly StepHook[],
+  context: HookContext,
   step: PlannedStep,
+  when: StepHook["when"],
   made?: ResourceRecord,
 ): Promise<void> {
-  const { urn, type } = step.record ?? (step.prior as ResourceRecord);
-  const old = step.action === "apply" ? step.request.prior : step.prior && stateRequest(step.prior).prior;
+  for (const hook of hooksOf(context, step, when)) {
+    const subject = subjectOf(step, made);
+    await context.calls.make({ urn: subject.urn, source: step.source }, (call) => hook.run(subject, call));
+  }
+}
+
+/** Calls every error hook, and says whether one of them wants another attempt. */
+export async function askToRetry(
+  { calls, namedHooks }: HookContext,
+  step: PlannedStep,
+  errors: FailedOperation["errors"],
+  cause: unknown,
+): Promise<boolean> {
+  const [operation, subject] = [operationOf(step), subjectOf(step)];
+  if (!operation) return false;
+  let retry = false;
+  for (const hook of namedHooks.errorHooks(recordOf(step))) {
+    try {
+      retry = (await calls.make({ urn: subject.urn }, () => hook.run(subject, { operation, errors }))) || retry;
+    } catch (error) {
+      throw new PlinthError([...diagnosticsOf(cause), ...hookFailure("onError", hook.name, error).diagnostics]);
+    }
+  }
+  return retry;
+}
+
+function subjectOf(step: PlannedStep, made?: ResourceRecord): HookSubject {
+  const { urn, type } = recordOf(step);
+  const stateOf = ({ id = "", inputs, outputs, private: notes }: ResourceRecord): HookSubject["old"] => ({
+    id,
+    inputs,
+    outputs,
+    private: notes,
+  });
+  const prior = operationOf(step) === "create" ? undefined : step.prior;
+  const old = step.action === "apply" ? step.request.prior : prior && stateOf(prior);
   const planned = step.record && { inputs: step.record.inputs };
-  const subject: HookSubject = {
-    urn,
-    type,
-    name: parseUrn(urn).name,
-    old,
-    new: made ? stateRequest(made).prior : planned,
-  };
-  for (const hook of hooks) await calls.make({ urn, source: step.source }, (call) => hook.run(subject, call));
+  return { urn, type, name: parseUrn(urn).name, old, new: made ? stateOf(made) : planned };
 }

@@ -5,7 +5,6 @@ import type { RunInfo } from "../../model/monitor.ts";
 import type { ResourceState } from "../../model/provider.ts";
 import { isPartialFailure, isUncertainFailure, UncertainFailure } from "../../model/provider-error.ts";
 import { reserveSecretMarks, withoutCopies } from "../../model/secrecy.ts";
-import type { StepHook } from "../../model/step-hook.ts";
 import { containsUnknown } from "../../model/value-walk.ts";
 import type { Ledger } from "../../state/ledger.ts";
 import {
@@ -33,6 +32,8 @@ import { Halted, type RunStatus } from "../report/run-status.ts";
 import { inDeleteOrder } from "./delete-order.ts";
 import { hooksOf, runHooks } from "./hooks.ts";
 import type { RunJournal } from "./journal.ts";
+import type { NamedHooks } from "./named-hooks.ts";
+import { withRetries } from "./retries.ts";
 
 export interface StepContext {
   readonly info: RunInfo;
@@ -46,6 +47,7 @@ export interface StepContext {
   readonly report: Reporter;
   readonly status: RunStatus;
   readonly deletionRules: DeletionRules;
+  readonly namedHooks: NamedHooks;
 }
 
 /** Steps that have been approved together. */
@@ -81,10 +83,10 @@ export async function runDeletes(context: StepContext, plan: DeletePlan): Promis
 }
 
 /** Everything that can refuse a step. Nothing has been written or deleted for any of `steps` yet. */
-async function approve(
-  { guard, findings, journal, report }: StepContext,
-  steps: readonly PlannedStep[],
-): Promise<Approved> {
+async function approve(context: StepContext, steps: readonly PlannedStep[]): Promise<Approved> {
+  const { guard, findings, journal, report } = context;
+  // It throws for a hook that is not registered.
+  for (const step of steps) hasHooks(context, step);
   const approved = new Map(steps.map((step) => [step, report.step(step)]));
   await guard.approve(approved);
   for (const step of steps) findings.note(step);
@@ -98,31 +100,26 @@ function executeDeletes(context: StepContext, plan: DeletePlan, approved: Approv
 }
 
 async function execute(context: StepContext, step: PlannedStep, approved: Approved): Promise<Written> {
-  const { ledger, journal, calls, deletionRules } = context;
-  if (!hasWork(step, context)) return commit(context, step, step, approved);
+  const hooked = (step.action === "delete" ? [...takenWith(step).toReversed(), step] : [step]).filter((each) =>
+    hasHooks(context, each),
+  );
+  if (hooked.length === 0 && !needsProvider(step, context)) return commit(context, step, step, approved);
   const events = approved.get(step);
   // Once the old object has been deleted, its replacement goes ahead even while the run is stopping.
   const mustFinish = step.action === "apply" && step.deleteFirst !== undefined;
-  return calls.inSlot(async () => {
-    let work: ProviderWork | undefined;
+  return context.calls.inSlot(async () => {
     if (step.action !== "refresh" || !step.quiet) events?.start();
     try {
-      const before = hooksOf(step, "before", deletionRules);
-      if (before.length > 0) await runHooks(calls, before, step);
-      work = await providerWork(context, step);
-      if (work.intent) {
-        ledger.put(work.intent);
-        await journal.flush();
-      }
-      const outcome = await work.call();
-      const after = hooksOf(step, "after", deletionRules);
-      if (after.length === 0) return commit(context, step, outcome, approved);
-      // The provider has answered, so a hook's failure undoes nothing.
-      work = undefined;
-      await writeAndRunHooks(context, step, outcome, after);
+      for (const each of hooked) await runHooks(context, each, "before");
+      const { made, outcome } = needsProvider(step, context)
+        ? await withRetries(context, step, (attempt) => callProvider(context, attempt))
+        : { made: step, outcome: step };
+      // A component is not whole before its outputs are set, so its hooks wait for that.
+      const waits = step.action === "record" && step.record.kind === "component";
+      if (hooked.length === 0 || waits) write(context, made, outcome.record);
+      else await writeAndRunHooks(context, made, outcome, hooked);
       return show(step, outcome, approved);
     } catch (error) {
-      work?.failed?.(error);
       events?.fail();
       throw error;
     }
@@ -131,26 +128,43 @@ async function execute(context: StepContext, step: PlannedStep, approved: Approv
 
 type ProviderStep = Extract<PlannedStep, { action: "apply" | "delete" | "refresh" }>;
 
-/** Whether a provider or a hook has anything to do. */
-function hasWork(step: PlannedStep, { info: { preview }, deletionRules }: StepContext): step is ProviderStep {
+function needsProvider(step: PlannedStep, { info: { preview } }: StepContext): step is ProviderStep {
   if (step.action !== "delete") return step.action === "refresh" || (step.action === "apply" && !preview);
-  if (preview || !holdsObject(step.prior) || step.goesWithTarget) return false;
-  // Hooks belong to the resource, so they run even if its object stays.
-  return !step.retained || hooksOf(step, "before", deletionRules).length > 0;
+  return !preview && holdsObject(step.prior) && !step.goesWithTarget && !step.retained;
 }
 
-/** The outcome is durable before a hook sees it. */
+const hasHooks = (context: StepContext, step: PlannedStep): boolean =>
+  hooksOf(context, step, "before").length + hooksOf(context, step, "after").length > 0;
+
+async function callProvider(
+  context: StepContext,
+  step: ProviderStep,
+): Promise<{ made: PlannedStep; outcome: StepFacts }> {
+  const work = await providerWork(context, step);
+  try {
+    if (work.intent) {
+      context.ledger.put(work.intent);
+      await context.journal.flush();
+    }
+    return { made: step, outcome: await work.call() };
+  } catch (error) {
+    work.failed?.(error);
+    throw error;
+  }
+}
+
+/** The outcome is durable before a hook sees it, so a hook's failure undoes nothing. */
 async function writeAndRunHooks(
   context: StepContext,
   step: PlannedStep,
   outcome: StepFacts,
-  hooks: readonly StepHook[],
+  hooked: readonly PlannedStep[],
 ): Promise<void> {
-  const made = hooks.some(({ taints }) => taints) ? outcome.record : undefined;
+  const made = hooksOf(context, step, "after").some(({ taints }) => taints) ? outcome.record : undefined;
   const errors = ["the work that follows its creation did not succeed"];
   write(context, step, made ? taint(made, { operation: "create", errors }) : outcome.record);
   await context.journal.flush();
-  await runHooks(context.calls, hooks, step, outcome.record);
+  for (const each of hooked) await runHooks(context, each, "after", outcome.record);
   if (made) context.ledger.put(made);
 }
 
@@ -186,7 +200,7 @@ function show(step: PlannedStep, outcome: StepFacts, approved: Approved): Writte
 
 async function providerWork(context: StepContext, step: ProviderStep): Promise<ProviderWork> {
   if (step.action === "apply") return createOrUpdate(context, step);
-  if (step.action === "delete") return step.retained ? { call: async () => step } : deleteObject(context, step);
+  if (step.action === "delete") return deleteObject(context, step);
   return {
     async call() {
       const state = await context.findings.readOnce(step.prior.key, () => context.providers.read(step.prior));

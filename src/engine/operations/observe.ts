@@ -34,7 +34,7 @@ export async function observe(
     },
     run.report.redactor,
   );
-  const quiet = { ...apart, deletionRules: run.deletionRules };
+  const quiet = { ...apart, deletionRules: run.deletionRules, namedHooks: run.namedHooks.collector() };
   void run.status.stopping.then(() => quiet.status.halt());
   void run.calls.whenForced.then(() => quiet.calls.force());
 

@@ -3,6 +3,7 @@ import { stackUrn } from "../../model/urn.ts";
 import { Ledger } from "../../state/ledger.ts";
 import { Limiter } from "../../util/limiter.ts";
 import { RunJournal } from "../apply/journal.ts";
+import { NamedHooks } from "../apply/named-hooks.ts";
 import { Findings } from "../approval/findings.ts";
 import { Guard } from "../approval/guard.ts";
 import { DeletionRules } from "../plan/deletion-rules.ts";
@@ -45,6 +46,7 @@ export function newRun(options: RunOptions, redactor: Redactor = new Redactor())
     ...{ options, info, seed, ledger, initial, report, status, calls, providers },
     journal: new RunJournal(journal, redactor, status),
     deletionRules: new DeletionRules(ledger),
+    namedHooks: new NamedHooks(preview ? "onDryRun" : "all"),
     findings: new Findings(approval?.findings),
     guard: new Guard(approval, questions),
     seedFor: (urn) => hash("sha256", seed + urn),

@@ -27,6 +27,7 @@ export async function runProgram(
   await registry.declare({ goal: stack, applied: [] }, undefined).finished;
   if (context.status.halted) return;
 
+  context.namedHooks.programStarted();
   const monitor = new EngineMonitor(context, deployment);
   const stop = new AbortController();
   let live: LiveProgram | undefined;

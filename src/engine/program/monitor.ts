@@ -12,6 +12,7 @@ import type {
   Registration,
   RunInfo,
 } from "../../model/monitor.ts";
+import type { NamedHook } from "../../model/named-hook.ts";
 import type { PackageSchema } from "../../model/schema.ts";
 import { isUrn, packageOf, STACK_TYPE, type Urn } from "../../model/urn.ts";
 import { UNKNOWN, type Unknown, type ValueMap } from "../../model/value.ts";
@@ -157,6 +158,14 @@ export class EngineMonitor implements Monitor {
 
   addInvokeTransform(transform: InvokeTransform): void {
     this.#invokeTransforms.push(transform);
+  }
+
+  registerHook(hook: NamedHook): void {
+    try {
+      if (this.#phase !== "closed") this.#context.namedHooks.add(hook);
+    } catch (error) {
+      this.#context.status.fail(error);
+    }
   }
 
   markUndecided(scope: DeferredScope): void {

@@ -1,5 +1,6 @@
 import type { Goal, GoalOptions } from "../../model/goal.ts";
 import type { Monitor, Registration } from "../../model/monitor.ts";
+import { hookNames } from "../../model/named-hook.ts";
 import { describeUrn, packageOf, type Urn } from "../../model/urn.ts";
 import { containsUnknown } from "../../model/value-walk.ts";
 import type { ProviderInstance } from "../providers/instance.ts";
@@ -121,6 +122,7 @@ export function joinGoals(caller: Goal, author: Goal, inherited: Inherited): Goa
       providers: join(outer.providers, added),
       aliases: join(outer.aliases, inner.aliases),
       dependsOn: join(outer.dependsOn, inner.dependsOn),
+      hooks: hookNames((point) => join(outer.hooks?.[point], inner.hooks?.[point])),
       protect: outer.protect ?? (inner.protect && !inherited.protect?.value ? true : undefined),
       retainOnDelete: outer.retainOnDelete ?? (inner.retainOnDelete || undefined),
       deletedWith: outer.deletedWith ?? inner.deletedWith,

@@ -136,6 +136,7 @@ export class ResourceSteps {
       made: step.made,
       change: step.action === "apply" || step.made ? changeOf(step) : undefined,
       anchored,
+      hooked: record.kind === "component" && record.hooks ? step : undefined,
       id: record.kind === "component" ? undefined : (record.id ?? UNKNOWN),
       outputs: record.kind === "component" ? {} : record.outputs,
       complete: step.complete || (step.action === "apply" && !this.#context.info.preview),

@@ -12,6 +12,7 @@ import { rewriteMap, someValue } from "../../model/value-walk.ts";
 import type { LedgerView } from "../../state/ledger.ts";
 import { isInternalRecord, type ResourceRecord } from "../../state/record.ts";
 import { SecretIds } from "../../state/secret-echoes.ts";
+import { withoutHidden } from "./hide-diffs.ts";
 import { withListsMatched } from "./list-changes.ts";
 import type { Redactor } from "./redactor.ts";
 
@@ -195,7 +196,7 @@ export class Reporter {
       priorOutputs: prior && asNow(prior.outputs),
       inputs: record && this.show(record.inputs),
       outputs: undefined,
-      changes: matched.map((change) => this.#showChange(change, [record, prior])),
+      changes: withoutHidden(matched, subject.hideDiffs).map((change) => this.#showChange(change, [record, prior])),
       // It may name a key inside a secret.
       reason: reason === undefined || this.#options.showSecrets ? reason : this.redactor.text(reason),
       deleteBeforeReplace,

@@ -33,7 +33,12 @@ export function checkGoal(goal: Goal): void {
   const [, problem] = rules.find(([broken]) => broken) ?? [];
   if (problem) throw new PlinthError(problem);
   if (kind === "custom" || kind === "external") checkProviderFits(goal.type, options.provider);
-  for (const path of [...(options.ignoreChanges ?? []), ...(options.replaceOnChanges ?? [])]) parsePathPattern(path);
+  for (const path of [
+    ...(options.ignoreChanges ?? []),
+    ...(options.replaceOnChanges ?? []),
+    ...(options.hideDiffs ?? []),
+  ])
+    parsePathPattern(path);
   timeoutsOf(goal);
 }
 

@@ -4,6 +4,7 @@ import type { Registration } from "../../model/monitor.ts";
 import { isProviderType, type Urn } from "../../model/urn.ts";
 import { UNKNOWN } from "../../model/value.ts";
 import type { RecordKey, ResourceRecord } from "../../state/record.ts";
+import type { ResourceStep } from "../plan/step.ts";
 import type { ResolvedAlias } from "./aliases.ts";
 import type { Inherited } from "./inheritance.ts";
 
@@ -21,6 +22,8 @@ export interface StepResult extends Pick<Registration, "id" | "outputs" | "compl
   readonly made?: "created" | "replaced";
   /** Its record keeps edges from an earlier run, or needs one that does. */
   readonly anchored?: boolean;
+  /** For a component with hooks: its step, whose `after` hooks run when its outputs are set. */
+  readonly hooked?: ResourceStep;
 }
 
 export interface DeclarationFacts {

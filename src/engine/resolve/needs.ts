@@ -74,6 +74,8 @@ export function desiredRecord({ urn, goal, inherited }: Declaration, needs: Need
     ignoreChanges: orNone(options.ignoreChanges),
     replaceOnChanges: orNone(options.replaceOnChanges),
     replacementTrigger: options.replacementTrigger ?? undefined,
+    hooks: options.hooks,
+    hideDiffs: orNone(options.hideDiffs),
     timeouts: timeoutsOf(goal),
     importId: options.import,
     insideApply: inherited.insideApply || undefined,

@@ -44,6 +44,9 @@ export interface DeploymentResource {
   readonly ignoreChanges?: readonly string[];
   readonly replaceOnChanges?: readonly string[];
   readonly replacementTrigger?: Json;
+  /** By `hookField`. */
+  readonly resourceHooks?: { readonly [point: string]: readonly string[] | null | undefined };
+  readonly hideDiff?: readonly string[];
   /** What the format has no field for. Pulumi passes over it. */
   readonly plinth?: {
     /** Sealed, in place of the fields that can hold only text. */
@@ -58,6 +61,8 @@ export interface DeploymentResource {
     readonly internal?: true;
   };
 }
+
+export const hookField = (point: string): string => point.charAt(0).toUpperCase() + point.slice(1);
 
 export const KEY_FILE_PROVIDER = "plinth-keyfile";
 export const PENDING_TYPES = { create: "creating", update: "updating", delete: "deleting" } as const;

@@ -14,6 +14,7 @@ import { sealed } from "../../state/secrets/sealing.ts";
 import {
   type Deployment,
   type DeploymentResource,
+  hookField,
   KEY_FILE_PROVIDER,
   PENDING_TYPES,
   scaleTimeouts,
@@ -146,6 +147,10 @@ function toResource(
     modified: record.modified,
     ignoreChanges: record.ignoreChanges,
     replaceOnChanges: record.replaceOnChanges,
+    resourceHooks:
+      record.hooks &&
+      Object.fromEntries(Object.entries(record.hooks).map(([point, names]) => [hookField(point), names])),
+    hideDiff: record.hideDiffs,
     replacementTrigger:
       record.replacementTrigger === undefined ? undefined : encodeValue(record.replacementTrigger, forPulumi),
     plinth: Object.values(extension).some((field) => field !== undefined) ? extension : undefined,

@@ -1,4 +1,5 @@
 import { isPlinthError, messageOf, PlinthError } from "../../model/diagnostic.ts";
+import { hookNames } from "../../model/named-hook.ts";
 import type { PackageIdentity } from "../../model/provider.ts";
 import { describeUrn, isProviderType, isUrn, packageOf, type Urn } from "../../model/urn.ts";
 import { isMap, own, type Value, type ValueMap } from "../../model/value.ts";
@@ -13,6 +14,7 @@ import { mentionsSecret, openWith } from "../../state/secrets/sealing.ts";
 import {
   type Deployment,
   type DeploymentResource,
+  hookField,
   KEY_FILE_PROVIDER,
   PENDING_TYPES,
   scaleTimeouts,
@@ -25,7 +27,7 @@ export interface ImportedDeployment {
 }
 
 /** Each of these changes what a deployment does, so dropping one would be wrong. */
-const UNSUPPORTED_FIELDS = ["viewOf", "resourceHooks", "extensionRef", "snippetID"];
+const UNSUPPORTED_FIELDS = ["viewOf", "extensionRef", "snippetID"];
 
 /** Reads the text of `plinth stack export` or `pulumi stack export`. */
 export async function importDeployment(text: string, keyring: Keyring): Promise<ImportedDeployment> {
@@ -157,6 +159,8 @@ class ResourceReader {
       ignoreChanges: resource.ignoreChanges,
       replaceOnChanges: resource.replaceOnChanges,
       replacementTrigger: trigger === undefined || trigger === null ? undefined : decodeValue(trigger, this.#open),
+      hooks: hookNames((point) => resource.resourceHooks?.[hookField(point)] ?? undefined),
+      hideDiffs: resource.hideDiff,
       timeouts: scaleTimeouts(resource.customTimeouts, 1000),
       importId: decodeId(plinth?.importId ?? resource.importID ?? undefined, this.#open) || undefined,
       adopted: plinth?.adopted ?? (resource.importID ? true : undefined),

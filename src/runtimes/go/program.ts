@@ -9,7 +9,7 @@ export function goProgram(project: HostedProject): Program {
   return async (monitor, signal) => {
     const { directory } = await entryPointOf(project);
     const command = await goExecutable(project, { folder: directory, fallback: monitor.run.project, signal });
-    await hostProgram(monitor, "socket", async (run) => {
+    return hostProgram(monitor, "socket", async (run) => {
       const environment = { ...project.environment, ...settingsOf(run, project.directory) };
       return failureOf(await runChild({ command, args: [], environment }, { directory, signal, onLine: run.onLine }));
     });

@@ -1,11 +1,13 @@
 // What every program on one of Pulumi's SDKs needs around it: the services, its logs, and a verdict on how it ended.
+
 import { describeExit, type Exit } from "../../host/owned-process.ts";
 import { type Diagnostic, PlinthError } from "../../model/diagnostic.ts";
-import type { Monitor, RunInfo } from "../../model/monitor.ts";
+import type { LiveProgram, Monitor, RunInfo } from "../../model/monitor.ts";
 import { type EncodedConfig, encodeConfig } from "../../protocols/pulumi/config.ts";
 import { engineService } from "../../protocols/pulumi/engine-server.ts";
 import { serveMonitor } from "../../protocols/pulumi/monitor/server.ts";
 import type { Transport } from "../../protocols/pulumi/rpc-server.ts";
+import { runLive } from "../live.ts";
 import { describeCrash } from "./crashes.ts";
 
 export interface HostedRun extends EncodedConfig {
@@ -20,11 +22,18 @@ export interface HostedRun extends EncodedConfig {
 /** The Python SDK starts four threads for each. */
 const MAX_PARALLEL = 256;
 
-/** `work` runs the program. If that failed, it gives the end of the sentence "the program ...". */
-export async function hostProgram(
+/** Runs the program. If that failed, it gives the end of the sentence "the program ...". */
+type Work = (run: HostedRun) => Promise<string | undefined>;
+
+export function hostProgram(monitor: Monitor, transport: Transport, work: Work): Promise<LiveProgram | undefined> {
+  return runLive((stayAlive) => hostToEnd(monitor, transport, work, stayAlive));
+}
+
+async function hostToEnd(
   monitor: Monitor,
   transport: Transport,
-  work: (run: HostedRun) => Promise<string | undefined>,
+  work: Work,
+  stayAlive: () => Promise<void>,
 ): Promise<void> {
   const { run } = monitor;
   let reported = false;
@@ -36,7 +45,7 @@ export async function hostProgram(
     else for (const part of crash ?? [withOurCommand(diagnostic)]) monitor.log(part);
   };
   const engine = engineService({ log, status: (urn, message) => monitor.status(urn, message), rootUrn: run.stackUrn });
-  const server = await serveMonitor(monitor, transport, [engine]);
+  const server = await serveMonitor(monitor, transport, [engine], stayAlive);
   try {
     const failure = await work({
       run,

@@ -23,7 +23,7 @@ export function languagePluginProgram(project: HostedProject, folder?: string): 
     const name = `pulumi-language-${project.runtime}`;
     const command = await findLanguagePlugin(name, project, folder);
     // The Java and .NET SDKs cannot dial a Unix socket.
-    await hostProgram(monitor, "loopback", async (run) => {
+    return hostProgram(monitor, "loopback", async (run) => {
       signal.throwIfAborted();
       const options = { name, directory: entry.directory, environment: project.environment, onLine: run.onLine };
       const plugin = new PluginProcess({ command, args: [] }, run.address, options);
@@ -43,7 +43,7 @@ export function languagePluginProgram(project: HostedProject, folder?: string): 
 export function clientProgram(project: HostedProject, address: string): Program {
   return async (monitor, signal) => {
     const entry = await entryPointOf(project);
-    await hostProgram(monitor, "loopback", (run) => {
+    return hostProgram(monitor, "loopback", (run) => {
       signal.throwIfAborted();
       // The SDKs take the engine's address from the first argument.
       const request = { ...runRequest(project, entry, run), args: [run.address], parallel: run.parallel };

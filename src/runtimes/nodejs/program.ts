@@ -18,7 +18,7 @@ export function nodeProgram(project: HostedProject): Program {
     const { directory, name } = await entryPointOf(project);
     const { nodeArgs, load, sdkModule } = nodeLaunch(project, directory, name);
     const args = [...nodeArgs, sdkModule("cmd/run")];
-    await hostProgram(monitor, "socket", async (run) => {
+    return hostProgram(monitor, "socket", async (run) => {
       const handover: Handover = { load, config: Object.fromEntries(run.config), secretKeys: run.secretKeys };
       const command = {
         command: process.execPath,

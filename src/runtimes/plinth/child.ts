@@ -22,10 +22,12 @@ const channel = new Channel<ProgramMethods, EngineMethods>(
   fail,
 );
 let reported = false;
+/** The program has ended, and the process stays for its hooks. */
+let servesHooks = false;
 
 function fail(error: unknown): void {
   const programRun = tryCurrentRun();
-  if (programRun) programRun.fail(error);
+  if (programRun && !servesHooks) programRun.fail(error);
   else report(describeFailure(error));
 }
 
@@ -61,11 +63,16 @@ function refusePulumiSdk(): void {
 async function runProgram(run: RunInfo, main: string): Promise<void> {
   // The pipe keeps the process alive only while an answer is due. An empty event loop then means the end, or a deadlock.
   pipe.unref();
-  const onBusy = (busy: boolean): void => void (busy ? pipe.ref() : pipe.unref());
+  const onBusy = (busy: boolean): void => void (busy || servesHooks ? pipe.ref() : pipe.unref());
   const program = inlineProgram(() => outputsOf(main), { ownsProcess: true, onBusy });
   try {
     await program(remoteMonitor(channel, callbacks, run), new AbortController().signal);
     refusePulumiSdk();
+    if (callbacks.hasHooks && !process.exitCode) {
+      servesHooks = true;
+      pipe.ref();
+      await channel.request("stayAlive");
+    }
     report([]);
   } catch (error) {
     report(diagnosticsOf(error));

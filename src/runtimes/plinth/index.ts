@@ -7,6 +7,7 @@ import { describeExit, type Exit, type OwnedProcess, spawnOwned } from "../../ho
 import { findFile } from "../../host/typescript/resolve.ts";
 import { type Diagnostic, diagnosticsOf, PlinthError } from "../../model/diagnostic.ts";
 import type { Monitor, Program } from "../../model/monitor.ts";
+import { runLive } from "../live.ts";
 import { Channel } from "./channel.ts";
 import { CHANNEL_FD, type EngineMethods, type ProgramMethods, RUN_INFO } from "./protocol.ts";
 import { serveMonitor } from "./serve-monitor.ts";
@@ -37,7 +38,7 @@ export function plinthProgram({ directory, main, environment }: PlinthProgramOpt
       for (const host of waiting.splice(0)) void host.stop(0);
     });
   };
-  const run: Program = async (monitor, signal) => {
+  const runToEnd = async (monitor: Monitor, signal: AbortSignal, stayAlive: () => Promise<void>): Promise<void> => {
     const entry = findMain(directory, main);
     if (signal.aborted) throw stopped();
     const ready = waiting.shift();
@@ -52,7 +53,7 @@ export function plinthProgram({ directory, main, environment }: PlinthProgramOpt
     const ended = (reported: readonly Diagnostic[]): void => {
       failures ??= reported;
     };
-    const methods: EngineMethods = { ...serveMonitor(monitor, () => channel), ended };
+    const methods: EngineMethods = { ...serveMonitor(monitor, () => channel), ended, stayAlive };
     const channel: Channel<EngineMethods, ProgramMethods> = new Channel(pipe, methods, (error) => {
       ended(diagnosticsOf(error));
       abort();
@@ -72,6 +73,7 @@ export function plinthProgram({ directory, main, environment }: PlinthProgramOpt
     if (failures?.length) throw new PlinthError(failures);
     if (!failures || exit.code !== 0) throw unexpectedEnd(exit);
   };
+  const run: Program = (monitor, signal) => runLive((stayAlive) => runToEnd(monitor, signal, stayAlive));
   return Object.assign(run, { warmUp });
 }
 

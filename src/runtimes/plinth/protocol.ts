@@ -1,7 +1,9 @@
 import type { Diagnostic, SourcePosition } from "../../model/diagnostic.ts";
 import type { Goal, GoalOptions, PackageChoice, TransformResult } from "../../model/goal.ts";
 import type { DeferredScope, MethodCall, MethodResult, Registration, RunInfo } from "../../model/monitor.ts";
+import type { FailedOperation, NamedErrorHook, NamedResourceHook } from "../../model/named-hook.ts";
 import type { PackageSchema } from "../../model/schema.ts";
+import type { HookSubject } from "../../model/step-hook.ts";
 import type { Urn } from "../../model/urn.ts";
 import type { Value } from "../../model/value.ts";
 import { decodeValue, encodeValue, type Json, openTransit, TRANSIT } from "../../model/value-json.ts";
@@ -79,6 +81,18 @@ export const METHOD_RESULT: Codec<MethodResult> = record<MethodResult>({
   outputDependencies: dependencies,
 });
 
+const state = record<NonNullable<HookSubject["old"]>>({
+  inputs: valueCodec(),
+  outputs: valueCodec(),
+  private: valueCodec(),
+});
+export const HOOK_SUBJECT: Codec<HookSubject> = record<HookSubject>({
+  old: state,
+  new: state as Codec<NonNullable<HookSubject["new"]>>,
+});
+
+export type HookHandle = Omit<NamedResourceHook, "run"> | Omit<NamedErrorHook, "run">;
+
 export interface TransformHandle {
   readonly id: number;
   readonly source?: SourcePosition | undefined;
@@ -95,6 +109,9 @@ export interface EngineMethods {
   schema(packageName: string, choice: PackageChoice): Promise<PackageSchema | undefined>;
   addTransform(transform: TransformHandle): void;
   addInvokeTransform(id: number): void;
+  registerHook(id: number, hook: HookHandle): void;
+  /** The program has hooks, and has declared everything. It is answered when they are no longer needed. */
+  stayAlive(): Promise<void>;
   markUndecided(scope: DeferredScope): void;
   log(diagnostic: Diagnostic): void;
   status(urn: Urn, message: string): void;
@@ -104,5 +121,7 @@ export interface EngineMethods {
 export interface ProgramMethods {
   start(run: Wire<RunInfo>, main: string): void;
   transform(id: number, goal: Wire<BareGoal>): Promise<Wire<TransformResult> | undefined>;
+  /** With `failure`, an error hook, which says whether to try again. */
+  runHook(id: number, subject: Wire<HookSubject>, failure?: FailedOperation): Promise<boolean>;
   transformInvoke(id: number, request: Wire<MethodCall>): Promise<Wire<MethodCall> | undefined>;
 }

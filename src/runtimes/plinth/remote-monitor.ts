@@ -1,11 +1,13 @@
 import type { Transform } from "../../model/goal.ts";
 import type { InvokeTransform, Monitor, RunInfo } from "../../model/monitor.ts";
+import type { NamedHook } from "../../model/named-hook.ts";
 import { UNKNOWN, type Unknown, type ValueMap } from "../../model/value.ts";
 import type { Channel } from "./channel.ts";
 import {
   CALL,
   type EngineMethods,
   GOAL,
+  HOOK_SUBJECT,
   METHOD_RESULT,
   type ProgramMethods,
   REGISTRATION,
@@ -14,12 +16,18 @@ import {
   VALUE,
 } from "./protocol.ts";
 
-/** The program's transforms, which the engine calls by number. */
+/** The program's transforms and hooks, which the engine calls by number. */
 export class Callbacks {
   readonly #transforms: Transform[] = [];
   readonly #invokeTransforms: InvokeTransform[] = [];
+  readonly #hooks: NamedHook[] = [];
 
   readonly methods: Omit<ProgramMethods, "start"> = {
+    runHook: async (id, wire, failure) => {
+      const [hook, subject] = [this.#hooks[id], HOOK_SUBJECT.decode(wire)];
+      if (hook?.kind === "resource") await hook.run(subject);
+      return hook?.kind === "error" && failure ? hook.run(subject, failure) : false;
+    },
     transform: async (id, goal) => {
       const result = await this.#transforms[id]?.run(GOAL.decode(goal));
       return result && TRANSFORM_RESULT.encode(result);
@@ -32,6 +40,14 @@ export class Callbacks {
 
   addTransform(transform: Transform): TransformHandle {
     return { id: this.#transforms.push(transform) - 1, source: transform.source };
+  }
+
+  get hasHooks(): boolean {
+    return this.#hooks.length > 0;
+  }
+
+  addHook(hook: NamedHook): number {
+    return this.#hooks.push(hook) - 1;
   }
 
   addInvokeTransform(transform: InvokeTransform): number {
@@ -63,6 +79,10 @@ export function remoteMonitor(
     schema: (packageName, choice = {}) => channel.request("schema", packageName, choice),
     addTransform: (transform) => channel.notify("addTransform", callbacks.addTransform(transform)),
     addInvokeTransform: (transform) => channel.notify("addInvokeTransform", callbacks.addInvokeTransform(transform)),
+    registerHook(hook) {
+      const { run: _, ...handle } = hook;
+      channel.notify("registerHook", callbacks.addHook(hook), handle);
+    },
     markUndecided: (scope) => channel.notify("markUndecided", scope),
     log: (diagnostic) => channel.notify("log", diagnostic),
     status: (urn, message) => channel.notify("status", urn, message),

@@ -1,11 +1,13 @@
 import type { Transform } from "../../model/goal.ts";
 import type { Monitor } from "../../model/monitor.ts";
+import type { HookSubject } from "../../model/step-hook.ts";
 import { isUnknown, type ValueMap } from "../../model/value.ts";
 import type { Channel } from "./channel.ts";
 import {
   CALL,
   type EngineMethods,
   GOAL,
+  HOOK_SUBJECT,
   METHOD_RESULT,
   type ProgramMethods,
   REGISTRATION,
@@ -18,7 +20,7 @@ import {
 export function serveMonitor(
   monitor: Monitor,
   program: () => Channel<EngineMethods, ProgramMethods>,
-): Omit<EngineMethods, "ended"> {
+): Omit<EngineMethods, "ended" | "stayAlive"> {
   const toTransform = ({ id, source }: TransformHandle): Transform => ({
     source,
     async run({ transforms: _, ...goal }) {
@@ -46,6 +48,19 @@ export function serveMonitor(
         const result = await program().request("transformInvoke", id, CALL.encode(request));
         return result && CALL.decode(result);
       }),
+    registerHook: (id, hook) =>
+      monitor.registerHook?.(
+        hook.kind === "error"
+          ? {
+              ...hook,
+              run: (subject, failure) => program().request("runHook", id, HOOK_SUBJECT.encode(subject), failure),
+            }
+          : {
+              ...hook,
+              run: async (subject: HookSubject) =>
+                void (await program().request("runHook", id, HOOK_SUBJECT.encode(subject))),
+            },
+      ),
     markUndecided: (scope) => monitor.markUndecided(scope),
     log: (diagnostic) => monitor.log(diagnostic),
     status: (urn, message) => monitor.status(urn, message),

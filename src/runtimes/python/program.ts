@@ -29,7 +29,7 @@ export function pythonProgram(project: HostedProject): Program {
           : undefined,
       }));
     }
-    await hostProgram(monitor, "socket", async (run) => {
+    return hostProgram(monitor, "socket", async (run) => {
       const handover = handoverOf(run, join(directory, name), project.directory);
       const exit = await runChild(
         { ...python, args: ["-u", RUNNER] },

@@ -58,7 +58,10 @@ describe.skipIf(!packages)("a program on Pulumi's Node SDK", () => {
       ['new (require("@pulumi/pulumi").Config)().require("size");', /plinth config set app:size/],
       ["const = 1;", /syntax error[\s\S]*index\.ts:2/],
       ["process.exit(0);", /the program exited/],
-      ['new File("b", { path: "b.txt", content: "b" }, { hideDiffs: ["content"] });', /does not support `hideDiffs`/],
+      [
+        'new File("b", { path: "b.txt", content: "b" }, { customTimeouts: { read: "1m" } });',
+        /does not support `customTimeouts.read`/,
+      ],
     ];
     for (const [code, message] of failures) {
       project.write({ "index.ts": start + code });

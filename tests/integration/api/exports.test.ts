@@ -8,16 +8,18 @@ const PUBLIC = {
   "sdk/index.ts": `
     Alias Amendment ApplyContext ArchiveValue Args AssetValue ComponentClass ComponentContext ComponentDefinition
     ComponentResource ComponentResourceOptions Config CustomResource CustomResourceOptions CustomTimeouts
-    DefinedPackage DependsOn Diagnostic FunctionContext FunctionDefinition HandlerContext ID Input Inputs
-    InvokeOptions InvokeOutputOptions InvokeTransform InvokeTransformArgs InvokeTransformResult Lifted MemberDefiners
-    MethodContext NumberConfigOptions Output OutputInstance Package PackageFunction PackageLog PlinthError Prior
-    PropertyChange PropertyPath Proposal ProviderClass ProviderResource Providers Report Resource ResourceClass
-    ResourceContext ResourceDefinition ResourceError ResourceOptions ResourceTransform ResourceTransformArgs
-    ResourceTransformResult ResourceTransformation ResourceTransformationArgs ResourceTransformationResult RunError
-    Settled StackReference StackReferenceArgs StackReferenceOutputDetails StringConfigOptions Type UNKNOWN URN
-    Unknown Unwrap UnwrappedArray UnwrappedObject Value ValueMap Values all asset concat createUrn deferredOutput
-    defineMembers definePackage getOrganization getProject getRootDirectory getStack interpolate isSecret isUnknown
-    jsonParse jsonStringify log mergeOptions output outputsOf rootStackResource runtime secret t unsecret`,
+    DefinedPackage DependsOn Diagnostic ErrorHook ErrorHookArgs ErrorHookFunction FunctionContext FunctionDefinition
+    HandlerContext ID Input Inputs InvokeOptions InvokeOutputOptions InvokeTransform InvokeTransformArgs
+    InvokeTransformResult Lifted MemberDefiners MethodContext NumberConfigOptions Output OutputInstance Package
+    PackageFunction PackageLog PlinthError Prior PropertyChange PropertyPath Proposal ProviderClass ProviderResource
+    Providers Report Resource ResourceClass ResourceContext ResourceDefinition ResourceError ResourceHook
+    ResourceHookArgs ResourceHookBinding ResourceHookFunction ResourceHookOptions ResourceOptions ResourceTransform
+    ResourceTransformArgs ResourceTransformResult ResourceTransformation ResourceTransformationArgs
+    ResourceTransformationResult RunError Settled StackReference StackReferenceArgs StackReferenceOutputDetails
+    StringConfigOptions Type UNKNOWN URN Unknown Unwrap UnwrappedArray UnwrappedObject Value ValueMap Values all asset
+    concat createUrn deferredOutput defineMembers definePackage getOrganization getProject getRootDirectory getStack
+    interpolate isSecret isUnknown jsonParse jsonStringify log mergeOptions output outputsOf rootStackResource runtime
+    secret t unsecret`,
   "api/index.ts": `
     About AddOptions AppliedTransform ApplyOptions ArchiveValue AssetValue BindingLanguage ConfigInput ConfigInputs
     ConfigKeyOptions CreateStackOptions DeleteFromStateOptions DestroyOptions Diagnostic EngineEvent Environment

@@ -12,7 +12,7 @@ test("all errors come at once, with their lines and suggestions, before anything
       b: { type: "cloud:Thing", properties: { lable: x } }
       c: { type: "cloud:Thing", properties: { label: [x] } }
       d: { type: "cloud:Thing", optoins: {} }
-      e: { type: "cloud:Thing", options: { protect: maybe, hideDiffs: [a] } }
+      e: { type: "cloud:Thing", options: { protect: maybe, hooks: [a] } }
       f: { properties: {} }
     modules:
       m: { source: ./m, inputs: { size: big } }
@@ -32,7 +32,7 @@ test("all errors come at once, with their lines and suggestions, before anything
     '6: cloud:Thing "b" has no property "lable" Did you mean "label"?',
     "7: `label` must be text, not a list",
     '8: the resource "d" has no key "optoins" Did you mean "options"?',
-    "9: `hideDiffs` is not supported Remove it.",
+    "9: `hooks` is not supported Remove it.",
     "9: `protect` must be true or false, not text",
     '10: the resource "f" needs a `type`',
     "12: `size` must be an integer, not text",

@@ -124,10 +124,8 @@ describe("the monitor service", () => {
     expect(goal().options.aliases).toEqual([{ name: "a" }, { name: "b", parent: null }]);
   });
 
-  const { ResourceHooksBinding, CustomTimeouts } = pb.RegisterResourceRequest;
+  const { CustomTimeouts } = pb.RegisterResourceRequest;
   test.each<[string, (request: ReturnType<typeof thing>) => unknown]>([
-    ["hooks", (request) => request.setHooks(new ResourceHooksBinding().setAfterDeleteList(["hook"]))],
-    ["hideDiffs", (request) => request.setHidediffsList(["size"])],
     ["envVarMappings", (request) => request.getEnvvarmappingsMap().set("A", "B")],
     ["Stash", (request) => request.setType("pulumi:index:Stash")],
     ["customTimeouts.read", (request) => request.setCustomtimeouts(new CustomTimeouts().setRead("1m"))],
@@ -217,11 +215,11 @@ describe("the monitor service", () => {
     );
   });
 
-  test("hooks are not advertised", async () => {
+  test("only what is supported is advertised", async () => {
     const { call } = await start();
     const supports = async (id: string) =>
       (await call("supportsFeature", new pb.SupportsFeatureRequest().setId(id))).getHassupport();
-    expect([await supports("transforms"), await supports("resourceHooks")]).toEqual([true, false]);
+    expect([await supports("transforms"), await supports("stateMigrations")]).toEqual([true, false]);
   });
 });
 

@@ -185,7 +185,11 @@ describe("a resource is refused where it is made", () => {
     ["a parent that is no resource", thing({ parent: "g" }), /`parent` must be a resource, but is a string/],
     ["a dependency that is no resource", thing({ dependsOn: [{}] }), /`dependsOn\[0\]` must be a resource/],
     ["an unknown option", thing({ protct: true }), /no option `protct`\nDid you mean "protect"/],
-    ["hooks", thing({ hooks: {} }), /`hooks` is not supported/],
+    [
+      "a delete hook without a name",
+      thing({ hooks: { beforeDelete: [() => {}] } }),
+      /must be a ResourceHook, which has a name/,
+    ],
     ["a bad timeout", thing({ customTimeouts: { create: "5 minutes" } }), /not a duration/],
     ["a bad path", thing({ ignoreChanges: ["a[b"] }), /not a property path/],
     ["a misspelled alias", thing({ aliases: [{ nmae: "x" }] }), /no option `aliases\[0\].nmae`/],

@@ -1,5 +1,7 @@
 // Resource options, in the form that transforms use. A registration holds the same ones under nearly the same names.
+
 import type { GoalOptions, Timeouts } from "../../../model/goal.ts";
+import { hookNames } from "../../../model/named-hook.ts";
 import { decodeProperty, decodeUrn } from "../decode.ts";
 import { ACCEPTS_ALL, encodeProperty } from "../encode.ts";
 import type { CustomTimeouts } from "../gen/common.ts";
@@ -28,6 +30,8 @@ export async function encodeTransformOptions(
     deleteBeforeReplace: options.deleteBeforeReplace,
     ignoreChanges: options.ignoreChanges,
     replaceOnChanges: options.replaceOnChanges,
+    hooks: options.hooks,
+    hideDiffs: options.hideDiffs,
     aliases: encodeAliases(aliases),
     additionalSecretOutputs: options.additionalSecretOutputs,
     customTimeouts: options.customTimeouts,
@@ -55,6 +59,8 @@ export function decodeTransformOptions(wire: TransformOptions): GoalOptions {
     deleteBeforeReplace: wire.deleteBeforeReplace,
     ignoreChanges: wire.ignoreChanges,
     replaceOnChanges: wire.replaceOnChanges,
+    hooks: hookNames((point) => wire.hooks?.[point]),
+    hideDiffs: wire.hideDiffs,
     aliases: decodeAliases(wire.aliases),
     additionalSecretOutputs: wire.additionalSecretOutputs,
     customTimeouts: decodeTimeouts(wire.customTimeouts),

@@ -1,7 +1,9 @@
 // The resource monitor service: a client of `Monitor` for programs and components written on Pulumi's SDKs.
+
 import { type DiagnosticContext, diagnosticsOf, PlinthError } from "../../../model/diagnostic.ts";
 import type { Goal } from "../../../model/goal.ts";
 import type { Monitor, Registration } from "../../../model/monitor.ts";
+import type { NamedHook } from "../../../model/named-hook.ts";
 import { formatPath } from "../../../model/property-path.ts";
 import { describeUrn, isUrn, makeUrn } from "../../../model/urn.ts";
 import { isUnknown, type ValueMap } from "../../../model/value.ts";
@@ -13,6 +15,7 @@ import * as wire from "../gen/monitor.ts";
 import { type Draft, RpcCode, RpcError } from "../rpc.ts";
 import { type Binding, implement, type RpcServer, serve, type Transport } from "../rpc-server.ts";
 import { Callbacks } from "./callbacks.ts";
+import { errorHookOf, resourceHookOf } from "./hooks.ts";
 import { registerPackage } from "./packages.ts";
 import { goalOfRead, goalOfRegistration, invocationOf, methodCallOf } from "./requests.ts";
 import { acceptedBy, idOf, registrationResponse, visibleOutputs } from "./responses.ts";
@@ -30,6 +33,8 @@ const FEATURES: ReadonlySet<string> = new Set([
   "transforms",
   "invokeTransforms",
   "parameterization",
+  "resourceHooks",
+  "errorHooks",
 ]);
 
 const GET_RESOURCE = "pulumi:pulumi:getResource";
@@ -41,13 +46,17 @@ export interface MonitorServer extends RpcServer {
   hasStackOutputs(): boolean;
 }
 
-/** `others` are served at the same address. */
+/**
+ * `others` are served at the same address. `stayAlive` is called when a program with hooks has declared everything,
+ * and the program waits until that resolves.
+ */
 export async function serveMonitor(
   monitor: Monitor,
   transport: Transport,
   others: readonly Binding[] = [],
+  stayAlive?: () => Promise<void>,
 ): Promise<MonitorServer> {
-  const service = new MonitorService(monitor);
+  const service = new MonitorService(monitor, stayAlive);
   const server = await serve([service.binding(), ...others], transport);
   return {
     address: server.address,
@@ -69,8 +78,11 @@ class MonitorService {
   hasStackOutputs = false;
   readonly #monitor: Monitor;
   readonly #reportedFields = new Set<string>();
+  readonly #stayAlive: (() => Promise<void>) | undefined;
+  #hasHooks = false;
 
-  constructor(monitor: Monitor) {
+  constructor(monitor: Monitor, stayAlive?: () => Promise<void>) {
+    this.#stayAlive = stayAlive;
     this.#monitor = monitor;
     this.callbacks = new Callbacks(monitor);
   }
@@ -94,11 +106,21 @@ class MonitorService {
         return {};
       },
       registerPackage: (request) => ({ ref: registerPackage(request) }),
-      registerResourceHook: () => Promise.reject(unsupported("hooks")),
-      registerErrorHook: () => Promise.reject(unsupported("hooks")),
-      // A program stays alive only to run delete hooks.
-      signalAndWaitForShutdown: () => ({}),
+      registerResourceHook: (request) => this.#registerHook(resourceHookOf(request)),
+      registerErrorHook: (request) => this.#registerHook(errorHookOf(request)),
+      // Without hooks it is let go at once, so that its exit code is known before anything is deleted.
+      signalAndWaitForShutdown: async () => {
+        if (this.#hasHooks && this.hasStackOutputs) await this.#stayAlive?.();
+        return {};
+      },
     });
+  }
+
+  #registerHook(hook: NamedHook): object {
+    if (!this.#monitor.registerHook) throw new PlinthError("hooks cannot be registered here");
+    this.#monitor.registerHook(hook);
+    this.#hasHooks = true;
+    return {};
   }
 
   async #register(request: wire.RegisterResourceRequest, agent: string): Promise<Draft<wire.RegisterResourceResponse>> {

@@ -1,10 +1,8 @@
 // The parts of the protocol that Plinth refuses by name.
 import { PlinthError } from "../../../model/diagnostic.ts";
-import type { CustomTimeouts, HookBindings } from "../gen/common.ts";
+import type { CustomTimeouts } from "../gen/common.ts";
 
 const WAYS_OUT = {
-  hooks: "Run the step as a resource of its own that depends on this one, such as a command.",
-  hideDiffs: "Remove it. To keep a value out of diffs, make it a secret.",
   envVarMappings: "Give the provider its settings as arguments.",
   Stash: "Keep the value in the stack's config, or in a resource with `ignoreChanges`.",
   "customTimeouts.read": "Remove it. Timeouts for create, update and delete work.",
@@ -20,8 +18,6 @@ export function unsupported(option: keyof typeof WAYS_OUT): PlinthError {
 
 /** The fields of any request that may ask for something unsupported. */
 export interface RefusableFields {
-  readonly hooks?: HookBindings;
-  readonly hideDiffs?: readonly string[];
   readonly envVarMappings?: ReadonlyMap<string, string>;
   readonly customTimeouts?: CustomTimeouts;
   readonly stateMigrations?: readonly unknown[];
@@ -29,8 +25,6 @@ export interface RefusableFields {
 }
 
 export function refuseUnsupported(fields: RefusableFields): void {
-  if (Object.values(fields.hooks ?? {}).some((names) => names?.length > 0)) throw unsupported("hooks");
-  if (fields.hideDiffs?.length) throw unsupported("hideDiffs");
   if (fields.envVarMappings?.size) throw unsupported("envVarMappings");
   if (fields.customTimeouts?.read) throw unsupported("customTimeouts.read");
   if (fields.stateMigrations?.length) throw unsupported("stateMigrations");

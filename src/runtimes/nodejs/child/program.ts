@@ -21,6 +21,7 @@ export default async function runProgram(): Promise<unknown> {
   // The SDK finds where a resource is declared with this pattern. Its own misses code that is in no named function.
   sdk.Resource.framePositionRegExp &&= /^\s*at (?:async )?(?:.* \()?(?<file>.*):(?<line>\d+):(?<column>\d+)\)?$/;
   mendStackTraces();
+  signalOnlySuccess(requireFor(load));
   try {
     const exported = await loadEntry(load);
     return await (typeof exported === "function" ? exported() : exported);
@@ -41,4 +42,18 @@ function mendStackTraces(): void {
   if (!format) return;
   Error.prepareStackTrace = (error, sites) =>
     String(format(error, sites)).replace(/(\/node_modules\/@[^/\n]+\/)(?=[^/\n]*$)/gm, "$1./");
+}
+
+/**
+ * The SDK says that the program is through when the event loop is empty, and only on exit looks for promises that never
+ * settled. A program with hooks exits after the deletes, which would take the resources that wait for such a promise.
+ */
+function signalOnlySuccess(require: ReturnType<typeof requireFor>): void {
+  const settings: { signalAndWaitForShutdown?(): Promise<void> } = require("@pulumi/pulumi/runtime/settings");
+  const signal = settings.signalAndWaitForShutdown;
+  if (!signal) return;
+  const state: { getStore(): { leakCandidates?: Set<unknown> } } = require("@pulumi/pulumi/runtime/state");
+  settings.signalAndWaitForShutdown = async () => {
+    if (!process.exitCode && !state.getStore().leakCandidates?.size) await signal();
+  };
 }

@@ -14,6 +14,7 @@ export const OPTION_TYPES: ReadonlyMap<string, TypeSchema> = new Map<string, Typ
   ["deleteBeforeReplace", FLAG],
   ["ignoreChanges", TEXTS],
   ["replaceOnChanges", TEXTS],
+  ["hideDiffs", TEXTS],
   ["additionalSecretOutputs", TEXTS],
   ["parent", RESOURCE],
   ["deletedWith", RESOURCE],

@@ -31,9 +31,9 @@ const RESOURCE_OPTIONS = {
     ...INHERITED,
     ...["provider", "providers", "version", "pluginDownloadURL", "import", "deleteBeforeReplace", "customTimeouts"],
     ...["ignoreChanges", "replaceOnChanges", "additionalSecretOutputs", "replaceWith", "replacementTrigger"],
+    "hideDiffs",
   ],
   unsupported: {
-    hideDiffs: "Remove it.",
     envVarMappings: "Give the provider its settings as properties.",
     hooks: "Remove it.",
   },

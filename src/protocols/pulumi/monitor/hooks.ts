@@ -1,0 +1,57 @@
+// Hooks that live in the process of a program or of a component's plugin.
+import { PlinthError } from "../../../model/diagnostic.ts";
+import type { NamedErrorHook, NamedResourceHook } from "../../../model/named-hook.ts";
+import type { HookSubject } from "../../../model/step-hook.ts";
+import type { ValueMap } from "../../../model/value.ts";
+import { ACCEPTS_ALL, encodeProperties } from "../encode.ts";
+import { CallbacksDefinition } from "../gen/callback.ts";
+import * as wire from "../gen/monitor.ts";
+import { type Draft, serialize } from "../rpc.ts";
+import { connect } from "../rpc-client.ts";
+
+export function resourceHookOf(request: wire.RegisterHookRequest): NamedResourceHook {
+  const { name, onDryRun, ignoreErrors } = request;
+  const run: NamedResourceHook["run"] = async (subject) => {
+    await call(
+      request,
+      serialize(wire.ResourceHookRequest, { ...fieldsOf(subject), newOutputs: encode(subject.new?.outputs) }),
+    );
+  };
+  return { kind: "resource", name, onDryRun, ignoreErrors, run };
+}
+
+export function errorHookOf(request: wire.RegisterHookRequest): NamedErrorHook {
+  const run: NamedErrorHook["run"] = async (subject, { operation, errors }) => {
+    const fields = { ...fieldsOf(subject), failedOperation: operation, errors };
+    return (await call(request, serialize(wire.ErrorHookRequest, fields))).retry;
+  };
+  return { kind: "error", name: request.name, run };
+}
+
+const encode = (values: ValueMap | undefined): Uint8Array | undefined =>
+  values && encodeProperties(values, ACCEPTS_ALL);
+
+function fieldsOf({
+  urn,
+  name,
+  type,
+  old,
+  new: now,
+}: HookSubject): Draft<Omit<wire.ResourceHookRequest, "newOutputs">> {
+  const values = { newInputs: encode(now?.inputs), oldInputs: encode(old?.inputs), oldOutputs: encode(old?.outputs) };
+  return { urn, name, type, id: now?.id ?? old?.id, ...values };
+}
+
+/** Each call has its own connection, since a plugin's hook outlives the server that it was registered with. */
+async function call({ callback }: wire.RegisterHookRequest, request: Uint8Array): Promise<wire.HookResponse> {
+  if (!callback) throw new PlinthError("it was registered without a callback");
+  const client = connect(CallbacksDefinition, callback.target);
+  try {
+    const response = wire.HookResponse.decode((await client.invoke({ token: callback.token, request })).response);
+    if (!response.error) return response;
+    const [message = "", ...lines] = response.error.trim().split("\n");
+    throw new PlinthError(message, { detail: lines.join("\n") || undefined });
+  } finally {
+    client.close();
+  }
+}
