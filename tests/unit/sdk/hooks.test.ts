@@ -137,8 +137,7 @@ describe("error hooks", () => {
   const failing = (faults: string[], limit = 9) => {
     const hooked = hookedStack();
     const counts: string[] = [];
-    hooked.stack.cloud.fault = (phase) =>
-      ["create", "update", "delete"].includes(phase) ? faults.shift() : undefined;
+    hooked.stack.cloud.fault = (phase) => (["create", "update", "delete"].includes(phase) ? faults.shift() : undefined);
     const retry = () =>
       new ErrorHook("retry", ({ failedOperation, errors }) => {
         counts.push(`${failedOperation} ${errors.length}`);
