@@ -2,13 +2,12 @@ import type { Urn } from "../../model/urn.ts";
 import { own, UNKNOWN, type ValueMap } from "../../model/value.ts";
 import { containsUnknown, mapValues } from "../../model/value-walk.ts";
 import type { ResourceRecord } from "../../state/record.ts";
-import { type HookContext, runHooks } from "../apply/hooks.ts";
 import type { StepContext } from "../apply/run-step.ts";
 import type { DeferredScopes } from "../plan/undecided.ts";
 import { hashAssets } from "../resolve/assets.ts";
 import type { Registry } from "../resolve/registry.ts";
 
-type Context = Pick<StepContext, "info" | "ledger" | "journal" | "report"> & HookContext;
+type Context = Pick<StepContext, "info" | "ledger" | "journal" | "report">;
 
 /** The outputs of components and of the stack. Storing them is no step: it changes no object and needs no approval. */
 export class ComponentOutputs {
@@ -77,9 +76,9 @@ export class ComponentOutputs {
     ledger.putIfChanged(
       info.preview ? { ...record, outputs, private: notes } : withKnownOutputs(record, outputs, notes),
     );
-    if (!result.hooked || !isFirst) return;
+    if (!result.afterOutputs || !isFirst) return;
     await journal.flush();
-    await runHooks(this.#context, result.hooked, "after", ledger.get(result.key));
+    await result.afterOutputs();
   }
 }
 

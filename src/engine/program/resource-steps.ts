@@ -9,6 +9,7 @@ import { holdsObject, isDeleted } from "../../state/lifecycle.ts";
 import type { RecordKey, ResourceRecord } from "../../state/record.ts";
 import { markNamed } from "../../state/record-values.ts";
 import { renameReferences } from "../../state/rename.ts";
+import { runHooks } from "../apply/hooks.ts";
 import { RecordLocks } from "../apply/record-locks.ts";
 import { runStep, type StepContext } from "../apply/run-step.ts";
 import type { Selection } from "../approval/selection.ts";
@@ -136,7 +137,10 @@ export class ResourceSteps {
       made: step.made,
       change: step.action === "apply" || step.made ? changeOf(step) : undefined,
       anchored,
-      hooked: record.kind === "component" && record.hooks ? step : undefined,
+      afterOutputs:
+        record.kind === "component" && record.hooks
+          ? () => runHooks(this.#context, step, "after", this.#context.ledger.get(record.key))
+          : undefined,
       id: record.kind === "component" ? undefined : (record.id ?? UNKNOWN),
       outputs: record.kind === "component" ? {} : record.outputs,
       complete: step.complete || (step.action === "apply" && !this.#context.info.preview),

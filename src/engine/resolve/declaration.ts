@@ -4,7 +4,6 @@ import type { Registration } from "../../model/monitor.ts";
 import { isProviderType, type Urn } from "../../model/urn.ts";
 import { UNKNOWN } from "../../model/value.ts";
 import type { RecordKey, ResourceRecord } from "../../state/record.ts";
-import type { ResourceStep } from "../plan/step.ts";
 import type { ResolvedAlias } from "./aliases.ts";
 import type { Inherited } from "./inheritance.ts";
 
@@ -22,8 +21,8 @@ export interface StepResult extends Pick<Registration, "id" | "outputs" | "compl
   readonly made?: "created" | "replaced";
   /** Its record keeps edges from an earlier run, or needs one that does. */
   readonly anchored?: boolean;
-  /** For a component with hooks: its step, whose `after` hooks run when its outputs are set. */
-  readonly hooked?: ResourceStep;
+  /** For a component with hooks: runs those that wait for its outputs to be stored. */
+  readonly afterOutputs?: () => Promise<void>;
 }
 
 export interface DeclarationFacts {
