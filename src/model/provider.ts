@@ -134,6 +134,16 @@ export interface PlanRequest extends Subject {
   readonly ignoreChanges: readonly string[];
   /** 64 hex digits, the same in a preview and the update that follows it. Derive generated names from it, never secrets. */
   readonly seed: string;
+  /** The stack's say in a generated name. An object that exists keeps its name. */
+  readonly autonaming?: Autonaming;
+}
+
+export interface Autonaming {
+  /** `propose`: the provider may fit the name to its rules. `disable`: it must generate none. */
+  readonly mode: "propose" | "enforce" | "disable";
+  readonly name: string;
+  /** Whether a replacement gets another name, and so can exist beside the old object. */
+  readonly random: boolean;
 }
 
 export interface Plan {

@@ -101,7 +101,7 @@ export function configProblems(
   schema: ConfigSchema,
   project: string,
 ): Diagnostic[] {
-  const unmet = [...schema].flatMap(([key, { type, secret, description, source }]): Diagnostic[] => {
+  return [...schema].flatMap(([key, { type, secret, description, source }]): Diagnostic[] => {
     const value = values.get(key);
     const name = shortKey(key, project);
     const hint = `Set it with: plinth config set ${secret ? "--secret " : ""}${name} VALUE`;
@@ -111,13 +111,4 @@ export function configProblems(
     if (value === undefined) return name === key ? [] : problem("is required, and this stack does not set it");
     return type && !fits(value, type) ? problem(`must be ${describeType(type)}`) : [];
   });
-  return values.has(AUTONAMING) ? [...unmet, NO_AUTONAMING] : unmet;
 }
-
-const AUTONAMING = "pulumi:autonaming";
-/** To pass over it would give new resources other names than the user asked for. */
-const NO_AUTONAMING: Diagnostic = {
-  severity: "error",
-  message: `Plinth does not support the config value "${AUTONAMING}"`,
-  hint: "Remove it from the config, and name in the program the resources whose names matter.",
-};

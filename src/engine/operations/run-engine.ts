@@ -9,6 +9,7 @@ import { equivalent } from "../../model/value-walk.ts";
 import { holdsObject, pendingOperation } from "../../state/lifecycle.ts";
 import { runDeletes } from "../apply/run-step.ts";
 import { TargetSelection } from "../approval/selection.ts";
+import { readAutonaming } from "../plan/autonaming.ts";
 import { planEarlyDeletes } from "../plan/early-deletes.ts";
 import { type Deployment, newDeployment } from "../program/deployment.ts";
 import { explain } from "../report/explain.ts";
@@ -106,6 +107,8 @@ async function perform(run: Run, deployments: Deployment[]): Promise<void> {
     await recover(run);
     return importResources(run, task.program, task.resources);
   }
+  // A mistake in it is reported once, and before any step.
+  if (task.operation === "update") readAutonaming(run.info);
   // Made before anything leaves the state, so that naming a resource which turns out to be gone is no error.
   const selection = new TargetSelection(run.ledger, run.options, task);
   if (task.operation !== "update")

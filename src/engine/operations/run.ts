@@ -6,6 +6,7 @@ import { RunJournal } from "../apply/journal.ts";
 import { NamedHooks } from "../apply/named-hooks.ts";
 import { Findings } from "../approval/findings.ts";
 import { Guard } from "../approval/guard.ts";
+import { readAutonaming } from "../plan/autonaming.ts";
 import { DeletionRules } from "../plan/deletion-rules.ts";
 import type { RunContext } from "../program/resource-steps.ts";
 import { ProviderAccess } from "../providers/access.ts";
@@ -35,6 +36,7 @@ export function newRun(options: RunOptions, redactor: Redactor = new Redactor())
   const goesOn = options.continueOnError ?? options.task.program?.plansAhead;
   const status = new RunStatus(report, { haltsOnFailure: !preview && !goesOn });
   const calls = new ProviderCalls(report, status, info);
+  let autonaming: Run["autonamingFor"] | undefined;
   const questions = new Limiter(1);
   const providers = new ProviderAccess({
     ...{ ledger, initial, calls, redactor, providerChange },
@@ -49,6 +51,10 @@ export function newRun(options: RunOptions, redactor: Redactor = new Redactor())
     namedHooks: new NamedHooks(preview ? "onDryRun" : "all"),
     findings: new Findings(approval?.findings),
     guard: new Guard(approval, questions),
+    autonamingFor(type, name, seed) {
+      autonaming ??= readAutonaming(info);
+      return autonaming(type, name, seed);
+    },
     seedFor: (urn) => hash("sha256", seed + urn),
   };
 }

@@ -108,7 +108,10 @@ async function planChange(
   const stored = stateRequest(place === "swapped" ? { ...prior, private: undefined } : prior).prior;
   const asked = planRequest(request, { prior: stored, inputs, ignoreChanges });
   const answer = typeof place === "object" ? place : await askForPlan(request, instance, asked);
-  const decision = decide({ prior, options, plan: answer, forced: whyForced(request, prior) });
+  // Under a name with no random part, the two copies would be in each other's way.
+  const sameName = asked.autonaming?.random === false && options.deleteBeforeReplace === undefined;
+  const chosen = sameName ? { ...options, deleteBeforeReplace: true } : options;
+  const decision = decide({ prior, options: chosen, plan: answer, forced: whyForced(request, prior) });
   if (decision.op === "replace") return planReplace(request, instance, prior, { ...decision, inputs });
 
   const { op, plan } = decision;

@@ -3,7 +3,7 @@
 import { PlinthError } from "../../model/diagnostic.ts";
 import type { StepOp } from "../../model/events.ts";
 import type { RunInfo } from "../../model/monitor.ts";
-import type { Plan, PlanRequest } from "../../model/provider.ts";
+import type { Autonaming, Plan, PlanRequest } from "../../model/provider.ts";
 import type { Urn } from "../../model/urn.ts";
 import type { ValueMap } from "../../model/value.ts";
 import type { LedgerView } from "../../state/ledger.ts";
@@ -31,6 +31,7 @@ export interface PlanContext {
   readonly deletionRules: DeletionRules;
   /** 64 hex digits, the same in a preview and the update that follows it. */
   seedFor(urn: Urn): string;
+  autonamingFor(type: string, name: string, seed: string): Autonaming | undefined;
 }
 
 /** A resource whose turn has come. */
@@ -61,7 +62,17 @@ export function planRequest(
 ): PlanRequest {
   const { urn, goal } = declaration;
   const seed = context.seedFor(urn);
-  return { urn, type: goal.type, name: goal.name, inputs: desired.inputs, ignoreChanges: [], seed, ...rest };
+  const autonaming = context.autonamingFor(goal.type, goal.name, seed);
+  return {
+    urn,
+    type: goal.type,
+    name: goal.name,
+    inputs: desired.inputs,
+    ignoreChanges: [],
+    seed,
+    autonaming,
+    ...rest,
+  };
 }
 
 export function askForPlan(request: ResourceRequest, instance: ProviderInstance, asked: PlanRequest): Promise<Plan> {

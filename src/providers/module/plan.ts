@@ -1,3 +1,4 @@
+import { proposedName } from "../../model/autonaming.ts";
 import { PlinthError } from "../../model/diagnostic.ts";
 import { diffProperties, type PropertyChange } from "../../model/diff.ts";
 import { valueAt } from "../../model/property-path.ts";
@@ -47,6 +48,7 @@ export async function planResource(
       ignoreChanges,
       seed,
       replacing: request.replacing,
+      autonaming: request.autonaming,
     };
     amendment = (await call.run(() => resource.plan?.(proposal as never, call.resourceContext(request)))) ?? {};
     if (amendment.inputs) {
@@ -86,11 +88,16 @@ function checkedInputs(resource: ErasedResource, inputs: ValueMap, context: Call
 
 const isGiven = (inputs: ValueMap, name: string): boolean => unwrapSecret(own(inputs, name) ?? null) !== null;
 
-function withGenerated(resource: ErasedResource, { inputs, prior, name, seed }: PlanRequest): ValueMap {
+function withGenerated(resource: ErasedResource, { inputs, prior, name, seed, autonaming }: PlanRequest): ValueMap {
   let filled = inputs;
   for (const [key, { spec }] of namedProperties(resource.inputs ?? NO_PROPERTIES)) {
     if (spec.generate && !isGiven(inputs, key))
-      filled = { ...filled, [key]: (prior && own(prior.inputs, key)) ?? spec.generate({ name, seed }) };
+      filled = {
+        ...filled,
+        [key]:
+          (prior && own(prior.inputs, key)) ??
+          (autonaming && spec.autonamed ? proposedName(autonaming, key) : spec.generate({ name, seed })),
+      };
   }
   return filled;
 }

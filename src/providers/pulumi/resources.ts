@@ -49,12 +49,18 @@ export async function plan(connection: PluginConnection, request: PlanRequest, c
   return { action, inputs, outputs, complete: false, changes, deleteBeforeReplace: reply.deleteBeforeReplace };
 }
 
+const AUTONAMING_MODES = { propose: 0, enforce: 1, disable: 2 } as const;
+
 async function check(connection: PluginConnection, request: PlanRequest, context: CallContext): Promise<ValueMap> {
   const message = {
     ...subjectOf(request),
     olds: connection.encode(request.prior?.inputs ?? {}),
     news: connection.encode(request.inputs),
     randomSeed: Buffer.from(request.seed, "hex"),
+    autonaming: request.autonaming && {
+      proposedName: request.autonaming.name,
+      mode: AUTONAMING_MODES[request.autonaming.mode],
+    },
   };
   const reply = await connection.sendAbout(request.urn, `check a ${request.type}`, context, (rpc, signal) =>
     rpc.check(message, signal),

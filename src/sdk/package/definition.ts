@@ -77,6 +77,12 @@ export type Proposal<I, O> = Proposed<I> & {
   readonly ignoreChanges: readonly string[];
   /** 64 hex digits, the same in a preview and the update after it. Derive names from it, never secrets. */
   readonly seed: string;
+  /** What the stack's `pulumi:autonaming` says of a generated name, if anything. */
+  readonly autonaming?: {
+    readonly mode: "propose" | "enforce" | "disable";
+    readonly name: string;
+    readonly random: boolean;
+  };
 };
 
 /** What a `plan` hook wants otherwise. */

@@ -26,6 +26,8 @@ export interface TypeSpec {
   readonly optional?: boolean;
   readonly default?: Value;
   readonly generate?: (source: NameSource) => Value;
+  /** What is generated is the default name, for which the stack's `pulumi:autonaming` stands in. */
+  readonly autonamed?: boolean;
   readonly checks?: readonly ((value: never) => string | undefined)[];
   readonly description?: string;
   readonly deprecated?: string;
@@ -64,7 +66,11 @@ export class Type<T, Arg = T, Traits extends Trait = never> {
   generated(
     ...[generate]: string extends T ? [((source: NameSource) => T)?] : [(source: NameSource) => T]
   ): Type<T, Arg, Traits | "filled"> {
-    return new Type({ ...this.spec, generate: (generate ?? suffixedName) as TypeSpec["generate"] });
+    return new Type({
+      ...this.spec,
+      generate: (generate ?? suffixedName) as TypeSpec["generate"],
+      autonamed: !generate,
+    });
   }
 
   /** A further rule, applied once the value is known. Return what is wrong with it: "must be at least 1". */

@@ -46,7 +46,7 @@ describe.skipIf(!packages)("a program on Pulumi's Node SDK", () => {
     });
   });
 
-  test("goes by the `tsconfig` option, and is refused while the config asks for autonaming", async () => {
+  test("goes by the `tsconfig` option", async () => {
     const paths = (file: string) => JSON.stringify({ compilerOptions: { paths: { "@size": [file] } } });
     const project = nodeProject({
       "plinth.yaml": "name: app\nruntime: { name: nodejs, options: { tsconfig: deploy.json } }\n",
@@ -58,12 +58,6 @@ describe.skipIf(!packages)("a program on Pulumi's Node SDK", () => {
     });
     await project.ok(UP);
     expect(await project.json(["stack", "output"])).toEqual({ size: 9 });
-
-    project.write({ "plinth.dev.yaml": "config:\n  pulumi:autonaming: { mode: verbatim }\n" });
-    expect(await project.run(UP)).toMatchObject({
-      code: 1,
-      output: expect.stringContaining('does not support the config value "pulumi:autonaming"'),
-    });
   });
 
   test("is stopped by Ctrl-C", async () => {

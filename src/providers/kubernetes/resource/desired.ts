@@ -1,5 +1,7 @@
 // From a program's inputs to the whole object that is stored and applied.
+import { proposedName } from "../../../model/autonaming.ts";
 import { PlinthError } from "../../../model/diagnostic.ts";
+import type { Autonaming } from "../../../model/provider.ts";
 import { isMap, isUnknown, UNKNOWN, type Value, type ValueMap } from "../../../model/value.ts";
 import { rewriteMap } from "../../../model/value-walk.ts";
 import { annotationOf, at, CRD, type Draft, groupKind, type Kind, mapAt, textAt, without } from "../object.ts";
@@ -14,6 +16,7 @@ interface Surroundings {
   readonly namespace: Value;
   readonly resourceName: string;
   readonly seed: string;
+  readonly autonaming?: Autonaming;
   readonly prior: ValueMap | undefined;
 }
 
@@ -67,12 +70,13 @@ export function patchRefusal(kind: string): PlinthError {
   });
 }
 
-function generatedName(metadata: ValueMap, { prior, resourceName, seed }: Surroundings): Value {
+function generatedName(metadata: ValueMap, { prior, resourceName, seed, autonaming }: Surroundings): Value {
   const prefix = at(metadata, "generateName");
   if (isUnknown(prefix)) return UNKNOWN;
   const generated = isMap(prior) && (annotationOf(prior, AUTONAMED) === "true" || prefix !== undefined);
   const kept = generated && at(prior, "metadata.generateName") === prefix && textAt(prior, "metadata.name");
   if (kept) return kept;
+  if (autonaming && prefix === undefined) return proposedName(autonaming, "metadata.name");
   // 52 characters in all is the most that every kind takes.
   const stem = resourceName
     .toLowerCase()

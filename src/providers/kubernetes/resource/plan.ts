@@ -1,4 +1,5 @@
 import { diffProperties, type PropertyChange } from "../../../model/diff.ts";
+import type { Autonaming } from "../../../model/provider.ts";
 import { isUnknown, secretOf, UNKNOWN, type Value, type ValueMap } from "../../../model/value.ts";
 import { containsUnknown } from "../../../model/value-walk.ts";
 import { isRefusal, lacksPrerequisite } from "../cluster/api-error.ts";
@@ -22,6 +23,7 @@ interface Proposal {
   readonly replacing: string | undefined;
   readonly ignoreChanges: readonly string[];
   readonly seed: string;
+  readonly autonaming?: Autonaming;
 }
 
 interface Verdict {
@@ -40,11 +42,18 @@ interface Planned extends Omit<Verdict, "tried"> {
 }
 
 export async function planObject(kind: Kind, proposal: Proposal, context: Context): Promise<Planned> {
-  const { inputs, prior, seed, ignoreChanges } = proposal;
+  const { inputs, prior, seed, autonaming, ignoreChanges } = proposal;
   const { client } = context;
   if (prior && !client.renderFolder) await clusterHolding(prior, context);
   const namespace = await namespaceFor(kind, proposal, context);
-  const desired = desiredObject(inputs, { kind, namespace, seed, resourceName: context.name, prior: prior?.inputs });
+  const desired = desiredObject(inputs, {
+    kind,
+    namespace,
+    seed,
+    autonaming,
+    resourceName: context.name,
+    prior: prior?.inputs,
+  });
   if (client.renderFolder) reserveFile(client.renderFolder, desired, context);
   const { tried, ...verdict } = prior
     ? await planUpdate(desired, prior, ignoreChanges, context)

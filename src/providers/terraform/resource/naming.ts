@@ -1,4 +1,6 @@
-import type { PlanRequest } from "../../../model/provider.ts";
+import { proposedName } from "../../../model/autonaming.ts";
+import { PlinthError } from "../../../model/diagnostic.ts";
+import type { Autonaming, PlanRequest } from "../../../model/provider.ts";
 import { isUnknown, own, UNKNOWN, unwrapSecret, type Value, type ValueMap } from "../../../model/value.ts";
 import type { Member } from "../schema/catalog.ts";
 import type { Naming } from "../schema/quirks.ts";
@@ -11,8 +13,8 @@ const attribute = ({ type }: Member, inputs: ValueMap, key: string): Value =>
 const isSet = (member: Member, inputs: ValueMap, key: string): boolean => attribute(member, inputs, key) !== null;
 
 /** Under Pulumi's tokens a resource gets a name if the program gives it none, and keeps it until it is replaced. */
-export function withName(member: Member, { inputs, prior, name, seed }: PlanRequest): ValueMap {
-  const { naming, type } = member;
+export function withName(member: Member, { inputs, prior, name, seed, autonaming }: PlanRequest): ValueMap {
+  const { type, naming = autonaming && autonaming.mode !== "disable" ? member.namingIfAsked : undefined } = member;
   const field = naming?.generated ? type.byKey.get(naming.key) : undefined;
   if (!naming || !field || isSet(member, inputs, naming.key) || isSet(member, inputs, `${naming.key}_prefix`)) {
     return inputs;
@@ -23,7 +25,23 @@ export function withName(member: Member, { inputs, prior, name, seed }: PlanRequ
   const hasEnding = String(flag) === "true";
   const outgrown = naming.ending && typeof kept === "string" && kept.endsWith(naming.ending.text) !== hasEnding;
   const ending = (hasEnding && naming.ending?.text) || "";
-  return { ...inputs, [field.name]: kept === undefined || outgrown ? generate(naming, name, seed, ending) : kept };
+  if (kept !== undefined && !outgrown) return { ...inputs, [field.name]: kept };
+  const made =
+    autonaming && !naming.exact ? fitted(naming, autonaming, field.name, ending) : generate(naming, name, seed, ending);
+  return { ...inputs, [field.name]: made };
+}
+
+function fitted(naming: Naming, autonaming: Autonaming, property: string, ending: string): string {
+  const proposed = proposedName(autonaming, property);
+  if (autonaming.mode === "enforce") return proposed;
+  const whole = proposed.endsWith(ending) ? proposed : proposed + ending;
+  if (whole.length <= naming.maxLength) return naming.lowerCase ? whole.toLowerCase() : whole;
+  throw new PlinthError(
+    `\`pulumi:autonaming\` gives the name "${whole}", which is over ${naming.maxLength} characters`,
+    {
+      hint: `Set \`${property}\`, or give this type a shorter pattern.`,
+    },
+  );
 }
 
 function generate(naming: Naming, name: string, seed: string, ending: string): string {

@@ -30,6 +30,8 @@ export interface Member extends Resolved, BlockSchema {
   readonly native?: true;
   /** For a bridged resource that has a naming attribute. */
   readonly naming?: Naming;
+  /** The same under Plinth's own tokens, where only `pulumi:autonaming` has a name generated. */
+  readonly namingIfAsked?: Naming;
   /** The names of a resource's inputs that name a file to read, and so take an asset or an archive too. */
   readonly fileInputs?: readonly string[];
   readonly readsFilesOnApply?: boolean;
@@ -139,6 +141,7 @@ export class Catalog {
         ...schema,
         type: withoutReservedNames(schema.type),
         naming,
+        namingIfAsked: resolved.bridged ? undefined : this.#naming(short, schema.type),
         deletedFirst,
         ...this.#files(short, schema.type),
       };
