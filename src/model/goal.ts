@@ -81,7 +81,7 @@ export interface GoalOptions extends PackageChoice {
   readonly id?: string | Unknown;
   /** Adopt this existing resource. */
   readonly import?: string;
-  /** If the adopted resource differs from the inputs, it is then updated or replaced, rather than refused. */
+  /** The adopted resource is then treated like any other, and so may be replaced, where otherwise it is only updated. */
   readonly changeAfterImport?: boolean;
   readonly retainOnDelete?: boolean;
   readonly deletedWith?: Urn;

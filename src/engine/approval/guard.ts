@@ -43,10 +43,9 @@ export class Guard {
     const destructions: Destruction[] = [];
     const importing = steps.size > 1 ? [...steps.keys()].find(changesAnImport) : undefined;
     for (const [step, { view }] of steps) {
-      // The step that follows an import answers for both.
-      if (step === importing?.importFirst) continue;
       const isDeclared = step.action === "apply" || step.action === "record";
-      if (isDeclared && !(step.record.internal && step.record.kind === "component"))
+      // The step that follows an import answers for both.
+      if (isDeclared && step !== importing?.importFirst && !(step.record.internal && step.record.kind === "component"))
         this.#checkDeclared(step.record.urn, step.declared);
       const destroyed = isDeclared ? deposedBy(step) : step.action === "delete" ? step.prior : undefined;
       if (!destroyed || !holdsObject(destroyed)) continue;
@@ -69,7 +68,9 @@ export class Guard {
     if (this.#approval?.binds !== "everything") return;
     const planned = this.#approval.plan.resources.get(urn);
     if (!planned && op === "same") return;
-    if (!planned || !(op === planned.op || ALLOWED[planned.op]?.includes(op))) {
+    // An object that was to be imported and then updated may turn out to need no update.
+    const onlyImports = op === "import" && planned?.op === "update" && planned.id === id;
+    if (!planned || !(op === planned.op || onlyImports || ALLOWED[planned.op]?.includes(op))) {
       const shown = planned ? `the plan shows "${planned.op}"` : "it is not in the plan";
       throw new PlinthError(`its step is "${op}", but ${shown}`, { urn, hint: WAY_OUT });
     }

@@ -8,7 +8,7 @@ import { withValues } from "../../state/record-values.ts";
 import { stateRequest } from "../providers/access.ts";
 import type { ProviderInstance } from "../providers/instance.ts";
 import { type Decision, decide } from "./decide.ts";
-import { needsImport, planImport } from "./existing.ts";
+import { needsImport, planImport, planImportAsFound } from "./existing.ts";
 import { placement } from "./placement.ts";
 import {
   askForPlan,
@@ -28,8 +28,9 @@ export async function planCustom(request: ResourceRequest): Promise<ResourceStep
   const instance = await instanceFor(request);
   if (!instance.known) return planUnconfigured(request, instance);
   if (needsImport(request)) {
-    const mayChange = request.declaration.goal.options.changeAfterImport;
-    return mayChange ? planImportAndChange(request, instance) : planImport(request, instance);
+    if (request.importAsFound) return planImportAsFound(request, instance);
+    const mayReplace = request.declaration.goal.options.changeAfterImport;
+    return mayReplace ? planImportAndChange(request, instance) : planImport(request, instance);
   }
   if (prior && holdsObject(prior)) return planChange(request, instance, prior);
   if (prior && isDeleted(prior)) return planPendingReplacement(request, instance, prior);
@@ -38,7 +39,7 @@ export async function planCustom(request: ResourceRequest): Promise<ResourceStep
 
 /** Adopts the object as it is found, and goes on as if the state had always had it. */
 async function planImportAndChange(request: ResourceRequest, instance: ProviderInstance): Promise<ResourceStep> {
-  const found = await planImport({ ...request, importAsFound: true }, instance);
+  const found = await planImportAsFound(request, instance);
   const prior = { ...found.record, importId: undefined };
   const desired = { ...request.desired, importId: undefined };
   const change = await planChange({ ...request, prior, desired }, instance, prior);

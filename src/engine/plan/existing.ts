@@ -1,25 +1,27 @@
 // Plans the steps that find an object instead of creating one: the `id` and `import` options.
 import { PlinthError } from "../../model/diagnostic.ts";
-import { diffProperties, type PropertyChange } from "../../model/diff.ts";
+import type { PropertyChange } from "../../model/diff.ts";
 import { formatPath } from "../../model/property-path.ts";
 import type { ImportRequest, ResourceState } from "../../model/provider.ts";
-import { withoutCopies } from "../../model/secrecy.ts";
+import { copySecretMarks, withoutCopies } from "../../model/secrecy.ts";
 import { toPlainJson } from "../../model/value-json.ts";
 import { containsUnknown } from "../../model/value-walk.ts";
 import { holdsObject } from "../../state/lifecycle.ts";
 import { withValues } from "../../state/record-values.ts";
 import type { ProviderInstance } from "../providers/instance.ts";
+import { decide } from "./decide.ts";
 import {
   askForPlan,
   callOptions,
   checkReplaceable,
   declaredAs,
+  inPlaceOf,
   inputsAfterIgnoring,
   instanceFor,
   planRequest,
   type ResourceRequest,
 } from "./request.ts";
-import type { DeclaredAs, RecordStep } from "./step.ts";
+import type { DeclaredAs, RecordStep, ResourceStep } from "./step.ts";
 
 /** The `id` option: reads an object that is someone else's. */
 export async function planRead(request: ResourceRequest): Promise<RecordStep> {
@@ -53,11 +55,69 @@ export function needsImport({ desired, prior, importAsFound }: ResourceRequest):
   return desired.importId !== prior.importId && desired.importId !== prior.id;
 }
 
-/** The `import` option: starts to manage an object, if the program describes it as it is. */
-export async function planImport(request: ResourceRequest, instance: ProviderInstance): Promise<RecordStep> {
-  const { desired, prior, interrupted } = request;
+/** Starts to manage an object, with whatever inputs it has. */
+export async function planImportAsFound(request: ResourceRequest, instance: ProviderInstance): Promise<RecordStep> {
+  return adopt(request, await find(request, instance, request.desired.importId ?? "", "adopt"));
+}
+
+/** The `import` option: starts to manage an object, and then updates it if the program differs. It never replaces it. */
+export async function planImport(request: ResourceRequest, instance: ProviderInstance): Promise<ResourceStep> {
+  const { desired, declaration } = request;
+  const { options, source, hooks } = declaration.goal;
   const found = await find(request, instance, desired.importId ?? "", "adopt");
-  const state = request.importAsFound ? found : await matchProgram(request, instance, found);
+  const inputs = await inputsAfterIgnoring(request, instance, found.inputs);
+  const asked = planRequest(request, { prior: found, ignoreChanges: desired.ignoreChanges ?? [], inputs });
+  const plan = await askForPlan(request, instance, asked);
+  const decision = decide({ prior: withValues({ ...desired, key: 0 }, found), options, plan });
+  const changes =
+    decision.op === "replace"
+      ? changesInPlace(request, found, decision.changes)
+      : decision.op === "update" && decision.changes;
+  if (!changes) return adopt(request, { ...found, ...plan.upgraded, inputs: plan.inputs });
+
+  // It is stored as it was found until the update is done, and what the program calls secret is so already.
+  const importFirst = adopt(request, {
+    ...found,
+    inputs: copySecretMarks(found.inputs, plan.inputs),
+    outputs: copySecretMarks(found.outputs, plan.inputs),
+  });
+  const prior = importFirst.record;
+  return {
+    action: "apply",
+    op: "update",
+    importFirst,
+    record: withValues(inPlaceOf(prior, desired), plan),
+    prior,
+    instance,
+    request: asked,
+    plan,
+    declared: declaredAs(request, "update", inputs, plan.inputs),
+    complete: plan.complete,
+    changes,
+    source,
+    hooks,
+  };
+}
+
+/**
+ * Refuses a plan that replaces the found object, unless all that forces it is unknown to a preview, and so may well
+ * match. Gives the other changes, if there are any.
+ */
+function changesInPlace(
+  request: ResourceRequest,
+  found: ResourceState,
+  changes: readonly PropertyChange[],
+): PropertyChange[] | undefined {
+  const culprits = changes.some(({ replaces }) => replaces) ? changes.filter(({ replaces }) => replaces) : changes;
+  const certain = culprits.filter(({ after }) => !containsUnknown(after ?? null));
+  const mayMatch = request.context.info.preview && certain.length === 0 && containsUnknown(request.desired.inputs);
+  if (!mayMatch) throw mismatch(request, found, certain);
+  const others = changes.filter((change) => !culprits.includes(change));
+  return others.length > 0 ? others : undefined;
+}
+
+function adopt(request: ResourceRequest, state: ResourceState): RecordStep {
+  const { desired, prior, interrupted } = request;
   const declared = declaredAs(request, "import", desired.inputs, state.inputs);
   const step = takeOver(request, state, declared, prior?.id === state.id);
   return interrupted && interrupted.key !== step.record.key ? { ...step, resolves: interrupted.key } : step;
@@ -83,23 +143,6 @@ async function find(
   return state;
 }
 
-/** The found object with the program's inputs. It throws unless they describe it. */
-async function matchProgram(
-  request: ResourceRequest,
-  instance: ProviderInstance,
-  state: ResourceState,
-): Promise<ResourceState> {
-  const { ignoreChanges = [] } = request.desired;
-  const inputs = await inputsAfterIgnoring(request, instance, state.inputs);
-  const plan = await askForPlan(request, instance, planRequest(request, { prior: state, ignoreChanges, inputs }));
-  const changes = plan.action === "none" ? [] : (plan.changes ?? diffProperties(state.inputs, plan.inputs));
-  // What a preview cannot know yet may well match.
-  const certain = changes.filter(({ after }) => !containsUnknown(after ?? null));
-  if (plan.action !== "none" && (certain.length > 0 || !containsUnknown(inputs)))
-    throw mismatch(request, state, certain);
-  return { ...state, ...plan.upgraded, inputs: plan.inputs };
-}
-
 /** Stores a found object under the resource's URN. Another object that the resource had is deleted like any old copy. */
 function takeOver(request: ResourceRequest, state: ResourceState, declared: DeclaredAs, isSame: boolean): RecordStep {
   const { context, declaration, desired, prior } = request;
@@ -120,8 +163,9 @@ function mismatch(request: ResourceRequest, state: ResourceState, changes: reado
   const lines = shown.changes.map(
     ({ path, before, after }) => `${formatPath(path)}: ${show(before)} in the object, ${show(after)} in the program`,
   );
-  return new PlinthError(`the program does not match the object ${JSON.stringify(state.id)} that it imports`, {
+  const message = `the program does not match the object ${JSON.stringify(state.id)} that it imports, which would have to be replaced`;
+  return new PlinthError(message, {
     detail: lines.join("\n") || undefined,
-    hint: "Nothing was imported or changed. Make the inputs match, or list the differences in `ignoreChanges`.",
+    hint: "Nothing was imported or changed. Make these inputs match, or list them in `ignoreChanges`.",
   });
 }

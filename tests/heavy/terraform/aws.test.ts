@@ -75,6 +75,18 @@ describe.skipIf(!mirror || !installed || !tofu)("the AWS provider, on an emulato
     expect((await failureOf(twin.stack.preview())).message).toContain("plinth config set aws:region VALUE");
   });
 
+  it("imports an object to which the program adds a tag", async () => {
+    await ask("iam", { Action: "CreateRole", RoleName: "found", AssumeRolePolicyDocument: JSON.stringify(TRUST) });
+    const twin = await open();
+    const role = { name: "found", assume_role_policy: JSON.stringify(TRUST), tags: { team: "shop" } };
+    twin.program = () => declare({ "aws_iam_role.role": role }, { role: { import: "found" } });
+    const { steps } = await twin.stack.up();
+    expect(steps.filter(({ name }) => name === "role").map(({ op }) => op)).toEqual(["import", "update"]);
+    expect(await ask("iam", { Action: "ListRoleTags", RoleName: "found" })).toContain("shop");
+    await twin.stack.up({ expectNoChanges: true });
+    await twin.stack.destroy();
+  });
+
   it("sends an object's identity with its delete", async () => {
     const overrides = { environment: moto.environment, cacheDirectory: join(home, "schemas") };
     const driver = await Driver.configured(mirror, "aws", { region: "us-east-1" }, overrides);

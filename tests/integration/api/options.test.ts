@@ -148,14 +148,13 @@ test("id reads an existing resource, and never deletes it", async () => {
   await expect(up(() => void new cloud.Thing("a", {}, { id: "absent" }))).rejects.toThrow("absent");
 });
 
-test("import adopts a resource that matches, and changes nothing if it does not", async () => {
+test("import adopts a resource, and then updates what the program changes", async () => {
   const { cloud, up, objects, calls } = world();
   objects.set("old", { name: "old", region: "home", inputs: { value: 7 } });
   const program = (value: number) => () => void new cloud.Thing("a", { value }, { import: "old" });
-  const { diagnostics } = await failureOf(up(program(8)));
-  expect(JSON.stringify(diagnostics)).toContain("value");
-  expect(changesOf(await up(program(7)))).toEqual(["import a"]);
-  expect(changesOf(await up(program(7)))).toEqual([]);
+  expect(changesOf(await up(program(8)))).toEqual(["import a", "update a"]);
+  expect(changesOf(await up(program(8)))).toEqual([]);
+  expect(objects.get("old")?.inputs).toEqual({ value: 8 });
   await up(nothing);
   expect([calls, objects.size]).toEqual([["delete a"], 0]);
 });

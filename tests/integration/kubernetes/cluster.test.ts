@@ -166,9 +166,11 @@ describe.skipIf(!tools)("on a real API server", () => {
     });
     expect((await run(reading).up()).outputs).toEqual({ a: { a: "1" } });
     const adopting = (a: string) => run(one(configMap("theirs", { a }), { import: "default/theirs" })).up();
-    await expect(adopting("2")).rejects.toThrow(/does not match/);
-    expect(changesIn(await adopting("1"))).toContain("import ConfigMap it");
-    expect(changesIn(await adopting("2"))).toEqual(["update ConfigMap it"]);
+    expect(changesIn(await adopting("2"))).toEqual(
+      expect.arrayContaining(["import ConfigMap it", "update ConfigMap it"]),
+    );
+    expect((await cluster.get("configmap", "theirs")).data).toEqual({ a: "2" });
+    expect(changesIn(await adopting("3"))).toEqual(["update ConfigMap it"]);
 
     await cluster.kubectl("create", "configmap", "found", "--from-literal=b=2");
     const { steps } = await stack.import({

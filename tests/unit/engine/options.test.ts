@@ -144,14 +144,60 @@ describe("an existing object", () => {
     expect(stack.cloud.objects.size).toBe(1);
   });
 
-  it("is not imported if it differs, and the difference shows no secret", async () => {
+  it("is not imported if it would be replaced, and the difference shows no secret", async () => {
     const stack = new TestStack();
-    const { id } = stack.cloud.add("home", THING, "someone", { size: 1, key: "theirs" });
-    const result = await stack.tryUp((p) => p.thing("a", { size: 2, key: secretOf("ours") }, { import: id }));
+    const { id } = stack.cloud.add("home", THING, "someone", { size: 1, fixed: 1, fixedKey: "theirs" });
+    const inputs = { size: 2, fixed: 2, fixedKey: secretOf("ours") };
+    const result = await stack.tryUp((p) => p.thing("a", inputs, { import: id }));
     expect(result.diagnostics[0]?.detail).toBe(
-      'size: 1 in the object, 2 in the program\nkey: "[secret]" in the object, "[secret]" in the program',
+      'fixed: 1 in the object, 2 in the program\nfixedKey: "[secret]" in the object, "[secret]" in the program',
     );
-    expect(stack.copiesOf("a")).toEqual([]);
+    expect([stack.copiesOf("a"), stack.cloud.takeChanges()]).toEqual([[], []]);
+  });
+
+  it("is imported and then updated if the program adds to it, as its saved plan shows", async () => {
+    const stack = new TestStack();
+    const { id } = stack.cloud.add("home", THING, "someone", { size: 1 });
+    const program = (p: Declarer) => p.thing("a", { size: 1, tag: "new" }, { import: id });
+    const preview = await stack.preview(program);
+    const result = await stack.up(program, { approval: { plan: preview.plan, binds: "everything" } });
+    expect([stepsOf(preview), stepsOf(result)]).toEqual(Array(2).fill(["import a", "update a"]));
+    expect([stack.record("a").id, stack.cloud.objects.get(id)?.inputs.tag]).toEqual([id, "new"]);
+    expect(stepsOf(await stack.up(program))).toEqual([]);
+  });
+
+  it("stays imported, with its secrets hidden, if that update fails, and the next run makes it", async () => {
+    const stack = new TestStack();
+    const { id } = stack.cloud.add("home", THING, "someone", { key: "theirs" });
+    const program = (p: Declarer) => p.thing("a", { key: secretOf("ours") }, { import: id });
+    stack.cloud.fault = (phase) => (phase === "update" ? "error" : undefined);
+    expect(JSON.stringify((await stack.tryUp(program)).steps)).not.toMatch(/theirs|ours/);
+    expect(stack.record("a").inputs.key).toEqual(secretOf("theirs"));
+    stack.cloud.fault = () => undefined;
+    expect(stepsOf(await stack.up(program))).toEqual(["update a"]);
+  });
+
+  it("may need no update after all, once a value that the preview did not know is there", async () => {
+    const stack = new TestStack();
+    const { id } = stack.cloud.add("home", THING, "someone", { link: "root-2" });
+    const program = async (p: Declarer) => p.thing("a", { link: from(await p.thing("root")) }, { import: id });
+    const preview = await stack.preview(program);
+    const result = await stack.up(program, { approval: { plan: preview.plan, binds: "everything" } });
+    expect([stepsOf(preview), stepsOf(result)]).toEqual([
+      ["create root", "import a", "update a"],
+      ["create root", "import a"],
+    ]);
+  });
+
+  it("takes the place of the resource's own object only if the preview showed that", async () => {
+    const stack = await new TestStack().given((p) => p.thing("a"));
+    const { id } = stack.cloud.add("home", THING, "someone", {});
+    const program = (p: Declarer) => p.thing("a", { tag: "new" }, { import: id });
+    const other = await stack.preview((p) => p.thing("a"));
+    await stack.tryUp(program, { approval: { plan: other.plan, binds: "destruction" } });
+    expect([stack.record("a").id, stack.cloud.takeChanges()]).toEqual(["a-1", []]);
+    await stack.up(program, { approval: { plan: (await stack.preview(program)).plan, binds: "everything" } });
+    expect([...stack.cloud.objects.keys()]).toEqual([id]);
   });
 });
 
