@@ -73,7 +73,8 @@ describe.skipIf(!tools)("with helm", () => {
     const saying = (word: string, more = {}) => ({ values: { word, ...more }, atomic: true, timeout: 2 });
     const adopt = { import: "default/shop" };
     await expect(release("shop", saying("one")).preview()).rejects.toThrow("default/shop exists already");
-    await expect(release("shop", saying("other"), adopt).preview()).rejects.toThrow(/values.word: "one" in the object/);
+    const differing = await release("shop", saying("other"), adopt).preview();
+    expect(changesIn(differing)).toEqual(["import Release it", "update Release it"]);
     expect(changesIn(await release("shop", saying("one"), adopt).up(fast))).toEqual(["import Release it"]);
 
     const { steps } = await release("shop", saying("two")).preview();
