@@ -3,7 +3,7 @@ import type { RecordKey } from "./record.ts";
 import type { StoredRecord } from "./record-json.ts";
 import type { SecretsSettings } from "./secrets/keyring.ts";
 
-/** Raise it for any change that an older release would misread, and keep a fixture of each. See docs/state.md. */
+/** Raise it for any change that an older release would misread, and keep a fixture of each. See docs/reference/state.md. */
 export const FORMAT_VERSION = 2;
 
 /** Terraform's state as it was when this one took over from it. It outlasts every record, and so a destroy. */

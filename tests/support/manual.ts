@@ -29,7 +29,9 @@ function readPage(path: string) {
   return { path, blocks, prose: text.replace(FENCE, "") };
 }
 
-export const pages = globSync(["*.md", "docs/*.md", "examples/*/README.md"], { cwd: repository }).sort().map(readPage);
+export const pages = globSync(["*.md", "docs/**/*.md", "examples/*/README.md"], { cwd: repository })
+  .sort()
+  .map(readPage);
 export const blocks = pages.flatMap((page) => page.blocks);
 
 /** The code of the block that has this name. Write the name out in the call: that is how a block counts as tested. */

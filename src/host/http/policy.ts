@@ -1,4 +1,4 @@
-// The one policy for outgoing connections, as docs/network.md states it. Proxies are chosen in proxy.ts, and certificate
+// The one policy for outgoing connections, as docs/guides/network.md states it. Proxies are chosen in proxy.ts, and certificate
 // authorities in trust.ts. `HttpClient` applies all three.
 import { codeOf } from "../../model/diagnostic.ts";
 import type { Backoff } from "../../util/retry.ts";

@@ -55,7 +55,7 @@ describe("programs", () => {
     expect(project.read("out/staging/index.html")).toBe("Hello");
   });
 
-  test("the packages of packages.md type-check, and their function, component and method work", async () => {
+  test("the packages of writing-packages.md type-check, and their function, component and method work", async () => {
     const project = projectOf({
       "plinth.yaml": `${example("package-project")}  disk: ./disk.ts\n  web: ./web.ts\n`,
       "providers/notes.ts": example("package-module"),

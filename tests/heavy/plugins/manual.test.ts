@@ -1,4 +1,4 @@
-// The examples of docs/components.md.
+// The examples of docs/reference/components.md.
 import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";

@@ -6,7 +6,7 @@ import { app, file, program, UP } from "../cli/programs.ts";
 
 const CANARY = "canary-5d1e8b20";
 
-test("the commands of docs/ci.md take a change from a pull request to a drift check, each job on a new runner", async () => {
+test("the commands of docs/guides/ci.md take a change from a pull request to a drift check, each job on a new runner", async () => {
   const body = `
 const token = new plinth.Config().requireSecret("token");
 new local.File("settings", { path: "app.env", content: plinth.interpolate\`TOKEN=\${token}\` });
@@ -52,7 +52,7 @@ export const hidden = token;`;
   expect(project.exists("recovery/left")).toBe(true);
 });
 
-test("the commands of docs/reports.md run, and a preview's JSON has the stack's outputs", async () => {
+test("the commands for reports run, and a preview's JSON has the stack's outputs", async () => {
   const body = `const a = ${file("a")}\n${file("b", '{ dependsOn: [a], provider: new local.Provider("here", {}) }')}`;
   const project = app(`${body}\nexport const size = 1;`);
   putOnPath(project);

@@ -1,4 +1,4 @@
-// How much of one version of Pulumi's AWS SDK runs on its provider. docs/aws-sdk.md explains the figures.
+// How much of one version of Pulumi's AWS SDK runs on its provider. docs/reference/pulumi.md explains the figures.
 import type { Member } from "../../../src/providers/terraform/schema/catalog.ts";
 import type { Declarations, Declared } from "./declarations.ts";
 import { mismatchesOf } from "./mismatches.ts";
