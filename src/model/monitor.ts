@@ -116,7 +116,7 @@ export interface Registration {
   readonly complete: boolean;
   /** For a remote component: the resources behind each output. */
   readonly outputDependencies?: ReadonlyMap<string, readonly Urn[]>;
-  /** What this run does to its object, if anything. */
+  /** What this run does to its object, if anything. Only a program in the engine's process is told. */
   readonly change?: ObjectChange;
 }
 

@@ -45,6 +45,10 @@ function valueCodec<T extends Value>(): Codec<T> {
   );
 }
 
+function leftOut<T>(): Codec<T> {
+  return { encode: () => undefined, decode: () => undefined } as unknown as Codec<T>;
+}
+
 const dependencies = codec<ReadonlyMap<string, readonly Urn[]>, [string, readonly Urn[]][]>(
   (map) => [...map],
   (entries) => new Map(entries),
@@ -70,9 +74,11 @@ export const TRANSFORM_RESULT: Codec<TransformResult> = record<TransformResult>(
   inputDependencies: dependencies,
   options,
 });
+/** `change` is left out: the SDK has no use for it, and it would send a resource's outputs a second time. */
 export const REGISTRATION: Codec<Registration> = record<Registration>({
   id: valueCodec(),
   outputs: valueCodec(),
+  change: leftOut(),
   outputDependencies: dependencies,
 });
 export const CALL: Codec<MethodCall> = record<MethodCall>({ args: valueCodec(), argDependencies: dependencies });

@@ -73,6 +73,13 @@ describe("a program in its own process", () => {
     expect(run.goals.has("late")).toBe(true);
   });
 
+  it("gets the result of an update to a resource whose prior outputs hold a large integer", async () => {
+    const source = `${HEAD}export const { n } = new plinth.CustomResource(T, "a", { n: 1 }).outputs;`;
+    const change = { op: "update", priorOutputs: { n: 2n ** 70n } } as const;
+    const run = start({ "index.ts": source }, { answer: () => ({ change }) });
+    expect([await run.failures, run.outputs.get(STACK)]).toEqual([[], { n: 1 }]);
+  });
+
   it.each([
     ["index.js", 'module.exports = { a: require("plinth").output(1) };'],
     ["index.ts", "export = async () => ({ a: 1 });"],
