@@ -3,7 +3,7 @@
 import { definePackage, t } from "plinth";
 import type { RunError } from "plinth/api";
 import { Stack } from "plinth/api";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { failureOf, sandbox } from "../api/world.ts";
 
 function pausableCloud() {
@@ -69,27 +69,29 @@ function pausableCloud() {
   return { objects, stack, race };
 }
 
-test("a forced recovery keeps the objects of both runs, and the next update deletes the duplicate", async () => {
-  const { objects, race } = pausableCloud();
-  const program = { one: 1, two: 1, three: 1 };
-  const { second, ids, conflicts } = await race("two", program, { ...program, four: 1 });
-  expect([ids, objects.size]).toEqual([[...objects.keys()].sort(), 5]);
-  expect(conflicts).toEqual([expect.stringMatching(/^two: both runs created it/)]);
-  await second.up();
-  expect([...objects.values()].sort()).toEqual(["four", "one", "three", "two"]);
-});
+describe("recovery merges by record, and forgets no object", () => {
+  test("a forced recovery keeps the objects of both runs, and the next update deletes the duplicate", async () => {
+    const { objects, race } = pausableCloud();
+    const program = { one: 1, two: 1, three: 1 };
+    const { second, ids, conflicts } = await race("two", program, { ...program, four: 1 });
+    expect([ids, objects.size]).toEqual([[...objects.keys()].sort(), 5]);
+    expect(conflicts).toEqual([expect.stringMatching(/^two: both runs created it/)]);
+    await second.up();
+    expect([...objects.values()].sort()).toEqual(["four", "one", "three", "two"]);
+  });
 
-test("a forced recovery forgets what either run deleted, and nothing else", async () => {
-  const { objects, stack, race } = pausableCloud();
-  await (await stack("a", { kept: 1, goneInA: 1, goneInB: 1 })).up();
-  const { ids, conflicts } = await race("goneInA", { kept: 1, goneInB: 1 }, { kept: 1, goneInA: 1, added: 1 });
-  expect([ids, objects.size, conflicts]).toEqual([[...objects.keys()].sort(), 2, []]);
-});
+  test("a forced recovery forgets what either run deleted, and nothing else", async () => {
+    const { objects, stack, race } = pausableCloud();
+    await (await stack("a", { kept: 1, goneInA: 1, goneInB: 1 })).up();
+    const { ids, conflicts } = await race("goneInA", { kept: 1, goneInB: 1 }, { kept: 1, goneInA: 1, added: 1 });
+    expect([ids, objects.size, conflicts]).toEqual([[...objects.keys()].sort(), 2, []]);
+  });
 
-test("a record that both runs changed keeps the later run's version, and is listed", async () => {
-  const { stack, race } = pausableCloud();
-  await (await stack("a", { disk: 1 })).up();
-  const { things, conflicts } = await race("disk", { disk: 2 }, { disk: 3 });
-  expect(things.map(({ inputs }) => inputs)).toEqual([{ size: 3 }]);
-  expect(conflicts).toEqual([expect.stringMatching(/^disk: both runs changed it/)]);
+  test("a record that both runs changed keeps the later run's version, and is listed", async () => {
+    const { stack, race } = pausableCloud();
+    await (await stack("a", { disk: 1 })).up();
+    const { things, conflicts } = await race("disk", { disk: 2 }, { disk: 3 });
+    expect(things.map(({ inputs }) => inputs)).toEqual([{ size: 3 }]);
+    expect(conflicts).toEqual([expect.stringMatching(/^disk: both runs changed it/)]);
+  });
 });

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { world } from "../api/world.ts";
 
-test("134 resources of 2 MB each are refused before any is made, and the state still opens", async () => {
+test("whatever Plinth wrote, it can open: 134 resources of 2 MB each are refused before any is made", async () => {
   const shop = world();
   const value = "x".repeat(2_000_000);
   const program = () => {

@@ -12,7 +12,7 @@ const bytes = (text: string) => Buffer.from(text);
 const textOf = (data: Uint8Array) => Buffer.from(data).toString();
 
 describe.skipIf(!mirror)("the rules of Terraform's protocol", () => {
-  it("rule 1: in the proposed state config wins, and a computed attribute left null keeps its prior value", async () => {
+  it("in the proposed state config wins, and a computed attribute left null keeps its prior value", async () => {
     const random = await Driver.configured(mirror, "random");
     const prior = await random.apply(ID, { byteLength: 4, prefix: "old-" });
     await random.plan(ID, { byteLength: 8 }, prior);
@@ -24,7 +24,7 @@ describe.skipIf(!mirror)("the rules of Terraform's protocol", () => {
     expect(unpacked(random.sent("plan").config)).toMatchObject({ hex: null });
   });
 
-  it("rule 2: a replace path counts only if its value changed, and a replacement is planned from a null state", async () => {
+  it("a replace path counts only if its value changed, and a replacement is planned from a null state", async () => {
     const time = await Driver.configured(mirror, "time");
     const prior = await time.apply(SLEEP, { createDuration: "1ms", triggers: { a: "1" } });
     const naming = (attribute: string) => (response: object) => ({
@@ -47,7 +47,7 @@ describe.skipIf(!mirror)("the rules of Terraform's protocol", () => {
     expect(unpacked(time.sent("plan").proposed).id).toBeNull();
   });
 
-  it("rule 3: state beside an error is saved, a failed create is replaced, and null beside an error keeps the prior state", async () => {
+  it("state beside an error is saved, a failed create is replaced, and null beside an error keeps the prior state", async () => {
     const time = await Driver.configured(mirror, "time");
     const inputs = { createDuration: "1ms" };
     time.tampers.apply = (response) => ({ ...response, diagnostics: [errorDiagnostic("Half made")] });
@@ -68,7 +68,7 @@ describe.skipIf(!mirror)("the rules of Terraform's protocol", () => {
     }
   });
 
-  it("rule 4: private bytes travel through every call", async () => {
+  it("private bytes travel through every call", async () => {
     const time = await Driver.configured(mirror, "time");
     for (const call of ["plan", "apply", "read"] as const) {
       time.tampers[call] = (response) => ({ ...response, private: bytes(`{"from":"${btoa(`"${call}"`)}"}`) });
@@ -83,7 +83,7 @@ describe.skipIf(!mirror)("the rules of Terraform's protocol", () => {
     expect([from("plan"), from("apply")]).toEqual(["read", "plan"]);
   });
 
-  it("rule 4: stored state passes through the upgrade call with its schema version, and a newer one is refused", async () => {
+  it("stored state passes through the upgrade call with its schema version, and a newer one is refused", async () => {
     const random = await Driver.configured(mirror, "random");
     const type = "random:index:Password";
     const made = await random.apply(type, { length: 8 });
@@ -109,7 +109,7 @@ describe.skipIf(!mirror)("the rules of Terraform's protocol", () => {
     );
   });
 
-  it("rule 5: every attribute is sent, an absent block list is empty, and null and empty differ", async () => {
+  it("every attribute is sent, an absent block list is empty, and null and empty differ", async () => {
     const tls = await Driver.configured(mirror, "tls");
     const inputs = { privateKeyPem: "key", uris: [] };
     await tls.plan("tls:index:CertRequest", inputs);
@@ -125,7 +125,7 @@ describe.skipIf(!mirror)("the rules of Terraform's protocol", () => {
     });
   });
 
-  it("rule 6: the legacy flag excuses inconsistent values, never wrong types", async () => {
+  it("the legacy flag excuses inconsistent values, never wrong types", async () => {
     const random = await Driver.configured(mirror, "random");
     const answer = (call: "plan" | "apply", byte_length: unknown, legacy: boolean) => {
       random.tampers.plan = random.tampers.apply = undefined;
@@ -146,7 +146,7 @@ describe.skipIf(!mirror)("the rules of Terraform's protocol", () => {
     expect(isUncertainFailure(await failureOf(answer("apply", [5], true)))).toBe(true);
   });
 
-  it("rule 7: sensitive attributes are secrets, and write-only ones are sent and never stored", async () => {
+  it("sensitive attributes are secrets, and write-only ones are sent and never stored", async () => {
     const local = await Driver.configured(mirror, "local");
     const file = await local.apply("local:index:SensitiveFile", { filename: "a", content: "hush" });
     expect([isSecret(file.inputs.content), isSecret(file.outputs.content), isSecret(file.outputs.filename)]).toEqual([

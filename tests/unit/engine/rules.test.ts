@@ -1,8 +1,10 @@
 import { describe, expect, it } from "vitest";
 import { PlinthError } from "../../../src/model/diagnostic.ts";
+import type { Containment } from "../../../src/model/provider.ts";
 import { ResourceRef } from "../../../src/model/value.ts";
 import { pendingOperation } from "../../../src/state/lifecycle.ts";
 import { type Declarer, errorsOf, from, stepsOf, TestStack, THING, warningsOf } from "../../support/engine.ts";
+import { FILE, ModelCloud, POLICY } from "../../support/model-cloud.ts";
 
 const failing = (stack: TestStack, phase: string, name: string, fault: "error" | "partial" = "error") => {
   stack.cloud.fault = (at, subject) => (at === phase && subject === name ? fault : undefined);
@@ -370,5 +372,42 @@ describe("a resource outside --target keeps its old record and edges", () => {
     expect(errorsOf(await stack.tryUp(reversed, { target: ["a"] }))[0]).toContain("still needs it");
     await stack.up(reversed);
     expect(stack.nameOf(stack.record("a").dependencies?.[0])).toBe("b");
+  });
+});
+
+describe("a delete never removes an object that a remaining record stands for or contains", () => {
+  const declaring = (type: string, resources: Record<string, Record<string, string>>) => (p: Declarer) =>
+    Promise.all(Object.entries(resources).map(([name, inputs]) => p.thing(name, inputs, { type })));
+
+  it("spares an object that a renamed resource has taken over", async () => {
+    const stack = await new TestStack().given(declaring(POLICY, { old: { fixedOwner: "bucket" } }));
+    await stack.up(declaring(POLICY, { renamed: { fixedOwner: "bucket" } }));
+    expect([stack.cloud.takeChanges(), stack.copiesOf("old")]).toEqual([["create renamed"], []]);
+  });
+
+  it("deletes an object that has only its ID in common with another", async () => {
+    const kept = { fixedPath: "a", fixedContent: "same" };
+    const stack = await new TestStack().given(declaring(FILE, { kept, other: { ...kept, fixedPath: "b" } }));
+    await stack.up(declaring(FILE, { kept }));
+    expect(stack.cloud.takeChanges()).toEqual(["delete other"]);
+  });
+
+  it("keeps a container while a resource is inside it, although nothing depends on it", async () => {
+    class CloudWithFolders extends ModelCloud {
+      override package(name: string) {
+        const containment: Containment = {
+          namesOf: ({ inputs }) => (inputs.folder ? [String(inputs.folder)] : []),
+          containersOf: ({ inputs }) => (inputs.inside ? [String(inputs.inside)] : []),
+        };
+        return { ...super.package(name), containment };
+      }
+    }
+    const stack = new TestStack(new CloudWithFolders());
+    await stack.given(declaring(THING, { folder: { folder: "logs" }, item: { inside: "logs" } }));
+    const result = await stack.up(declaring(THING, { item: { inside: "logs" } }));
+    expect(stack.cloud.takeChanges()).toEqual([]);
+    expect(warningsOf(result)[0]?.message).toMatch(/kept for now, because .*"item" would be deleted with it/);
+    await stack.up(declaring(THING, {}));
+    expect(stack.cloud.objects.size).toBe(0);
   });
 });

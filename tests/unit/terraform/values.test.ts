@@ -20,7 +20,7 @@ const STRING = { type: "string" };
 const COMPUTED = { type: "string", computed: true, optional: true };
 const RULE: Members = { port: { type: "number" }, rule_id: COMPUTED };
 
-describe("rule 1: the proposed state", () => {
+describe("the proposed state", () => {
   const proposed = (nesting: "LIST" | "SET" | "MAP", prior: Value, config: Value) =>
     propose(objectOf({ rule: { block: RULE, nesting } }), { rule: prior }, { rule: config }).rule;
   const rule = (port: number, id: string | null = null) => ({ port, rule_id: id });
