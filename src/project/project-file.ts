@@ -86,7 +86,9 @@ export function parseProject(file: YamlFile): ProjectSettings {
     );
     const name = root.get("name").requiredText();
     if (name && !isValidName(name)) root.get("name").refuse("is not a project name", NAME_RULE);
-    const plugins = root.get("plugins").only(["providers", "languages"], { analyzers: "Plinth runs no policy packs." });
+    const plugins = root
+      .get("plugins")
+      .only(["providers", "languages"], { analyzers: "Give a policy pack to `preview` or `up` with --policy-pack." });
     const config = root.get("config");
     // Old Pulumi projects give the folder of their stack files as `config`.
     const configIsFolder = config.node?.kind === "scalar" && !root.get("stackConfigDir").node;

@@ -48,13 +48,17 @@ const TERRAFORM_FLAGS: ReadonlyMap<string, string> = new Map([
   ["-detailed-exitcode", "--expect-no-changes"],
 ]);
 
-/** Only for commands that take no free text, in which such a word cannot be a value. */
-export function refuseTerraformFlags([command = "", ...args]: readonly string[]): void {
-  if (!["preview", "up", "refresh", "destroy", "validate", "install"].includes(command)) return;
-  for (const [index, arg] of args.entries()) {
+/** In the others, a word such as `-json` may be a value. */
+const COMMANDS_WITHOUT_OPERANDS = ["preview", "up", "refresh", "destroy", "validate", "install", "console"];
+
+export function refuseTerraformFlags(args: readonly string[]): void {
+  // Terraform's `-chdir` comes before the command.
+  const checked = COMMANDS_WITHOUT_OPERANDS.includes(args[0] ?? "") ? args : args.slice(0, 1);
+  for (const [index, arg] of checked.entries()) {
     const [flag = ""] = arg.split("=");
-    const ours = TERRAFORM_FLAGS.get(flag);
-    if (ours && !/^(-m|--message)$/.test(args[index - 1] ?? ""))
+    // Terraform takes two hyphens too.
+    const ours = TERRAFORM_FLAGS.get(flag.replace(/^--/, "-"));
+    if (ours && ours !== flag && !/^(-m|--message)$/.test(args[index - 1] ?? ""))
       throw new PlinthError(`plinth has no flag ${flag}`, { hint: `Use ${ours}.` });
   }
 }

@@ -72,8 +72,8 @@ async function offers(at: Position, current: string, stacks: StackNames): Promis
     return visible.map((below) => ({ word: below.name(), summary: below.summary() || below.description() }));
   }
   const operand = command.registeredArguments[operands];
-  const placeholder = awaiting ? /<(.+)>/.exec(awaiting.flags)?.[1] : operand?.name();
-  if (placeholder === "file" || placeholder === "module") return "files";
+  const placeholder = awaiting ? /<(\w+)/.exec(awaiting.flags)?.[1] : operand?.name();
+  if (placeholder === "file" || placeholder === "files" || placeholder === "module") return "files";
   if (placeholder === "folder") return "folders";
   const namesStack = awaiting
     ? awaiting.long === "--stack" || placeholder === "stack"

@@ -30,6 +30,7 @@ test.each([
   ["stack select dev ", []],
   ["up --plan ", "files"],
   ["stack graph ", "files"],
+  ["add kubernetes --crds ", "files"],
   ["--cwd ", "folders"],
   ["up --message --", []],
   ["completion ", ["bash", "zsh", "fish", "help"]],
