@@ -38,7 +38,9 @@ const nameOf = (specifier) => specifier.replace(/^@|\.js$/g, "").replaceAll("/",
 
 /** Makes dist/vendor. It changes only with the lock file, so it is kept between builds. */
 export async function buildVendor(options) {
-  const inputs = ["package-lock.json", "scripts/vendor.mjs"].map((file) => readFileSync(file, "utf8"));
+  const inputs = ["package-lock.json", "scripts/vendor.mjs", "scripts/licences.mjs"].map((file) =>
+    readFileSync(file, "utf8"),
+  );
   const kept = join(
     "node_modules",
     ".cache",
@@ -69,6 +71,18 @@ async function bundleInto(outdir, options) {
   });
   for (const [name, file] of Object.entries(COPIED)) cpSync(file, join(outdir, `${name}.cjs`));
   writeFileSync(join(outdir, "LICENSES.txt"), licences([...Object.keys(metafile.inputs), ...Object.values(COPIED)]));
+  writeFileSync(join(outdir, "openpgp.LICENSE.txt"), openPgpNotice());
+}
+
+/** The LGPL is a set of additions to the GPL, and asks that both texts go with the library. */
+function openPgpNotice() {
+  const { version } = JSON.parse(readFileSync("node_modules/openpgp/package.json", "utf8"));
+  const notice = [
+    `openpgp.cjs is the file dist/node/openpgp.cjs of OpenPGP.js ${version}, unchanged. Plinth uses it to check signatures.`,
+    "You may replace it with another build that has the same interface.",
+    `Its source is at https://github.com/openpgpjs/openpgpjs, under the tag v${version}.\n`,
+  ].join("\n");
+  return [notice, licences([COPIED.openpgp]), readFileSync("scripts/GPL-3.0.txt", "utf8")].join("\n");
 }
 
 /** Points the main bundle's imports of those libraries, and `host/library.ts`, at dist/vendor. */

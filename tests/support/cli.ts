@@ -115,6 +115,8 @@ export class TestProject {
   readonly dir = join(this.root, "app");
   readonly home = join(this.root, "home");
   readonly env: Env;
+  /** The `plinth` command that it runs. */
+  bin = plinthBin;
   readonly #started: Running[] = [];
 
   constructor(files: Files = {}, env: Env = {}) {
@@ -173,14 +175,14 @@ export class TestProject {
   }
 
   start(args: string[], { env, input }: RunSettings = {}) {
-    const running = this.spawn(process.execPath, [plinthBin, ...args], env);
+    const running = this.spawn(process.execPath, [this.bin, ...args], env);
     running.child.stdin.end(input);
     return running;
   }
 
   /** Starts it on a pseudo-terminal of 80 by 24, through Python's `pty`. */
   startInTerminal(args: string[], env: Env = {}) {
-    return this.spawn("python3", ["-c", IN_TERMINAL, process.execPath, plinthBin, ...args], env);
+    return this.spawn("python3", ["-c", IN_TERMINAL, process.execPath, this.bin, ...args], env);
   }
 
   /** Runs `plinth`, however that ends. */

@@ -1,12 +1,14 @@
-import { cpSync, existsSync, readdirSync } from "node:fs";
+import { cpSync, existsSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { repository, TestProject, testProject } from "../../support/cli.ts";
 import { example, runShell } from "../../support/manual.ts";
 import { exec } from "../../support/tools.ts";
+import { describeInstalledPackage } from "./installed-package.ts";
 
 // Packing builds, so it is done in a copy: other tests are running the repository's own dist/.
 let source: TestProject;
+let tarball: string;
 
 beforeAll(async () => {
   source = new TestProject();
@@ -21,6 +23,10 @@ beforeAll(async () => {
   await git("init", "-q");
   await git("add", ".");
   await git("commit", "-q", "--no-gpg-sign", "-m", "Snapshot");
+
+  await exec("npm", ["ci", "--ignore-scripts", "--include=dev"], { cwd: source.dir });
+  const packed = await exec("npm", ["pack", "--silent", "--pack-destination", source.root], { cwd: source.dir });
+  tarball = join(source.root, packed.stdout.trim().split("\n").at(-1)!);
 });
 afterAll(() => source.remove());
 
@@ -43,23 +49,14 @@ async function deploysOnceInstalled(spec: string) {
   expect([password.length, project.read(".plinth/stacks/app/dev/state.json").includes(password)]).toEqual([24, false]);
   await runShell(project, `${destroy} --yes`);
   expect(project.exists("out/settings.ini")).toBe(false);
-  return project;
 }
 
 test("installed from a packed tarball, a new project deploys, type-checks, and then changes nothing", async () => {
-  await exec("npm", ["ci", "--ignore-scripts", "--include=dev"], { cwd: source.dir });
-  const { stdout } = await exec("npm", ["pack", "--silent", "--pack-destination", source.root], { cwd: source.dir });
-  const project = await deploysOnceInstalled(join(source.root, stdout.trim().split("\n").at(-1)!));
-
-  const installed = (await exec("du", ["-sk", project.path("node_modules")])).stdout;
-  expect(Number.parseInt(installed, 10)).toBeLessThan(50_000);
-  // Here no library can lean on the repository's node_modules.
-  const vendor = project.path("node_modules/plinth/dist/vendor");
-  const libraries = readdirSync(vendor).filter((name) => name.endsWith(".cjs"));
-  expect(libraries).toContain("openpgp.cjs");
-  await exec(process.execPath, ["-e", libraries.map((name) => `require("./${name}")`).join()], { cwd: vendor });
+  await deploysOnceInstalled(tarball);
 });
 
 test("installed from a git URL, it does the same", async () => {
   await deploysOnceInstalled(`git+file://${source.dir}`);
 });
+
+describeInstalledPackage(() => tarball);
