@@ -65,7 +65,7 @@ export const EMPTY_SNAPSHOT: string = formatSnapshot({ version: 0, records: [] }
 
 export function parseSnapshot(text: string): Snapshot & { readonly checksum: string } {
   if (text === "") throw new Unreadable("snapshot", "it is missing or empty");
-  const snapshot = tryParse<Snapshot & { format: number; checksum: string }>(text);
+  const snapshot = tryParse<Snapshot & Header>(text);
   if (!snapshot) throw new Unreadable("snapshot", "it is not complete JSON");
   checkFormat("snapshot", snapshot.format);
   // A checkout or a copy by way of Windows may have changed the line ends; JSON has no others.
@@ -127,15 +127,34 @@ function checkFormat(part: "snapshot" | "journal", format: unknown): void {
   if (format > FORMAT_VERSION) throw new Unreadable(part, `it has format version ${format}`, format);
 }
 
+type Header = Omit<Snapshot, "records"> & { readonly format: number; readonly checksum: string };
+
+function splitSnapshot(text: string): { header: Header | undefined; body: string } {
+  const end = text.indexOf(RECORDS_START);
+  return { header: tryParse<Header>(`${text.slice(0, end)}}`), body: text.slice(end + RECORDS_START.length) };
+}
+
+/** The header of a snapshot whose records match its checksum. The records are not parsed. */
+export function tryParseHeader(text: string): Header | undefined {
+  const { header, body } = splitSnapshot(text);
+  return header?.checksum === checksumOf(body) ? header : undefined;
+}
+
+/** The checksum in the header of text from {@link formatSnapshot}. */
+export function snapshotChecksum(text: string): string {
+  return (splitSnapshot(text).header as Header).checksum;
+}
+
+/** Text from {@link formatSnapshot}, under another version. */
+export function withVersion(text: string, version: number): string {
+  const { header, body } = splitSnapshot(text);
+  return JSON.stringify({ ...header, version }).slice(0, -1) + RECORDS_START + body;
+}
+
 function tryParse<T>(text: string): T | undefined {
   try {
     return (JSON.parse(text) as T | null) ?? undefined;
   } catch {
     return undefined;
   }
-}
-
-/** The checksum in the header of text from {@link formatSnapshot}. */
-export function snapshotChecksum(text: string): string {
-  return (JSON.parse(`${text.slice(0, text.indexOf(RECORDS_START))}}`) as { checksum: string }).checksum;
 }

@@ -1,11 +1,9 @@
 import type { Urn } from "../model/urn.ts";
-import { isMap, type Value } from "../model/value.ts";
-import { identical } from "../model/value-walk.ts";
 import { closure } from "../util/graph.ts";
 import type { JournalEntry } from "./journal.ts";
 import { isCurrent, isDeleted } from "./lifecycle.ts";
 import { dependencyOrder } from "./order.ts";
-import { edgesOf, moveEdges, type RecordKey, type ResourceRecord } from "./record.ts";
+import { edgesOf, haveSameFields, moveEdges, type RecordKey, type ResourceRecord } from "./record.ts";
 
 const NONE: ReadonlySet<RecordKey> = new Set();
 
@@ -106,7 +104,7 @@ export class Ledger {
   /** Stores a record unless the ledger has it already, so that a run which changes nothing journals nothing. */
   putIfChanged(record: ResourceRecord): void {
     const stored = this.tryGet(record.key);
-    if (!stored || !hasFieldsOf(stored, record) || !hasFieldsOf(record, stored)) this.put(record);
+    if (!stored || !haveSameFields(stored, record)) this.put(record);
   }
 
   /**
@@ -149,19 +147,6 @@ export class Ledger {
 
 function enter<Name>(keys: Map<Name, Set<RecordKey>>, names: readonly Name[], key: RecordKey): void {
   for (const name of names) if (!keys.get(name)?.add(key)) keys.set(name, new Set([key]));
-}
-
-/** A record is plain data, and so each field is a value too, or unset. */
-function hasFieldsOf(one: object, other: object): boolean {
-  const [mine, theirs] = [one as Record<string, Value | undefined>, other as Record<string, Value | undefined>];
-  for (const name in theirs) {
-    const b = theirs[name];
-    if (b === undefined) continue;
-    const a = mine[name];
-    if (a === b) continue;
-    if (name === "package" && isMap(a) && isMap(b) ? !hasFieldsOf(a, b) : !identical(a, b)) return false;
-  }
-  return true;
 }
 
 const BY_ID: RecordIndex = (record) =>

@@ -41,7 +41,9 @@ export async function copyHistory(
   const copied = new Set((await target.history()).map(({ version }) => version));
   for (const entry of await source.history()) {
     if (copied.has(entry.version)) continue;
-    const earlier = entry.version === current ? snapshot : await source.readVersion(entry.version);
+    // Of an entry with `sameAs`, only the note is stored.
+    const needsReading = entry.version !== current && entry.sameAs === undefined;
+    const earlier = needsReading ? await source.readVersion(entry.version) : snapshot;
     if (earlier !== undefined) await lease.remember(earlier, entry);
   }
 }

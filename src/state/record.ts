@@ -2,7 +2,8 @@ import type { Timeouts } from "../model/goal.ts";
 import type { HookNames } from "../model/named-hook.ts";
 import type { PackageIdentity } from "../model/provider.ts";
 import { parseUrn, type Urn } from "../model/urn.ts";
-import type { Value, ValueMap } from "../model/value.ts";
+import { isMap, type Value, type ValueMap } from "../model/value.ts";
+import { identical } from "../model/value-walk.ts";
 
 /**
  * A record's identity within its state. Edges hold keys, not URNs: so a dependent stays tied to the old copy of a
@@ -170,4 +171,21 @@ export function isInternalRecord(record: ResourceRecord): boolean {
 /** Default providers come from stack config, not from the program, and so are the only providers without a parent. */
 export function isDefaultProviderRecord(record: ResourceRecord): boolean {
   return record.kind === "provider" && record.parent === undefined && parseUrn(record.urn).name.startsWith("default");
+}
+
+export function haveSameFields(one: ResourceRecord, other: ResourceRecord): boolean {
+  return hasFieldsOf(one, other) && hasFieldsOf(other, one);
+}
+
+/** A record is plain data, and so each field is a value too, or unset. */
+function hasFieldsOf(one: object, other: object): boolean {
+  const [mine, theirs] = [one as Record<string, Value | undefined>, other as Record<string, Value | undefined>];
+  for (const name in theirs) {
+    const b = theirs[name];
+    if (b === undefined) continue;
+    const a = mine[name];
+    if (a === b) continue;
+    if (name === "package" && isMap(a) && isMap(b) ? !hasFieldsOf(a, b) : !identical(a, b)) return false;
+  }
+  return true;
 }

@@ -200,6 +200,7 @@ export class StackState {
         secrets: options.secrets,
         recoveryFile: this.#recoveryFile,
         limits: this.#limits,
+        history: this.store,
         snapshotBytes: Buffer.byteLength(text.snapshot),
       });
       // A crash may have torn the journal's last line, and nothing may be appended after that.

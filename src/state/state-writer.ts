@@ -1,6 +1,13 @@
 import { diagnosticsOf, isDiskFull, PlinthError } from "../model/diagnostic.ts";
-import type { Lease, RunNote } from "./backends/backend.ts";
-import { type Annotations, formatJournalLine, formatJournalStart, formatSnapshot, snapshotChecksum } from "./format.ts";
+import type { Lease, RunNote, StackStore } from "./backends/backend.ts";
+import {
+  type Annotations,
+  formatJournalLine,
+  formatJournalStart,
+  formatSnapshot,
+  snapshotChecksum,
+  withVersion,
+} from "./format.ts";
 import { integrityProblems } from "./integrity.ts";
 import type { Journal, JournalEntry } from "./journal.ts";
 import { JournalWriter } from "./journal-writer.ts";
@@ -16,8 +23,10 @@ import type { Cipher } from "./secrets/cipher.ts";
 import type { Keyring, SecretsSettings } from "./secrets/keyring.ts";
 import { sealed } from "./secrets/sealing.ts";
 import { checkGrowth, describeSize, SIZE_LIMITS, type SizeLimits, tryFormat } from "./size.ts";
+import { findIdenticalVersion } from "./unchanged.ts";
 
 interface WriterOptions {
+  readonly history: Pick<StackStore, "readVersion">;
   readonly secrets?: SecretsSettings;
   readonly recoveryFile?: string;
   readonly limits?: SizeLimits;
@@ -29,6 +38,7 @@ interface WriterOptions {
 export class StateWriter implements Journal {
   readonly #lease: Lease;
   readonly #keyring: Keyring;
+  readonly #history: WriterOptions["history"];
   readonly #journal = new JournalWriter((entries) => this.#writeEntries(entries));
   readonly #recoveryFile: string | undefined;
   readonly #limits: SizeLimits;
@@ -51,6 +61,7 @@ export class StateWriter implements Journal {
     this.#annotations = { tags: state.tags, unfinishedEdit: state.unfinishedEdit };
     this.#snapshotBytes = options.snapshotBytes;
     this.#lease = lease;
+    this.#history = options.history;
     this.#keyring = keyring;
     this.#secrets = state.secrets ?? options.secrets;
   }
@@ -129,6 +140,29 @@ export class StateWriter implements Journal {
     explainFailure: (snapshot: string, error: unknown) => PlinthError | Promise<PlinthError>,
   ): Promise<void> {
     const ordered = dependencyOrder(records);
+    const version = this.#state.version + 1;
+    const content = (): Omit<State, "version" | "fingerprint"> => ({
+      records: ordered,
+      secrets: this.#secrets,
+      origin,
+      ...this.#annotations,
+    });
+    // Only a run has counts. An edit always keeps a snapshot.
+    const same = note.counts && (await findIdenticalVersion(this.#state, content(), this.#history));
+    const snapshot = same ? withVersion(same.snapshot, version) : await this.#format(ordered, version, origin);
+    const times = { startTime: this.#startTime, endTime: new Date().toISOString() };
+    const entry = { ...note, ...times, version, resources: ordered.length, ...(same && { sameAs: same.version }) };
+    try {
+      await this.#lease.commit(snapshot, entry);
+    } catch (error) {
+      throw await explainFailure(snapshot, error);
+    }
+    this.#state = { ...content(), version, fingerprint: snapshotChecksum(snapshot) };
+    this.#snapshotBytes = Buffer.byteLength(snapshot);
+    this.#journalled = undefined;
+  }
+
+  async #format(ordered: readonly ResourceRecord[], version: number, origin: State["origin"]): Promise<string> {
     const [problem] = integrityProblems(ordered);
     if (problem) throw new PlinthError(`the new state was not saved, because it is not valid: ${problem}`);
 
@@ -136,29 +170,12 @@ export class StateWriter implements Journal {
     const stored = await sealed(this.#unlock, (encoding) =>
       ordered.map((record) => encodeRecord(record, encoding, secretIds)),
     );
-    const version = this.#state.version + 1;
     const snapshot = tryFormat(
       () => formatSnapshot({ version, secrets: this.#secrets, origin, ...this.#annotations, records: stored }),
       this.#limits.snapshot,
     );
-    if (snapshot === undefined)
-      throw unwritable(new PlinthError(`it would be larger than ${describeSize(this.#limits.snapshot)}`));
-    const times = { startTime: this.#startTime, endTime: new Date().toISOString() };
-    try {
-      await this.#lease.commit(snapshot, { ...note, ...times, version, resources: ordered.length });
-    } catch (error) {
-      throw await explainFailure(snapshot, error);
-    }
-    this.#state = {
-      version,
-      records: ordered,
-      secrets: this.#secrets,
-      origin,
-      ...this.#annotations,
-      fingerprint: snapshotChecksum(snapshot),
-    };
-    this.#snapshotBytes = Buffer.byteLength(snapshot);
-    this.#journalled = undefined;
+    if (snapshot !== undefined) return snapshot;
+    throw unwritable(new PlinthError(`it would be larger than ${describeSize(this.#limits.snapshot)}`));
   }
 
   async #writeEntries(entries: readonly JournalEntry[]): Promise<void> {

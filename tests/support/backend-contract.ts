@@ -60,6 +60,21 @@ export function backendContract(title: string, open: () => Promise<Backend>) {
       expect([await store.readVersion(1), await store.readVersion(2)]).toEqual([undefined, "state 2"]);
     });
 
+    it("keeps only the note of a run that changed nothing, and the state that it names for as long as the note", async () => {
+      const { store, lock } = await created();
+      const lease = await lock();
+      await lease.commit("state 1", run(1));
+      await lease.commit("state 2", run(2));
+      for (let version = 3; version <= HISTORY_LIMIT + 1; version++)
+        await lease.remember("unused", { ...run(version), sameAs: version === 3 ? 2 : undefined });
+      await lease.commit("again", { ...run(HISTORY_LIMIT + 2), sameAs: HISTORY_LIMIT + 1 });
+      expect([(await store.read())?.snapshot, await store.readVersion(HISTORY_LIMIT + 2)]).toEqual(["again", "unused"]);
+      expect([await store.readVersion(1), await store.readVersion(3)]).toEqual([undefined, "state 2"]);
+      await lease.commit("changed", run(HISTORY_LIMIT + 3));
+      await lease.release();
+      expect([await store.readVersion(2), await store.readVersion(3)]).toEqual([undefined, undefined]);
+    });
+
     it("gives the lock to one of many, and tells the rest who has it", async () => {
       const { store, lock } = await created();
       const attempts = await Promise.allSettled(Array.from({ length: 8 }, () => lock()));

@@ -25,6 +25,7 @@ export interface StackStore {
   read(): Promise<{ readonly snapshot: string; readonly journal: string } | undefined>;
   /** Newest first. An entry that cannot be read is left out, and passed to `onDamaged`. */
   history(onDamaged?: (note: DamagedNote) => void): Promise<HistoryEntry[]>;
+  /** For an entry with `sameAs`, the snapshot of that version. */
   readVersion(version: number): Promise<string | undefined>;
 
   /** Takes the lock unless a live holder has it. Finding that out can take some seconds, which `signal` cuts short. */
@@ -41,7 +42,7 @@ export interface StackStore {
 export interface Lease {
   /** Adds whole lines to the journal, durably. */
   append(lines: string): Promise<void>;
-  /** Replaces the snapshot atomically, then empties the journal and adds to the history. */
+  /** Replaces the snapshot atomically, then empties the journal and adds to the history: only the entry, if it has `sameAs`. */
   commit(snapshot: string, entry: HistoryEntry): Promise<void>;
   /** Adds an earlier state to the history alone, for a stack that is being moved here. */
   remember(snapshot: string, entry: HistoryEntry): Promise<void>;
@@ -71,7 +72,7 @@ export function checkedHolder(stored: unknown, location: string): LockHolder {
   return { user: "", host: "", pid: 0, since: "", operation: "", damaged: location };
 }
 
-/** How many earlier states a backend keeps. */
+/** How many versions a backend keeps. If the oldest has `sameAs`, the version that it names is kept too. */
 export const HISTORY_LIMIT = 100;
 
 export interface HistoryEntry extends RunNote {
@@ -80,6 +81,8 @@ export interface HistoryEntry extends RunNote {
   readonly startTime: string;
   readonly endTime: string;
   readonly resources: number;
+  /** The run changed nothing, so only this note is kept. The state is that of the version named here. */
+  readonly sameAs?: number;
 }
 
 export interface DamagedNote {

@@ -97,8 +97,12 @@ class FolderStore implements StackStore {
     return entries;
   }
 
-  readVersion(version: number): Promise<string | undefined> {
-    return readStoredFile(this.#historyFile(version, "state"));
+  async readVersion(version: number): Promise<string | undefined> {
+    return readStoredFile(this.#historyFile((await this.#sameAs(version)) ?? version, "state"));
+  }
+
+  async #sameAs(version: number): Promise<number | undefined> {
+    return tryParseNote((await readTextIfPresent(this.#historyFile(version, "run"))) ?? "")?.sameAs;
   }
 
   async tryLock(holder: LockHolder): ReturnType<StackStore["tryLock"]> {
@@ -167,9 +171,11 @@ class FolderStore implements StackStore {
   async #addToHistory(snapshot: string, entry: HistoryEntry): Promise<void> {
     await mkdir(this.#history, { recursive: true });
     const options = { mode: PRIVATE, durable: false };
-    await writeAtomically(this.#historyFile(entry.version, "state"), snapshot, options);
+    if (entry.sameAs === undefined) await writeAtomically(this.#historyFile(entry.version, "state"), snapshot, options);
     await writeAtomically(this.#historyFile(entry.version, "run"), `${JSON.stringify(entry)}\n`, options);
-    for (const version of (await this.#versions()).slice(HISTORY_LIMIT)) {
+    const [oldest, ...expired] = (await this.#versions()).slice(HISTORY_LIMIT - 1);
+    const needed = oldest && (await this.#sameAs(oldest));
+    for (const version of expired.filter((each) => each !== needed)) {
       await rm(this.#historyFile(version, "state"), { force: true });
       await rm(this.#historyFile(version, "run"), { force: true });
     }

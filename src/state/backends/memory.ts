@@ -32,7 +32,7 @@ class MemoryStore implements StackStore {
   readonly locations = { snapshot: "the snapshot in memory", journal: "the journal in memory" };
   #snapshot: string | undefined;
   #journal = "";
-  #history: { entry: HistoryEntry; snapshot: string }[] = [];
+  #history: Version[] = [];
   #holder: LockHolder | undefined;
 
   get created(): boolean {
@@ -58,7 +58,8 @@ class MemoryStore implements StackStore {
   }
 
   async readVersion(version: number): Promise<string | undefined> {
-    return this.#history.find(({ entry }) => entry.version === version)?.snapshot;
+    const find = (wanted: number): Version | undefined => this.#history.find(({ entry }) => entry.version === wanted);
+    return find(find(version)?.entry.sameAs ?? version)?.snapshot;
   }
 
   async tryLock(holder: LockHolder): ReturnType<StackStore["tryLock"]> {
@@ -76,10 +77,12 @@ class MemoryStore implements StackStore {
             this.#journal += lines;
           }),
         commit: (snapshot, entry) =>
-          fenced(() => this.#reset(snapshot, [{ entry, snapshot }, ...this.#history].slice(0, HISTORY_LIMIT))),
+          fenced(() => this.#reset(snapshot, pruned([versionOf(entry, snapshot), ...this.#history]))),
         remember: (snapshot, entry) =>
           fenced(() => {
-            this.#history = [...this.#history, { entry, snapshot }].sort((a, b) => b.entry.version - a.entry.version);
+            this.#history = [...this.#history, versionOf(entry, snapshot)].sort(
+              (a, b) => b.entry.version - a.entry.version,
+            );
           }),
         setAside: async () => {},
         removeStack: () => fenced(() => this.#reset(undefined, [])),
@@ -98,9 +101,22 @@ class MemoryStore implements StackStore {
     this.#holder = undefined;
   }
 
-  #reset(snapshot: string | undefined, history: { entry: HistoryEntry; snapshot: string }[]): void {
+  #reset(snapshot: string | undefined, history: Version[]): void {
     this.#snapshot = snapshot;
     this.#journal = "";
     this.#history = history;
   }
+}
+
+interface Version {
+  readonly entry: HistoryEntry;
+  readonly snapshot?: string;
+}
+
+const versionOf = (entry: HistoryEntry, snapshot: string): Version =>
+  entry.sameAs === undefined ? { entry, snapshot } : { entry };
+
+function pruned(history: readonly Version[]): Version[] {
+  const needed = history[HISTORY_LIMIT - 1]?.entry.sameAs;
+  return history.filter(({ entry }, index) => index < HISTORY_LIMIT || entry.version === needed);
 }

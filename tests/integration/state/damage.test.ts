@@ -1,6 +1,7 @@
 // Files of the state that something else has removed or altered, and a disk that is full.
 import { spawnSync } from "node:child_process";
-import { rmSync, truncateSync } from "node:fs";
+import { readdirSync, rmSync, truncateSync } from "node:fs";
+import { secret } from "plinth";
 import { expect, test } from "vitest";
 import { plinthBin, testProject } from "../../support/cli.ts";
 import { failureOf, world } from "../api/world.ts";
@@ -35,6 +36,21 @@ test.each(['{"version":2,"kind":}\n', "{}\n"])("the history note %j is named, an
   write(`${STACK}/history/2.run.json`, text);
   expect((await dev.history()).map(({ version }) => version)).toEqual([1]);
   expect(notices.at(-1)).toMatchObject({ severity: "warning", message: expect.stringContaining("history/2.run.json") });
+});
+
+test("a run that changes nothing leaves only a note in the history, unless the state that it names is damaged", async () => {
+  const { cloud, up, path, stored, write } = world();
+  const program = () => void new cloud.Thing("a", { value: secret(1) });
+  const states = () => readdirSync(path(`${STACK}/history`)).filter((name) => name.endsWith(".state.json"));
+  for (let run = 0; run < 3; run++) await up(program);
+  const dev = await stored();
+  expect([states(), (await dev.history()).map(({ sameAs }) => sameAs)]).toEqual([["1.state.json"], [1, 1, undefined]]);
+  expect(await dev.export({ version: 3, showSecrets: true })).toContain("::a");
+
+  write(`${STACK}/history/1.state.json`, "");
+  await up(program);
+  await up(() => void new cloud.Thing("a", { value: secret(2) }));
+  expect(states()).toEqual(["1.state.json", "4.state.json", "5.state.json"]);
 });
 
 test("a damaged lock is named, and can be broken", async () => {

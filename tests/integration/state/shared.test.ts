@@ -46,8 +46,10 @@ for (const { name, start } of SHARED_STORES) {
       onTestFinished(() => project.close());
       const [dev, other] = [await project.createStack("dev"), await project.createStack("other")];
       await dev.up();
+      await dev.up({ skipPreview: true });
       const live = await dev.rename("live");
-      expect((await live.history()).map(({ kind }) => kind)).toEqual(["rename", "edit", "update"]);
+      expect((await live.history()).map(({ kind, sameAs }) => sameAs ?? kind)).toEqual(["rename", "edit", 1, "update"]);
+      expect(await live.export({ version: 2 })).toContain("RandomId::id");
       expect((await project.listStacks()).map(({ name }) => name)).toEqual(["live", "other"]);
       await live.state.move(["id"], "other");
       expect([(await other.preview()).counts.create, (await live.preview()).counts.create]).toEqual([undefined, 1]);
@@ -100,6 +102,10 @@ for (const { name, start } of SHARED_STORES) {
       expect((await stack.history()).map(({ kind }) => kind)).toEqual(["recovery", "update", "update"]);
       const versions = await Promise.all([1, 2, 3].map((version) => state.readVersion(version, { secrets: "open" })));
       expect(versions.map(inputsIn)).toEqual([all.slice(0, 1), all.slice(0, 2), all]);
+      const unchanged = { kind: "update", result: "succeeded", counts: {} } as const;
+      await state.write({ operation: "test" }, (writer) => writer.commit(writer.state.records, unchanged));
+      expect((await stack.history())[0]).toMatchObject({ version: 4, sameAs: 3 });
+      expect(inputsIn(await state.read({ secrets: "open" }))).toEqual(all);
     });
 
     it("writes a batch once when the answer to it is lost", async () => {

@@ -107,8 +107,11 @@ class ObjectStack implements StackStore {
   }
 
   async readVersion(version: number): Promise<string | undefined> {
-    const object = await readHistory(this.#objects, this.#folder, version);
-    return object && (await this.#objects.get(object.snapshot))?.text;
+    const listed = await readHistory(this.#objects, this.#folder, version);
+    const sameAs = listed?.entry.sameAs;
+    const object = sameAs === undefined ? listed : await readHistory(this.#objects, this.#folder, sameAs);
+    if (!object?.snapshot) return undefined;
+    return (await this.#objects.get(object.snapshot))?.text;
   }
 
   async tryLock(holder: LockHolder): ReturnType<StackStore["tryLock"]> {

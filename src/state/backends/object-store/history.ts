@@ -4,7 +4,7 @@ import type { ObjectStore } from "./objects.ts";
 
 export interface HistoryObject {
   readonly entry: HistoryEntry;
-  /** The key of the snapshot that the run left. */
+  /** The key of the snapshot that the run left. It is empty if the entry has `sameAs`. */
   readonly snapshot: string;
 }
 

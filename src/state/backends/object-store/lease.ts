@@ -56,11 +56,13 @@ export class ObjectLease implements Lease {
 
   async commit(text: string, entry: HistoryEntry): Promise<void> {
     const [objects, folder] = [this.#objects, this.#folder];
-    const snapshot = snapshotKey(folder, entry.version);
+    const isListed = entry.sameAs === undefined;
+    // Version 0 stands for a snapshot that the history does not list, and that goes when the head moves on.
+    const snapshot = snapshotKey(folder, isListed ? entry.version : 0);
     const { snapshot: previous, journal } = this.#head;
     await objects.put(snapshot, text);
     await this.#write(({ lock }) => ({ snapshot, lock }));
-    await objects.put(historyKey(folder, entry.version), JSON.stringify({ entry, snapshot }));
+    await objects.put(historyKey(folder, entry.version), JSON.stringify({ entry, snapshot: isListed ? snapshot : "" }));
 
     const unlisted = previous.startsWith(`${folder}/snapshots/0-`) ? [previous] : [];
     const batches = Array.from({ length: journal?.batches ?? 0 }, (_, index) => `${journal?.folder}/${index + 1}`);
@@ -69,8 +71,8 @@ export class ObjectLease implements Lease {
   }
 
   async remember(text: string, entry: HistoryEntry): Promise<void> {
-    const snapshot = snapshotKey(this.#folder, entry.version);
-    await this.#objects.put(snapshot, text);
+    const snapshot = entry.sameAs === undefined ? snapshotKey(this.#folder, entry.version) : "";
+    if (snapshot) await this.#objects.put(snapshot, text);
     await this.#objects.put(historyKey(this.#folder, entry.version), JSON.stringify({ entry, snapshot }));
   }
 
@@ -106,9 +108,12 @@ export class ObjectLease implements Lease {
   }
 
   async #prune(): Promise<void> {
-    for (const version of (await listVersions(this.#objects, this.#folder)).slice(HISTORY_LIMIT)) {
+    const [oldest, ...expired] = (await listVersions(this.#objects, this.#folder)).slice(HISTORY_LIMIT - 1);
+    if (oldest === undefined || expired.length === 0) return;
+    const needed = (await readHistory(this.#objects, this.#folder, oldest))?.entry.sameAs;
+    for (const version of expired.filter((each) => each !== needed)) {
       const old = await readHistory(this.#objects, this.#folder, version);
-      await this.#objects.delete([historyKey(this.#folder, version), ...(old ? [old.snapshot] : [])]);
+      await this.#objects.delete([historyKey(this.#folder, version), ...(old?.snapshot ? [old.snapshot] : [])]);
     }
   }
 

@@ -98,8 +98,11 @@ class PostgresStore implements StackStore {
   }
 
   async readVersion(version: number): Promise<string | undefined> {
-    const text = `SELECT snapshot FROM plinth_history WHERE ${THE_STACK} AND version = $3`;
-    return (await this.#rows<{ snapshot: string }>(text, version))[0]?.snapshot;
+    const text = `SELECT run, snapshot FROM plinth_history WHERE ${THE_STACK} AND version = $3`;
+    const [listed] = await this.#rows<{ run: string; snapshot: string }>(text, version);
+    const sameAs = tryParseNote(listed?.run ?? "")?.sameAs;
+    const [row] = sameAs === undefined ? [listed] : await this.#rows<{ snapshot: string }>(text, sameAs);
+    return row?.snapshot || undefined;
   }
 
   tryLock(holder: LockHolder, signal?: AbortSignal): ReturnType<StackStore["tryLock"]> {

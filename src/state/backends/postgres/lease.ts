@@ -5,8 +5,18 @@ import { THE_JOURNAL, THE_STACK } from "./tables.ts";
 /** Locks the stack's row for the statement, so that a takeover comes wholly before it or wholly after. */
 const HELD = `held AS (SELECT project, stack FROM plinth_stacks WHERE ${THE_STACK} AND lock_token = $3 FOR UPDATE)`;
 const IF_HELD = "(project, stack) IN (SELECT project, stack FROM held)";
-const REMEMBER =
-  "INSERT INTO plinth_history SELECT project, stack, $5::bigint, $6, $4 FROM held ON CONFLICT DO NOTHING";
+const REMEMBER = `INSERT INTO plinth_history
+  SELECT project, stack, $5::bigint, $6, CASE WHEN $7::boolean THEN $4::text ELSE '' END FROM held ON CONFLICT DO NOTHING`;
+/** The version that has the snapshot of the oldest entry that stays. */
+const OLDEST_NEEDED = `(SELECT coalesce(max(version), 0) FROM plinth_history
+  WHERE ${THE_STACK} AND version <= $5::bigint - ${HISTORY_LIMIT - 1} AND snapshot <> '')`;
+
+const toRemember = (snapshot: string, entry: HistoryEntry): unknown[] => [
+  snapshot,
+  entry.version,
+  JSON.stringify(entry),
+  entry.sameAs === undefined,
+];
 
 /** The lock on a stack in PostgreSQL. Each write is one statement, which checks the token and can safely be repeated. */
 export class PostgresLease implements Lease {
@@ -30,13 +40,13 @@ export class PostgresLease implements Lease {
       `UPDATE plinth_stacks SET snapshot = $4 WHERE ${IF_HELD}`,
       `DELETE FROM plinth_journal WHERE ${IF_HELD}`,
       REMEMBER,
-      `DELETE FROM plinth_history WHERE ${IF_HELD} AND version <= $5::bigint - ${HISTORY_LIMIT}`,
+      `DELETE FROM plinth_history WHERE ${IF_HELD} AND version <= $5::bigint - ${HISTORY_LIMIT} AND version <> ${OLDEST_NEEDED}`,
     ];
-    return this.#fenced(changes, [snapshot, entry.version, JSON.stringify(entry)]);
+    return this.#fenced(changes, toRemember(snapshot, entry));
   }
 
   remember(snapshot: string, entry: HistoryEntry): Promise<void> {
-    return this.#fenced([REMEMBER], [snapshot, entry.version, JSON.stringify(entry)]);
+    return this.#fenced([REMEMBER], toRemember(snapshot, entry));
   }
 
   setAside(): Promise<void> {
