@@ -1,9 +1,8 @@
 // Runs the user's own `helm` against the cluster that the provider's settings mean.
-import { mkdtemp, rm, writeFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
 import { exportCluster, exportUser } from "@kubernetes/client-node/dist/config_types.js";
 import { fetchBytes } from "../../../host/http/download.ts";
+import { type SecretFile, type SecretFileOptions, writeSecretFile } from "../../../host/secret-file.ts";
 import type { AssetValue } from "../../../model/value.ts";
 import type { Access } from "../cluster/kubeconfig.ts";
 import type { Reader } from "../manifests/reader.ts";
@@ -20,24 +19,23 @@ const versions = new WeakMap<object, Promise<string>>();
 
 export class Helm {
   readonly reader: Reader;
-  readonly #scratch: string;
+  readonly #files: SecretFile[] = [];
   #kubeconfig: string | undefined;
-  #files = 0;
 
-  private constructor(reader: Reader, scratch: string) {
+  private constructor(reader: Reader) {
     this.reader = reader;
-    this.#scratch = scratch;
   }
 
-  /** What helm can only take as a file is in a private folder for as long as `work` runs. */
+  /** What helm can only take as a file exists for as long as `work` runs. */
   static async with<T>(reader: Reader, work: (helm: Helm) => Promise<T>): Promise<T> {
-    const helm = new Helm(reader, await mkdtemp(join(tmpdir(), "plinth-helm-")));
+    const helm = new Helm(reader);
     try {
       const access = await reader.cluster?.access();
-      helm.#kubeconfig = access && (await helm.#save(kubeconfigOf(access)));
+      // When an auth-provider renews its token, it locks and rewrites the kubeconfig.
+      helm.#kubeconfig = access && helm.#save(kubeconfigOf(access), { named: Boolean(access.user.authProvider) });
       return await work(helm);
     } finally {
-      await rm(helm.#scratch, { recursive: true, force: true });
+      for (const file of helm.#files) file.remove();
     }
   }
 
@@ -77,10 +75,10 @@ export class Helm {
     return this.#save("text" in source ? source.text : (await fetchBytes(source.uri, this.reader)).bytes);
   }
 
-  async #save(content: string | Buffer): Promise<string> {
-    const path = join(this.#scratch, String(this.#files++));
-    await writeFile(path, content, { mode: 0o600 });
-    return path;
+  #save(content: string | Buffer, options?: SecretFileOptions): string {
+    const file = writeSecretFile(content, options);
+    this.#files.push(file);
+    return file.path;
   }
 }
 

@@ -1,10 +1,11 @@
 // A program may give an asset or an archive where the provider wants the path of a file.
 import { rmSync } from "node:fs";
-import { mkdir, readdir, readFile, rm, stat, writeFile } from "node:fs/promises";
+import { lstat, mkdir, readdir, readFile, rm, stat, symlink, writeFile } from "node:fs/promises";
 import { dirname, join, posix, resolve } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 import { unlessMissing, writeAtomically } from "../../../host/files.ts";
+import { type SecretFile, writeSecretFile } from "../../../host/secret-file.ts";
 import { PlinthError } from "../../../model/diagnostic.ts";
 import {
   type ArchiveValue,
@@ -36,8 +37,15 @@ interface FileInput {
   readonly isSecret: boolean;
 }
 
-/** How many calls are reading each copy. Equal content shares one. */
-const readers = new Map<string, number>();
+interface Copy {
+  /** How many calls are using it. */
+  readers: number;
+  readonly written: Promise<SecretFile | undefined>;
+  secret?: SecretFile | undefined;
+}
+
+/** By path. Equal content shares one. */
+const copies = new Map<string, Copy>();
 
 export const isFile = (value: Value): boolean => isAsset(unwrapSecret(value)) || isArchive(unwrapSecret(value));
 
@@ -65,27 +73,47 @@ export async function usingFiles<T>(
   directory: string,
   work: () => Promise<T>,
 ): Promise<T> {
-  const files = filesIn(member, inputs).map((input) => ({ ...input, path: join(directory, input.path) }));
-  for (const { path } of files) readers.set(path, (readers.get(path) ?? 0) + 1);
+  const used: [path: string, copy: Copy][] = [];
   try {
-    for (const { file, path } of files) await writeCopy(file, path, directory);
+    for (const input of filesIn(member, inputs)) {
+      const path = join(directory, input.path);
+      const copy = copies.get(path) ?? { readers: 0, written: writeCopy(input, path, directory) };
+      copies.set(path, copy);
+      copy.readers++;
+      used.push([path, copy]);
+      copy.secret = await copy.written;
+    }
     return await work();
   } finally {
-    for (const { path, isSecret } of files) {
-      const left = (readers.get(path) ?? 1) - 1;
-      if (left > 0) readers.set(path, left);
-      else readers.delete(path);
-      // At once, so that no other call can write the file in between.
-      if (left === 0 && isSecret) rmSync(path, { force: true });
-    }
+    for (const [path, copy] of used) release(path, copy);
   }
 }
 
-async function writeCopy(file: File, path: string, directory: string): Promise<void> {
+/** Synchronous, so that no other call can write the file in between. */
+function release(path: string, copy: Copy): void {
+  if (--copy.readers > 0) return;
+  copies.delete(path);
+  if (!copy.secret) return;
+  rmSync(path, { force: true });
+  copy.secret.remove();
+}
+
+/** Secret content stays out of the project's folder, which gets a link to it. */
+async function writeCopy(input: FileInput, path: string, directory: string): Promise<SecretFile | undefined> {
   await mkdir(dirname(path), { recursive: true });
   await removeOld(dirname(path));
   await writeFile(join(dirname(path), ".gitignore"), "*\n");
-  await writeAtomically(path, await contentOf(file, directory), { mode: 0o600, durable: false });
+  const content = await contentOf(input.file, directory);
+  if (!input.isSecret) return void (await writeAtomically(path, content, { mode: 0o600, durable: false }));
+  const secret = writeSecretFile(content);
+  try {
+    await rm(path, { force: true });
+    await symlink(secret.path, path);
+    return secret;
+  } catch (error) {
+    secret.remove();
+    throw error;
+  }
 }
 
 function filesIn({ fileInputs = [] }: Member, inputs: ValueMap): FileInput[] {
@@ -105,7 +133,7 @@ function filesIn({ fileInputs = [] }: Member, inputs: ValueMap): FileInput[] {
 
 async function removeOld(folder: string): Promise<void> {
   for (const name of await readdir(folder)) {
-    const written = (await unlessMissing(stat(join(folder, name))))?.mtimeMs ?? Date.now();
+    const written = (await unlessMissing(lstat(join(folder, name))))?.mtimeMs ?? Date.now();
     if (Date.now() - written > KEPT_MS) await rm(join(folder, name), { force: true });
   }
 }
