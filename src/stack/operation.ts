@@ -2,6 +2,7 @@ import type { Approval } from "../engine/approval/change-plan.ts";
 import type { RunResult as EngineResult, Task } from "../engine/operations/options.ts";
 import { Redactor } from "../engine/report/redactor.ts";
 import { PlinthError } from "../model/diagnostic.ts";
+import { unlessInterrupted } from "../state/interruption.ts";
 import type { State } from "../state/load.ts";
 import { checkGrowth, StateSize } from "../state/size.ts";
 import type { StateWriter } from "../state/state-writer.ts";
@@ -31,7 +32,7 @@ export async function operate(storage: StackStorage, task: Task, options: AnyOpt
 function previewAndApply(storage: StackStorage, task: Task, options: AnyOptions): Promise<Outcome> {
   return Runner.with(storage, task, options, async (runner) => {
     if (options.previewOnly) {
-      const state = await storage.stateToPreview(task.program);
+      const state = await unlessInterrupted(storage.stateToPreview(task.program), runner.stopSignal);
       return preview(runner, state, await savedApproval(storage, state, options));
     }
     const request = { lockTimeoutMs: options.lockTimeoutMs, signal: runner.stopSignal, program: task.program };

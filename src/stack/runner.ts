@@ -14,6 +14,7 @@ import { ORGANIZATION } from "../project/names.ts";
 import type { ProjectSettings } from "../project/project-file.ts";
 import { isTerraformProject } from "../project/terraform-folder.ts";
 import { programFolder } from "../runtimes/program-folder.ts";
+import { unlessInterrupted } from "../state/interruption.ts";
 import { passphrasesIn } from "../state/secrets/passphrase.ts";
 import { writeValue } from "./config.ts";
 import type { DestroyOptions, UpOptions } from "./options.ts";
@@ -72,7 +73,8 @@ export class Runner {
     options: AnyOptions,
     use: (runner: Runner) => Promise<T>,
   ): Promise<T> {
-    const config = await storage.config(() => true, options.config);
+    const opening = storage.config(() => true, options.config);
+    const config = await unlessInterrupted(opening, options.signal);
     const problems = task.program ? configProblems(config, storage.project.config, storage.project.name) : [];
     if (problems.length > 0) throw new PlinthError(problems);
     const hasPolicies = options.policyPacks?.length || options.policyPackConfigs?.length;

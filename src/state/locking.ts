@@ -2,6 +2,7 @@ import { hostname, userInfo } from "node:os";
 import { PlinthError } from "../model/diagnostic.ts";
 import { attempts } from "../util/retry.ts";
 import type { Lease, LockHolder, StackStore } from "./backends/backend.ts";
+import { unlessInterrupted } from "./interruption.ts";
 
 export interface LockOptions {
   /** What others are told that the holder is doing. */
@@ -19,7 +20,12 @@ export async function acquireLock(store: StackStore, options: LockOptions): Prom
   const identity = { user: userName(), host: hostname(), pid: process.pid, operation: options.operation };
   let holder = "another run";
   for await (const { number } of attempts({ firstMs: POLL_MS, longestMs: POLL_MS, limitMs, signal })) {
-    const attempt = await store.tryLock({ ...identity, since: new Date().toISOString() }, signal);
+    const trying = store.tryLock({ ...identity, since: new Date().toISOString() }, signal);
+    const attempt = await unlessInterrupted(trying, signal).catch((error: unknown) => {
+      // The attempt that was given up on may still succeed.
+      trying.then((late) => ("lease" in late ? late.lease.release() : undefined)).catch(() => {});
+      throw error;
+    });
     if ("lease" in attempt) return attempt.lease;
     holder = describeHolder(attempt.heldBy);
     if (number === 1 && limitMs > 0 && !signal?.aborted) options.onWait?.(attempt.heldBy);

@@ -4,6 +4,7 @@ import { diagnosticsOf, isPlinthError, PlinthError } from "../model/diagnostic.t
 import type { StackStore } from "./backends/backend.ts";
 import { memoryBackend } from "./backends/memory.ts";
 import { EMPTY_SNAPSHOT } from "./format.ts";
+import { unlessInterrupted } from "./interruption.ts";
 import { DamagedState, loadState, type State, type StoredText } from "./load.ts";
 import { acquireLock, type LockOptions } from "./locking.ts";
 import { type MergeConflict, mergeRecords } from "./merge.ts";
@@ -186,12 +187,13 @@ export class StackState {
 
   async #write<T>(options: WriteOptions, work: (writer: StateWriter) => Promise<T>): Promise<T> {
     const missing = new PlinthError("the stack does not exist", { hint: "Create it with: plinth stack init" });
-    if (!(await this.store.exists())) throw missing;
+    if (!(await unlessInterrupted(this.store.exists(), options.signal))) throw missing;
     const lease = await acquireLock(this.store, options);
     try {
-      const text = await this.store.read();
+      const text = await unlessInterrupted(this.store.read(), options.signal);
       if (!text) throw missing;
-      const state = await this.#load(text, this.#keyring).catch(async (error: unknown) => {
+      const loading = unlessInterrupted(this.#load(text, this.#keyring), options.signal);
+      const state = await loading.catch(async (error: unknown) => {
         if (!(error instanceof DamagedState && options.replaceDamaged)) throw error;
         await lease.setAside();
         return { version: await this.#lastVersion(), records: [], fingerprint: "" };

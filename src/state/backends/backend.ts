@@ -1,5 +1,6 @@
 import type { Operation, RunSummary, StepCounts } from "../../model/events.ts";
 import { tryParseJson } from "../../model/json-text.ts";
+import type { Backoff } from "../../util/retry.ts";
 
 /** A place for stacks' state. It stores text, and knows nothing of records or secrets. */
 export interface Backend {
@@ -116,6 +117,9 @@ export interface RunNote {
 
 /** Names become parts of paths and keys, so they must not be able to lead anywhere else. */
 export const toPathSegment = (name: string): string => encodeURIComponent(name).replace(/^\./, "%2E");
+
+/** For retrying after a collision with another writer. */
+export const CONTENTION: Backoff = { attempts: 10, firstMs: 20, longestMs: 1000, jitter: 1 };
 
 export function lostLock(): Error {
   return new Error("this run no longer holds the stack's lock");

@@ -7,6 +7,7 @@ import { codeOf, messageOf, PlinthError } from "../../../model/diagnostic.ts";
 import { tryParseJson } from "../../../model/json-text.ts";
 import { UncertainFailure } from "../../../model/provider-error.ts";
 import { isMap, type Value, type ValueList, type ValueMap } from "../../../model/value.ts";
+import { unlessAborted } from "../../../util/abort.ts";
 import { attempts } from "../../../util/retry.ts";
 import { toJson } from "../json.ts";
 import { textAt } from "../object.ts";
@@ -97,6 +98,7 @@ export class Connection {
       throw error;
     });
     const credentials = this.#credentials;
+    // Other requests may be waiting for the same credentials, so an abort does not stop the work.
     const obtained = await unlessAborted(credentials, request.signal);
     const answer = await this.#exchange(path, request, obtained).catch((error: Error) => error);
     request.signal?.throwIfAborted();
@@ -148,16 +150,6 @@ export class Connection {
     const reply = await transport.send({ method, path: target, headers, payload, signal });
     return { status: reply.status, headers: reply.headers, body: parseBody(reply.payload) };
   }
-}
-
-/** Other requests may be waiting for the same work, so it goes on. */
-function unlessAborted<T>(work: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const abort = (): void => reject(signal?.reason);
-    if (signal?.aborted) abort();
-    signal?.addEventListener("abort", abort);
-    work.then(resolve, reject).finally(() => signal?.removeEventListener("abort", abort));
-  });
 }
 
 function warningsIn({ headers: { warning } }: Answer): string[] {

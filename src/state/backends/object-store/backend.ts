@@ -3,6 +3,7 @@ import { parseDuration } from "../../../model/duration.ts";
 import { attempts } from "../../../util/retry.ts";
 import {
   type Backend,
+  CONTENTION,
   checkedHolder,
   type DamagedNote,
   type HistoryEntry,
@@ -14,7 +15,7 @@ import { claimFor, hasEnded } from "../liveness.ts";
 import { type Head, headKey, readHead, type StoredHead, writeHead } from "./head.ts";
 import { historyKey, listVersions, readHistory } from "./history.ts";
 import { ObjectLease, snapshotKey } from "./lease.ts";
-import { CONTENTION, contended, type ObjectStore } from "./objects.ts";
+import { contended, type ObjectStore } from "./objects.ts";
 
 const DEFAULT_LEASE = "30s";
 /** The server tells ages in whole seconds. */

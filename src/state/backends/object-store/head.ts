@@ -2,8 +2,9 @@ import { randomUUID } from "node:crypto";
 import { PlinthError } from "../../../model/diagnostic.ts";
 import { attempts } from "../../../util/retry.ts";
 import { FORMAT_VERSION } from "../../format.ts";
+import { CONTENTION } from "../backend.ts";
 import type { Claim } from "../liveness.ts";
-import { CONTENTION, type Condition, type ObjectStore } from "./objects.ts";
+import type { Condition, ObjectStore } from "./objects.ts";
 
 /**
  * The one object of a stack that changes. Taking the lock, appending and committing are each one conditional write of

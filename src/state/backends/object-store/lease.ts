@@ -2,10 +2,10 @@ import { randomUUID } from "node:crypto";
 import { PlinthError } from "../../../model/diagnostic.ts";
 import { Limiter } from "../../../util/limiter.ts";
 import { attempts } from "../../../util/retry.ts";
-import { HISTORY_LIMIT, type HistoryEntry, type Lease, lostLock } from "../backend.ts";
+import { CONTENTION, HISTORY_LIMIT, type HistoryEntry, type Lease, lostLock } from "../backend.ts";
 import { type Head, headKey, writeHead } from "./head.ts";
 import { historyKey, listVersions, readHistory } from "./history.ts";
-import { CONTENTION, type ObjectStore } from "./objects.ts";
+import type { ObjectStore } from "./objects.ts";
 
 export const snapshotKey = (folder: string, version: number): string =>
   `${folder}/snapshots/${version}-${randomUUID()}.json`;

@@ -1,5 +1,5 @@
 import { PlinthError } from "../../../model/diagnostic.ts";
-import type { Backoff } from "../../../util/retry.ts";
+import { CONTENTION } from "../backend.ts";
 
 /**
  * What the head, the lease and the history need of a store. Another store is one more implementation of this. Keys are
@@ -29,9 +29,6 @@ export interface StoredObject {
 
 /** Write only over this version of the object, or only if there is none. */
 export type Condition = { readonly etag: string } | "absent";
-
-/** For doing again what another writer got in the way of. */
-export const CONTENTION: Backoff = { attempts: 10, firstMs: 20, longestMs: 1000, jitter: 1 };
 
 export function contended(location: string): PlinthError {
   return new PlinthError(`${location} changed during each of ${CONTENTION.attempts} attempts to use it`, {

@@ -3,7 +3,7 @@
 import { randomBytes } from "node:crypto";
 import { PlinthError } from "../../../model/diagnostic.ts";
 import { attempts } from "../../../util/retry.ts";
-import { checkedHolder, type Lease, type LockHolder } from "../backend.ts";
+import { CONTENTION, checkedHolder, type Lease, type LockHolder } from "../backend.ts";
 import { claimFor, hasEnded } from "../liveness.ts";
 import type { Client } from "./connect.ts";
 import { Connection, type Query } from "./connection.ts";
@@ -15,7 +15,6 @@ const HEARTBEAT_MS = 1000;
 /** How long a holder has to connect again once the server is back. It is longer than one attempt to connect can take. */
 const GRACE_MS = 15_000;
 const WATCH_MS = 250;
-const CONTENTION = { attempts: 10, firstMs: 20, longestMs: 1000, jitter: 1 };
 
 interface Sighting {
   readonly token: string;

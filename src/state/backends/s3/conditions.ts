@@ -2,7 +2,8 @@
 // which would let two writers in. Others refuse an ETag in the quotes that they gave it in, as some versions of Ceph do.
 import { PlinthError } from "../../../model/diagnostic.ts";
 import { attempts } from "../../../util/retry.ts";
-import { CONTENTION, type Condition, contended, type StoredObject } from "../object-store/objects.ts";
+import { CONTENTION } from "../backend.ts";
+import { type Condition, contended, type StoredObject } from "../object-store/objects.ts";
 
 /** How the store wants an ETag in `If-Match`. */
 export type EtagForm = (etag: string) => string;
