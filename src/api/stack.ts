@@ -154,7 +154,7 @@ export class Stack {
       ({ urn, type, name, id, superseded }) =>
         !superseded && (urns.has(urn) || listed.has(JSON.stringify([type, name, id]))),
     );
-    const { importCode } = await import("../importers/code/typescript.ts");
+    const { importCode } = await import("../importers/code/declarations.ts");
     const { findClasses } = await import("../packages/bindings/find-class.ts");
     const types = imported.flatMap(({ kind, type }) => (kind === "custom" ? [type] : []));
     return {

@@ -1,8 +1,11 @@
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { importCode } from "../../../src/importers/code/typescript.ts";
+import { pythonBindings } from "../../../src/codegen/python/index.ts";
+import { readPythonClass } from "../../../src/codegen/python/read-class.ts";
+import { importCode } from "../../../src/importers/code/declarations.ts";
 import { secretOf } from "../../../src/model/value.ts";
 import type { StoredResource } from "../../../src/stack/results.ts";
+import { schemaOf } from "../../support/awkward-schema.ts";
 
 const resource: StoredResource = {
   urn: "urn:pulumi:dev::shop::db:index:User::admin",
@@ -34,4 +37,22 @@ test("in YAML, text that looks like an expression is escaped", () => {
     properties: { note: 'say "$${hi}"', roles: [true], password: { "fn::secret": "PUT THE SECRET HERE" } },
     options: { provider: "${main-db}", protect: true },
   });
+});
+
+test("with Python bindings the code uses the class, whose names are in snake case but for the keys of maps", () => {
+  const text = { type: { kind: "string" } } as const;
+  const grant = { kind: "object", properties: { tableName: text } } as const;
+  const schema = schemaOf("db", [
+    {
+      token: resource.type,
+      inputs: { from: text, byRole: { type: { kind: "map", values: { kind: "list", items: grant } } } },
+    },
+  ]);
+  const module = [...pythonBindings(schema)].find(({ path }) => path === "_user.py")!.text;
+  const classes = new Map([[resource.type, { ...readPythonClass(module, resource.type)!, module: "plinth_db" }]]);
+  const inputs = { from: "here", byRole: { readOnly: [{ tableName: "t" }] } };
+  expect(importCode([{ ...resource, inputs }], "python", classes).replace(/\n +/g, " ")).toBe(
+    'from plinth_db import User\n\nUser( "admin", from_="here", by_role={ "readOnly": [ { "table_name": "t", }, ], }, ' +
+      "opts=pulumi.ResourceOptions(provider=mainDb, protect=True),\n)\n",
+  );
 });

@@ -1,8 +1,10 @@
+// The code that `plinth import` prints, in the program's language.
 import { Scope } from "../../codegen/names.ts";
 import { withoutBookkeeping } from "../../model/bookkeeping.ts";
 import { isDefaultProvider, parseUrn, STACK_TYPE, type Urn } from "../../model/urn.ts";
 import { isList, isMap, isSecret, type Value } from "../../model/value.ts";
 import { toPlainJson } from "../../model/value-json.ts";
+import type { BoundClass } from "../../packages/bindings/find-class.ts";
 import type { StoredResource } from "../../stack/results.ts";
 import { importYaml } from "./yaml.ts";
 
@@ -23,7 +25,7 @@ const plainScalar = (value: unknown): string => (typeof value === "string" ? quo
 const JSON_BRACKETS = { list: ["[", "]"], map: ["{", "}"] } as const;
 
 /** The classes that bindings have, by type. */
-type Classes = ReadonlyMap<string, { readonly name: string; readonly module: string }>;
+type Classes = ReadonlyMap<string, BoundClass>;
 
 const typescript = (prefix: string, classes?: Classes): Language => ({
   indent: "  ",
@@ -39,6 +41,9 @@ const typescript = (prefix: string, classes?: Classes): Language => ({
   },
 });
 
+const pythonOptions = (options: readonly Option[]): string =>
+  `pulumi.ResourceOptions(${options.map(([key, value]) => `${key}=${value}`).join(", ")})`;
+
 const python: Language = {
   indent: "    ",
   brackets: JSON_BRACKETS,
@@ -47,8 +52,7 @@ const python: Language = {
     value === null ? "None" : value === true ? "True" : value === false ? "False" : plainScalar(value),
   secret: (key) => `pulumi.Config().require_secret(${quote(key)})`,
   declare({ type, name }, inputs, options) {
-    const last = `pulumi.ResourceOptions(${options.map(([key, value]) => `${key}=${value}`).join(", ")})`;
-    return `pulumi.CustomResource(${quote(type)}, ${quote(name)}, ${inputs}, ${last})\n`;
+    return `pulumi.CustomResource(${quote(type)}, ${quote(name)}, ${inputs}, ${pythonOptions(options)})\n`;
   },
 };
 
@@ -84,27 +88,44 @@ export function importCode(imported: readonly StoredResource[], runtime: string,
   const declarations = resources.map((resource) => {
     const options = relatives(resource).map(([key, urn]): Option => [key, identifier(parseUrn(urn).name)]);
     if (resource.protect) options.push(["protect", language === python ? "True" : "true"]);
+    const typed = language === python ? classes.get(resource.type) : undefined;
+    if (typed) return typedPython(resource, typed, options);
     return language.declare(resource, literal(resource.inputs, language, [resource.name]), options);
   });
+  if (language === python && classes.size > 0)
+    return [importsOf(bound, classes, pythonImport), ...declarations].join("\n");
   if (runtime !== "plinth") return declarations.join("\n");
   const own = [
     ...(declarations.some((text) => text.includes("new Config()")) ? ["Config"] : []),
     ...(resources.some(({ type }) => !classes.has(type)) ? ["CustomResource"] : []),
   ];
-  const imports = [
-    ...(own.length > 0 ? [`import { ${own.join(", ")} } from "plinth";\n`] : []),
-    ...[...classes].map(([type, { name, module }]) => {
-      const exported = bound.get(type)?.name;
-      return `import { ${exported === name ? name : `${exported} as ${name}`} } from ${quote(module)};\n`;
-    }),
-  ];
-  return [imports.join(""), ...declarations].join("\n");
+  const fromSdk = own.length > 0 ? typescriptImport(own.join(", "), "plinth") : "";
+  return [fromSdk + importsOf(bound, classes, typescriptImport), ...declarations].join("\n");
+}
+
+const typescriptImport = (names: string, module: string): string => `import { ${names} } from ${quote(module)};\n`;
+const pythonImport = (names: string, module: string): string => `from ${module} import ${names}\n`;
+
+/** `local` has the names that the code uses for the classes of `bound`. */
+function importsOf(bound: Classes, local: Classes, statement: typeof typescriptImport): string {
+  const lines = [...bound].map(([type, { name, module }]) => {
+    const alias = local.get(type)?.name;
+    return statement(alias === name ? name : `${name} as ${alias}`, module);
+  });
+  return lines.join("");
+}
+
+function typedPython({ name, inputs }: StoredResource, typed: BoundClass, options: readonly Option[]): string {
+  const given = Object.entries(typed.keywords?.(inputs) ?? inputs).filter(([key]) => !key.startsWith("__"));
+  const keywords = given.map(([key, value]) => `${key}=${literal(value, python, [name, key])}`);
+  const all = [quote(name), ...keywords, ...(options.length > 0 ? [`opts=${pythonOptions(options)}`] : [])];
+  return `${typed.name}(\n${all.map((argument) => `${python.indent}${argument},\n`).join("")})\n`;
 }
 
 /** Two packages, or two modules of one, may use the same name. */
 function withDistinctNames(classes: Classes): Classes {
   const names = new Scope(["Config", "CustomResource"]);
-  return new Map([...classes].map(([type, { name, module }]) => [type, { name: names.claim(name), module }]));
+  return new Map([...classes].map(([type, found]) => [type, { ...found, name: names.claim(found.name) }]));
 }
 
 /** The parent and provider, where the code has to name them. */
