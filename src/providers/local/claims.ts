@@ -12,7 +12,7 @@ export interface Claim {
 }
 
 /** What the providers of one stack know together during a run. Their roots may overlap, so paths are absolute. */
-export class Ledger {
+export class PathClaims {
   /** Folders that were made only because something had to go in them. They go with the last thing in them. */
   readonly incidental: Set<string> = new Set();
   readonly #previewed = new Map<string, Claim>();
@@ -23,20 +23,20 @@ export class Ledger {
   }
 }
 
-const ledgers = new Map<string, { readonly ledger: Ledger; readonly users: Set<object> }>();
+const byStack = new Map<string, { readonly claims: PathClaims; readonly users: Set<object> }>();
 
-/** The ledger of the stack that `urn` is in. It lasts until each `user` of it has been released. */
-export function ledgerFor(user: object, directory: string, urn: Urn): Ledger {
+/** The claims of the stack that `urn` is in. They last until each `user` of them has been released. */
+export function claimsFor(user: object, directory: string, urn: Urn): PathClaims {
   const key = `${directory}\0${urn.slice(0, urn.indexOf("::"))}`;
-  let entry = ledgers.get(key);
+  let entry = byStack.get(key);
   if (!entry) {
-    entry = { ledger: new Ledger(), users: new Set() };
-    ledgers.set(key, entry);
+    entry = { claims: new PathClaims(), users: new Set() };
+    byStack.set(key, entry);
   }
   entry.users.add(user);
-  return entry.ledger;
+  return entry.claims;
 }
 
-export function releaseLedgers(user: object): void {
-  for (const [key, { users }] of ledgers) if (users.delete(user) && users.size === 0) ledgers.delete(key);
+export function releaseClaims(user: object): void {
+  for (const [key, { users }] of byStack) if (users.delete(user) && users.size === 0) byStack.delete(key);
 }

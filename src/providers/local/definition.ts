@@ -1,6 +1,6 @@
 import { t } from "../../sdk/package/builder.ts";
 import { definePackage } from "../../sdk/package/define.ts";
-import { releaseLedgers } from "./claims.ts";
+import { releaseClaims } from "./claims.ts";
 import { command } from "./command.ts";
 import { directory } from "./directory.ts";
 import { file } from "./file.ts";
@@ -20,6 +20,6 @@ export const local = definePackage({
   diffConfig: (prior, next, { directory: project }) =>
     new Root(project, prior.root).path === new Root(project, next.root).path ? "same" : "different",
   configure: ({ root }, { directory: project }) => new Root(project, root),
-  close: releaseLedgers,
+  close: releaseClaims,
   resources: { File: file, Directory: directory, Command: command, Password: password, RandomId: randomId },
 });

@@ -21,7 +21,7 @@ export const directory = define.resource({
     const target = new LocalPath(inputs.path, context);
     const claim = target.claim();
     if (!prior) {
-      checkWay(target, inputs.allowExisting === undefined || inputs.allowExisting === false, claim.ownsFolder);
+      refuseIfOccupied(target, inputs.allowExisting === undefined || inputs.allowExisting === false, claim.ownsFolder);
       return {};
     }
     if (new LocalPath(prior.id, context).location !== target.location) return {};
@@ -33,7 +33,7 @@ export const directory = define.resource({
   create(inputs, context) {
     const target = new LocalPath(inputs.path, context);
     const claim = target.claim();
-    checkWay(target, !inputs.allowExisting, claim.ownsFolder);
+    refuseIfOccupied(target, !inputs.allowExisting, claim.ownsFolder);
     const borrowed = target.stat() !== undefined && !target.incidental && !claim.ownsFolder;
     const made = make(target, inputs.mode);
     claim.created = true;
@@ -42,7 +42,7 @@ export const directory = define.resource({
 
   update(inputs, prior, context) {
     const target = new LocalPath(inputs.path, context);
-    checkWay(target, false, true);
+    refuseIfOccupied(target, false, true);
     return { outputs: { madeParents: make(target, inputs.mode), borrowed: prior.outputs.borrowed } };
   },
 
@@ -83,7 +83,7 @@ export const directory = define.resource({
     );
   },
 
-  // A create starts only once its plan has found the way clear, so an empty folder is the one that it made.
+  // A create starts only once its plan has found the path free, so an empty folder is the one that it made.
   recover(inputs, context) {
     const target = new LocalPath(inputs.path, context);
     const stats = target.stat();
@@ -95,7 +95,7 @@ export const directory = define.resource({
   },
 });
 
-function checkWay(target: LocalPath, mustBeNew: boolean, owned: boolean | undefined): void {
+function refuseIfOccupied(target: LocalPath, mustBeNew: boolean, owned: boolean | undefined): void {
   const stats = target.stat();
   if (stats && !stats.isDirectory()) target.refuse(`is ${describeEntry(stats)}`, "Move it away.");
   else if (stats && mustBeNew && !owned && !target.incidental) {

@@ -63,7 +63,7 @@ export const file = define.resource({
     if (stays && changes.length === 0 && prior.outputs.sha256 !== outputs.sha256)
       amendment.changes = [{ path: ["sha256"], before: prior.outputs.sha256, after: outputs.sha256 }];
     if (!prior || (stays && amendment.changes.length > 0))
-      checkWay(target, proposal.inputs, claim.ownedSha256, outputs.sha256);
+      refuseIfOccupied(target, proposal.inputs, claim.ownedSha256, outputs.sha256);
     return { ...amendment, outputs };
   },
 
@@ -139,7 +139,7 @@ export const file = define.resource({
     target.pruneParents(outputs.madeParents);
   },
 
-  // A create starts only once its plan has found the way clear, so a file with the planned content is the one it made.
+  // A create starts only once its plan has found the path free, so a file with the planned content is the one it made.
   async recover(planned, context) {
     const target = new LocalPath(planned.path, context);
     removeDrafts(target.location);
@@ -169,7 +169,7 @@ async function fingerprint(given: Inputs, context: Context): Promise<{ sha256: s
 }
 
 /** Refuses to write over anything but the content that the resource is known to have put there. */
-function checkWay(target: LocalPath, given: Inputs, owned: string | undefined, wanted: string): void {
+function refuseIfOccupied(target: LocalPath, given: Inputs, owned: string | undefined, wanted: string): void {
   const stats = target.stat();
   if (!stats) return;
   if (!stats.isFile() && !(stats.isSymbolicLink() && given.overwrite)) {
@@ -203,7 +203,7 @@ function write(
   context: Context,
 ): Written {
   const sha256 = sha256Of(bytes);
-  checkWay(target, given, owned, sha256);
+  refuseIfOccupied(target, given, owned, sha256);
   const made = target.makeParents();
   const fallback = SOURCES.some((name) => context.isSecret(name)) ? OWNER_ONLY : undefined;
   placeFile(target.location, bytes, given.mode ? parseMode(given.mode) : fallback, target.stat() !== undefined);

@@ -3,7 +3,7 @@ import { dirname, sep } from "node:path";
 import { codeOf, PlinthError } from "../../model/diagnostic.ts";
 import { describeUrn } from "../../model/urn.ts";
 import type { ResourceContext } from "../../sdk/package/context.ts";
-import { type Claim, type Ledger, ledgerFor } from "./claims.ts";
+import { type Claim, claimsFor, type PathClaims } from "./claims.ts";
 import type { Root } from "./root.ts";
 
 /** One resource's place on disk. Its methods are synchronous, so that no other step can come between a look and a change. */
@@ -11,13 +11,13 @@ export class LocalPath {
   readonly location: string;
   readonly id: string;
   readonly #context: ResourceContext<Root>;
-  readonly #ledger: Ledger;
+  readonly #paths: PathClaims;
 
   constructor(path: string, context: ResourceContext<Root>) {
     this.location = context.client.locate(path);
     this.id = context.client.idOf(this.location);
     this.#context = context;
-    this.#ledger = ledgerFor(context.client, context.directory, context.urn);
+    this.#paths = claimsFor(context.client, context.directory, context.urn);
   }
 
   /** How messages name it. */
@@ -37,7 +37,7 @@ export class LocalPath {
 
   claim(): Claim {
     const { urn, preview } = this.#context;
-    const claims = this.#ledger.claims(preview);
+    const claims = this.#paths.claims(preview);
     const claim = claims.get(this.location) ?? { urn };
     if (claim.urn !== urn) {
       throw new PlinthError(`${this.label} is also the path of ${describeUrn(claim.urn)}`, {
@@ -51,23 +51,23 @@ export class LocalPath {
 
   /** Whether the path has passed to another resource, or to this one's replacement. */
   get inherited(): boolean {
-    const claim = this.#ledger.claims(false).get(this.location);
+    const claim = this.#paths.claims(false).get(this.location);
     return claim !== undefined && (claim.created === true || claim.urn !== this.#context.urn);
   }
 
   /** Whether a resource of this run has its path below this one. */
   get holdsResources(): boolean {
-    return [...this.#ledger.claims(false).keys()].some((path) => path.startsWith(this.location + sep));
+    return [...this.#paths.claims(false).keys()].some((path) => path.startsWith(this.location + sep));
   }
 
   /** Whether the folder here was made only because something had to go in it. */
   get incidental(): boolean {
-    return this.#ledger.incidental.has(this.location);
+    return this.#paths.incidental.has(this.location);
   }
 
   set incidental(value: boolean) {
-    if (value) this.#ledger.incidental.add(this.location);
-    else this.#ledger.incidental.delete(this.location);
+    if (value) this.#paths.incidental.add(this.location);
+    else this.#paths.incidental.delete(this.location);
   }
 
   /** Makes the folders above. Returns how many of them, from the nearest up, exist only for the sake of resources. */
@@ -75,9 +75,9 @@ export class LocalPath {
     const parent = dirname(this.location);
     const topmost = this.#makeFolders(parent);
     for (let folder = parent; topmost && folder.length >= topmost.length; folder = dirname(folder))
-      this.#ledger.incidental.add(folder);
+      this.#paths.incidental.add(folder);
     let count = 0;
-    for (let folder = parent; this.#ledger.incidental.has(folder); folder = dirname(folder)) count++;
+    for (let folder = parent; this.#paths.incidental.has(folder); folder = dirname(folder)) count++;
     return count;
   }
 
@@ -94,16 +94,16 @@ export class LocalPath {
   recallParents(count: number): void {
     for (let left = count, folder = dirname(this.location); left > 0; left--, folder = dirname(folder)) {
       // A project that has moved may have made its own folder "on the way" at the old place.
-      if (folder !== this.#context.directory) this.#ledger.incidental.add(folder);
+      if (folder !== this.#context.directory) this.#paths.incidental.add(folder);
     }
   }
 
   /** Removes the folders above that were made on the way, as far as they are empty and are no resource's. */
   pruneParents(count: number): void {
     this.recallParents(count);
-    const { incidental } = this.#ledger;
+    const { incidental } = this.#paths;
     for (let folder = dirname(this.location); incidental.has(folder); folder = dirname(folder)) {
-      if (this.#ledger.claims(false).has(folder) || !removeIfEmpty(folder)) return;
+      if (this.#paths.claims(false).has(folder) || !removeIfEmpty(folder)) return;
     }
   }
 
