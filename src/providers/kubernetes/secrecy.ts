@@ -1,4 +1,5 @@
 // A Secret's data is secret wherever it stands, also among the stored inputs of the component that deploys it.
+import type { PropertyChange } from "../../model/diff.ts";
 import { reveal } from "../../model/secrecy.ts";
 import { isMap, secretOf, unwrapSecret, type Value, type ValueMap } from "../../model/value.ts";
 import { mapValues, rewrite, someValue } from "../../model/value-walk.ts";
@@ -38,4 +39,9 @@ function hidePatch(value: Value): Value | undefined {
   const kind = textAt(value, "target.kind") ?? textAt(patch, "kind") ?? "Secret";
   const setsData = kind === "Secret" && /\b(data|stringData)\b/.test(toJson(reveal(patch)));
   return setsData ? { ...value, patch: secretOf(patch) } : value;
+}
+
+export function hideChange(change: PropertyChange): PropertyChange {
+  const hide = (side: Value | undefined): Value | undefined => (side === undefined ? side : secretOf(side));
+  return { ...change, before: hide(change.before), after: hide(change.after) };
 }

@@ -66,8 +66,9 @@ export async function readResource(
   const seen = await call.run(() => resource.read?.(plainPrior(resource, prior), call.resourceContext(request)));
   if (seen === undefined) return undefined;
   const state = observed(resource, call, seen, { inputs: prior.inputs, prior, defaultId: request.urn });
+  const driftIn = seen.driftedOutputs?.length ? seen.driftedOutputs.map((name) => [name]) : resource.driftIn;
   // What was secret stays so, even if it has drifted to a text that is no known secret.
-  return { ...state, outputs: copySecretMarks(state.outputs, prior.outputs), driftIn: resource.driftIn };
+  return { ...state, outputs: copySecretMarks(state.outputs, prior.outputs), driftIn };
 }
 
 export async function importResource(
@@ -95,12 +96,12 @@ export async function importResource(
 function observed(
   resource: ErasedResource,
   call: Call,
-  seen: { readonly id?: string; readonly inputs?: unknown },
+  seen: { readonly id?: string; readonly inputs?: unknown; readonly driftedOutputs?: unknown },
   base: Omit<Outcome, "result">,
 ): ResourceState {
   if (typeof seen !== "object" || seen === null)
     throw new PlinthError("the package's handler returned neither an object nor `undefined`");
-  const { inputs: found, ...result } = seen;
+  const { inputs: found, driftedOutputs: _, ...result } = seen;
   let { inputs } = base;
   if (found !== undefined)
     inputs = conform(adoptInputs(found, inputs, call), resource.inputs ?? NO_PROPERTIES, { noun: "input" }).values;

@@ -59,6 +59,8 @@ export interface Changed<O> {
 export interface Observed<I, O> extends Changed<O> {
   /** The inputs that would describe the object as it is. The next update undoes any difference from the program. */
   readonly inputs?: Results<I> | StoredValues<I>;
+  /** For `read`: outputs that show drift which no input can describe. The `plan` hook has to ask for its repair. */
+  readonly driftedOutputs?: readonly (keyof O & string)[];
 }
 
 /** The inputs of a plan. Check `known` to narrow their type. */

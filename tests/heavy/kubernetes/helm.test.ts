@@ -115,10 +115,52 @@ describe.skipIf(!tools)("with helm", () => {
     expect(changesIn(await stack.preview({ refresh: true }))).toContain("create Release it");
   });
 
+  test.each([true, false])("a hand change to an object is found and repaired (server-side: %s)", async (serverSide) => {
+    const name = `hand-${serverSide}`;
+    const workload = `apiVersion: apps/v1
+kind: Deployment
+metadata: { name: {{ .Release.Name }}, annotations: null, labels: { tier: web } }
+spec:
+  replicas: 1
+  selector: { matchLabels: { app: a } }
+  template:
+    metadata: { labels: { app: a } }
+    spec: { containers: [{ name: main, image: one, env: [], resources: { limits: { cpu: 0.5 } } }] }`;
+    const { release, helm, stack } = await deployer({ "chart/templates/workload.yaml": workload });
+    await helm("install", name, "./chart", `--server-side=${serverSide}`);
+    const options = { import: `default/${name}` };
+    await release(name, { skipAwait: true }, options).up(fast);
+    const patch = (...args: string[]) => cluster.kubectl("patch", `deployment/${name}`, ...args);
+    await patch("--field-manager=autoscaler", "-p", '{"spec":{"replicas":3}}');
+    await cluster.kubectl("label", `configmap/${name}`, "added=1");
+    await stack.refresh({ ...fast, expectNoChanges: true });
+
+    await cluster.kubectl("set", "image", `deployment/${name}`, "main=two");
+    await cluster.kubectl("label", `deployment/${name}`, "tier-");
+    await cluster.kubectl("delete", `configmap/${name}`);
+    const { steps } = await stack.refresh(fast);
+    expect(steps.find((step) => step.name === "it")?.op).toBe("update");
+    expect(JSON.parse(await stack.export()).deployment.resources.at(-1).outputs.drift).toEqual([
+      `ConfigMap "${name}" was deleted`,
+      `Deployment "${name}": spec.template.spec.containers[name="main"].image was changed`,
+      `Deployment "${name}": metadata.labels.tier was removed`,
+    ]);
+    const ignoring = release(name, { skipAwait: true }, { ...options, ignoreChanges: ["drift"] });
+    expect(changesIn(await ignoring.preview())).toEqual([]);
+    expect(changesIn(await release(name, { skipAwait: true }, options).up(fast))).toEqual(["update Release it"]);
+    const { metadata, spec } = await cluster.get(`deployment/${name}`);
+    expect([await wordOf(name), metadata.labels.tier, spec.template.spec.containers[0].image]).toEqual([
+      "default",
+      "web",
+      "one",
+    ]);
+    expect(changesIn(await stack.preview({ refresh: true }))).toEqual([]);
+  });
+
   test("secret values reach helm by no argument or file, and are not shown or stored", async () => {
     const spy = `#!/bin/sh
 echo "$@" >> seen; env >> seen
-for arg; do case $arg in --kubeconfig=*) cat "$(dirname "\${arg#*=}")"/* >> seen;; esac; done
+for arg; do case $arg in --kubeconfig=*) cat "\${arg#*=}" >> seen;; esac; done
 exec ${tools}/bin/helm "$@"`;
     const { release, stack, directory } = await deployer(
       { "bin/helm": spy },

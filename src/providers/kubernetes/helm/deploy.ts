@@ -8,6 +8,7 @@ import { idOf } from "../object.ts";
 import type { Context } from "../resource/record.ts";
 import { checksumOf } from "./chart.ts";
 import type { Flags, Helm } from "./command.ts";
+import { findDrift } from "./drift.ts";
 import {
   AUTHOR_LABEL,
   authorMark,
@@ -42,7 +43,7 @@ export function deploy(
     const values = await valuesOf(inputs, helm, upgrades ? live : undefined);
     const flags = {
       ...(await deployFlags(inputs, helm, context)),
-      ...(upgrades ? await upgradeFlags(inputs, helm) : installFlags(inputs, live)),
+      ...(upgrades ? await upgradeFlags(inputs, live, helm, context) : installFlags(inputs, live)),
       namespace: place.namespace,
       labels: `${AUTHOR_LABEL}=${authorMark(context, (live?.revision ?? 0) + 1)}`,
     };
@@ -143,8 +144,13 @@ function installFlags(inputs: ReleaseInputs, live: LiveRelease | undefined): Fla
   return { "create-namespace": inputs.createNamespace, replace: live !== undefined };
 }
 
-async function upgradeFlags(inputs: ReleaseInputs, helm: Helm): Promise<Flags> {
+async function upgradeFlags(inputs: ReleaseInputs, live: LiveRelease, helm: Helm, context: Context): Promise<Flags> {
+  // An apply on the server fails on a field that kubectl has set. Helm's own merge overwrites it unasked.
+  const drift = live.serverSide && !inputs.forceUpdate ? await findDrift(live, context) : [];
+  if (drift.length > 0 && live.status === "deployed")
+    context.log.warn(`the upgrade undoes what was done by hand: ${drift.join("; ")}`);
   return {
+    "force-conflicts": drift.length > 0,
     // Otherwise helm takes no values to mean the old ones. Those that are to be kept are merged in already.
     "reset-values": true,
     "cleanup-on-fail": inputs.cleanupOnFail,

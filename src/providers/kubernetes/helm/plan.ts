@@ -1,12 +1,12 @@
 // Decides whether a release needs an upgrade, and shows what that does to its objects.
 import { diffProperties, type PropertyChange } from "../../../model/diff.ts";
-import { isMap, secretOf, type Value, type ValueMap } from "../../../model/value.ts";
+import { isMap, type Value, type ValueMap } from "../../../model/value.ts";
 import { containsUnknown, rewrite } from "../../../model/value-walk.ts";
 import type { Amendment, Proposal } from "../../../sdk/package/definition.ts";
 import { type Document, parseDocuments } from "../manifests/parse.ts";
 import { addressOf, idOf, without } from "../object.ts";
 import type { Context } from "../resource/record.ts";
-import { hideData } from "../secrecy.ts";
+import { hideChange, hideData } from "../secrecy.ts";
 import { checksumOf, resolveChart } from "./chart.ts";
 import type { Helm } from "./command.ts";
 import { chartFlags, refuseTaken } from "./deploy.ts";
@@ -23,13 +23,15 @@ export async function planRelease(proposal: Proposed, context: Context): Promise
   const changes = proposal.changes.filter(({ path }) => path[0] !== "namespace" && path[0] !== "compat");
   const before = prior && placeOf(prior).namespace;
   if (prior && before !== namespace) changes.push({ path: ["namespace"], before, after: namespace, replaces: true });
+  const drift = proposal.ignoreChanges.includes("drift") ? [] : (prior?.outputs.drift ?? []);
+  if (drift.length > 0) changes.push({ path: ["drift"], before: drift, after: [] });
   const base = { inputs: { ...proposal.inputs, namespace }, outputs: { namespace }, ...(prior && { changes }) };
   if (!proposal.known || containsUnknown(namespace) || changes.some(({ replaces }) => replaces)) return base;
 
   const inputs = { ...proposal.inputs, namespace: String(namespace) };
   return withHelm(context, prior, async (helm) => {
-    const settled = prior?.outputs.status?.status === "deployed" && !prior.unfinished && changes.length === 0;
-    if (settled && !(await chartDiffers(inputs, prior, helm))) return base;
+    const unchanged = prior?.outputs.status?.status === "deployed" && !prior.unfinished && changes.length === 0;
+    if (unchanged && !(await chartDiffers(inputs, prior, helm))) return base;
     const live = proposal.replacing === idOf(inputs) ? undefined : await findInstalled(helm, inputs);
     if (!prior && !proposal.replacing) refuseTaken(live, inputs, context);
     const objects = await objectChanges(inputs, prior && live, helm, context);
@@ -40,7 +42,7 @@ export async function planRelease(proposal: Proposed, context: Context): Promise
     const hidden = context.isSecret("valueYamlFiles") || prior?.outputs.__secretFiles;
     const stated = prior ? changes : diffProperties({}, without(inputs as ValueMap, "compat"));
     const all = [...stated, ...(hidden ? objects.map(hideChange) : objects)];
-    const action = settled && all.length === 0 ? "none" : "update";
+    const action = unchanged && all.length === 0 ? "none" : "update";
     return { ...base, action, changes: all, isNew: !prior, outputs: { namespace, version } };
   });
 }
@@ -76,9 +78,4 @@ function byName(documents: readonly Document[], { disableWebhooks }: ReleaseInpu
     (isHook ? hooks : objects)[`${address.kind} ${idOf(address)}`] = rewrite(document.value, hideData);
   }
   return { objects, hooks };
-}
-
-function hideChange({ path, before, after }: PropertyChange): PropertyChange {
-  const hide = (side: Value | undefined): Value | undefined => (side === undefined ? side : secretOf(side));
-  return { path, before: hide(before), after: hide(after) };
 }

@@ -4,6 +4,7 @@ import { equivalent } from "../../../model/value-walk.ts";
 import type { Context } from "../resource/record.ts";
 import { checksumOf, resolveChart } from "./chart.ts";
 import type { Helm } from "./command.ts";
+import { findDrift } from "./drift.ts";
 import {
   findInstalled,
   isOurs,
@@ -19,21 +20,30 @@ import { RELEASE_NAME, type ReleaseInputs, type StoredRelease } from "./schema.t
 type Inputs = StoredRelease["inputs"];
 type Seen = ReleaseState & { readonly inputs: Inputs };
 
-export function read(prior: StoredRelease, context: Context): Promise<Seen | undefined> {
+export function read(
+  prior: StoredRelease,
+  context: Context,
+): Promise<(Seen & { readonly driftedOutputs?: ["drift"] }) | undefined> {
   return withHelm(context, prior, async (helm) => {
     const live = await findInstalled(helm, placeOf(prior));
     if (!live) return undefined;
-    const { status, __firstDeployed, __checksum } = prior.outputs;
-    if (live.revision === status?.revision && live.firstDeployed === (__firstDeployed ?? live.firstDeployed))
-      return { ...(await stateOf(live, __checksum, context)), inputs: prior.inputs };
-    const inputs = {
-      ...prior.inputs,
-      ...(await differingValues(prior.inputs, live, helm, context)),
-      ...(status && live.version !== status.version && { version: live.version }),
-    };
-    // The new revision may be from other templates, so the next plan has to compare the objects.
-    return { ...(await stateOf(live, undefined, context)), inputs };
+    const seen = await observe(prior, live, helm, context);
+    const drift = live.status === "deployed" ? await findDrift(live, context) : [];
+    return drift.length > 0 ? { ...seen, outputs: { ...seen.outputs, drift }, driftedOutputs: ["drift"] } : seen;
   });
+}
+
+async function observe(prior: StoredRelease, live: LiveRelease, helm: Helm, context: Context): Promise<Seen> {
+  const { status, __firstDeployed, __checksum } = prior.outputs;
+  if (live.revision === status?.revision && live.firstDeployed === (__firstDeployed ?? live.firstDeployed))
+    return { ...(await stateOf(live, __checksum, context)), inputs: prior.inputs };
+  const inputs = {
+    ...prior.inputs,
+    ...(await differingValues(prior.inputs, live, helm, context)),
+    ...(status && live.version !== status.version && { version: live.version }),
+  };
+  // The new revision may be from other templates, so the next plan has to compare the objects.
+  return { ...(await stateOf(live, undefined, context)), inputs };
 }
 
 async function differingValues(

@@ -27,6 +27,8 @@ export interface LiveRelease extends Place {
   readonly firstDeployed: string | undefined;
   /** The value of {@link AUTHOR_LABEL}. */
   readonly author: string | undefined;
+  /** Helm 4 goes on applying a release as it was installed: on the server, or as helm 3 did. */
+  readonly serverSide: boolean;
   readonly values: ValueMap;
   /** Its objects and hooks. */
   readonly documents: readonly Document[];
@@ -85,6 +87,7 @@ export async function findRelease(helm: Helm, place: Place, revision?: number): 
     version: textAt(metadata, "version") ?? "",
     appVersion: textAt(metadata, "appVersion"),
     author: textAt(metadata, `labels.${AUTHOR_LABEL}`),
+    serverSide: textAt(metadata, "applyMethod") === "ssa",
     values: mapAt(release, "config"),
     documents: manifests.flatMap((text) => parseDocuments(text, { label: `the manifest of the release ${name}` })),
   };
@@ -116,6 +119,7 @@ export async function stateOf(live: LiveRelease, checksum: Value | undefined, co
     version,
     status: { name, namespace, revision, status, chart, version, appVersion },
     resourceNames,
+    drift: [],
     __cluster: { server: cluster.connection.server, uid: (await cluster.uid()) ?? null },
     __firstDeployed: live.firstDeployed,
     __checksum: checksum,

@@ -78,6 +78,7 @@ export const releaseOutputs = {
     appVersion: text,
   }),
   resourceNames: t.map(t.list(t.string())).describe("The release's objects, by KIND.GROUP/API_VERSION."),
+  drift: t.list(t.string()).describe("What the last refresh found changed by hand in the release's objects."),
   __cluster: note,
   __firstDeployed: note,
   /** Of a local chart's files. */

@@ -1,10 +1,11 @@
 import { diffProperties, type PropertyChange } from "../../../model/diff.ts";
 import type { Autonaming } from "../../../model/provider.ts";
-import { isUnknown, secretOf, UNKNOWN, type Value, type ValueMap } from "../../../model/value.ts";
+import { isUnknown, UNKNOWN, type Value, type ValueMap } from "../../../model/value.ts";
 import { containsUnknown } from "../../../model/value-walk.ts";
 import { isRefusal, lacksPrerequisite } from "../cluster/api-error.ts";
 import { addressOf, at, CRD, groupKind, idOf, type Kind, kindDefinedBy, kindOf, mapAt, without } from "../object.ts";
 import { isBuiltIn } from "../scope.ts";
+import { hideChange } from "../secrecy.ts";
 import { LAST_APPLIED } from "./annotations.ts";
 import { desiredObject } from "./desired.ts";
 import { keepingIgnored } from "./ignored.ts";
@@ -131,11 +132,8 @@ async function planTakeover(application: Application, context: Context): Promise
   const [live, tried] = await Promise.all([cluster.get(addressOf(object)), apply(application, context)]);
   if (!live || at(live, "metadata.deletionTimestamp")) return { tried };
   const changes = diffProperties(contentOf(live), contentOf(tried));
-  const hide = (side: Value | undefined): Value | undefined => (side === undefined ? side : secretOf(side));
   const hidden = changes.map((change) =>
-    kindOf(object) === "Secret" && change.path[0] === "data"
-      ? { ...change, before: hide(change.before), after: hide(change.after) }
-      : change,
+    kindOf(object) === "Secret" && change.path[0] === "data" ? hideChange(change) : change,
   );
   return { tried, ...(hidden.length > 0 && { changes: hidden }) };
 }

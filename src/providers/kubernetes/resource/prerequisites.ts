@@ -32,8 +32,8 @@ export async function oncePossible<T>(object: ValueMap, send: () => Promise<T>, 
     try {
       return await send();
     } catch (error) {
-      const passing = performance.now() - started < OBJECT_WAIT_MS ? lacksPrerequisite : isWebhookDown;
-      if (!passing(error)) throw error;
+      const isTransient = performance.now() - started < OBJECT_WAIT_MS ? lacksPrerequisite : isWebhookDown;
+      if (!isTransient(error)) throw error;
       context.status(`trying again: ${(error as Error).message}`);
       refusal = error;
     }

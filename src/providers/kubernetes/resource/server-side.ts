@@ -72,6 +72,11 @@ export function alreadyExists(address: Address): PlinthError {
 /** `kubectl edit`, `scale`, `patch` and the like. Unlike another tool's apply, they are drift, which an update undoes. */
 const BY_HAND = /^conflict with "kubectl[\w-]*".* using /;
 
+/** The fields that an apply was refused for because kubectl has set them. */
+export function fieldsSetByHand({ causes }: ApiError): string[] {
+  return causes.filter(({ message }) => BY_HAND.test(message)).map(({ field }) => field);
+}
+
 export async function apply(application: Application, context: Context): Promise<ValueMap> {
   try {
     return await send(application, context, isForced(application.object, context));
@@ -87,7 +92,7 @@ export async function apply(application: Application, context: Context): Promise
       message.includes(itself) || message.includes(`"${AGGREGATION_MANAGER}"`);
     const foreign = conflicts.filter(({ message }) => !BY_HAND.test(message) && !yields(message));
     if (foreign.length > 0) throw conflict(foreign);
-    const edited = conflicts.filter(({ message }) => BY_HAND.test(message)).map(({ field }) => field);
+    const edited = fieldsSetByHand(error as ApiError);
     if (edited.length > 0 && (context.preview || !application.dryRun))
       context.log.warn(`the update overwrites what kubectl set in ${edited.join(", ")}`);
     return send(application, context, true);
