@@ -57,6 +57,19 @@ describe("steps", () => {
     expect(most).toBe(3);
   });
 
+  it("are planned only a little ahead of those that are running", async () => {
+    const stack = new TestStack();
+    let [ahead, most] = [0, 0];
+    stack.cloud.pause = async (phase) => {
+      if (phase === "plan") most = Math.max(most, ++ahead);
+      if (phase === "create") ahead--;
+    };
+    const journal = { append() {}, async flush() {}, async prepareForSecrets() {} };
+    const many = (p: Declarer) => Promise.all(Array.from({ length: 400 }, (_, index) => p.thing(`t${index}`)));
+    await stack.up(many, { parallel: 3, journal });
+    expect([stack.cloud.objects.size, most]).toEqual([400, 103]);
+  });
+
   it("form a chain of 10,000 without overflowing the stack", async () => {
     const stack = new TestStack();
     const chain = (fixed: number) => async (p: Declarer) => {
