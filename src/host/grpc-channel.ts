@@ -88,13 +88,12 @@ export class Channel {
       const keepStatus = (headers: IncomingHttpHeaders): void => {
         status = headers;
       };
-      const cancel = (): void => stream.close(constants.NGHTTP2_CANCEL);
-      signal?.addEventListener("abort", cancel);
+      const cancellable = signal && streamsCancelledBy(signal).add(stream);
       // A call that fails at once has its status in the headers, and no trailers.
       stream.on("response", keepStatus).on("trailers", keepStatus);
       stream.on("data", (chunk: Buffer) => chunks.push(chunk));
       stream.on("close", () => {
-        signal?.removeEventListener("abort", cancel);
+        cancellable?.delete(stream);
         const code = status["grpc-status"];
         if (code === "0") resolve(Buffer.concat(chunks).subarray(PREFIX_BYTES));
         else if (code === undefined) reject(new Error("the connection was lost"));
@@ -122,6 +121,21 @@ export class Channel {
     stream.on("error", () => {});
     return stream.end(frame);
   }
+}
+
+const streamsBySignal = new WeakMap<AbortSignal, Set<ClientHttp2Stream>>();
+
+/** Most calls of a run share one signal, and a listener for each call is slow to add and remove. */
+function streamsCancelledBy(signal: AbortSignal): Set<ClientHttp2Stream> {
+  const known = streamsBySignal.get(signal);
+  if (known) return known;
+  const streams = new Set<ClientHttp2Stream>();
+  streamsBySignal.set(signal, streams);
+  const cancelAll = (): void => {
+    for (const stream of streams) stream.close(constants.NGHTTP2_CANCEL);
+  };
+  signal.addEventListener("abort", cancelAll, { once: true });
+  return streams;
 }
 
 /**

@@ -1,6 +1,6 @@
 import type { PropertyPath } from "./property-path.ts";
 import { isList, isMap, own, type Value, type ValueList, type ValueMap } from "./value.ts";
-import { equivalent } from "./value-walk.ts";
+import { containsUnknown, equivalent } from "./value-walk.ts";
 
 /** One difference. No `before` means an addition, no `after` a removal. */
 export interface PropertyChange {
@@ -22,6 +22,7 @@ export type ListComparer = (
  * lists are compared by position, unless `pairItems` says otherwise.
  */
 export function diffProperties(before: ValueMap, after: ValueMap, pairItems?: ListComparer): PropertyChange[] {
+  if (before === after && !containsUnknown(before)) return [];
   const changes: PropertyChange[] = [];
   const collect = (old: Value | undefined, now: Value | undefined, path: PropertyPath): void => {
     if (isMap(old) && isMap(now)) {

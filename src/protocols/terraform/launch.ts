@@ -78,10 +78,13 @@ export async function launch(options: LaunchOptions): Promise<RunningPlugin> {
   }
 }
 
-/** A small provider has so small a heap that it spends a third of its time collecting it. A cloud's has none to spare. */
+/**
+ * A small provider has so small a heap that it spends a third of its time collecting it. A cloud's has none to spare.
+ * The heap of many providers grows with each call, so the limit makes Go collect sooner again in a very large run.
+ */
 function collectorSettings(executable: string): Environment {
   const size = statSync(executable, { throwIfNoEntry: false })?.size ?? 0;
-  return size < SMALL_PROVIDER_BYTES ? { GOGC: "400" } : {};
+  return size < SMALL_PROVIDER_BYTES ? { GOGC: "400", GOMEMLIMIT: "1GiB" } : {};
 }
 
 function watchLog({ child }: OwnedProcess): { tail(): string; crash(): string | undefined } {

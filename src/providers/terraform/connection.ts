@@ -2,6 +2,7 @@ import { PlinthError } from "../../model/diagnostic.ts";
 import type { ValueMap } from "../../model/value.ts";
 import type { Client } from "../../protocols/terraform/client.ts";
 import type { LaunchOptions } from "../../protocols/terraform/launch.ts";
+import { RepeatedCalls } from "./repeated-calls.ts";
 import { type CacheOptions, fetchSchema, loadCatalog } from "./schema/cache.ts";
 import { Catalog } from "./schema/catalog.ts";
 
@@ -16,6 +17,7 @@ export interface Installation {
 export class ProviderConnection {
   /** The config with which it was configured, with its secret marks. */
   settings: ValueMap = {};
+  readonly repeated: RepeatedCalls = new RepeatedCalls();
   readonly #installation: Installation;
   #started: Promise<Client> | undefined;
   #ready: Promise<Client> | undefined;

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { isPartialFailure, isUncertainFailure, type PartialFailure } from "../../../src/model/provider-error.ts";
 import { reveal } from "../../../src/model/secrecy.ts";
-import { isSecret, secretOf } from "../../../src/model/value.ts";
+import { isSecret, secretOf, UNKNOWN } from "../../../src/model/value.ts";
 import { providerMirror } from "../../support/terraform.ts";
 import { Driver, errorDiagnostic, failureOf, packed, unpacked, withState } from "../../support/terraform-driver.ts";
 
@@ -66,6 +66,34 @@ describe.skipIf(!mirror)("the rules of Terraform's protocol", () => {
       const nothing = await failureOf(work());
       expect([nothing.name, nothing.message]).toEqual(["PlinthError", "no luck"]);
     }
+  });
+
+  it("a preview asks once about instances that are alike while an input is unknown, and tells each the answer", async () => {
+    const random = await Driver.configured(mirror, "random");
+    const preview = (name: string, inputs: Record<string, unknown>, type = ID) =>
+      random.provider.plan(random.request(type, inputs, undefined, random.subject(type, name)), {
+        ...random.context,
+        preview: true,
+      });
+    const thrice = (inputs: Record<string, unknown>, type = ID) =>
+      ["a", "b", "c"].map((name) => preview(name, inputs, type));
+    random.takeCalls();
+
+    const plans = await Promise.all([
+      ...thrice({ byteLength: 4, prefix: UNKNOWN }),
+      preview("d", { byteLength: 5, prefix: UNKNOWN }),
+    ]);
+    expect(plans.map(({ outputs }) => outputs.byteLength)).toEqual([4, 4, 4, 5]);
+    expect(random.takeCalls().sort()).toEqual(["plan", "plan", "validate", "validate"]);
+
+    // The update makes its changes from these plans, so each resource has its own.
+    await Promise.all(thrice({ byteLength: 4 }));
+    expect(random.takeCalls().filter((name) => name === "plan")).toHaveLength(3);
+
+    const failures = await Promise.all(
+      thrice({ length: 0, overrideSpecial: UNKNOWN }, "random:index:String").map(failureOf),
+    );
+    expect(failures.map(({ message }) => message)).toEqual(Array(3).fill(expect.stringMatching(/invalid/i)));
   });
 
   it("private bytes travel through every call", async () => {

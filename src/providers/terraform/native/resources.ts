@@ -7,7 +7,7 @@ import { findObject, withoutFalseDrift } from "../resource/read.ts";
 import { type ResourceExchange, readSnapshot, type Snapshot } from "../resource/snapshot.ts";
 import type { NativeChange } from "./plan.ts";
 import { priorSnapshot } from "./prior.ts";
-import { declaredIn, toNativeRecord } from "./records.ts";
+import { declaredIn, notesOf, toNativeRecord } from "./records.ts";
 
 export async function applyNative(
   exchange: ResourceExchange,
@@ -25,6 +25,8 @@ export async function readNative(exchange: ResourceExchange, record: PriorState)
   const prior = await priorSnapshot(exchange, record);
   const current = await readSnapshot(exchange, prior);
   if (!current) return undefined;
+  if (current.asStored && notesOf(record).native)
+    return { id: record.id, inputs: record.inputs, outputs: record.outputs, private: record.private };
   const { type } = exchange.subject;
   const state = toNativeRecord(exchange, current, declaredIn(record), record);
   // What was read is stored as it is, since expressions can tell null from empty. That difference alone is not shown.

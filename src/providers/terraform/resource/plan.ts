@@ -5,7 +5,7 @@ import { own, type ValueMap } from "../../../model/value.ts";
 import { containsUnknown, equivalent, identical } from "../../../model/value-walk.ts";
 import { CAPABILITIES, NO_BYTES } from "../../../protocols/terraform/client.ts";
 import { PROVIDER_FAULT } from "../../../protocols/terraform/diagnostics.ts";
-import type { DynamicValue, PlanResponse } from "../../../protocols/terraform/gen/calls.ts";
+import type { Diagnostics, DynamicValue, PlanResponse } from "../../../protocols/terraform/gen/calls.ts";
 import type { Field } from "../../../protocols/terraform/type.ts";
 import { looksTyped } from "../../../protocols/terraform/values/compact.ts";
 import { findDeparture, promisedBy } from "../../../protocols/terraform/values/consistency.ts";
@@ -115,8 +115,14 @@ export async function validate(exchange: ResourceExchange, config: ValueMap): Pr
   // A provider recommends its write-only attributes to a client that supports them. Pulumi's SDKs mostly lack them.
   const writeOnly = !bridged || !identical(withoutWriteOnly(type, config), config);
   const request = { type: name, config: exchange.pack(config), capabilities: { ...CAPABILITIES, writeOnly } };
-  exchange.check(await exchange.call("validate", request));
+  const call = (): Promise<Diagnostics> => exchange.call("validate", request);
+  const question = [`validate ${name} ${writeOnly}`, request.config.msgpack];
+  exchange.check(await (isProvisional(exchange, config) ? exchange.connection.repeated.ask(question, call) : call()));
 }
+
+/** The answer is only shown. The update asks again, once the config is known. */
+const isProvisional = ({ context }: ResourceExchange, config: ValueMap | null): boolean =>
+  context.preview && containsUnknown(config);
 
 export async function planChange(
   exchange: ResourceExchange,
@@ -159,17 +165,20 @@ export async function askForPlan(
 ): Promise<PlanResponse> {
   const { name, type } = exchange.subject;
   const packed = exchange.pack(config);
-  const response = await exchange.call("plan", {
-    type: name,
-    prior: packedPrior,
-    proposed: prior && config ? exchange.pack(propose(type, prior.state, config)) : packed,
-    config: packed,
-    private: prior?.private ?? NO_BYTES,
-    identity: prior?.identity ?? NO_BYTES,
-    meta: exchange.meta,
-    capabilities: CAPABILITIES,
-  });
-  return exchange.check(response);
+  const call = (): Promise<PlanResponse> =>
+    exchange.call("plan", {
+      type: name,
+      prior: packedPrior,
+      proposed: prior && config ? exchange.pack(propose(type, prior.state, config)) : packed,
+      config: packed,
+      private: prior?.private ?? NO_BYTES,
+      identity: prior?.identity ?? NO_BYTES,
+      meta: exchange.meta,
+      capabilities: CAPABILITIES,
+    });
+  if (prior || !isProvisional(exchange, config)) return exchange.check(await call());
+  const question = [`plan ${name}`, packed.msgpack, exchange.meta?.msgpack ?? ""];
+  return exchange.check(await exchange.connection.repeated.ask(question, call));
 }
 
 function changesAt(
