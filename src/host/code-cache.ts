@@ -6,16 +6,24 @@ import { crc32 } from "node:zlib";
 import { writeCacheFile } from "./cache-file.ts";
 
 const CHECKSUM_BYTES = 4;
+const WRAPPER_START = Buffer.from("(function (exports, require, module, __filename) {");
+const WRAPPER_END = Buffer.from("\n})");
 
 /**
  * `require` for a large CommonJS file, with the code that V8 compiled in an earlier process. Compiling is most of what
  * a short command does. The cache at `path` is written when the first process ends, and holds the functions that it ran.
  */
-export function requireCached(file: string, path: string): unknown {
+export function requireCached(file: string, path: string, beforeWrite: () => void): unknown {
   const cachedData = readCache(path);
-  const source = `(function (exports, require, module, __filename) {${readFileSync(file).toString()}\n})`;
+  // The build keeps the file to ASCII, and Node holds a long Latin-1 text outside the heap.
+  const source = Buffer.concat([WRAPPER_START, readFileSync(file), WRAPPER_END]).toString("latin1");
   const script = new Script(source, { filename: file, cachedData });
-  if (!cachedData || script.cachedDataRejected) process.once("exit", () => writeCache(path, script));
+  if (!cachedData || script.cachedDataRejected) {
+    process.once("exit", () => {
+      beforeWrite();
+      writeCache(path, script);
+    });
+  }
 
   const require = createRequire(file);
   const module = Object.assign(new Module(file), { filename: file, loaded: true });

@@ -2,6 +2,9 @@
 import { join } from "node:path";
 import { requireCached } from "./code-cache.ts";
 import { plinthHome } from "./home.ts";
+import { guessProject } from "./project-guess.ts";
+import { startSpareHost } from "./spare-host.ts";
+import { speedUpHttp2Requests, tuneLongRuns } from "./tuning.ts";
 
 // The build fills these in.
 declare const ENTRY: string;
@@ -14,9 +17,18 @@ if (major < 20 || (major === 20 && minor < 20)) {
   process.exit(1);
 }
 
-// Commands run different code, so each has a cache of its own.
 const command = /^[a-z]{1,12}$/.exec(process.argv[2] ?? "")?.[0];
-const name = [ENTRY, command, BUNDLE_HASH, process.version, process.arch].filter(Boolean).join("-");
+const project = ENTRY === "plinth" && (command === "up" || command === "preview") ? guessProject() : undefined;
+if (project?.runtime === "plinth") startSpareHost(join(__dirname, "program-host.js"));
+
+// Commands and kinds of project run different code, so each has a cache of its own.
+const use = [ENTRY, command, project?.runtime, project?.isLocked && "locked"];
+const name = [...use, BUNDLE_HASH, process.version, process.arch].filter(Boolean).join("-");
 const cache = join(plinthHome(process.env), "cache", "code", name);
-const entries = requireCached(join(__dirname, "..", "bundle.cjs"), cache) as Record<string, () => unknown>;
+const restoreFlags = tuneLongRuns();
+const entries = requireCached(join(__dirname, "..", "bundle.cjs"), cache, restoreFlags) as Record<
+  string,
+  () => unknown
+>;
+if (ENTRY !== "program-host") speedUpHttp2Requests();
 entries[ENTRY]?.();

@@ -31,7 +31,11 @@ export interface OwnedProcessOptions extends Omit<SpawnOptions, "detached" | "si
  * finish, and lets one signal reach all its descendants.
  */
 export function spawnOwned(command: string, args: readonly string[], options: OwnedProcessOptions = {}): OwnedProcess {
-  const child = spawn(command, args, { ...options, detached: true });
+  return takeOwnership(spawn(command, args, { ...options, detached: true }), options);
+}
+
+/** For a child that leads a process group of its own, and has not exited. */
+export function takeOwnership(child: ChildProcess, options: OwnedProcessOptions = {}): OwnedProcess {
   const group = child.pid;
   let state: "running" | "stopping" | "over" = "running";
   const signalGroup = (signal: NodeJS.Signals): void => {

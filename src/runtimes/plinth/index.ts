@@ -3,7 +3,8 @@ import { resolve } from "node:path";
 import type { Duplex, Readable } from "node:stream";
 import { setTimeout as delay } from "node:timers/promises";
 import { builtEntry, type Environment } from "../../host/installation.ts";
-import { describeExit, type Exit, type OwnedProcess, spawnOwned } from "../../host/owned-process.ts";
+import { describeExit, type Exit, type OwnedProcess, spawnOwned, takeOwnership } from "../../host/owned-process.ts";
+import { HOST_STDIO, takeSpareHost } from "../../host/spare-host.ts";
 import { findFile } from "../../host/typescript/resolve.ts";
 import { type Diagnostic, diagnosticsOf, PlinthError } from "../../model/diagnostic.ts";
 import type { Monitor, Program } from "../../model/monitor.ts";
@@ -25,12 +26,12 @@ const OUTPUT_GRACE_MS = 2000;
 
 /** A program written with Plinth's SDK. Each run has a process of its own. */
 export function plinthProgram({ directory, main, environment }: PlinthProgramOptions): Program {
-  const spawnHost = (): OwnedProcess =>
-    spawnOwned(process.execPath, [builtEntry("bin/program-host")], {
-      cwd: directory,
-      env: environment,
-      stdio: ["ignore", "pipe", "pipe", "pipe"],
-    });
+  const spawnHost = (): OwnedProcess => {
+    const spare = takeSpareHost(directory, environment);
+    if (spare) return takeOwnership(spare);
+    const options = { cwd: directory, env: environment, stdio: HOST_STDIO };
+    return spawnOwned(process.execPath, [builtEntry("bin/program-host")], options);
+  };
   const waiting: OwnedProcess[] = [];
   const warmUp: Program["warmUp"] = (runs, until) => {
     waiting.push(...Array.from({ length: runs }, spawnHost));

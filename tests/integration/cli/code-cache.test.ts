@@ -3,7 +3,7 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync, utimesSync, w
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { plinthBin } from "../../support/cli.ts";
+import { plinthBin, testProject } from "../../support/cli.ts";
 
 function newHome() {
   const home = mkdtempSync(join(tmpdir(), "plinth-code-"));
@@ -43,4 +43,28 @@ test("a home that cannot hold a cache stops nothing", () => {
   const { home } = newHome();
   writeFileSync(join(home, "cache"), "");
   expect(version(home)).toMatch(/\d+\.\d+\.\d+/);
+});
+
+test("a run that is long enough to change V8's flags prints nothing about them, and leaves caches that are used", async () => {
+  const project = testProject({
+    "plinth.yaml": "name: slow\n",
+    "index.ts": "await new Promise((done) => setTimeout(done, 400));",
+  });
+  const folder = join(project.home, "cache", "code");
+  const written = () => readdirSync(folder).map((name) => [name, statSync(join(folder, name)).ino]);
+  expect((await project.ok(["preview"])).output).not.toMatch(/flag/i);
+  const first = written();
+  await project.ok(["preview"]);
+  expect([first.length, written()]).toEqual([2, first]);
+});
+
+test("a program runs in its own project's folder when the command starts in another project", async () => {
+  const where = { "plinth.yaml": "name: app\n", "index.ts": "console.log(`in ${process.cwd()}.`);" };
+  const project = testProject({
+    ...where,
+    "other/plinth.yaml": where["plinth.yaml"],
+    "other/index.ts": where["index.ts"],
+  });
+  expect((await project.ok(["preview", "--cwd", "other"])).output).toContain(`in ${project.path("other")}.`);
+  expect((await project.ok(["preview"])).output).toContain(`in ${project.dir}.`);
 });
