@@ -1,7 +1,9 @@
 // A chart's values as one document, so that none of them has to be written to a file.
+
 import { readFile } from "node:fs/promises";
 import { resolve } from "node:path";
-import { fetchBytes } from "../../../host/http/download.ts";
+import { displayUrl, fetchBytes } from "../../../host/http/download.ts";
+import { decodeText } from "../../../host/text.ts";
 import { type AssetValue, isMap, own, type ValueMap } from "../../../model/value.ts";
 import { parseDocuments, problemAt } from "../manifests/parse.ts";
 import type { Reader } from "../manifests/reader.ts";
@@ -34,6 +36,7 @@ export async function valuesInFiles(files: readonly AssetValue[] | undefined, re
 
 async function textOf({ source }: AssetValue, reader: Reader): Promise<string> {
   if ("text" in source) return source.text;
-  if ("path" in source) return readFile(resolve(reader.directory, source.path), "utf8");
-  return String((await fetchBytes(source.uri, reader)).bytes);
+  if ("uri" in source) return decodeText((await fetchBytes(source.uri, reader)).bytes, displayUrl(new URL(source.uri)));
+  const file = resolve(reader.directory, source.path);
+  return decodeText(await readFile(file), file);
 }
