@@ -1,7 +1,7 @@
 // Reads the file of `import --file`, which has Pulumi's format.
 import type { ImportSpec } from "../api/index.ts";
 import { PlinthError } from "../model/diagnostic.ts";
-import { tryParseJson } from "../model/json-text.ts";
+import { parseJsonFile } from "../model/json-text.ts";
 import { isMap, own, type Value, type ValueMap } from "../model/value.ts";
 import { topologicalOrder } from "../util/graph.ts";
 import { didYouMean } from "../util/suggest.ts";
@@ -16,7 +16,8 @@ type Entry = { readonly [Name in (typeof TEXTS)[number]]?: string } & { readonly
 /** Each resource comes after its parent. */
 export function parseImportFile(text: string, file: string): ImportSpec[] {
   const refuse = (problem: string, hint = EXAMPLE): PlinthError => new PlinthError(problem, { source: { file }, hint });
-  const root = tryParseJson<Value>(text);
+  if (text.trim() === "") throw refuse("the import file is empty");
+  const root = parseJsonFile(text, file, "the import file") as Value;
   if (!isMap(root)) throw refuse("the import file is not a JSON object");
   checkFields(root, ["resources", "nameTable"], "the import file", refuse);
   const { resources, nameTable } = root;

@@ -1,4 +1,5 @@
-// JSON text in which integers past 2^53 stay exact.
+// Reading and writing JSON text. In the functions named `Exactly`, integers past 2^53 stay exact.
+import { messageOf, PlinthError } from "./diagnostic.ts";
 import { exactInteger } from "./value.ts";
 
 export type Converter = (this: unknown, key: string, value: unknown) => unknown;
@@ -44,5 +45,20 @@ export function tryParseJson<T>(text: string): T | undefined {
     return parseExactly(text) as T;
   } catch {
     return undefined;
+  }
+}
+
+/** `JSON.parse` for a file that a user wrote. The message starts with `what`, and never quotes the text, which may be secret. */
+export function parseJsonFile(text: string, file: string, what: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    // Node gives a position for most syntax errors, but not for an unexpected token.
+    const position = / at position (\d+)( \(.*\))?$/.exec(messageOf(error))?.[1];
+    const line = position === undefined ? undefined : text.slice(0, Number(position)).split("\n").length;
+    throw new PlinthError(`${what} is not valid JSON`, {
+      source: { file, line },
+      hint: "JSON allows no comments, and no comma after the last item.",
+    });
   }
 }

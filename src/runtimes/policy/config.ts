@@ -1,7 +1,9 @@
 // A pack's config: the file of `--policy-pack-config`, laid over the pack's own defaults.
+
 import { readFile } from "node:fs/promises";
 import { decodeText } from "../../host/text.ts";
 import { type Diagnostic, messageOf, PlinthError } from "../../model/diagnostic.ts";
+import { parseJsonFile } from "../../model/json-text.ts";
 import type { Json, JsonObject } from "../../model/value-json.ts";
 import type { AnalyzerInfo, EnforcementLevel, PolicyInfo } from "../../protocols/pulumi/gen/analyzer.ts";
 import { readStruct } from "../../protocols/pulumi/struct.ts";
@@ -31,13 +33,7 @@ export async function readConfigFile(file: string): Promise<ConfigFile> {
     throw refuse(`cannot be read: ${messageOf(error)}`);
   });
   const text = decodeText(bytes, file);
-  let json: Json;
-  try {
-    json = JSON.parse(text.trim() || "{}");
-  } catch {
-    // The parser's message quotes the text, which may hold a secret.
-    throw refuse("is not valid JSON");
-  }
+  const json = (text.trim() === "" ? {} : parseJsonFile(text, file, "the policy pack's config")) as Json;
   if (!isObject(json)) throw refuse("must be a JSON object, with a key for each policy");
   if (Array.isArray(json.environments)) throw refuse("names ESC `environments`, which are not supported");
   const policies = Object.entries(json).map(([name, given]): [string, PolicySettings] => {
