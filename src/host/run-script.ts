@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import type { Readable } from "node:stream";
+import { LONGEST_TIMER_MS } from "../util/timers.ts";
 import type { Environment } from "./installation.ts";
 import { type Exit, spawnOwned } from "./owned-process.ts";
 
@@ -7,7 +8,6 @@ import { type Exit, spawnOwned } from "./owned-process.ts";
 export const OUTPUT_LIMIT = 1024 * 1024;
 /** How long to wait for pipes that a process outside the script's group holds open. */
 const PIPE_GRACE_MS = 2000;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export interface Script {
   /** The interpreter and its arguments, with the script's text last. */

@@ -1,7 +1,7 @@
 // Hooks as the SDKs have them. They go by name, so that a record can name those of a resource that is no longer declared.
 import type { HookSubject, StepHook } from "./step-hook.ts";
 
-export const HOOK_POINTS = [
+const HOOK_POINTS = [
   "beforeCreate",
   "afterCreate",
   "beforeUpdate",

@@ -1,5 +1,6 @@
 // How the Terraform language addresses providers. A token of this form makes a Terraform provider take and give values
 // under Terraform's own names and in its shapes, whatever the package is called.
+import { escapeRegExp } from "../util/text.ts";
 
 export type TerraformMode = "managed" | "data" | "ephemeral" | "function";
 
@@ -74,7 +75,6 @@ export function addressPattern(text: string): RegExp | undefined {
   const address = [text, inComponent].find((each) => each !== "" && each.replace(ADDRESS_STEP, "") === "");
   if (address === undefined) return undefined;
   const steps = [...address.matchAll(ADDRESS_STEP)];
-  const literal = (part: string): string => part.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-  const parts = steps.map(([, name = "", key]) => literal(name) + (key ? literal(key) : `(?:${KEY})?`));
-  return new RegExp(`^${literal(text.slice(0, -address.length))}${parts.join("\\.")}(?:\\.|$)`);
+  const parts = steps.map(([, name = "", key]) => escapeRegExp(name) + (key ? escapeRegExp(key) : `(?:${KEY})?`));
+  return new RegExp(`^${escapeRegExp(text.slice(0, -address.length))}${parts.join("\\.")}(?:\\.|$)`);
 }

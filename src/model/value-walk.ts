@@ -24,6 +24,14 @@ export function someValue(value: Value, test: (value: Value) => boolean): boolea
   return false;
 }
 
+/** Calls `visit` for the value and everything inside it, secrets included. */
+export function visitValue(value: Value, visit: (value: Value) => void): void {
+  visit(value);
+  if (typeof value !== "object" || value === null) return;
+  if (!isSpecial(value)) for (const item of isList(value) ? value : Object.values(value)) visitValue(item, visit);
+  else if (isSecret(value)) visitValue(value.value, visit);
+}
+
 const isOrRefersToUnknown = (value: Value): boolean =>
   isUnknown(value) || (isResourceRef(value) && isUnknown(value.id));
 

@@ -2,10 +2,11 @@ import type { Command } from "commander";
 import type { StoredResource } from "../../api/index.ts";
 import { reveal } from "../../model/secrecy.ts";
 import type { Urn } from "../../model/urn.ts";
+import { plural } from "../../util/text.ts";
 import { action, type StackFlag, showSecretsOption, subcommand } from "../define.ts";
 import { mapLines } from "../display/stored.ts";
 import { tableLines } from "../display/table.ts";
-import { indent, plural, printable, sections } from "../display/text.ts";
+import { indent, printable, sections } from "../display/text.ts";
 import { arrange } from "../display/tree.ts";
 import type { Session } from "../session.ts";
 

@@ -3,9 +3,9 @@ import { relative, resolve } from "node:path";
 import { type Command, Option } from "commander";
 import type { Stack, TerraformImportOptions } from "../../api/index.ts";
 import { messageOf, PlinthError } from "../../model/diagnostic.ts";
+import { plural } from "../../util/text.ts";
 import { action, positiveInteger, type StackFlag, showSecretsOption, subcommand } from "../define.ts";
 import { safeJson } from "../display/json-text.ts";
-import { plural } from "../display/text.ts";
 import { readInput } from "../input.ts";
 import type { Session } from "../session.ts";
 

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { PlinthError } from "../../model/diagnostic.ts";
+import { formatNumber } from "../../util/text.ts";
 import { declined, requireConfirmable } from "../confirm.ts";
 import {
   action,
@@ -13,7 +14,6 @@ import {
 } from "../define.ts";
 import { ago } from "../display/stored.ts";
 import { tableLines } from "../display/table.ts";
-import { formatNumber } from "../display/text.ts";
 import type { Session } from "../session.ts";
 import { defineGraph } from "./stack-graph.ts";
 import { defineHistory } from "./stack-history.ts";

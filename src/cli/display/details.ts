@@ -3,11 +3,12 @@ import type { StepView } from "../../model/events.ts";
 import { formatPath } from "../../model/property-path.ts";
 import { isNamedByAddress } from "../../model/terraform.ts";
 import { describeUrn, isDefaultProvider, packageOf, parseUrn, type Urn } from "../../model/urn.ts";
+import { plural } from "../../util/text.ts";
 import { changeLines, markedLines } from "./changes.ts";
 import { formatPosition } from "./diagnostics.ts";
 import { type Progress, stepsToTell, type TrackedStep, verdictOf } from "./progress.ts";
 import type { Style } from "./style.ts";
-import { indent, plural, printable } from "./text.ts";
+import { indent, printable } from "./text.ts";
 import { arrange, withAncestors } from "./tree.ts";
 import { BRIEF, FULL, keyLabel } from "./values.ts";
 

@@ -2,6 +2,7 @@ import { isAbsolute, relative } from "node:path";
 import type { Diagnostic, Severity, SourcePosition } from "../../model/diagnostic.ts";
 import { formatPath } from "../../model/property-path.ts";
 import { describeUrn, STACK_TYPE, tryParseUrn } from "../../model/urn.ts";
+import { escapeRegExp } from "../../util/text.ts";
 import type { Color, Style } from "./style.ts";
 import { indent, printable, printableLines } from "./text.ts";
 
@@ -34,7 +35,7 @@ function bySentence(line: string, columns: number): string[] {
 }
 
 function folderPrefix(cwd: string): RegExp {
-  return new RegExp(`(?<=^|[\\s("'])(?:file://)?${cwd.replace(/[.*+?^${}()|[\]\\]/g, "\\$&")}/`, "g");
+  return new RegExp(`(?<=^|[\\s("'])(?:file://)?${escapeRegExp(cwd)}/`, "g");
 }
 
 /** Names the resource and the property, unless the message does. */

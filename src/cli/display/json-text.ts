@@ -1,4 +1,4 @@
-import { unicodeEscape } from "./text.ts";
+import { unicodeEscape } from "../../util/text.ts";
 
 /** The same JSON, safe on a terminal: `JSON.stringify` leaves some controls as they are. */
 export function safeJson(json: string): string {

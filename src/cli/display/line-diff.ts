@@ -1,6 +1,6 @@
 import { diffArrays } from "diff/lib/diff/array.js";
+import { plural } from "../../util/text.ts";
 import type { Paint } from "./style.ts";
-import { plural } from "./text.ts";
 import { cutLines, type Limits, textLine } from "./values.ts";
 
 const CONTEXT = 2;

@@ -1,8 +1,9 @@
 import { isList, isMap, type Value, type ValueMap } from "../../model/value.ts";
 import { toPlainJson } from "../../model/value-json.ts";
+import { plural } from "../../util/text.ts";
 import type { Channel } from "../terminal.ts";
 import { jsonText } from "./json-text.ts";
-import { plural, printableLines } from "./text.ts";
+import { printableLines } from "./text.ts";
 import { FULL, keyLabel, propertyLines } from "./values.ts";
 
 /** A value as scripts want it: a string as it is, anything else as JSON. Secrets stay concealed. */

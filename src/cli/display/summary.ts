@@ -2,12 +2,13 @@ import { diffProperties } from "../../model/diff.ts";
 import type { Operation, RunSummary, StepOp } from "../../model/events.ts";
 import { isSecret, own, type Value } from "../../model/value.ts";
 import { identical } from "../../model/value-walk.ts";
+import { formatNumber } from "../../util/text.ts";
 import { changeLines, markedLines, visible } from "./changes.ts";
 import type { Detail } from "./details.ts";
 import { DRIFT, OPS } from "./ops.ts";
 import type { Row, RunStart, TrackedStep } from "./progress.ts";
 import type { Style } from "./style.ts";
-import { formatElapsed, formatNumber, indent, printable } from "./text.ts";
+import { formatElapsed, indent, printable } from "./text.ts";
 import { BRIEF, FULL, keyLabel, type Limits } from "./values.ts";
 
 const WORDS: Readonly<Record<Operation, { readonly noun: string; readonly doing: string }>> = {

@@ -1,6 +1,7 @@
 import type { Diagnostic } from "../../model/diagnostic.ts";
 import type { EngineEvent, RunSummary } from "../../model/events.ts";
 import { describeUrn } from "../../model/urn.ts";
+import { plural } from "../../util/text.ts";
 import type { Channel } from "../terminal.ts";
 import { briefDetails, type Detail, failedSteps, nestedDetails, stepBody, stepHeading } from "./details.ts";
 import { diagnosticLines } from "./diagnostics.ts";
@@ -9,7 +10,7 @@ import { LiveRegion } from "./live-region.ts";
 import { Progress, type RunStart, type TrackedStep } from "./progress.ts";
 import type { Style } from "./style.ts";
 import { outputLines, summaryLines, titleLine } from "./summary.ts";
-import { plural, printable, sections } from "./text.ts";
+import { printable, sections } from "./text.ts";
 import { elapsedNote, finalTree, liveFrame } from "./tree-lines.ts";
 
 export interface TextDisplayOptions extends DisplayOptions {

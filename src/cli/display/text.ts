@@ -1,4 +1,5 @@
 import { eastAsianWidth } from "get-east-asian-width";
+import { unicodeEscape } from "../../util/text.ts";
 
 // Controls move the cursor and set titles; the bidirectional marks reorder what is read.
 const UNPRINTABLE = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
@@ -6,9 +7,6 @@ const UNPRINTABLE = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
 const COLOR_CODE = /\x1b\[[0-9;]*m/g;
 const SHORT_ESCAPES: Readonly<Record<string, string>> = { "\n": "\\n", "\r": "\\r", "\t": "\\t" };
 const ONE_COLUMN_EACH = /^[\x20-\x7e\u2500-\u257f…]*$/;
-
-export const unicodeEscape = (character: string): string =>
-  `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
 
 /** One line that a terminal shows and does not obey. All text that we did not write goes through here. */
 export function printable(text: string): string {
@@ -69,12 +67,6 @@ export function cutMiddle(text: string, columns: number): string {
 export const pad = (text: string, columns: number): string => text + " ".repeat(Math.max(0, columns - widthOf(text)));
 
 export const indent = (lines: readonly string[], prefix: string): string[] => lines.map((line) => prefix + line);
-
-/** Without `toLocaleString`, whose first call costs milliseconds. */
-export const formatNumber = (count: number): string => String(count).replace(/\B(?=(\d{3})+$)/g, ",");
-
-export const plural = (count: number, noun: string): string =>
-  `${formatNumber(count)} ${noun}${count === 1 ? "" : "s"}`;
 
 export function formatElapsed(milliseconds: number): string {
   if (milliseconds < 9950) return `${(milliseconds / 1000).toFixed(1)}s`;

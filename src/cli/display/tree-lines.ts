@@ -1,6 +1,7 @@
+import { formatNumber, plural } from "../../util/text.ts";
 import { leadingStep, type Progress, type Row, type TrackedStep, verdictOf } from "./progress.ts";
 import type { Color, Paint } from "./style.ts";
-import { cutEnd, cutMiddle, formatElapsed, formatNumber, pad, plural, printable, widthOf } from "./text.ts";
+import { cutEnd, cutMiddle, formatElapsed, pad, printable, widthOf } from "./text.ts";
 import { arrange, type Branch, labelOf, withAncestors } from "./tree.ts";
 
 export interface Window {

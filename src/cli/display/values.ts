@@ -12,7 +12,8 @@ import {
   UNKNOWN_TEXT,
   type Value,
 } from "../../model/value.ts";
-import { indent, plural, printable } from "./text.ts";
+import { plural } from "../../util/text.ts";
+import { indent, printable } from "./text.ts";
 
 /** How much of one value is shown. */
 export interface Limits {

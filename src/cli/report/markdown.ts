@@ -1,12 +1,13 @@
 import type { StepOp } from "../../model/events.ts";
 import { isDefaultProvider } from "../../model/urn.ts";
+import { formatNumber, plural } from "../../util/text.ts";
 import { describeProvider, fullDiff, notesOn } from "../display/details.ts";
 import { diagnosticLines } from "../display/diagnostics.ts";
 import type { DisplayOptions } from "../display/display.ts";
 import { isNotable, stepsToTell, type TrackedStep, verdictOf } from "../display/progress.ts";
 import { type Style, uncolored } from "../display/style.ts";
 import { outputLines, summaryLines } from "../display/summary.ts";
-import { cutMiddle, formatNumber, plural, printable } from "../display/text.ts";
+import { cutMiddle, printable } from "../display/text.ts";
 import type { Plan } from "./plan.ts";
 import { escapeHtml, marked, spansOf } from "./spans.ts";
 

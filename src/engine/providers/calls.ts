@@ -6,14 +6,13 @@ import type { CallContext } from "../../model/provider.ts";
 import { isPartialFailure, isUncertainFailure, PartialFailure, UncertainFailure } from "../../model/provider-error.ts";
 import type { Urn } from "../../model/urn.ts";
 import { Limiter } from "../../util/limiter.ts";
+import { LONGEST_TIMER_MS } from "../../util/timers.ts";
 import type { Reporter } from "../report/reporter.ts";
 import { Halted, type RunStatus } from "../report/run-status.ts";
 
 /** How long a provider that was told to stop has to say what it had done. */
 const TIMEOUT_GRACE_MS = 3000;
 const FORCE_GRACE_MS = 500;
-/** Timers overflow past this, and then fire at once. */
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export interface CallOptions {
   readonly urn?: Urn;

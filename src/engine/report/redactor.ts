@@ -2,7 +2,7 @@ import type { Diagnostic } from "../../model/diagnostic.ts";
 import type { PropertyPath } from "../../model/property-path.ts";
 import { SecretTexts } from "../../model/secret-texts.ts";
 import { isMap, isSecret, type Value } from "../../model/value.ts";
-import { someValue } from "../../model/value-walk.ts";
+import { visitValue } from "../../model/value-walk.ts";
 
 /** Keys such as `name` and `password` are also words of ordinary messages, so they are hidden only in quotes. */
 const COMMON_WORD = /^[a-z]{1,8}$/i;
@@ -16,16 +16,16 @@ export class Redactor {
   /** Notes the secrets in some values, and says whether there were any. */
   learn(...values: readonly (Value | undefined)[]): boolean {
     let found = false;
-    const notePart = (part: Value): boolean => {
+    const notePart = (part: Value): void => {
       if (typeof part === "string" || typeof part === "number" || typeof part === "bigint")
         this.#texts.add(String(part));
       else if (isMap(part)) for (const key of Object.keys(part)) this.#noteKey(key);
-      return false;
     };
     for (const value of values) {
-      someValue(value ?? null, (part) => {
-        if (isSecret(part)) found = !someValue(part.value, notePart);
-        return false;
+      visitValue(value ?? null, (part) => {
+        if (!isSecret(part)) return;
+        found = true;
+        visitValue(part.value, notePart);
       });
     }
     return found;

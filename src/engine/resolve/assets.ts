@@ -5,7 +5,7 @@ import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { messageOf, PlinthError } from "../../model/diagnostic.ts";
 import { ArchiveValue, AssetValue, isArchive, isAsset, type Value, type ValueMap } from "../../model/value.ts";
-import { rewriteMap, someValue } from "../../model/value-walk.ts";
+import { rewriteMap, someValue, visitValue } from "../../model/value-walk.ts";
 
 type Content = { readonly text: string } | { readonly file: string };
 type Member = readonly [name: string, content: Content];
@@ -22,7 +22,9 @@ export async function hashAssets(values: ValueMap, directory: string): Promise<V
   const hashed = new Map<Value, Value>();
   for (const [name, property] of Object.entries(values)) {
     const found: (AssetValue | ArchiveValue)[] = [];
-    someValue(property, (value) => lacksHash(value) && found.push(value) < 0);
+    visitValue(property, (value) => {
+      if (lacksHash(value)) found.push(value);
+    });
     for (const value of found) {
       try {
         hashed.set(value, await withHash(value, directory));

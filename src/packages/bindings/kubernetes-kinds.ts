@@ -1,9 +1,11 @@
 // The built-in Kubernetes package serves any kind, so the project says which ones get classes.
+
 import { join } from "node:path";
 import { PlinthError } from "../../model/diagnostic.ts";
 import type { PackageSchema } from "../../model/schema.ts";
 import type { ProjectContext } from "../../project/context.ts";
 import type { ProjectSettings } from "../../project/project-file.ts";
+import { plural } from "../../util/text.ts";
 
 export interface KindSources {
   /** A context of the kubeconfig, or `true` for its current one. */
@@ -49,6 +51,5 @@ export async function recordKinds(
     ...(crds.length > 0 ? [await catalogOfFiles(crds, host)] : []),
   ]);
   await writeCatalog(file, mergeCatalogs([earlier, found]));
-  const count = Object.keys(found.kinds).length;
-  info(`recorded ${count} ${count === 1 ? "kind" : "kinds"} in ${file}, which is to be committed`);
+  info(`recorded ${plural(Object.keys(found.kinds).length, "kind")} in ${file}, which is to be committed`);
 }

@@ -1,6 +1,7 @@
 import type { CallContext, Provider } from "../../../model/provider.ts";
 import type { Urn } from "../../../model/urn.ts";
 import type { ValueMap } from "../../../model/value.ts";
+import { LONGEST_TIMER_MS } from "../../../util/timers.ts";
 import { ACCEPTS_ALL, encodeProperties } from "../encode.ts";
 import type { ResourceProviderDefinition } from "../gen/provider.ts";
 import type { Handlers, IncomingCall } from "../rpc-server.ts";
@@ -26,7 +27,7 @@ export function contextOf(
 ): CallContext {
   const urn = (request.urn || undefined) as Urn | undefined;
   // Pulumi's engine leaves timeouts to the plugin.
-  const timeoutMs = request.timeout ? Math.min(Math.ceil(request.timeout * 1000), 2 ** 31 - 1) : undefined;
+  const timeoutMs = request.timeout ? Math.min(Math.ceil(request.timeout * 1000), LONGEST_TIMER_MS) : undefined;
   return {
     preview: request.preview ?? false,
     signal: timeoutMs ? AbortSignal.any([call.signal, AbortSignal.timeout(timeoutMs)]) : call.signal,

@@ -33,7 +33,7 @@ export function locateState(backend: BackendConfig, workspace: string, context: 
   return locateFile(resolve(context.directory, ...path));
 }
 
-export function locateFile(file: string): StateLocation {
+function locateFile(file: string): StateLocation {
   return {
     description: file,
     async read() {

@@ -4,12 +4,10 @@ import { reveal } from "../../../model/secrecy.ts";
 import type { ValueMap } from "../../../model/value.ts";
 import type { Instant } from "../../../protocols/terraform/gen/calls.ts";
 import { expand } from "../../../protocols/terraform/values/compact.ts";
+import { LONGEST_TIMER_MS } from "../../../util/timers.ts";
 import type { ProviderConnection } from "../connection.ts";
 import type { ResourceExchange } from "../resource/snapshot.ts";
 import { nativeExchange, resultOf } from "./calls.ts";
-
-/** Timers overflow past this, and then fire at once. */
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 interface Lease {
   readonly exchange: ResourceExchange;

@@ -7,6 +7,7 @@ import { PROVIDER_FAULT } from "../../../protocols/terraform/diagnostics.ts";
 import { findDeparture } from "../../../protocols/terraform/values/consistency.ts";
 import { orderSets } from "../../../protocols/terraform/values/equality.ts";
 import { toPropertyPath } from "../../../protocols/terraform/values/paths.ts";
+import { LONGEST_TIMER_MS } from "../../../util/timers.ts";
 import { usingFiles } from "./files.ts";
 import { askForPlan, type Change } from "./plan.ts";
 import { type ResourceExchange, readSnapshot, type Snapshot, toRecord, toSnapshot } from "./snapshot.ts";
@@ -100,7 +101,9 @@ async function send(exchange: ResourceExchange, { operation, prior, config, plan
     meta: exchange.meta,
   };
   // Breaking off the call would lose the provider's answer, so only a provider that overruns its time is cut short.
-  const deadline = timeoutMs ? AbortSignal.timeout(Math.min(Math.ceil(timeoutMs) + LAST_WORD_MS, 2 ** 31 - 1)) : null;
+  const deadline = timeoutMs
+    ? AbortSignal.timeout(Math.min(Math.ceil(timeoutMs) + LAST_WORD_MS, LONGEST_TIMER_MS))
+    : null;
   const response = await exchange.call("apply", request, deadline);
 
   let returned: ValueMap | null;

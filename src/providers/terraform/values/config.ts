@@ -27,6 +27,7 @@ import { distinct } from "../../../protocols/terraform/values/equality.ts";
 import { toNumber } from "../../../protocols/terraform/values/numbers.ts";
 import { toExactJson } from "../../../protocols/terraform/values/wire.ts";
 import { didYouMean } from "../../../util/suggest.ts";
+import { plural } from "../../../util/text.ts";
 import { camelCase } from "../schema/names.ts";
 
 export interface ConfigOptions {
@@ -114,8 +115,10 @@ class Converter {
     }
     const items = this.#value(type, value, path);
     if (isList(items) && this.#source !== "outputs" && !containsUnknown(items)) {
-      if (items.length < minItems) this.#report(path, `expected at least ${minItems} item(s), not ${items.length}`);
-      if (items.length > maxItems) this.#report(path, `expected at most ${maxItems} item(s), not ${items.length}`);
+      if (items.length < minItems)
+        this.#report(path, `expected at least ${plural(minItems, "item")}, not ${items.length}`);
+      if (items.length > maxItems)
+        this.#report(path, `expected at most ${plural(maxItems, "item")}, not ${items.length}`);
     }
     return items;
   }

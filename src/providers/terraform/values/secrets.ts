@@ -11,6 +11,7 @@ import {
 } from "../../../model/value.ts";
 import { containsSecret, equivalent, mapValues, rewriteMap } from "../../../model/value-walk.ts";
 import type { ObjectType } from "../../../protocols/terraform/type.ts";
+import { escapeRegExp } from "../../../util/text.ts";
 import { storable, toProperties } from "./properties.ts";
 
 /** Shorter texts turn up inside others by chance, so they count only where they stand alone. */
@@ -72,7 +73,7 @@ export function withDerivedSecrets(marked: ValueMap, inputs: ValueMap, earlier: 
 export function scrubber(sources: Value): (text: string) => string {
   const secrets = textsIn(sources, "secret").flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1)]);
   secrets.sort((a, b) => b.length - a.length);
-  const alone = (secret: string): RegExp => new RegExp(`(?<!\\w)${secret.replace(/[^\w]/g, "\\$&")}(?!\\w)`, "g");
+  const alone = (secret: string): RegExp => new RegExp(`(?<!\\w)${escapeRegExp(secret)}(?!\\w)`, "g");
   return (text) =>
     secrets.reduce(
       (rest, secret) => rest.replaceAll(secret.length < SHORTEST_EMBEDDED ? alone(secret) : secret, SECRET_TEXT),

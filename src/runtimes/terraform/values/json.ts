@@ -1,4 +1,5 @@
 // The JSON forms of types and values that Terraform's state files, plans and provider schemas use.
+import { unicodeEscape } from "../../../util/text.ts";
 import { isInfinite } from "./big-float.ts";
 import { convert } from "./convert.ts";
 import { atStep, ValueError } from "./errors.ts";
@@ -55,8 +56,7 @@ export function typeFromJson(json: unknown): TfType {
 const UNSAFE_IN_HTML = /[<>&\u2028\u2029]/g;
 
 /** As Go writes it, which also escapes what is special in HTML. */
-export const jsonString = (text: string): string =>
-  JSON.stringify(text).replace(UNSAFE_IN_HTML, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
+export const jsonString = (text: string): string => JSON.stringify(text).replace(UNSAFE_IN_HTML, unicodeEscape);
 
 /** The type that a constraint gives the part at `step`. */
 function typeAt(type: TfType | undefined, step: string | number): TfType | undefined {

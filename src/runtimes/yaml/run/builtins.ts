@@ -22,6 +22,7 @@ import {
   type ValueList,
 } from "../../../model/value.ts";
 import { containsSecret, containsUnknown, equivalent } from "../../../model/value-walk.ts";
+import { plural, unicodeEscape } from "../../../util/text.ts";
 import { describeValue, toBoolean, toNumber } from "../conform.ts";
 import { MAX_TEXT, MAX_TEXT_MIB } from "../limits.ts";
 
@@ -88,7 +89,8 @@ export function itemAt(list: ValueList, position: Value): Value {
   const index = toNumber(position);
   if (typeof index !== "number" || !Number.isInteger(index)) refuse("a whole number as the index of a list", position);
   const item = list[index];
-  if (item === undefined) throw new PlinthError(`the index is outside the list, which has ${list.length} item(s)`);
+  if (item === undefined)
+    throw new PlinthError(`the index is outside the list, which has ${plural(list.length, "item")}`);
   return item;
 }
 
@@ -121,8 +123,7 @@ function toJson(value: Value): string {
   }
   if (typeof value === "number" && !Number.isFinite(value)) throw new PlinthError("JSON has no form for this number");
   if (value === null || (typeof value !== "string" && typeof value !== "object")) return String(value);
-  const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  return JSON.stringify(textOf(value)).replace(/[<>&\u2028\u2029]/g, escaped);
+  return JSON.stringify(textOf(value)).replace(/[<>&\u2028\u2029]/g, unicodeEscape);
 }
 
 function utf8(bytes: Uint8Array): string {

@@ -14,7 +14,7 @@ import {
   type Value,
   type ValueMap,
 } from "../../../model/value.ts";
-import { containsSecret, containsUnknown, someValue } from "../../../model/value-walk.ts";
+import { containsSecret, containsUnknown, visitValue } from "../../../model/value-walk.ts";
 import type { Member } from "../check/members.ts";
 import { conform, describeValue } from "../conform.ts";
 import { checkExtent } from "../limits.ts";
@@ -58,7 +58,9 @@ export class Evaluation {
 
   /** Notes the resources that a value holds, for when it is about to lose them or leave the program. */
   consume<T extends Value>(value: T): T {
-    someValue(value, (part) => isResourceRef(part) && !this.uses.add(part.urn));
+    visitValue(value, (part) => {
+      if (isResourceRef(part)) this.uses.add(part.urn);
+    });
     return value;
   }
 
