@@ -1,6 +1,6 @@
+import type { GitHost } from "../host/git.ts";
 import type { ProjectContext } from "../project/context.ts";
 import { type LockedModule, readLock, updateLock } from "../project/lock-file.ts";
-import type { GitHost } from "../runtimes/yaml/load/git.ts";
 
 /** Lets YAML modules come from git, at the commits that the project's lock file pins. New ones are added to it. */
 export function gitHost({ project: { directory }, environment, home, signal }: ProjectContext): GitHost {

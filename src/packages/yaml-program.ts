@@ -1,8 +1,8 @@
+import type { GitHost } from "../host/git.ts";
 import { PlinthError } from "../model/diagnostic.ts";
 import type { Program } from "../model/monitor.ts";
 import type { ProjectContext } from "../project/context.ts";
 import { checkRuntimeOptions } from "../project/project-file.ts";
-import type { GitHost } from "../runtimes/yaml/load/git.ts";
 import { yamlProgram } from "../runtimes/yaml/program.ts";
 
 export function yamlRuntime(context: ProjectContext, host: GitHost, validateOnly = false): Promise<Program> {

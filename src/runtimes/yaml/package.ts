@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
+import type { GitHost } from "../../host/git.ts";
 import { readYamlFile } from "../../host/yaml-file.ts";
 import { PlinthError } from "../../model/diagnostic.ts";
 import type { MethodResult, Monitor } from "../../model/monitor.ts";
@@ -13,7 +14,6 @@ import { didYouMean } from "../../util/suggest.ts";
 import { type Analysis, analyse } from "./check/analysis.ts";
 import { inputSchemas } from "./check/types.ts";
 import { ANY } from "./conform.ts";
-import type { GitHost } from "./load/git.ts";
 import { Loader, MODULE_FILE } from "./load/loader.ts";
 import { Problems } from "./problems.ts";
 import { providerFor, runBody } from "./run/body.ts";

@@ -1,11 +1,11 @@
 import { stat } from "node:fs/promises";
 import { join, resolve } from "node:path";
+import type { GitHost } from "../../host/git.ts";
+import { runCommand } from "../../host/run-command.ts";
 import { parseYaml, readYamlFile, type YamlFile } from "../../host/yaml-file.ts";
 import { PlinthError } from "../../model/diagnostic.ts";
 import type { Program } from "../../model/monitor.ts";
 import { analyse } from "./check/analysis.ts";
-import { runCommand } from "./load/command.ts";
-import type { GitHost } from "./load/git.ts";
 import { Loader } from "./load/loader.ts";
 import { Problems } from "./problems.ts";
 import { runBody } from "./run/body.ts";

@@ -2,6 +2,7 @@
 import { existsSync } from "node:fs";
 import { mkdir, readdir, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { gitModule } from "../../../host/git.ts";
 import { displayUrl, fetchToFile } from "../../../host/http/download.ts";
 import { PlinthError } from "../../../model/diagnostic.ts";
 import type { ProjectContext } from "../../../project/context.ts";
@@ -11,7 +12,6 @@ import {
   type HttpSource,
   parseRemoteSource,
 } from "../../../runtimes/terraform/config/module-source.ts";
-import { gitModule } from "../../../runtimes/yaml/load/git.ts";
 import { draftBeside, unpackArchive } from "../../download/unpack.ts";
 import { redirectedSource } from "./registry.ts";
 

@@ -1,6 +1,7 @@
 import { realpath } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { unlessMissing } from "../../../host/files.ts";
+import type { GitHost } from "../../../host/git.ts";
 import { readYamlFile, type YamlFile, type YamlNode } from "../../../host/yaml-file.ts";
 import { PlinthError } from "../../../model/diagnostic.ts";
 import { isProviderType, packageOf } from "../../../model/urn.ts";
@@ -10,7 +11,6 @@ import { Problems, Snippets } from "../problems.ts";
 import { type BodyContext, type ParsedBody, parseBody } from "../syntax/body.ts";
 import { entriesOf } from "../syntax/fields.ts";
 import { type Body, type Call, type Expr, isInstantiable, type ModuleOrigin, slotPackage } from "../syntax/tree.ts";
-import type { GitHost } from "./git.ts";
 
 export const MODULE_FILE = "module.yaml";
 
@@ -114,7 +114,8 @@ export class Loader {
   }
 
   async #folderOf({ address, version }: ModuleOrigin, caller: Body): Promise<string> {
-    if (!/^(\.\.?(\/|$)|\/)/.test(address)) return (await import("./git.ts")).gitModule(address, version, this.#host);
+    if (!/^(\.\.?(\/|$)|\/)/.test(address))
+      return (await import("../../../host/git.ts")).gitModule(address, version, this.#host);
     if (version !== undefined) throw new PlinthError("`version` is for a module from git, and this one is a folder");
     return resolve(caller.directory, address);
   }

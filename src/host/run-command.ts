@@ -1,7 +1,7 @@
 import { text } from "node:stream/consumers";
-import type { Environment } from "../../../host/installation.ts";
-import { spawnOwned } from "../../../host/owned-process.ts";
-import { PlinthError } from "../../../model/diagnostic.ts";
+import { PlinthError } from "../model/diagnostic.ts";
+import type { Environment } from "./installation.ts";
+import { spawnOwned } from "./owned-process.ts";
 
 export interface CommandOptions {
   readonly directory: string;

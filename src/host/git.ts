@@ -1,11 +1,12 @@
+// Modules from git repositories, for YAML programs and Terraform configurations alike.
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
 import semver from "semver";
-import type { Environment } from "../../../host/installation.ts";
-import { PlinthError } from "../../../model/diagnostic.ts";
-import { type CommandResult, runCommand } from "./command.ts";
+import { PlinthError } from "../model/diagnostic.ts";
+import type { Environment } from "./installation.ts";
+import { type CommandResult, runCommand } from "./run-command.ts";
 
 export interface Pin {
   readonly ref: string;
