@@ -1,6 +1,6 @@
 export const EXIT_CODES = { failed: 1, changes: 2, interrupted: 130 } as const;
 
-/** Ends the command with a code. All that there is to say has been said. */
+/** Ends the command with an exit code. Its messages have been printed already. */
 export class Exit extends Error {
   readonly code: number;
 

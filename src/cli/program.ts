@@ -8,7 +8,7 @@ import type { GlobalOptions, Session } from "./session.ts";
 
 /** Parses the arguments and runs the command that they name. */
 export async function runCommandLine(typed: readonly string[], session: Session): Promise<void> {
-  const args = respelled(typed);
+  const args = normalizeArguments(typed);
   refuseTerraformFlags(args);
   const program = await buildProgram(session, (names) => names.some((name) => args.includes(name)));
   try {
@@ -18,7 +18,7 @@ export async function runCommandLine(typed: readonly string[], session: Session)
   }
 }
 
-function respelled(typed: readonly string[]): readonly string[] {
+function normalizeArguments(typed: readonly string[]): readonly string[] {
   const [first, ...rest] = typed;
   // As an option of the program, `--version` would be taken from `stack export --version N`.
   if (first === "--version") return ["version", ...rest];

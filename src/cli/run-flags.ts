@@ -81,7 +81,7 @@ export function addTargetFlags(command: Command): Command {
     .option("--exclude-dependents", "and what depends on those");
 }
 
-export function targeting({ target, targetDependents, exclude, excludeDependents }: TargetFlags): TargetFlags {
+export function targetOptions({ target, targetDependents, exclude, excludeDependents }: TargetFlags): TargetFlags {
   return { target, targetDependents, exclude, excludeDependents };
 }
 
@@ -115,9 +115,9 @@ export function addDeployFlags(command: Command): Command {
   return addTargetFlags(command).option("--replace <resource>", "replace it, even if it has not changed", repeated);
 }
 
-export function deploying(flags: DeployFlags, cwd: string): PreviewOptions {
+export function deployOptions(flags: DeployFlags, cwd: string): PreviewOptions {
   const { replace, refresh, runProgram, providerChange, retryPending } = flags;
   const paths = (given?: readonly string[]): string[] | undefined => given?.map((path) => path && resolve(cwd, path));
   const policies = { policyPacks: paths(flags.policyPack), policyPackConfigs: paths(flags.policyPackConfig) };
-  return { ...targeting(flags), replace, refresh, runProgram, providerChange, retryPending, ...policies };
+  return { ...targetOptions(flags), replace, refresh, runProgram, providerChange, retryPending, ...policies };
 }

@@ -29,7 +29,9 @@ export function runOptions(session: Session, flags: RunFlags, display?: Display)
     showSecrets: flags.showSecrets,
     signal: session.interrupts.signal,
     forceSignal: session.interrupts.forceSignal,
-    askSettings: session.interactive ? (request) => session.converse(() => askSettings(session, request)) : undefined,
+    askSettings: session.interactive
+      ? (request) => session.withTerminal(() => askSettings(session, request))
+      : undefined,
     onEvent: (event) => {
       if (event.type === "run-started" || event.type === "run-finished") session.running = event.type === "run-started";
       session.log?.event(event, !flags.showSecrets);
@@ -98,7 +100,7 @@ export async function applyOperation<T>(
       session.out.lines([""]);
       return confirm(session, QUESTIONS[operation](stack.name), () => display.showDetails());
     };
-    const agreed: ApplyOptions["confirm"] = ({ changed }) => !changed || session.converse(ask);
+    const agreed: ApplyOptions["confirm"] = ({ changed }) => !changed || session.withTerminal(ask);
     return run(stack, { ...options, ...chosen, confirm: flags.yes || skipPreview ? undefined : agreed });
   });
 }
@@ -110,7 +112,7 @@ export function askAgain(session: Session, steps: readonly StepView[]): Promise<
     const step = { view, state: "done", refresh: false } as const;
     return [stepHeading(step, true, style), ...stepBody(step, "brief", style)];
   });
-  return session.converse(() => {
+  return session.withTerminal(() => {
     session.err.lines(["", "The preview did not show this:", ...lines, ""]);
     return confirm(session, "Go ahead with it?");
   });

@@ -40,7 +40,7 @@ export class Session {
   readonly #process: NodeJS.Process;
   #options: GlobalOptions = {};
   #command = "plinth";
-  readonly #conversation = new Limiter(1);
+  readonly #terminalUse = new Limiter(1);
   #exiting = false;
 
   constructor(process: NodeJS.Process) {
@@ -83,7 +83,7 @@ export class Session {
 
   get projectOptions(): ProjectOptions {
     const askPassphrase = ({ stack }: { stack: string }): Promise<string> =>
-      this.converse(() => this.require({ text: `Passphrase for the secrets of stack ${stack}:`, hidden: true }));
+      this.withTerminal(() => this.require({ text: `Passphrase for the secrets of stack ${stack}:`, hidden: true }));
     return {
       cwd: this.cwd,
       environment: this.environment,
@@ -123,12 +123,12 @@ export class Session {
     this.out.lines([jsonText(value)]);
   }
 
-  /** Gives `talk` the terminal to itself: the display waits, and so do other questions. */
-  converse<T>(talk: () => Promise<T>): Promise<T> {
-    return this.#conversation.run(() => (this.display ? this.display.paused(talk) : talk()));
+  /** Gives `use` the terminal to itself: the display is paused, and other questions wait. */
+  withTerminal<T>(use: () => Promise<T>): Promise<T> {
+    return this.#terminalUse.run(() => (this.display ? this.display.paused(use) : use()));
   }
 
-  /** The answer, or `undefined` if the user gives none. During a run, call it inside {@link converse}. */
+  /** The answer, or `undefined` if the user gives none. During a run, call it inside {@link withTerminal}. */
   async ask(question: Question): Promise<string | undefined> {
     const { prompt } = await import("./prompt.ts");
     const text = this.err.paint("bold", printable(question.text));
@@ -147,7 +147,9 @@ export class Session {
     // A lost terminal is no reason to abandon steps, so it never counts as the second request.
     this.#process.on("SIGHUP", () => this.interrupts.signal.aborted || this.interrupts.request());
     this.#process.on("uncaughtException", (error) => this.fail(error));
-    this.#process.once("beforeExit", () => this.fail(new Error("the command was waiting for nothing")));
+    this.#process.once("beforeExit", () =>
+      this.fail(new Error("the event loop ran empty before the command had finished")),
+    );
     this.interrupts.signal.addEventListener("abort", () => {
       if (!this.display || this.#exiting) this.#process.exit(EXIT_CODES.interrupted);
       if (!this.running) return;
@@ -171,7 +173,7 @@ export class Session {
     if (this.#exiting) return;
     this.#exiting = true;
     await this.out.flush();
-    // A reader that left has had what it wanted. Output lost to a full disk is a failure.
+    // A reader that closed the pipe, as `head` does, is no failure. Output lost to a full disk is a failure.
     const lost = this.out.failure && codeOf(this.out.failure) !== "EPIPE" && !this.out.stream.isTTY;
     if (lost) this.notice({ severity: "error", message: `cannot write the output: ${messageOf(this.out.failure)}` });
     await this.err.flush();
@@ -179,9 +181,9 @@ export class Session {
   }
 
   #explain(error: unknown): readonly Diagnostic[] {
-    // The system's refusals (no permission, no space) are no fault of ours, and they name the path.
+    // A system error (no permission, no space) is not a bug in Plinth, and its message names the path.
     if (isPlinthError(error) || (error instanceof Error && "syscall" in error)) return diagnosticsOf(error);
-    const message = `Plinth has a fault: ${messageOf(error).split("\n")[0]}`;
+    const message = `Plinth failed unexpectedly: ${messageOf(error).split("\n")[0]}`;
     try {
       this.log ??= new DebugLog(this.environment, this.#command);
       this.log.write(error instanceof Error ? (error.stack ?? message) : message);

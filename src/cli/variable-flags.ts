@@ -32,7 +32,7 @@ export function variablesOf({ cwd }: Session, flags: VariableFlags): RunOptions[
 }
 
 export function askVariable(session: Session, { name, description, secret }: VariableRequest): Promise<string> {
-  return session.converse(() => {
+  return session.withTerminal(() => {
     if (description) session.err.lines(printableLines(description).map((line) => session.err.paint("dim", line)));
     return session.require({ text: `var.${name}:`, hidden: secret });
   });

@@ -13,7 +13,7 @@ export interface Pin {
   readonly commit: string;
 }
 
-/** What the loose choices of git modules came to, by address and range. */
+/** The commits that git modules resolved to, by address and version range. */
 export interface Pins {
   get(key: string): Promise<Pin | undefined>;
   set(key: string, pin: Pin): Promise<void>;
@@ -114,7 +114,7 @@ async function download(source: GitSource, { ref, commit }: Pin, cache: string, 
   const run = (...args: string[]): Promise<CommandResult> => git(args, draft, host);
   try {
     await run("init", "--quiet", `--object-format=${commit.length === 40 ? "sha1" : "sha256"}`);
-    // Some servers hand out only what a ref leads to.
+    // Some servers refuse to fetch a commit by its ID.
     let result = await run("fetch", "--quiet", "--depth=1", "--", source.url, commit);
     if (!result.ok)
       result = await run("fetch", "--quiet", "--tags", "--", source.url, "+refs/heads/*:refs/remotes/all/*");

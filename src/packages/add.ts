@@ -22,7 +22,7 @@ interface AddRequest extends KindSources {
   readonly language?: BindingLanguage;
 }
 
-/** What is to stand under `packages`. Without `origin`, nothing new does. */
+/** The entry to add under `packages`. Without `origin`, the package is built in or listed already. */
 interface Listing {
   readonly name: string;
   readonly origin?: string | { readonly terraform: string } | { readonly pulumi: string } | { readonly module: string };

@@ -11,7 +11,7 @@ import { ProjectPackages } from "./source.ts";
 import { installContext, packageOfInstalled } from "./terraform/kind.ts";
 import { installEntry, type PinPolicy } from "./terraform/pins.ts";
 
-/** A package that is ready to use, and what the lock is still to be told about it. */
+/** A package that is ready to use, with `record`, which adds it to the lock file. */
 export interface Prepared {
   readonly found: ProviderPackage;
   readonly summary: InstalledPackage;

@@ -7,7 +7,7 @@ import type { ProjectContext } from "../project/context.ts";
 import type { PackageEntry } from "../project/package-entry.ts";
 import { BUILT_IN_PACKAGES, PACKAGE_KINDS, type PackageKind } from "./kinds.ts";
 
-/** Packages that are at hand as values. They win over all others. */
+/** Packages that the caller passes in code. They take precedence over all others. */
 export type GivenPackages = (name: string) => Promise<ProviderPackage | undefined>;
 
 const kindOf = (kind: PackageEntry["kind"]): Promise<PackageKind<PackageEntry>> => PACKAGE_KINDS[kind]();

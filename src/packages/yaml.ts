@@ -8,7 +8,7 @@ import { gitHost, repinModules } from "./module-pins.ts";
 import { sourcePluginIn } from "./pulumi/folder.ts";
 import { yamlRuntime } from "./yaml-program.ts";
 
-/** It has no config and keeps nothing but its parsed files, so one instance serves all. */
+/** A YAML package has no config and keeps nothing but its parsed files, so one instance serves all. */
 export function yamlPackage(identity: PackageIdentity, path: string, context: ProjectContext): ProviderPackage {
   const rootDirectory = context.project.directory;
   const directory = resolve(rootDirectory, path);

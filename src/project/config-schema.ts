@@ -41,7 +41,7 @@ function readDeclaration(field: Field, ownTypes: boolean): ConfigDeclaration {
   if (node?.kind !== "map") return { secret: false, source, fallback: node && configValue(node, {}) };
   field.only(["type", "items", "description", "secret", "default", "value"]);
   const [byDefault, fixed] = [field.get("default"), field.get("value")];
-  if (byDefault.node && fixed.node) fixed.refuse("cannot stand beside `default`");
+  if (byDefault.node && fixed.node) fixed.refuse("cannot be used together with `default`");
   const type = readType(field, ownTypes);
   const given = fixed.node ? fixed : byDefault;
   const fallback = given.node && configValue(given.node, { asText: holdsText(type) });
@@ -95,7 +95,7 @@ export function withFallbacks(values: ReadonlyMap<string, Value>, schema: Config
   return all;
 }
 
-/** What keeps a stack's config, with its secrets open, from meeting the project's declarations. */
+/** Checks a stack's config, with its secrets decrypted, against the project's declarations. */
 export function configProblems(
   values: ReadonlyMap<string, Value>,
   schema: ConfigSchema,

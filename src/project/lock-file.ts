@@ -15,7 +15,7 @@ const HEADER = "# Written by Plinth. Commit it, so that everyone installs the sa
 export const BINDING_LANGUAGES = ["typescript", "python"] as const;
 export type BindingLanguage = (typeof BINDING_LANGUAGES)[number];
 
-/** What the project's loose choices came to. The maps are the caller's to change. */
+/** The exact versions that the project's constraints resolved to. The caller may change the maps. */
 export interface Lock {
   /** By package name. */
   readonly terraform: Map<string, LockedProvider>;

@@ -24,12 +24,12 @@ export function define(command: Command, session: Session): void {
   action<StackFlag & VariableFlags>(command, async (flags) => {
     const stack = await session.openStack(flags.stack);
     const options = { variables: variablesOf(session, flags), signal: session.interrupts.signal };
-    await stack.console((console) => converse(session, console), options);
+    await stack.console((console) => evaluateInput(session, console), options);
   });
 }
 
 /** On a terminal the session goes on after an error. From a pipe, the first error ends it. */
-async function converse(session: Session, console: Console): Promise<void> {
+async function evaluateInput(session: Session, console: Console): Promise<void> {
   for await (const text of expressions(session, console)) {
     if (text.trim() === "exit") return;
     try {

@@ -6,7 +6,7 @@ import {
   addRefreshFlags,
   addTargetFlags,
   type TargetFlags,
-  targeting,
+  targetOptions,
 } from "../run-flags.ts";
 import { applyOperation } from "../runs.ts";
 import type { Session } from "../session.ts";
@@ -31,7 +31,7 @@ export function define(command: Command, session: Session): void {
   action<Flags>(command, async (flags) => {
     const { refresh, runProgram, excludeProtected } = flags;
     const stack = await applyOperation(session, "destroy", flags, async (stack, options) => {
-      await stack.destroy({ ...options, ...targeting(flags), refresh, runProgram, excludeProtected });
+      await stack.destroy({ ...options, ...targetOptions(flags), refresh, runProgram, excludeProtected });
       return stack;
     });
     if (!flags.remove) return;

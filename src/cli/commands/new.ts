@@ -63,7 +63,7 @@ export function define(command: Command, session: Session): void {
   });
 }
 
-/** So that the editor has its types at once. The project is whole without it, since every run installs too. */
+/** So that the editor has its types at once. A failure is only a warning, since every run installs packages too. */
 async function installTemplatePackages(session: Session): Promise<void> {
   const { installPackages } = await import("../../api/index.ts");
   try {

@@ -9,7 +9,7 @@ import {
   addDeployFlags,
   addRunFlags,
   type DeployFlags,
-  deploying,
+  deployOptions,
   expectNoChangesOption,
   type RunFlags,
 } from "../run-flags.ts";
@@ -55,7 +55,12 @@ export function define(command: Command, session: Session): void {
     const stack = await session.openStack(flags.stack);
     const savePlan = flags.savePlan === undefined ? undefined : resolve(session.cwd, flags.savePlan);
     const preview = (options: RunOptions): Promise<unknown> =>
-      stack.preview({ ...options, ...deploying(flags, session.cwd), expectNoChanges: flags.expectNoChanges, savePlan });
+      stack.preview({
+        ...options,
+        ...deployOptions(flags, session.cwd),
+        expectNoChanges: flags.expectNoChanges,
+        savePlan,
+      });
     await (reports?.showAndReport ?? showRuns)(session, { ...flags, previewOnly: true }, preview);
     if (!savePlan) return;
     session.notice({
@@ -70,7 +75,7 @@ async function printTerraformJson(session: Session, flags: Omit<Flags, "format">
   if (other) throw new PlinthError(`${other} cannot be used with --format terraform-json`);
   const [{ messagesOnly }, stack] = [await import("../report/index.ts"), await session.openStack(flags.stack)];
   const preview = (options: RunOptions): Promise<TerraformPlanResult> =>
-    stack.previewAsTerraformJson({ ...options, ...deploying(flags, session.cwd) });
+    stack.previewAsTerraformJson({ ...options, ...deployOptions(flags, session.cwd) });
   const { json, changed } = await showRuns(session, flags, preview, messagesOnly(session, flags));
   session.out.write(`${safeJson(json.trimEnd())}\n`);
   if (changed && flags.expectNoChanges) throw new Exit(EXIT_CODES.changes);

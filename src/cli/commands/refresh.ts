@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { action, withExamples } from "../define.ts";
-import { type ApplyFlags, addApplyFlags, addTargetFlags, type TargetFlags, targeting } from "../run-flags.ts";
+import { type ApplyFlags, addApplyFlags, addTargetFlags, type TargetFlags, targetOptions } from "../run-flags.ts";
 import { applyOperation } from "../runs.ts";
 import type { Session } from "../session.ts";
 
@@ -17,7 +17,7 @@ export function define(command: Command, session: Session): void {
 
   action<Flags>(command, async (flags) => {
     await applyOperation(session, "refresh", flags, (stack, options) =>
-      stack.refresh({ ...options, ...targeting(flags), runProgram: flags.runProgram }),
+      stack.refresh({ ...options, ...targetOptions(flags), runProgram: flags.runProgram }),
     );
   });
 }

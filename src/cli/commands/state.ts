@@ -47,7 +47,7 @@ export function define(state: Command, session: Session): void {
 }
 
 /** Only `delete` and `move` take something from the stack, so only they ask. The others take `--yes`, as Pulumi's do. */
-const needlessYes = (): Option => yesOption().hideHelp();
+const ignoredYesOption = (): Option => yesOption().hideHelp();
 
 async function edit(
   session: Session,
@@ -86,7 +86,7 @@ function defineDelete(state: Command, session: Session): void {
 function defineRename(state: Command, session: Session): void {
   const command = subcommand(state, "rename <resource> <name>", "give a resource another name", [
     "plinth state rename db database",
-  ]).addOption(needlessYes());
+  ]).addOption(ignoredYesOption());
   action<Flags, [string, string]>(command, (flags, selector, name) =>
     edit(session, flags, "Renamed to", (state, lock) => state.rename(selector, name, lock)),
   );
@@ -96,7 +96,7 @@ function defineProtection(state: Command, session: Session, verb: "protect" | "u
   const summary = verb === "protect" ? "guard resources against deletion" : "let protected resources be deleted";
   const command = subcommand(state, `${verb} [resources...]`, summary, [`plinth state ${verb} database`])
     .option("--all", "every resource of the stack")
-    .addOption(needlessYes());
+    .addOption(ignoredYesOption());
   action<Flags & { all?: boolean }, [string[]]>(command, (flags, selectors) => {
     if ((flags.all ?? false) === selectors.length > 0) throw new PlinthError("name the resources, or give --all");
     return edit(session, flags, verb === "protect" ? "Protected" : "Unprotected", (state, lock) =>
@@ -108,7 +108,7 @@ function defineProtection(state: Command, session: Session, verb: "protect" | "u
 function defineTaint(state: Command, session: Session, verb: "taint" | "untaint"): void {
   const summary = verb === "taint" ? "have the next update replace resources" : "undo `state taint`";
   const command = subcommand(state, `${verb} <resources...>`, summary, [`plinth state ${verb} server`]);
-  action<Flags, [string[]]>(command.addOption(needlessYes()), (flags, selectors) =>
+  action<Flags, [string[]]>(command.addOption(ignoredYesOption()), (flags, selectors) =>
     edit(session, flags, verb === "taint" ? "Tainted" : "Untainted", (state, lock) => state[verb](selectors, lock)),
   );
 }
@@ -130,7 +130,7 @@ function defineSetProvider(state: Command, session: Session): void {
       "the same for a secret; with no value, read it from a pipe or a prompt",
       repeated,
     )
-    .addOption(needlessYes());
+    .addOption(ignoredYesOption());
   action<ProviderFlags, [string, string?]>(command, async (flags, selector, provider) => {
     if ((provider === undefined) === (!flags.set && !flags.setSecret)) {
       throw new PlinthError("name either the provider to move the resource to, or the settings to change", {
@@ -168,16 +168,16 @@ function definePending(state: Command, session: Session): void {
     .addOption(new Option("--dismiss", "it was not made").conflicts("json"))
     .addOption(jsonOption())
     .addOption(showSecretsOption())
-    .addOption(needlessYes());
+    .addOption(ignoredYesOption());
   action<PendingFlags, [string?]>(command, async (flags, selector) => {
     const resolving = flags.import !== undefined || flags.dismiss === true;
     if (resolving !== (selector !== undefined)) {
       throw new PlinthError("to resolve an interrupted create, name the resource and give --import ID or --dismiss");
     }
     if (selector === undefined) return listPending(session, flags);
-    const verdict = flags.import === undefined ? ({ dismiss: true } as const) : { importId: flags.import };
+    const resolution = flags.import === undefined ? ({ dismiss: true } as const) : { importId: flags.import };
     return edit(session, flags, flags.dismiss ? "Dismissed" : "Imported", (state, lock) =>
-      state.settlePending(selector, { ...lock, ...verdict }),
+      state.settlePending(selector, { ...lock, ...resolution }),
     );
   });
 }

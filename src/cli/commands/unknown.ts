@@ -4,8 +4,8 @@ import { COMMANDS } from "./table.ts";
 
 const NO_LOGIN = "There is nothing to log in to. For a shared state, set PLINTH_BACKEND_URL or `backend.url`.";
 
-/** Other tools' words. By spelling alone, `deploy` would be taken for `destroy`. */
-const HABITS: ReadonlyMap<string, string> = new Map([
+/** Other tools' commands. By spelling alone, `deploy` would be taken for `destroy`. */
+const HINTS_FOR_OTHER_TOOLS: ReadonlyMap<string, string> = new Map([
   ["deploy", "To deploy, run: plinth up"],
   ["apply", "To deploy, run: plinth up"],
   ["plan", "To see what would change, run: plinth preview"],
@@ -30,7 +30,7 @@ const HABITS: ReadonlyMap<string, string> = new Map([
 export function refuseCommand(word: string): never {
   const names = COMMANDS.map(({ name }) => name);
   throw new PlinthError(`plinth has no command ${JSON.stringify(word)}`, {
-    hint: HABITS.get(word) ?? didYouMean(word, names) ?? "To list the commands, run: plinth --help",
+    hint: HINTS_FOR_OTHER_TOOLS.get(word) ?? didYouMean(word, names) ?? "To list the commands, run: plinth --help",
   });
 }
 

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { type Command, Option } from "commander";
 import { action, withExamples } from "../define.ts";
-import { type ApplyFlags, addApplyFlags, addDeployFlags, type DeployFlags, deploying } from "../run-flags.ts";
+import { type ApplyFlags, addApplyFlags, addDeployFlags, type DeployFlags, deployOptions } from "../run-flags.ts";
 import { applyOperation, askAgain } from "../runs.ts";
 import type { Session } from "../session.ts";
 
@@ -23,7 +23,7 @@ export function define(command: Command, session: Session): void {
     await applyOperation(session, "update", flags, (stack, options) =>
       stack.up({
         ...options,
-        ...deploying(flags, session.cwd),
+        ...deployOptions(flags, session.cwd),
         plan: flags.plan === undefined ? undefined : resolve(session.cwd, flags.plan),
         allowUnplanned: flags.allowUnplanned,
         askAgain: canAsk ? (steps) => askAgain(session, steps) : undefined,

@@ -27,7 +27,7 @@ interface Position {
 const PLAIN_WORD = /^[\w.=/-]+$/;
 const STACK_OPERANDS = ["stack select", "stack rm"];
 
-/** What may stand in place of the last word, which is the one under the cursor. */
+/** The completions of the last word, which is the one under the cursor. */
 export async function suggest(program: Command, words: readonly string[], stacks: StackNames): Promise<Suggestions> {
   const current = words.at(-1) ?? "";
   const position = walk(program, words.slice(0, -1));

@@ -6,7 +6,7 @@ import { describeUrn, isDefaultProvider, packageOf, parseUrn, type Urn } from ".
 import { plural } from "../../util/text.ts";
 import { changeLines, markedLines } from "./changes.ts";
 import { formatPosition } from "./diagnostics.ts";
-import { type Progress, stepsToTell, type TrackedStep, verdictOf } from "./progress.ts";
+import { type Progress, stepsToShow, type TrackedStep, verdictOf } from "./progress.ts";
 import type { Style } from "./style.ts";
 import { indent, printable } from "./text.ts";
 import { arrange, withAncestors } from "./tree.ts";
@@ -53,7 +53,7 @@ export function fullDiff({ view, refresh }: TrackedStep, style: Style): string[]
 /** Every notable step, nested under its ancestors. */
 export function nestedDetails(progress: Progress, detail: Detail, style: Style): string[] {
   return arrange(withAncestors(progress.notable)).flatMap(({ node: row, depth }) => {
-    const lines = stepsToTell(row).flatMap((step) => [
+    const lines = stepsToShow(row).flatMap((step) => [
       stepHeading(step, progress.run.preview, style),
       ...stepBody(step, detail, style),
     ]);
@@ -64,7 +64,7 @@ export function nestedDetails(progress: Progress, detail: Detail, style: Style):
 /** To go below a tree: only the steps about which there is more to say than the tree does. */
 export function briefDetails(progress: Progress, style: Style): string[] {
   return arrange(withAncestors(progress.notable))
-    .flatMap(({ node }) => stepsToTell(node))
+    .flatMap(({ node }) => stepsToShow(node))
     .flatMap((step) => {
       const body = stepBody(step, "brief", style);
       return body.length > 0 ? indent([stepHeading(step, progress.run.preview, style), ...body], " ") : [];
@@ -83,8 +83,9 @@ export function describeProvider(urn: Urn): string {
 }
 
 export function notesOn(view: StepView): string[] {
-  const culprits = view.changes.filter(({ replaces }) => replaces).map(({ path }) => `\`${formatPath(path)}\``);
-  const named = culprits.length > 3 ? [...culprits.slice(0, 3), `${culprits.length - 3} more`] : culprits;
+  const replacingPaths = view.changes.filter(({ replaces }) => replaces).map(({ path }) => `\`${formatPath(path)}\``);
+  const named =
+    replacingPaths.length > 3 ? [...replacingPaths.slice(0, 3), `${replacingPaths.length - 3} more`] : replacingPaths;
   const reason = view.reason ?? (named.length > 0 && `${named.join(", ")} ${named.length > 1 ? "change" : "changes"}`);
   return [
     view.renamedFrom && `was ${formerName(view.renamedFrom, view.urn)}`,

@@ -48,7 +48,7 @@ export class JsonDisplay implements Display {
     return ask();
   }
 
-  /** The JSON has them all. */
+  /** The JSON already has every detail. */
   showDetails(): void {}
 
   close(): void {

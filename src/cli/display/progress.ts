@@ -16,7 +16,7 @@ export interface TrackedStep {
 
 /** One resource, with all its steps in this run. */
 export interface Row {
-  /** Rows are shown in the order in which they were first heard of. */
+  /** Rows are shown in the order of their first events. */
   readonly order: number;
   readonly urn: Urn;
   readonly type: string;
@@ -109,8 +109,8 @@ export function isNotable({ view, state }: TrackedStep): boolean {
   );
 }
 
-/** The steps that tell a row's story. Deleting the old copy is part of a replacement, unless it goes wrong. */
-export function stepsToTell(row: Row): TrackedStep[] {
+/** The steps to list for a row. Deleting the old copy is shown as part of the replacement, unless it fails. */
+export function stepsToShow(row: Row): TrackedStep[] {
   const replaced = row.steps.some(({ view }) => view.op === "replace");
   const told = row.steps.filter(
     (step) => isNotable(step) && !(replaced && step.view.op === "delete-replaced" && step.state === "done"),
@@ -121,7 +121,7 @@ export function stepsToTell(row: Row): TrackedStep[] {
 /** The one step that stands for a row in the tree. */
 export function leadingStep(row: Row): TrackedStep | undefined {
   const notDone = row.steps.findLast(({ state }) => state !== "done");
-  const told = stepsToTell(row);
+  const told = stepsToShow(row);
   return notDone ?? told.findLast(({ view }) => view.op !== "delete-replaced") ?? told.at(-1);
 }
 

@@ -25,7 +25,7 @@ export function titleLine({ operation, preview, project, stack }: RunStart, { pa
 
 /** The stack's outputs, marked where they change. A preview lists only those. */
 export function outputLines(summary: RunSummary, detail: Detail, style: Style): string[] {
-  // What a failed run did not get to is not a removal.
+  // An output that a failed run did not set must not be shown as removed.
   if (summary.status !== "succeeded") return [];
   const limits = detail === "full" ? FULL : BRIEF;
   const { outputs, priorOutputs } = summary;

@@ -138,7 +138,7 @@ function layOut(cells: readonly Cells[], preview: boolean, columns: number, pain
   });
 }
 
-/** The module goes first, since the package and the kind say most. */
+/** The module is cut first, since the package and the kind say more. */
 function cutType(type: string, columns: number): string {
   return widthOf(type) <= columns ? type : cutMiddle(type.replace(/:.+:/, ":…:"), columns);
 }

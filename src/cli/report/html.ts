@@ -6,7 +6,7 @@ import { unicodeEscape } from "../../util/text.ts";
 import { describeProvider, fullDiff, notesOn } from "../display/details.ts";
 import { diagnosticLines, formatPosition } from "../display/diagnostics.ts";
 import type { DisplayOptions } from "../display/display.ts";
-import { leadingStep, type Row, stepsToTell, type TrackedStep, verdictOf } from "../display/progress.ts";
+import { leadingStep, type Row, stepsToShow, type TrackedStep, verdictOf } from "../display/progress.ts";
 import { outputLines, summaryLines } from "../display/summary.ts";
 import { printable } from "../display/text.ts";
 import { type PageAction, type PageData, type PageResource, UNCHANGED } from "./page-data.ts";
@@ -53,8 +53,8 @@ function pageData({ run, summary, rows, problems }: Plan, { cwd, suppressOutputs
   const actionOf = (step: TrackedStep | undefined): number => {
     const verdict = step ? verdictOf(step, true) : { word: UNCHANGED, symbol: "", color: "plain" };
     const known = actions.findIndex(({ word }) => word === verdict.word);
-    const grave = verdict.color === "red" || verdict.color === "magenta";
-    return known >= 0 ? known : actions.push({ ...verdict, grave }) - 1;
+    const critical = verdict.color === "red" || verdict.color === "magenta";
+    return known >= 0 ? known : actions.push({ ...verdict, critical }) - 1;
   };
   const resourceOf = (row: Row): PageResource => {
     const leading = leadingStep(row);
@@ -71,7 +71,7 @@ function pageData({ run, summary, rows, problems }: Plan, { cwd, suppressOutputs
       source: view?.source && printable(formatPosition(view.source, cwd)),
       protect: view?.protect,
       dependencies: [...new Set(view?.dependencies)].flatMap((urn) => indexes.get(urn) ?? []),
-      steps: stepsToTell(row).map((step) => ({
+      steps: stepsToShow(row).map((step) => ({
         action: actionOf(step),
         notes: notesOn(step.view).map(printable),
         diff: fullDiff(step, style).map(spansOf),

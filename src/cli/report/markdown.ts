@@ -4,7 +4,7 @@ import { formatNumber, plural } from "../../util/text.ts";
 import { describeProvider, fullDiff, notesOn } from "../display/details.ts";
 import { diagnosticLines } from "../display/diagnostics.ts";
 import type { DisplayOptions } from "../display/display.ts";
-import { isNotable, stepsToTell, type TrackedStep, verdictOf } from "../display/progress.ts";
+import { isNotable, stepsToShow, type TrackedStep, verdictOf } from "../display/progress.ts";
 import { type Style, uncolored } from "../display/style.ts";
 import { outputLines, summaryLines } from "../display/summary.ts";
 import { cutMiddle, printable } from "../display/text.ts";
@@ -29,12 +29,12 @@ interface Entry {
 
 const bytes = (text: string): number => Buffer.byteLength(text);
 
-/** A pull-request comment. Users' text stands only in fences, and in `<code>` within HTML, where Markdown is not read. */
+/** A pull-request comment. Users' text appears only in fences, and in `<code>` within HTML, where Markdown is not read. */
 export function markdownReport(plan: Plan, options: DisplayOptions): string {
   const { run, summary, problems } = plan;
   const plain = { paint: uncolored, cwd: options.cwd };
   const style = { paint: marked, cwd: options.cwd };
-  const steps = plan.rows.flatMap(stepsToTell).filter((step) => options.showSames || isNotable(step));
+  const steps = plan.rows.flatMap(stepsToShow).filter((step) => options.showSames || isNotable(step));
   const losses = steps.filter(({ view }) => DESTRUCTIVE.includes(view.op) && !view.retained).length;
   const messages = problems.flatMap((problem) => diagnosticLines(problem, plain));
   const outputs = options.suppressOutputs ? [] : outputLines(summary, "full", style).slice(1);
@@ -126,7 +126,7 @@ function fenced(language: string, lines: readonly string[]): string {
 
 const GUTTERS: Readonly<Record<string, string>> = { green: "+", red: "-", yellow: "!" };
 
-/** GitHub colours a line by its first character, so the mark moves there. It is told by colour, never by users' text. */
+/** GitHub colours a line by its first character, so the mark moves there. The mark comes from the line's colour, never from users' text. */
 function diffLine(line: string): string {
   const spans = spansOf(line);
   const first = spans.findIndex(([, text]) => text.trim() !== "");

@@ -9,7 +9,7 @@ export interface PageAction {
   readonly symbol: string;
   readonly color: string;
   /** It fails, or something real is lost. */
-  readonly grave: boolean;
+  readonly critical: boolean;
 }
 
 export interface PageStep {

@@ -5,7 +5,7 @@ import type { Span } from "./page-data.ts";
 const OPEN = "\x01";
 const CLOSE = "\x02";
 
-/** Paints so that {@link spansOf} can tell the colours again: this is how the reports reuse the terminal's diffs. */
+/** Paints so that {@link spansOf} can recover the colours: this is how the reports reuse the terminal's diffs. */
 export const marked: Paint = (color, text) => `${OPEN}${color}${CLOSE}${text}${OPEN}plain${CLOSE}`;
 
 export function spansOf(line: string): Span[] {

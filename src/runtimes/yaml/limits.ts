@@ -8,7 +8,7 @@ const MAX_VALUE_PARTS = 1_000_000;
 export const MAX_TEXT_MIB = 64;
 export const MAX_TEXT = MAX_TEXT_MIB * 1024 * 1024;
 
-export const TOO_MANY_INSTANCES = `the program stands for more than ${MAX_INSTANCES} resources and modules`;
+export const TOO_MANY_INSTANCES = `the program expands to more than ${MAX_INSTANCES} resources and modules`;
 
 interface Extent {
   readonly parts: number;
@@ -18,7 +18,7 @@ interface Extent {
 
 const extents = new WeakMap<object, Extent>();
 
-/** Variables share their values, so a few lines can stand for more than could ever be written out. */
+/** Variables share their values, so a few lines can expand to more than could ever be written out. */
 export function checkExtent(value: Value): void {
   const { parts, text, depth } = extentOf(value);
   if (parts > MAX_VALUE_PARTS) throw new PlinthError(`this value has more than ${MAX_VALUE_PARTS} parts`);

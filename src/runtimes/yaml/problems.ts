@@ -34,8 +34,7 @@ export class Problems {
     return undefined;
   }
 
-  /** Takes in something thrown. */
-  absorb(error: unknown, source: SourcePosition): undefined {
+  addError(error: unknown, source: SourcePosition): undefined {
     this.#found.push(...diagnosticsOf(error, { source }));
     return undefined;
   }

@@ -68,7 +68,7 @@ test("a fault of Plinth's own is one line, and its stack is in a file", async ()
     "fault.cjs": 'String.prototype.normalize = () => { throw new TypeError("injected"); };',
   });
   const { code, stderr } = await project.run(["new", "--yes"], { env: { NODE_OPTIONS: "--require ./fault.cjs" } });
-  const [, log] = /^error: Plinth has a fault: injected\n {2}The details.* are in (.+)\n$/.exec(stderr) ?? [];
+  const [, log] = /^error: Plinth failed unexpectedly: injected\n {2}The details.* are in (.+)\n$/.exec(stderr) ?? [];
   expect(code).toBe(1);
   expect(readFileSync(log!, "utf8")).toMatch(/TypeError: injected\n\s+at /);
 });

@@ -71,7 +71,7 @@ test("a cycle prints its path", async () => {
   const { refusals } = yamlStack(`
     variables: { a: "\${b}", b: "\${c.arn}" }
     resources: { c: { type: "cloud:Thing", properties: { label: "\${a}" } } }`);
-  expect(await refusals()).toEqual(["3: these depend on each other in a circle: a -> b -> c -> a"]);
+  expect(await refusals()).toEqual(["3: these depend on each other in a cycle: a -> b -> c -> a"]);
 });
 
 test("a fault that only a value shows names its line, and deletes nothing", async () => {
@@ -88,7 +88,7 @@ test("a fault that only a value shows names its line, and deletes nothing", asyn
       follows: \${follows}`);
   expect((await refusals()).sort()).toEqual([
     expect.stringMatching(/^5: the index is outside the list/),
-    expect.stringMatching(/^8: \$\{data\} is a map, so it cannot stand in text/),
+    expect.stringMatching(/^8: \$\{data\} is a map, so it cannot be interpolated into text/),
     expect.stringMatching(/^9: fn::readFile: there is no such file/),
   ]);
   expect(regions()).toEqual({ a: "home" });

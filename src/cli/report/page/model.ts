@@ -14,7 +14,7 @@ export interface Resource {
 }
 
 export const actionAt = ({ actions }: PageData, index: number): PageAction =>
-  actions[index] ?? { word: UNCHANGED, symbol: "", color: "plain", grave: false };
+  actions[index] ?? { word: UNCHANGED, symbol: "", color: "plain", critical: false };
 
 export function link(plan: PageData): Resource[] {
   const resources: Resource[] = [];
@@ -48,9 +48,9 @@ export function search(resources: readonly Resource[], query: string): Resource[
   return resources.filter(({ text, data }) => data.urn === query.trim() || words.every((word) => text.includes(word)));
 }
 
-/** How many have each action: the grave ones first, and the unchanged last. */
+/** How many have each action: the critical ones first, and the unchanged last. */
 export function tally(resources: Iterable<Resource>): [PageAction, number][] {
-  const rank = ({ grave, word }: PageAction): number => (grave ? 0 : word === UNCHANGED ? 2 : 1);
+  const rank = ({ critical, word }: PageAction): number => (critical ? 0 : word === UNCHANGED ? 2 : 1);
   return [...groupBy(resources, ({ action }) => [action])]
     .map(([action, group]): [PageAction, number] => [action, group.length])
     .sort(([a], [b]) => rank(a) - rank(b) || a.word.localeCompare(b.word));

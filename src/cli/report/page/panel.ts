@@ -16,7 +16,7 @@ export function overview(plan: PageData, resources: readonly Resource[], select:
     ...(plan.problems.length > 0 ? section("Errors and warnings", block(plan.problems)) : []),
     ...links(
       "Look at these first",
-      resources.filter(({ action }) => action.grave),
+      resources.filter(({ action }) => action.critical),
       select,
     ),
     ...(plan.outputs.length > 0 ? section("Outputs", block(plan.outputs)) : []),

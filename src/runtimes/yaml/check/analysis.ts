@@ -21,7 +21,7 @@ import { TypeChecker } from "./types.ts";
 export interface Analysis {
   readonly graphs: ReadonlyMap<Body, Graph>;
   readonly members: ReadonlyMap<Resource | Invoke, Member>;
-  /** The numbers and booleans that stand where text is expected, and so count as typed. */
+  /** The numbers and booleans that are written where text is expected. They keep their spelling: `1.10` stays "1.10". */
   readonly spelled: ReadonlySet<Expr>;
 }
 
@@ -57,7 +57,7 @@ export async function analyse(
       try {
         members.set(user, await finder.find(kind, token, choiceFor(user.options, body, byDefault, problems)));
       } catch (error) {
-        problems.absorb(error, source);
+        problems.addError(error, source);
       }
     }),
   );
@@ -93,7 +93,7 @@ function warnOfOctals({ declarations }: Body, spelled: ReadonlySet<Expr>, monito
   }
 }
 
-/** What names a member of a package. */
+/** The resources and function calls of a body, each of which names a member of a package. */
 function usersOf({ declarations, outputs }: Body): (Resource | Invoke)[] {
   const all = [...declarations.values()];
   const users: (Resource | Invoke)[] = all.filter((each): each is Resource => each.kind === "resource" && !!each.type);

@@ -102,7 +102,7 @@ function isOpaque(declaration: Declaration, { isComponent, graphOf }: GraphConte
   return declaration.kind === "resource" && isComponent(declaration);
 }
 
-/** A component may make resources of any package, so it gets every default provider that is not built on it. */
+/** A component may make resources of any package, so it gets every default provider that does not depend on it. */
 function handDownDefaults(
   steps: ReadonlyMap<string, Step>,
   defaultProviders: Graph["defaultProviders"],
@@ -141,8 +141,10 @@ function inOrder(steps: Iterable<Step>, problems: Problems): Step[] {
       const cycle = listCycle();
       const names = cycle.map(({ declaration }) => declaration.key).join(" -> ");
       const viaDefault = cycle.some(({ declaration: each }) => each.kind === "resource" && each.defaultProvider);
-      const hint = viaDefault ? "What a default provider is built on needs a `provider` of its own." : undefined;
-      problems.add((cycle[0] as Step).declaration.source, `these depend on each other in a circle: ${names}`, hint);
+      const hint = viaDefault
+        ? "A resource that a default provider depends on needs a `provider` option of its own."
+        : undefined;
+      problems.add((cycle[0] as Step).declaration.source, `these depend on each other in a cycle: ${names}`, hint);
     },
   );
 }

@@ -52,7 +52,7 @@ export function inputSchemas(body: Body): PropertySchemas {
 export interface TypeContext {
   readonly problems: Problems;
   readonly members: ReadonlyMap<Resource | Invoke, Member>;
-  /** Takes the numbers and booleans that stand where text is expected. */
+  /** Collects the numbers and booleans that are written where text is expected. */
   readonly spelled: Set<Expr>;
 }
 
@@ -147,7 +147,7 @@ export class TypeChecker {
       else if (!open) {
         const hint = suggest(name, properties);
         problems.add(key.source, `${site.what} has no property "${name}"`, hint);
-        // The misspelling explains it.
+        // A required property that is only misspelt is not also reported as missing.
         for (const other of missing) if (hint === didYouMean(other, [other])) missing.delete(other);
       }
       // Pulumi's providers take a policy document as a map, where their schemas say text.
@@ -218,7 +218,7 @@ export class TypeChecker {
   }
 }
 
-/** Where a map of properties stands. `required` is where to report one that is missing, if any has to be there. */
+/** The owner of a map of properties. `required` is where to report one that is missing, if any has to be there. */
 interface Site {
   readonly what: string;
   readonly schema?: PackageSchema;

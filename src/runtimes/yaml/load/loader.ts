@@ -93,8 +93,8 @@ export class Loader {
         const longer = [...chain, { body: callee, label: call.origin ? labelOf(callee) : call.type }];
         const first = chain.findIndex((link) => link.body === callee);
         if (first >= 0) {
-          const circle = [longer.at(-1), ...longer.slice(first + 1)].map((link) => link?.label);
-          throw new PlinthError(`a ${callee.kind} includes itself: ${circle.join(" -> ")}`);
+          const cycle = [longer.at(-1), ...longer.slice(first + 1)].map((link) => link?.label);
+          throw new PlinthError(`a ${callee.kind} includes itself: ${cycle.join(" -> ")}`);
         }
         const inner = chain.length > MAX_MODULE_DEPTH ? undefined : await this.#link(callee, longer);
         if (!inner || chain.length + inner.depth > MAX_MODULE_DEPTH)
@@ -105,7 +105,7 @@ export class Loader {
         size.depth = Math.max(size.depth, inner.depth + 1);
         if (checkSlots(call, callee, body, this.problems)) continue;
       } catch (error) {
-        this.problems.absorb(error, call.origin?.source ?? call.source);
+        this.problems.addError(error, call.origin?.source ?? call.source);
       }
       this.#broken = true;
     }

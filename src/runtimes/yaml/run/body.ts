@@ -97,7 +97,7 @@ async function runCall(scope: Scope, call: Call, step: Step, { name, each, optio
     else providers.push(provider);
   }
 
-  // Given an unknown input, the engine would doubt children that are in fact all declared.
+  // With an unknown input, the engine would take the missing children for undecided, although all are declared.
   const known = [...values].flatMap(([key, { value }]) => (containsUnknown(value) ? [] : [[key, value] as const]));
   const { parent = scope.parent, ...chosen } = options;
   const goal = {

@@ -130,7 +130,7 @@ export class Evaluation {
     for (const [index, value] of plain.entries()) {
       if (typeof value !== "object" || isUnknown(value) || isResourceRef(value)) continue;
       throw new PlinthError(
-        `${spell(parts[index] as Reference)} is ${describeValue(value)}, so it cannot stand in text`,
+        `${spell(parts[index] as Reference)} is ${describeValue(value)}, so it cannot be interpolated into text`,
         {
           hint:
             value === null ? "Check its spelling, or choose other text with fn::if." : "Use fn::toJSON or fn::join.",

@@ -9,7 +9,7 @@ import { type Body, type Input, inputsOf } from "../syntax/tree.ts";
 import { outermost } from "./builtins.ts";
 import { type Tracked, untracked } from "./scope.ts";
 
-/** A value as its input declares it. A type that is only inferred converts what loses nothing by it. */
+/** Converts a value to its input's type. If that type is only inferred from a default, a lossy conversion is skipped. */
 export function typedInput(input: Input, given: Value, onMismatch: (problem: string) => void): Value {
   const converted = conform(given, input.type, { onMismatch: input.inferred ? undefined : onMismatch });
   const [before, after] = [unwrapSecret(given), unwrapSecret(converted)];

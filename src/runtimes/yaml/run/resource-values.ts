@@ -19,9 +19,9 @@ export function oneResource(marked: Value, option: string): Urn | Unknown {
   if (isResourceRef(value)) return value.urn;
   const hint =
     value === null
-      ? "What `when` leaves out is null, and so is an instance that does not exist."
+      ? "A resource that `when` leaves out is null, and so is an instance that does not exist."
       : isMap(value)
-        ? 'Choose one instance of what has `forEach`, like ${NAME["KEY"]} or ${NAME[each.key]}.'
+        ? 'Choose one instance of a resource that has `forEach`, like ${NAME["KEY"]} or ${NAME[each.key]}.'
         : "Name it like this: ${NAME}";
   throw new PlinthError(`\`${option}\` must be a resource, not ${describeValue(value)}`, { hint });
 }

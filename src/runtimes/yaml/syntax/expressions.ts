@@ -16,7 +16,7 @@ const SHORT_INVOKE = /^fn::([^:]+:[^:]+(?::[^:]+)?)$/i;
 const INVOKE = { what: "fn::invoke", keys: ["function", "arguments", "options", "return"] } as const;
 const INVOKE_OPTIONS = { what: "`options`", keys: ["parent", "provider", "dependsOn", "version", "pluginDownloadURL"] };
 
-/** Parses the expressions of one body. What is faulty is reported and stands as an unknown, which fits anywhere. */
+/** Parses the expressions of one body. An invalid one is reported and becomes an unknown, which fits any type. */
 export class ExpressionParser {
   readonly #problems: Problems;
   readonly #slots: readonly string[];
@@ -143,7 +143,7 @@ export class ExpressionParser {
     try {
       return parseText(text, source);
     } catch (error) {
-      this.#problems.absorb(error, source);
+      this.#problems.addError(error, source);
       return { kind: "literal", value: UNKNOWN, source };
     }
   }

@@ -135,7 +135,7 @@ export function literalText(expr: Expr | undefined): string | undefined {
   return typeof expr.value === "string" ? expr.value : expr.spelling;
 }
 
-/** The expressions that stand directly inside one. */
+/** An expression's direct subexpressions. */
 export function partsOf(expr: Expr): readonly Expr[] {
   switch (expr.kind) {
     case "literal":
