@@ -45,7 +45,7 @@ export interface Monitor {
   priorResources?(): readonly PriorResource[];
   /** The record that a registered component took over, and then all that were below it when the run began. */
   priorFamily?(component: Urn): readonly PriorResource[];
-  /** Has a say in every delete from now on, also in that of a replacement. The latest rule that gives terms decides. */
+  /** Is asked about every delete from now on, also that of a replacement. The latest rule that gives terms decides. */
   setDeletionRule?(rule: DeletionRule): void;
   /** An `error` fails the run. A program's own output is logged as `info`. */
   log(diagnostic: Diagnostic): void;

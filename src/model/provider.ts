@@ -134,7 +134,7 @@ export interface PlanRequest extends Subject {
   readonly ignoreChanges: readonly string[];
   /** 64 hex digits, the same in a preview and the update that follows it. Derive generated names from it, never secrets. */
   readonly seed: string;
-  /** The stack's say in a generated name. An object that exists keeps its name. */
+  /** From `pulumi:autonaming`. An object that exists keeps its name. */
   readonly autonaming?: Autonaming;
 }
 

@@ -4,7 +4,7 @@ import type { RecordKey } from "../../state/record.ts";
 import type { PreviewFindings } from "../plan/early-deletes.ts";
 import type { PlannedStep } from "../plan/step.ts";
 
-/** Gathers what a run comes upon. That of a preview is handed to its update, if the program plans ahead. */
+/** Records a run's replacements, deletes and reads. If the program plans ahead, its update gets those of the preview. */
 export class Findings implements PreviewFindings {
   readonly replacements = new Map<RecordKey, string | undefined>();
   readonly deletes = new Map<RecordKey, string | undefined>();

@@ -120,7 +120,7 @@ async function setAsideUndecided(
   }
   const { task } = run.options;
   if (run.info.preview && task.program?.plansAhead) warnOfDeletesUnderUndecided(run);
-  // Whether they stay or go, they will not keep what the program has let go of. So a preview shows that as deleted.
+  // An undecided resource is either declared again or deleted, so its old dependencies do not hold back any delete.
   if (run.info.preview && shown.length > 0) {
     const needed = ledger.withDependencies(
       absent.filter((each) => !selection.includesRecord(each)).map(({ key }) => key),

@@ -105,7 +105,7 @@ async function planChange(
   const place = await placement(request, instance, prior);
   const ignoreChanges = desired.ignoreChanges ?? [];
   const inputs = await inputsAfterIgnoring(request, instance, prior.inputs);
-  // Another implementation could only misread the notes of the one before.
+  // Another implementation cannot read the private data of the one before.
   const stored = stateRequest(place === "swapped" ? { ...prior, private: undefined } : prior).prior;
   const asked = planRequest(request, { prior: stored, inputs, ignoreChanges });
   const answer = typeof place === "object" ? place : await askForPlan(request, instance, asked);

@@ -6,7 +6,7 @@ import { isList, isMap, isUnknown, unwrapSecret, type Value } from "../../model/
 import { equivalent } from "../../model/value-walk.ts";
 import type { ResourceRecord } from "../../state/record.ts";
 
-/** Everything that bears on the fate of a resource that exists. */
+/** Everything that decides whether a resource that exists is kept, updated or replaced. */
 export interface Situation {
   readonly prior: ResourceRecord;
   readonly options: Pick<GoalOptions, "replaceOnChanges" | "replacementTrigger" | "deleteBeforeReplace">;

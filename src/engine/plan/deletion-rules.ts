@@ -5,7 +5,7 @@ import type { LedgerView } from "../../state/ledger.ts";
 import { holdsObject, isDeposed } from "../../state/lifecycle.ts";
 import type { ResourceRecord } from "../../state/record.ts";
 
-/** The program's say in deletes. It is not stored, so it holds only in a run that runs the program. */
+/** The program's rules for deletes. They are not stored, so they apply only in a run that runs the program. */
 export class DeletionRules {
   readonly #ledger: LedgerView;
   /** The latest first. */

@@ -83,7 +83,7 @@ export async function planDeletions(
   return planDeleteSteps(ledger, { toDelete, spared, describe, beforeReplace: () => false });
 }
 
-/** Records that go whenever nothing needs them, and that no one needs to hear about. */
+/** Records that go whenever nothing needs them, and whose deletes are not shown. */
 function isBookkeeping(record: ResourceRecord): boolean {
   return isInternalRecord(record) || (isDeposed(record) && !holdsObject(record));
 }

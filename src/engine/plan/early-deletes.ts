@@ -7,7 +7,7 @@ import type { RecordKey, ResourceRecord } from "../../state/record.ts";
 import { planDeleteSteps } from "./delete-steps.ts";
 import type { DeletePlan } from "./step.ts";
 
-/** What a preview came upon, for the update of a program that plans ahead. It is never stored. */
+/** What a preview found, for the update of a program that plans ahead. It is never stored. */
 export interface PreviewFindings {
   /** The objects that it showed as replaced, each with the reason. */
   readonly replacements: ReadonlyMap<RecordKey, string | undefined>;

@@ -110,7 +110,7 @@ export function declaredAs(request: ResourceRequest, op: StepOp, given: ValueMap
   return { op, inputs: plannedInputs(given, kept), provider, id: typeof id === "string" ? id : importId };
 }
 
-/** The program's word counts, not the state's: people add `protect` on seeing a replacement, and take it away for one. */
+/** `protect` is taken from the program, not from the state: people add `protect` on seeing a replacement, and take it away for one. */
 export function checkReplaceable({ context, desired, prior }: ResourceRequest, reason: string): void {
   context.deletionRules.checkReplaceable(prior, reason);
   if (!desired.protect) return;

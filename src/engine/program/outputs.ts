@@ -82,7 +82,7 @@ export class ComponentOutputs {
   }
 }
 
-/** After a failure, or outside the targets, an output can be unknown in a real run. Its last known value stands. */
+/** After a failure, or outside the targets, an output can be unknown in a real run. Its last known value is kept. */
 function withKnownOutputs(record: ResourceRecord, outputs: ValueMap, notes: ValueMap | undefined): ResourceRecord {
   const stored = Object.entries(outputs).flatMap(([name, value]) => {
     const kept = containsUnknown(value) ? own(record.outputs, name) : value;

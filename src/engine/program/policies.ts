@@ -42,7 +42,7 @@ export class Policies {
     this.#packs = packs;
   }
 
-  /** Plans a resource's step from its remediated inputs, and checks the inputs that its provider then settles on. */
+  /** Plans a resource's step from its remediated inputs, and checks the inputs that its provider then plans. */
   async plan(
     request: ResourceRequest,
     planner: (request: ResourceRequest) => Promise<ResourceStep>,

@@ -54,7 +54,7 @@ export async function constructRemote(
     registry.release(urn);
   }
 
-  // It was not constructed, so it stands as an empty component, and nothing is concluded about its children.
+  // It was not constructed, so it is declared as an empty component, and nothing is concluded about its children.
   deployment.deferred.add({
     kind: "children",
     parent: urn,
@@ -65,7 +65,7 @@ export async function constructRemote(
   return { urn, outcome, outputs: {}, complete: false };
 }
 
-/** The instance that constructs it, once all that it needs has had its step; `undefined` if something is amiss. */
+/** The instance that constructs it, once all that it needs has had its step; `undefined` if one of those failed. */
 async function constructorOf(
   run: RunContext,
   deployment: Deployment,

@@ -155,7 +155,7 @@ export class ResourceSteps {
     };
   }
 
-  /** Runs a replacement with the deletes that come before it, once the dependents stand still. */
+  /** Runs a replacement with the deletes that come before it, once no dependent is in the middle of a step. */
   async #deleteAndReplace(step: ApplyStep, root: ResourceRecord): Promise<ResourceRecord | undefined> {
     const [context, locks] = [this.#context, this.#locks];
     for (;;) {

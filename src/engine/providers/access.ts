@@ -13,7 +13,7 @@ import { defaultProviderConfig } from "../resolve/default-providers.ts";
 import { type InstanceContext, type InstanceSpec, ProviderInstance } from "./instance.ts";
 import type { ProviderPool } from "./pool.ts";
 
-/** How a provider's new config stands to an old one. `swapped`: another implementation serves the package now. */
+/** Whether a provider's new config reaches the same objects as an old one. `swapped`: another implementation serves the package now. */
 export type Move = Place | "swapped";
 
 export interface AccessContext extends InstanceContext {
@@ -163,7 +163,7 @@ export class ProviderAccess {
       const successor = isDeposed(home) && this.#context.ledger.current(home.urn);
       return successor ? this.of(successor.key) : undefined;
     };
-    // Newer config is a convenience. If it cannot be used, the stored config still stands.
+    // Newer config is a convenience. If it cannot be used, the stored config is used.
     const newest = this.#newest.get(home.urn) ?? find().catch(() => undefined);
     this.#newest.set(home.urn, newest);
     return newest;

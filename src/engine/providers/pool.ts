@@ -21,8 +21,8 @@ export class ProviderPool {
   readonly #source: PackageSource;
   readonly #packages = new Map<string, Promise<ProviderPackage>>();
   readonly #shared = new Map<string, Slot>();
-  readonly #lasting = new Set<Provider>();
-  readonly #passing = new Set<Provider>();
+  readonly #sharedProviders = new Set<Provider>();
+  readonly #runProviders = new Set<Provider>();
 
   constructor(source: PackageSource) {
     this.#source = source;
@@ -45,7 +45,7 @@ export class ProviderPool {
     const existing = key === undefined ? undefined : this.#shared.get(key);
     if (existing) return existing;
     const slot = { provider: from.instantiate((diagnostic) => this.log(diagnostic)) };
-    (key === undefined ? this.#passing : this.#lasting).add(slot.provider);
+    (key === undefined ? this.#runProviders : this.#sharedProviders).add(slot.provider);
     if (key !== undefined) this.#shared.set(key, slot);
     return slot;
   }
@@ -60,17 +60,17 @@ export class ProviderPool {
   }
 
   cancel(): void {
-    for (const provider of [...this.#lasting, ...this.#passing]) provider.cancel().catch(() => {});
+    for (const provider of [...this.#sharedProviders, ...this.#runProviders]) provider.cancel().catch(() => {});
   }
 
   /** Closes the instances that serve one run only. */
   endRun(): Promise<void> {
-    return closeAll(this.#passing);
+    return closeAll(this.#runProviders);
   }
 
   async close(): Promise<void> {
     this.#shared.clear();
-    await Promise.all([closeAll(this.#passing), closeAll(this.#lasting)]);
+    await Promise.all([closeAll(this.#runProviders), closeAll(this.#sharedProviders)]);
   }
 
   #once(key: string, find: () => Promise<ProviderPackage>): Promise<ProviderPackage> {
@@ -87,6 +87,6 @@ function sharingKey({ identity }: ProviderPackage, config: ValueMap): string {
 async function closeAll(providers: Set<Provider>): Promise<void> {
   const closing = [...providers].map((provider) => provider.close());
   providers.clear();
-  // The work is done and recorded by now; a provider that fails to say goodbye changes nothing.
+  // The work is done and recorded by now, so an error in closing a provider is ignored.
   await Promise.allSettled(closing);
 }

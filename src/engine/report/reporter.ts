@@ -82,7 +82,7 @@ export class Reporter {
     try {
       this.#options.onEvent?.(event);
     } catch (error) {
-      // A listener's fault must not come between a provider's answer and its record.
+      // An error in a listener must not keep a provider's answer from being recorded.
       if (event.type !== "diagnostic") this.error(error, { hint: "This was thrown by the event listener." });
     }
   }

@@ -10,7 +10,7 @@ export interface ResolvedAlias {
 
 interface Aliased {
   readonly urn: Urn;
-  /** Those of its aliases that may be its own past. */
+  /** Those of its aliases that may be its earlier URNs. */
   readonly aliases: readonly ResolvedAlias[];
 }
 

@@ -13,7 +13,7 @@ const MAX_UNMATCHED_ALIASES = 16;
 
 export interface Claim {
   readonly prior: ResourceRecord | undefined;
-  /** The aliases that may be this resource's past, and that its children inherit. */
+  /** The aliases that may be this resource's earlier URNs, and that its children inherit. */
   readonly aliases: readonly ResolvedAlias[];
 }
 

@@ -20,7 +20,7 @@ export function proxyFor(
   return isLoopback(url) && !isLoopback(proxy) ? undefined : proxy;
 }
 
-/** Downloads have always let `HTTP_PROXY` stand in for a missing `HTTPS_PROXY`, which kubectl and the AWS CLI do not. */
+/** For downloads, `HTTP_PROXY` is used if `HTTPS_PROXY` is not set. kubectl and the AWS CLI have no such fallback. */
 export function downloadProxyFor(url: URL, environment: Environment): URL | undefined {
   return proxyFor(url, environment, environment.HTTPS_PROXY || environment.https_proxy ? undefined : "HTTP_PROXY");
 }

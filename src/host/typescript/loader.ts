@@ -34,7 +34,7 @@ type Getters = readonly (readonly [name: string, get: () => unknown])[];
 export class Loader {
   readonly #cacheFolder: string;
   readonly #modules = new Map<string, SourceModule>();
-  /** The exports of files that have not run to their end, as in a circle of imports. */
+  /** The exports of files that have not run to their end, as in an import cycle. */
   readonly #incomplete = new Set<unknown>();
   readonly #settingsIn: SettingsFinder;
   readonly #onUnawaited: ((call: UnawaitedCall) => void) | undefined;
@@ -66,7 +66,7 @@ export class Loader {
   async #importSource(file: string, importer?: SourceModule): Promise<unknown> {
     const existing = this.#modules.get(file);
     for (let waiting = existing; waiting; waiting = waiting.waitsFor) {
-      // In a circle of imports, the last to arrive goes on with what there is so far.
+      // In an import cycle, the last module gets the exports that exist so far.
       if (waiting === importer) return existing?.exports;
     }
     const module = existing ?? this.#add(file);

@@ -72,9 +72,9 @@ export async function planNative(exchange: ResourceExchange, request: PlanReques
   const wanted = readInputs(type, request.inputs);
   const { inputs } = wanted;
   // Inputs that this provider has applied need no second validation.
-  const isFamiliar =
+  const wasValidated =
     record && isWrittenBy(exchange, record) && !hasWriteOnly(type) && equivalent(inputs, record.inputs);
-  if (!isFamiliar) await validate(exchange, wanted.config);
+  if (!wasValidated) await validate(exchange, wanted.config);
 
   const prior = record && (await priorSnapshot(exchange, record));
   const ignored = [...wanted.ignored, ...request.ignoreChanges];

@@ -3,7 +3,8 @@ import type { ImportRequest, Plan, PlanRequest, PriorState, ResourceState } from
 import { looksLegacy } from "../../../protocols/terraform/type.ts";
 import { same } from "../../../protocols/terraform/values/equality.ts";
 import { applyChange, deleteSnapshot } from "../resource/apply.ts";
-import { findObject, withoutFalseDrift } from "../resource/read.ts";
+import { withoutFalseDrift } from "../resource/false-changes.ts";
+import { findObject } from "../resource/read.ts";
 import { type ResourceExchange, readSnapshot, type Snapshot } from "../resource/snapshot.ts";
 import type { NativeChange } from "./plan.ts";
 import { priorSnapshot } from "./prior.ts";

@@ -14,7 +14,7 @@ import { type ResourceExchange, readSnapshot, type Snapshot, toRecord, toSnapsho
 import { extendPrivate, extendState } from "./timeouts.ts";
 
 /** A provider that runs out of time says what it has made so far. That is worth a short wait. */
-const LAST_WORD_MS = 2500;
+const TIMEOUT_GRACE_MS = 2500;
 
 interface Outcome {
   /** Absent if the provider returned no state. */
@@ -102,7 +102,7 @@ async function send(exchange: ResourceExchange, { operation, prior, config, plan
   };
   // Breaking off the call would lose the provider's answer, so only a provider that overruns its time is cut short.
   const deadline = timeoutMs
-    ? AbortSignal.timeout(Math.min(Math.ceil(timeoutMs) + LAST_WORD_MS, LONGEST_TIMER_MS))
+    ? AbortSignal.timeout(Math.min(Math.ceil(timeoutMs) + TIMEOUT_GRACE_MS, LONGEST_TIMER_MS))
     : null;
   const response = await exchange.call("apply", request, deadline);
 

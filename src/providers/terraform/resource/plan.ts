@@ -65,8 +65,8 @@ async function planWith(
   const inputs = storable(type, given);
   const { prior: record } = request;
   // Inputs that this provider has applied, and that change nothing, need no second validation.
-  const isFamiliar = record !== undefined && isWrittenBy(exchange, record) && equivalent(given, record.inputs);
-  if (!isFamiliar) await validate(exchange, config);
+  const wasValidated = record !== undefined && isWrittenBy(exchange, record) && equivalent(given, record.inputs);
+  if (!wasValidated) await validate(exchange, config);
 
   const prior = record && withoutLostContent(exchange.subject, await priorOf(exchange, record), request);
   const wanted = prior ? keepIgnored(type, config, prior.state, request.ignoreChanges) : config;
@@ -87,7 +87,7 @@ async function planWith(
     return { action: "none", outputs, changes: [], deleteBeforeReplace, upgraded, ...common };
   }
 
-  if (isFamiliar) await validate(exchange, config);
+  if (wasValidated) await validate(exchange, config);
   const outputs = outputsOf(change.planned.state);
   const changes = listChanges({
     type,
@@ -188,7 +188,7 @@ function changesAt(
   planned: ValueMap,
   config: ValueMap,
 ): boolean {
-  // No state shows a write-only value, so the provider's word has to do.
+  // No state shows a write-only value, so the provider's replace path is trusted.
   const key = String(path[0]);
   if (type.byKey.get(key)?.writeOnly) return own(config, key) !== null;
   const [typeBefore, before] = attributeAt(type, prior, path);

@@ -11,8 +11,6 @@ import { isFile } from "./files.ts";
 import { inferInputs } from "./infer-inputs.ts";
 import { type ResourceExchange, readSnapshot, type Snapshot, toRecord, toSnapshot } from "./snapshot.ts";
 
-export { withoutFalseDrift };
-
 export async function readResource(exchange: ResourceExchange, record: PriorState): Promise<ResourceState | undefined> {
   const prior = await toSnapshot(exchange, record);
   const current = await readSnapshot(exchange, prior);
