@@ -10,7 +10,10 @@ const HINTS_FOR_OTHER_TOOLS: ReadonlyMap<string, string> = new Map([
   ["apply", "To deploy, run: plinth up"],
   ["plan", "To see what would change, run: plinth preview"],
   ["diff", "To see what would change, run: plinth preview --diff"],
-  ["init", "To start a project, run `plinth new`; to fetch its packages, `plinth install`."],
+  [
+    "init",
+    "None is needed: `preview` and `up` install what the project uses. To only install, run `plinth install`. To start a new project, run `plinth new`.",
+  ],
   ["output", "To print the outputs, run: plinth stack output"],
   ["workspace", "Stacks take the place of workspaces: plinth stack --help"],
   ["get", "To fetch the modules and providers, run: plinth install"],
