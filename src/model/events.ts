@@ -1,5 +1,6 @@
 import type { Diagnostic, SourcePosition } from "./diagnostic.ts";
 import type { PropertyChange } from "./diff.ts";
+import type { PropertyPath } from "./property-path.ts";
 import type { Urn } from "./urn.ts";
 import type { ValueMap } from "./value.ts";
 
@@ -68,6 +69,8 @@ export interface RunSummary {
   readonly changed: boolean;
   readonly outputs: ValueMap;
   readonly priorOutputs: ValueMap;
+  /** The secrets among the outputs whose values change, which cannot be seen once both sides are concealed. */
+  readonly changedSecrets?: readonly PropertyPath[];
   readonly durationMs: number;
 }
 

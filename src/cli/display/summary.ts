@@ -1,5 +1,6 @@
 import { diffProperties } from "../../model/diff.ts";
 import type { Operation, RunSummary, StepOp } from "../../model/events.ts";
+import { CONCEALED } from "../../model/secrecy.ts";
 import { isSecret, own, type Value } from "../../model/value.ts";
 import { identical } from "../../model/value-walk.ts";
 import { formatNumber } from "../../util/text.ts";
@@ -29,11 +30,16 @@ export function outputLines(summary: RunSummary, detail: Detail, style: Style): 
   if (summary.status !== "succeeded") return [];
   const limits = detail === "full" ? FULL : BRIEF;
   const { outputs, priorOutputs } = summary;
+  const concealed = style.showSecrets ? [] : (summary.changedSecrets ?? []);
   const lines = [...new Set([...Object.keys(outputs), ...Object.keys(priorOutputs)])].flatMap((key) => {
     const [before, after] = [own(priorOutputs, key), own(outputs, key)];
     if (after === undefined) return markedLines("-", keyLabel(key), before ?? null, limits, style);
     if (before === undefined) return markedLines("+", keyLabel(key), after, limits, style);
-    if (!identical(before, after)) return changedOutput(key, before, after, limits, style);
+    const secretLines = concealed
+      .filter(([name]) => name === key)
+      .flatMap((path) => changeLines({ path, before: CONCEALED, after: CONCEALED }, limits, style));
+    if (!identical(before, after)) return [...changedOutput(key, before, after, limits, style), ...secretLines];
+    if (secretLines.length > 0) return secretLines;
     return summary.preview ? [] : markedLines(" ", keyLabel(key), after, limits, style);
   });
   return lines.length > 0 ? [style.paint("bold", "Outputs:"), ...indent(lines, "  ")] : [];

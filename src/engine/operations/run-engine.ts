@@ -13,7 +13,7 @@ import { readAutonaming } from "../plan/autonaming.ts";
 import { planEarlyDeletes } from "../plan/early-deletes.ts";
 import { type Deployment, newDeployment } from "../program/deployment.ts";
 import { explain } from "../report/explain.ts";
-import { warnOfNewSecrets } from "../report/new-secrets.ts";
+import { changedSecrets, warnOfNewSecrets } from "../report/new-secrets.ts";
 import { destroy } from "./destroy.ts";
 import { importResources } from "./import.ts";
 import { observe } from "./observe.ts";
@@ -64,6 +64,7 @@ export async function runEngine(options: RunOptions): Promise<RunResult> {
       hasNewSecrets,
     outputs: report.show(stackOutputs()),
     priorOutputs: report.show(copySecretMarks(priorOutputs, stackOutputs())),
+    changedSecrets: changedSecrets(priorOutputs, stackOutputs()),
     durationMs: performance.now() - started,
   };
   report.emit({ type: "run-finished", summary });

@@ -1,3 +1,6 @@
+import { diffProperties } from "../../model/diff.ts";
+import type { PropertyPath } from "../../model/property-path.ts";
+import { copySecretMarks } from "../../model/secrecy.ts";
 import { isList, isMap, isSecret, own, type Value, type ValueMap } from "../../model/value.ts";
 import { containsSecret, equivalent } from "../../model/value-walk.ts";
 import type { LedgerView } from "../../state/ledger.ts";
@@ -44,4 +47,11 @@ function newSecrets(before: ValueMap, after: ValueMap): string[] {
 function becomesSecret(was: Value | undefined, is: Value | undefined): boolean {
   if (!isList(was) && !isMap(was)) return isSecret(is) && !isSecret(was) && (was ?? "") !== "";
   return Object.entries(was).some(([key, part]) => becomesSecret(part, isSecret(is) ? is : (is as ValueMap)?.[key]));
+}
+
+/** The paths of the secrets whose values differ. A value that only becomes secret is concealed on both sides too. */
+export function changedSecrets(before: ValueMap, after: ValueMap): PropertyPath[] {
+  return diffProperties(copySecretMarks(before, after), after)
+    .filter((change) => isSecret(change.before) && isSecret(change.after))
+    .map(({ path }) => path);
 }
