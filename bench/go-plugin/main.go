@@ -23,12 +23,21 @@ func (*noop) CheckConfig(_ context.Context, request plugin.CheckConfigRequest) (
 	return plugin.CheckConfigResponse{Properties: request.News}, nil
 }
 
+func (*noop) DiffConfig(context.Context, plugin.DiffConfigRequest) (plugin.DiffConfigResponse, error) {
+	return plugin.DiffResult{Changes: plugin.DiffUnknown}, nil
+}
+
 func (*noop) Configure(context.Context, plugin.ConfigureRequest) (plugin.ConfigureResponse, error) {
 	return plugin.ConfigureResponse{}, nil
 }
 
 func (*noop) Check(_ context.Context, request plugin.CheckRequest) (plugin.CheckResponse, error) {
 	return plugin.CheckResponse{Properties: request.News}, nil
+}
+
+// It leaves the engine to compare the inputs.
+func (*noop) Diff(context.Context, plugin.DiffRequest) (plugin.DiffResponse, error) {
+	return plugin.DiffResult{Changes: plugin.DiffUnknown}, nil
 }
 
 func (*noop) Create(_ context.Context, request plugin.CreateRequest) (plugin.CreateResponse, error) {
