@@ -7,9 +7,9 @@ import { pulumiNodePackages } from "./pulumi.ts";
 export const packages = await pulumiNodePackages();
 export const UP = ["up", "--yes", "--skip-preview"];
 
-export function nodeProject(files: Files) {
+export function nodeProject(files: Files, installed = packages) {
   const project = testProject({ "plinth.yaml": "name: app\nruntime: nodejs\n", "package.json": "{}", ...files });
-  symlinkSync(join(packages!, "node_modules"), project.path("node_modules"));
+  symlinkSync(join(installed!, "node_modules"), project.path("node_modules"));
   return project;
 }
 

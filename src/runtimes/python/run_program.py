@@ -1,4 +1,5 @@
-"""Runs a program on Pulumi's Python SDK. Plinth writes the settings, as JSON, to file descriptor 3."""
+"""Runs a program on Pulumi's Python SDK. The argument is the exit code for a missing SDK. Plinth writes the settings, as
+JSON, to file descriptor 3."""
 
 import asyncio
 import gc
@@ -16,9 +17,6 @@ from typing import Any, Dict
 if sys.path[0] == os.path.dirname(os.path.realpath(__file__)):
     del sys.path[0]
 
-with open(3, encoding="utf-8") as pipe:
-    HANDOVER: Dict[str, Any] = json.load(pipe)
-
 # The SDK makes hundreds of lasting objects for each resource. By default, going over them takes a fifth of the run.
 gc.set_threshold(50_000)
 
@@ -29,9 +27,13 @@ try:
 except ModuleNotFoundError as missing:
     if missing.name not in ("pulumi", "pulumi.runtime"):
         raise
-    sys.exit(HANDOVER["missingSdkCode"])
+    sys.exit(int(sys.argv[1]))
 
 gc.freeze()
+
+# The process may have been started ahead of its run, and waits here.
+with open(3, encoding="utf-8") as pipe:
+    HANDOVER: Dict[str, Any] = json.load(pipe)
 
 
 def configure_sdk() -> None:
@@ -63,7 +65,7 @@ def silence_sdk_tracing() -> None:
     """The SDK logs its own doings several times for each resource, and the program stands still until each line is
     answered. The program's own debug messages still go through."""
     debug = pulumi.log.debug
-    sdk_folder = os.path.join(pulumi.__path__[0], "")
+    sdk_folder = os.path.join(pulumi.runtime.__path__[0], "")
 
     def debug_unless_from_sdk(*arguments: Any, **named: Any) -> None:
         if not sys._getframe(1).f_code.co_filename.startswith(sdk_folder):

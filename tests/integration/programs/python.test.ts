@@ -18,6 +18,7 @@ import os, pulumi
 config = pulumi.Config()
 file = pulumi.CustomResource("local:index:File", "note", {"path": "note.txt", "content": config.require_secret("token")})
 print("from", pulumi.get_project(), pulumi.get_stack(), pulumi.runtime.is_dry_run())
+pulumi.Output.from_input("from an output").apply(pulumi.log.debug)
 pulumi.export("path", file.path)
 pulumi.export("exposed", any(config.require("token") in value for value in os.environ.values()))
 `;
@@ -34,7 +35,9 @@ describe.skipIf(!python)("a program on Pulumi's Python SDK", () => {
   test("runs in the project's virtualenv, with secrets kept out of its environment", async () => {
     const project = pythonProject({ "__main__.py": PROGRAM });
     await project.ok(["config", "set", "--secret", "token", "canary-4711"]);
-    expect((await project.ok(["up", "--yes"])).output).toMatch(/from app dev True[\s\S]*from app dev False/);
+    const { output } = await project.ok(["up", "--yes", "--debug"]);
+    expect(output).toMatch(/from app dev True[\s\S]*from app dev False/);
+    expect(output).toContain("from an output");
     expect(await project.json(["stack", "output"])).toEqual({ path: "note.txt", exposed: false });
     expect(project.filesContaining("canary-4711")).toEqual(["app/note.txt"]);
   });

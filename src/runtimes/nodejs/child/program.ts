@@ -1,9 +1,14 @@
-// What Pulumi's runner takes for the program: it calls the default export inside the stack.
+// The process of a Node program. Its argument is the path of the SDK's runner. It loads the SDK, waits for its handover,
+// and starts the runner, which takes this module for the program and calls the default export inside the stack.
 import { closeSync, readFileSync } from "node:fs";
+import { Module } from "node:module";
 import { isPlinthError } from "../../../model/diagnostic.ts";
 import { DIAGNOSTICS_HEADING } from "../../hosting/crashes.ts";
 import type { Handover } from "../program.ts";
 import { loadEntry, requireFor } from "./load.ts";
+import { preloadSdk } from "./preload.ts";
+import { fixScopedFrames, signalOnlySuccess } from "./sdk-fixes.ts";
+import { tuneSdk } from "./sdk-tuning.ts";
 
 interface Sdk {
   readonly Resource: { framePositionRegExp?: RegExp };
@@ -13,15 +18,23 @@ interface Sdk {
 
 const HANDOVER_DESCRIPTOR = 3;
 
+const [node = "", , runner = ""] = process.argv;
+preloadSdk(runner);
+const { args, load, config, secretKeys }: Handover = JSON.parse(readFileSync(HANDOVER_DESCRIPTOR, "utf8"));
+closeSync(HANDOVER_DESCRIPTOR);
+process.argv = [node, runner, ...args];
+// As the main module, which it is under Pulumi. `Module.runMain` would set up the user's `--loader` a second time.
+(Module as unknown as { _load(file: string, parent: null, isMain: true): void })._load(runner, null, true);
+
 export default async function runProgram(): Promise<unknown> {
-  const { load, config, secretKeys }: Handover = JSON.parse(readFileSync(HANDOVER_DESCRIPTOR, "utf8"));
-  closeSync(HANDOVER_DESCRIPTOR);
-  const sdk: Sdk = requireFor(load)("@pulumi/pulumi");
+  const require = requireFor(load);
+  const sdk: Sdk = require("@pulumi/pulumi");
   sdk.runtime.setAllConfig(config, secretKeys);
   // The SDK finds where a resource is declared with this pattern. Its own misses code that is in no named function.
   sdk.Resource.framePositionRegExp &&= /^\s*at (?:async )?(?:.* \()?(?<file>.*):(?<line>\d+):(?<column>\d+)\)?$/;
-  mendStackTraces();
-  signalOnlySuccess(requireFor(load));
+  fixScopedFrames();
+  signalOnlySuccess(require);
+  tuneSdk(require);
   try {
     const exported = await loadEntry(load);
     return await (typeof exported === "function" ? exported() : exported);
@@ -31,29 +44,4 @@ export default async function runProgram(): Promise<unknown> {
       ? new sdk.RunError(`${DIAGNOSTICS_HEADING}\n${JSON.stringify(error.diagnostics)}`)
       : error;
   }
-}
-
-/**
- * The SDK's source maps put its files directly under node_modules/@pulumi. On such a frame Node's `inspect`, with which
- * the SDK formats an uncaught error, loops until it runs out of memory.
- */
-function mendStackTraces(): void {
-  const format = Error.prepareStackTrace;
-  if (!format) return;
-  Error.prepareStackTrace = (error, sites) =>
-    String(format(error, sites)).replace(/(\/node_modules\/@[^/\n]+\/)(?=[^/\n]*$)/gm, "$1./");
-}
-
-/**
- * The SDK says that the program is through when the event loop is empty, and only on exit looks for promises that never
- * settled. A program with hooks exits after the deletes, which would take the resources that wait for such a promise.
- */
-function signalOnlySuccess(require: ReturnType<typeof requireFor>): void {
-  const settings: { signalAndWaitForShutdown?(): Promise<void> } = require("@pulumi/pulumi/runtime/settings");
-  const signal = settings.signalAndWaitForShutdown;
-  if (!signal) return;
-  const state: { getStore(): { leakCandidates?: Set<unknown> } } = require("@pulumi/pulumi/runtime/state");
-  settings.signalAndWaitForShutdown = async () => {
-    if (!process.exitCode && !state.getStore().leakCandidates?.size) await signal();
-  };
 }
