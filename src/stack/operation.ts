@@ -3,6 +3,7 @@ import type { RunResult as EngineResult, Task } from "../engine/operations/optio
 import { Redactor } from "../engine/report/redactor.ts";
 import { PlinthError } from "../model/diagnostic.ts";
 import { unlessInterrupted } from "../state/interruption.ts";
+import { pendingOperation } from "../state/lifecycle.ts";
 import type { State } from "../state/load.ts";
 import { checkGrowth, StateSize } from "../state/size.ts";
 import type { StateWriter } from "../state/state-writer.ts";
@@ -82,7 +83,10 @@ async function previewAndConfirm(
   await confirm(result, options, runner.stopSignal);
   const binds = options.allowUnplanned || options.skipPreview ? "names" : "destruction";
   const findings = task.program?.plansAhead ? run.findings : undefined;
-  return { ...(saved ?? { plan: run.plan, binds, askAgain: options.askAgain }), findings };
+  // An answer may take any time, in which objects drift. Recovery changes records by what it finds in each run.
+  const isRecent = !findings && !options.confirm && !state.records.some(pendingOperation);
+  const refresh = isRecent ? { reads: run.findings.reads, providers: run.findings.providers } : undefined;
+  return { ...(saved ?? { plan: run.plan, binds, askAgain: options.askAgain }), findings, refresh };
 }
 
 /** A request to stop ends the wait, so that an unanswered question cannot keep the lock. */

@@ -24,6 +24,8 @@ export interface Approval {
    */
   readonly binds: "names" | "destruction" | "everything";
   readonly findings?: PreviewFindings;
+  /** For any other program than one that plans ahead: the preview's refresh, if it is recent enough to stand. */
+  readonly refresh?: Pick<PreviewFindings, "reads" | "providers">;
   /** Asked about deletes and replacements that the plan does not show. Without it, they stop the run. */
   readonly askAgain?: (steps: readonly StepView[]) => Promise<boolean>;
 }

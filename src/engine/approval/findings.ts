@@ -1,8 +1,10 @@
 import type { ResourceState } from "../../model/provider.ts";
+import type { Urn } from "../../model/urn.ts";
 import { holdsObject } from "../../state/lifecycle.ts";
 import type { RecordKey } from "../../state/record.ts";
 import type { PreviewFindings } from "../plan/early-deletes.ts";
 import type { PlannedStep } from "../plan/step.ts";
+import type { ProviderInstance } from "../providers/instance.ts";
 
 /** Records a run's replacements, deletes and reads. If the program plans ahead, its update gets those of the preview. */
 export class Findings implements PreviewFindings {
@@ -10,9 +12,10 @@ export class Findings implements PreviewFindings {
   readonly deletes = new Map<RecordKey, string | undefined>();
   readonly undecided = new Set<RecordKey>();
   readonly reads = new Map<RecordKey, ResourceState | undefined>();
-  readonly #previewed: PreviewFindings | undefined;
+  readonly providers = new Map<Urn, ProviderInstance>();
+  readonly #previewed: Pick<PreviewFindings, "reads"> | undefined;
 
-  constructor(previewed: PreviewFindings | undefined) {
+  constructor(previewed: Pick<PreviewFindings, "reads"> | undefined) {
     this.#previewed = previewed;
   }
 

@@ -51,7 +51,9 @@ export async function observe(
   await runProgram(quiet, deployment, program, async () => {
     for (const { goal, prior, result } of deployment.registry.all()) {
       if (!prior || kindOf(goal) !== "provider" || result?.status !== "done" || result.key === undefined) continue;
-      run.providers.declare((await quiet.providers.of(result.key)).within(run.calls), undefined, prior.urn);
+      const instance = (await quiet.providers.of(result.key)).within(run.calls);
+      run.providers.declare(instance, undefined, prior.urn);
+      run.findings.providers.set(prior.urn, instance);
     }
     await meanwhile?.();
   });

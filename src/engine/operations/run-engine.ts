@@ -129,7 +129,9 @@ async function perform(run: Run, deployments: Deployment[]): Promise<void> {
     if (task.operation === "destroy") await destroy(run, selection, task.excludeProtected ?? false);
     else if (task.operation === "update" && findings) await runDeletes(run, planEarlyDeletes(run.ledger, findings));
   };
-  await (task.program && needsProviderConfig(run, task) ? observe(run, task.program, beforeProgram) : beforeProgram());
+  await (task.program && needsProviderConfig(run, task)
+    ? withProviderConfig(run, task.program, beforeProgram)
+    : beforeProgram());
 
   if (task.operation === "refresh" && task.program?.plansAhead) await refreshOutputs(run, task.program);
   if (task.operation !== "update" || !ready || run.status.halted) return;
@@ -153,6 +155,14 @@ function needsProviderConfig({ options }: Run, task: Task): boolean {
   const findings = options.approval?.findings;
   if (options.records.some(pendingOperation)) return true;
   return findings ? findings.deletes.size > 0 : task.refresh === true && options.records.some(holdsObject);
+}
+
+/** A run of the program for its providers would be the preview's over again. Only a destroy needs it alive, for hooks. */
+async function withProviderConfig(run: Run, program: Program, work: () => Promise<void>): Promise<void> {
+  const { approval, task } = run.options;
+  if (!approval?.refresh || task.operation === "destroy") return void (await observe(run, program, work));
+  run.providers.declareAsPreviewed(approval.refresh.providers);
+  await work();
 }
 
 /** With no preview, a misspelt name would be noticed only after the run had changed what it was meant to spare. */

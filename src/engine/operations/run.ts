@@ -49,7 +49,7 @@ export function newRun(options: RunOptions, redactor: Redactor = new Redactor())
     journal: new RunJournal(journal, redactor, status),
     deletionRules: new DeletionRules(ledger),
     namedHooks: new NamedHooks(preview ? "onDryRun" : "all"),
-    findings: new Findings(approval?.findings),
+    findings: new Findings(approval?.findings ?? approval?.refresh),
     guard: new Guard(approval, questions),
     autonamingFor(type, name, seed) {
       autonaming ??= readAutonaming(info);

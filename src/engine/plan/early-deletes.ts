@@ -1,9 +1,11 @@
 // For a program that plans ahead: the deletes that its update starts with.
 import type { StepView } from "../../model/events.ts";
 import type { ResourceState } from "../../model/provider.ts";
+import type { Urn } from "../../model/urn.ts";
 import type { LedgerView } from "../../state/ledger.ts";
 import { holdsObject, isBeingCreated, isDeposed } from "../../state/lifecycle.ts";
 import type { RecordKey, ResourceRecord } from "../../state/record.ts";
+import type { ProviderInstance } from "../providers/instance.ts";
 import { planDeleteSteps } from "./delete-steps.ts";
 import type { DeletePlan } from "./step.ts";
 
@@ -22,6 +24,8 @@ export interface PreviewFindings {
   readonly idleSteps?: readonly StepView[];
   /** What its refresh read. */
   readonly reads: ReadonlyMap<RecordKey, ResourceState | undefined>;
+  /** The providers that the program gave that refresh, by their URNs in the state. */
+  readonly providers: ReadonlyMap<Urn, ProviderInstance>;
 }
 
 /** What the preview deleted, in the reverse order of its dependencies, apart from what has to outlast the creates. */

@@ -55,6 +55,11 @@ export class ProviderAccess {
     this.#newest.set(storedAs, Promise.resolve(instance));
   }
 
+  /** Takes the configs that the program gave in the preview, by the URN that each provider has in the state. */
+  declareAsPreviewed(instances: ReadonlyMap<Urn, ProviderInstance>): void {
+    for (const [storedAs, instance] of instances) this.declare(instance.reopen(this.#context), undefined, storedAs);
+  }
+
   /** The instance for a provider record, with the config that the record has now. */
   async of(key: RecordKey): Promise<ProviderInstance> {
     return this.#declared.get(key) ?? this.#restore(this.#context.ledger.get(key));

@@ -86,6 +86,12 @@ export class ProviderInstance {
     return new ProviderInstance(calls, this.#spec, this.#slot);
   }
 
+  /** The same config, for a run that starts once this one has closed the instances that it does not share. */
+  reopen({ pool, calls, redactor }: InstanceContext): ProviderInstance {
+    redactor.learn(this.config);
+    return new ProviderInstance(calls, this.#spec, pool.slot(this.package, this.config));
+  }
+
   /** The config without what must never be stored. */
   get storedConfig(): ValueMap {
     return this.#slot.provider.storedConfig?.(this.config) ?? this.config;

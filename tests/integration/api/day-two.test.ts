@@ -171,6 +171,23 @@ describe("after credentials were rotated", () => {
     expect(objects.size).toBe(0);
   });
 
+  test("the providers that the program gave the preview's refresh also serve the update", async () => {
+    const { up, cloud, objects, state } = world();
+    const program = (token: string, zone: string) => async () => {
+      const base = new cloud.Thing("base", { zone }, { deleteBeforeReplace: true });
+      // It is declared only after `user` has been deleted to make way for the new `base`.
+      await new Promise((resolve) => base.urn.apply(resolve));
+      const provider = new cloud.Provider("p", { token });
+      new cloud.Thing("user", { zone: base.arn }, { provider });
+    };
+    const config = (token: string) => ({ "cloud:token": token });
+    state.token = "old";
+    await up(program("old", "a"), { config: config("old") });
+    state.token = "new";
+    await up(program("new", "b"), { config: config("new"), refresh: true, runProgram: true });
+    expect([...objects.keys()]).toEqual(["id-3", "id-4"]);
+  });
+
   test("setProvider corrects a provider that the program no longer has", async () => {
     const { up, stored, objects } = await rotated();
     await expect(up(nothing)).rejects.toThrow("expired");
@@ -216,4 +233,44 @@ test("setProvider ties a resource to another provider in the state", async () =>
   const stack = await stored();
   await stack.state.setProvider("a", { provider: "other" });
   expect((await stack.resources()).find(({ name }) => name === "a")?.provider).toMatch(/::other$/);
+});
+
+describe("a refresh with a preview", () => {
+  async function drifted() {
+    const w = world();
+    const counts = { runs: 0 };
+    const program = () => {
+      counts.runs++;
+      new w.cloud.Thing("a", { value: 1 });
+    };
+    await w.up(program);
+    w.inputsOf("a")!.value = 2;
+    counts.runs = 0;
+    return { ...w, program, counts };
+  }
+
+  test("reads each object once, and runs the program for its providers once, if nobody is asked", async () => {
+    const { up, program, counts, state, inputsOf } = await drifted();
+    await up(program, { refresh: true, runProgram: true });
+    expect({ ...counts, reads: state.reads }).toEqual({ runs: 3, reads: 1 });
+    expect(inputsOf("a")).toEqual({ value: 1 });
+  });
+
+  test("stores what its preview read", async () => {
+    const { stack, program, counts, state } = await drifted();
+    const opened = await stack(program);
+    await opened.refresh({ runProgram: true });
+    expect({ ...counts, reads: state.reads }).toEqual({ runs: 1, reads: 1 });
+    expect((await opened.resources()).find(({ name }) => name === "a")?.inputs).toEqual({ value: 2 });
+  });
+
+  test("finds what has drifted while the user was being asked", async () => {
+    const { up, program, objects, inputsOf } = await drifted();
+    const confirm = () => {
+      objects.clear();
+      return true;
+    };
+    await up(program, { refresh: true, confirm });
+    expect(inputsOf("a")).toEqual({ value: 1 });
+  });
 });

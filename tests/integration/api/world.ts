@@ -69,7 +69,7 @@ export function world() {
   const calls: string[] = [];
   /** Calls that fail, or that end only when they are aborted. */
   const [failing, hanging] = [new Set<string>(), new Set<string>()];
-  const state = { token: undefined as string | undefined, serial: 0, lookups: 0, onHang: () => {} };
+  const state = { token: undefined as string | undefined, serial: 0, lookups: 0, reads: 0, onHang: () => {} };
 
   const attempt = async (call: string, client: { token?: string }, signal: AbortSignal) => {
     if (state.token !== client.token) throw new Error("the token has expired");
@@ -132,6 +132,7 @@ export function world() {
     return defined;
   };
   const observe = (id: string, region: string) => {
+    state.reads++;
     const found = objects.get(id);
     if (found?.region !== region) return undefined;
     return { id, inputs: found.inputs, outputs: { arn: `${region}/${id}`, echo: found.inputs.value } };
