@@ -60,7 +60,7 @@ export async function findStack(workspace: Workspace, requested: string | undefi
   const { project } = workspace.context;
   const name = requested === undefined ? await selectedStack(workspace) : ownStackName(requested, project.name);
   if (!workspace.hasStackFiles) return StackStorage.at(workspace, name ?? FIRST_STACK, { makeOnFirstUse: true });
-  await refuseNamesake(workspace);
+  await refuseAmbiguousState(workspace);
   const storage = name === undefined ? undefined : await StackStorage.at(workspace, name);
   if (storage && (await storage.state.store.exists())) return storage;
 
@@ -71,28 +71,28 @@ export async function findStack(workspace: Workspace, requested: string | undefi
       hint: "Choose one with: plinth stack select NAME",
     });
   }
-  const meant = name ?? (configured.includes(FIRST_STACK) ? FIRST_STACK : configured[0]) ?? FIRST_STACK;
-  const hasFile = configured.includes(meant);
-  await refuseIfPulumiHas(workspace, meant);
-  if (await isAbsentFromPulumi(workspace, meant)) throw noSuchStack(meant, stacks);
-  const standsIn = workspace.substitutes.pulumiBackends !== undefined;
-  if (isPulumiProject(project) && (hasFile || stacks.length === 0 || standsIn)) throw notMovedYet(meant);
-  if (hasFile) throw stateIsMissing(meant, StackFile.pathOf(project, meant), backend.url);
+  const wanted = name ?? (configured.includes(FIRST_STACK) ? FIRST_STACK : configured[0]) ?? FIRST_STACK;
+  const hasFile = configured.includes(wanted);
+  await refuseIfPulumiHas(workspace, wanted);
+  if (await isAbsentFromPulumi(workspace, wanted)) throw noSuchStack(wanted, stacks);
+  const isShim = workspace.substitutes.pulumiBackends !== undefined;
+  if (isPulumiProject(project) && (hasFile || stacks.length === 0 || isShim)) throw notMovedYet(wanted);
+  if (hasFile) throw stateIsMissing(wanted, StackFile.pathOf(project, wanted), backend.url);
   const isTerraform = isTerraformProject(project);
-  const isFirst = meant === FIRST_STACK && stacks.length + configured.length === 0;
-  if (isTerraform ? await isCurrentWorkspace(workspace, meant) : isFirst)
-    return StackStorage.at(workspace, meant, { makeOnFirstUse: true });
-  const missing = noSuchStack(meant, stacks);
+  const isFirst = wanted === FIRST_STACK && stacks.length + configured.length === 0;
+  if (isTerraform ? await isCurrentWorkspace(workspace, wanted) : isFirst)
+    return StackStorage.at(workspace, wanted, { makeOnFirstUse: true });
+  const missing = noSuchStack(wanted, stacks);
   // Terraform may have a workspace of this name, which can be previewed.
-  if (isTerraform) return StackStorage.missing(workspace, meant, missing);
+  if (isTerraform) return StackStorage.missing(workspace, wanted, missing);
   throw missing;
 }
 
 /** For making a stack because it was not found, rather than because the user says that it is new. */
 export async function refuseUnlessNew(workspace: Workspace, name: string): Promise<void> {
   await refuseIfPulumiHas(workspace, name);
-  const standsIn = workspace.substitutes.pulumiBackends !== undefined && isPulumiProject(workspace.context.project);
-  if (standsIn && !(await isAbsentFromPulumi(workspace, name))) throw notMovedYet(name);
+  const isShim = workspace.substitutes.pulumiBackends !== undefined && isPulumiProject(workspace.context.project);
+  if (isShim && !(await isAbsentFromPulumi(workspace, name))) throw notMovedYet(name);
 }
 
 function noSuchStack(name: string, stacks: readonly string[]): PlinthError {
@@ -107,7 +107,7 @@ async function isCurrentWorkspace({ context: { project, environment } }: Workspa
 }
 
 /** Without a project file, only the folder's name would say that a state is this configuration's, or that it is not. */
-async function refuseNamesake(workspace: Workspace): Promise<void> {
+async function refuseAmbiguousState(workspace: Workspace): Promise<void> {
   const { impliedFile, name } = workspace.context.project;
   if (!impliedFile || existsSync(impliedFile.path)) return;
   const backend = await workspace.backend();

@@ -38,17 +38,17 @@ export class StackStorage {
   readonly state: StackState;
   readonly keyring: Keyring;
   /** It does not exist yet, and its first write makes it. Until then it reads as empty. */
-  #unmade: boolean;
+  #isNew: boolean;
   #refusal: PlinthError | undefined;
-  #placeIsTold = false;
+  #hasNotedIgnoredBackend = false;
   readonly #edits = new Limiter(1);
 
-  private constructor(workspace: Workspace, name: string, state: StackState, keyring: Keyring, unmade: boolean) {
+  private constructor(workspace: Workspace, name: string, state: StackState, keyring: Keyring, isNew: boolean) {
     this.workspace = workspace;
     this.name = name;
     this.state = state;
     this.keyring = keyring;
-    this.#unmade = unmade;
+    this.#isNew = isNew;
   }
 
   static async at(
@@ -79,14 +79,14 @@ export class StackStorage {
     return this.workspace.context.project;
   }
 
-  /** `false` if it exists already. The state comes first: a config file without one stands for a state that is lost. */
+  /** `false` if it exists already. The state comes first: a config file without one means that the state is lost. */
   async create(): Promise<boolean> {
     const file = await this.file();
     await this.#saveImpliedProject();
     const created = await this.state.create();
-    this.#unmade = false;
+    this.#isNew = false;
     if (created && file && !file.exists) await file.save();
-    if (created) await this.tellPlace();
+    if (created) await this.noteIgnoredBackend();
     return created;
   }
 
@@ -94,7 +94,7 @@ export class StackStorage {
   async write<T>(operation: string, request: WriteRequest, work: (writer: StateWriter) => Promise<T>): Promise<T> {
     const guard = request.replacesState ? undefined : await this.#terraformGuard();
     // A refusal must leave nothing behind, not even an empty stack.
-    const isCheckedEarly = guard !== undefined && this.#unmade;
+    const isCheckedEarly = guard !== undefined && this.#isNew;
     if (isCheckedEarly) await guard.checkMayWrite(this, await this.state.read({ secrets: "sealed" }), request.program);
     await this.#makeIfNew();
     return this.state.write(await this.writeOptions(operation, request), async (writer) => {
@@ -103,7 +103,7 @@ export class StackStorage {
       if (!isCheckedEarly) await guard?.checkMayWrite(this, writer.state, request.program);
       try {
         const result = await work(writer);
-        if (request.replacesState) await this.tellPlace();
+        if (request.replacesState) await this.noteIgnoredBackend();
         return result;
       } finally {
         await this.warnOfLocalKey(writer.state.secrets);
@@ -133,16 +133,17 @@ export class StackStorage {
       replaceDamaged: request.replaceDamaged,
       timeoutMs: request.lockTimeoutMs,
       secrets: await this.configKeySettings(),
-      onWait: (holder) => this.#tell(`waiting for the stack's lock, which is held by ${describeHolder(holder)}`),
+      onWait: (holder) => this.#notify(`waiting for the stack's lock, which is held by ${describeHolder(holder)}`),
     };
   }
 
-  /** Whoever has set PULUMI_BACKEND_URL may well expect a new or imported state to go there. */
-  async tellPlace(): Promise<void> {
+  /** A user who has set PULUMI_BACKEND_URL may expect a new or imported state to go there. */
+  async noteIgnoredBackend(): Promise<void> {
     const { workspace } = this;
     const ignored = workspace.context.environment.PULUMI_BACKEND_URL;
-    if (!ignored || ignored === workspace.backendUrl || workspace.substitutes.backend || this.#placeIsTold) return;
-    this.#placeIsTold = true;
+    if (!ignored || ignored === workspace.backendUrl || workspace.substitutes.backend || this.#hasNotedIgnoredBackend)
+      return;
+    this.#hasNotedIgnoredBackend = true;
     workspace.context.notify({
       severity: "info",
       message: `PULUMI_BACKEND_URL has no effect here: the state of the stack ${this.name} is in ${(await workspace.backend()).url}`,
@@ -205,18 +206,18 @@ export class StackStorage {
   async #saveImpliedProject(): Promise<void> {
     const { impliedFile, name } = this.project;
     if (impliedFile && (await createExclusively(impliedFile.path, impliedFile.text)))
-      this.#tell(`wrote plinth.yaml, which names this project ${name}`);
+      this.#notify(`wrote plinth.yaml, which names this project ${name}`);
   }
 
   async #makeIfNew(): Promise<void> {
-    if (this.#unmade && this.#refusal) throw this.#refusal;
-    if (!this.#unmade || !(await this.create()) || !this.workspace.hasStackFiles) return;
-    this.#tell(
+    if (this.#isNew && this.#refusal) throw this.#refusal;
+    if (!this.#isNew || !(await this.create()) || !this.workspace.hasStackFiles) return;
+    this.#notify(
       `made the stack ${this.name}, with its config in ${basename(StackFile.pathOf(this.project, this.name))}`,
     );
   }
 
-  #tell(message: string): void {
+  #notify(message: string): void {
     this.workspace.context.notify({ severity: "info", message });
   }
 }

@@ -111,7 +111,7 @@ export class Workspace {
     return launch({ ...this.context, signal }, request);
   }
 
-  /** For one operation: what it has found, it keeps. */
+  /** For one operation, during which it caches packages and other stacks' outputs. */
   packages(signal?: AbortSignal, stackConfig?: ProjectContext["stackConfig"]): PackageSource {
     const context = { ...this.context, signal, stackConfig };
     const references = new Map<string, Promise<ValueMap>>();

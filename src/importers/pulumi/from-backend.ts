@@ -86,6 +86,6 @@ async function importStack(
   };
   const request = { lockTimeoutMs, replaceDamaged: force, replacesState: true };
   if (await storage.state.createWith(await storage.writeOptions("stack import", request), store))
-    await storage.tellPlace();
+    await storage.noteIgnoredBackend();
   else await storage.write("stack import", request, store);
 }

@@ -1,6 +1,7 @@
 // The engine service, through which programs and plugins log.
 import { type Diagnostic, PlinthError, type Severity } from "../../model/diagnostic.ts";
 import { isUrn, type Urn } from "../../model/urn.ts";
+import { splitMessage } from "./diagnostic-text.ts";
 import { EngineDefinition, type LogSeverity } from "./gen/engine.ts";
 import { type Binding, implement, type RpcServer, serve, type Transport } from "./rpc-server.ts";
 
@@ -27,12 +28,9 @@ export function engineService(sink: EngineSink): Binding {
     log: (request) => {
       const severity = SEVERITIES[request.severity];
       const urn = isUrn(request.urn) ? request.urn : undefined;
-      const [message = "", ...lines] = request.message
-        .replace(/^(\r?\n)+/, "")
-        .trimEnd()
-        .split(/\r?\n/);
-      if (request.ephemeral && severity === "info" && urn) sink.status(urn, message);
-      else sink.log({ severity, message, ...(lines.length > 0 && { detail: lines.join("\n") }), ...(urn && { urn }) });
+      const text = splitMessage(request.message.replace(/^(\r?\n)+/, "").trimEnd());
+      if (request.ephemeral && severity === "info" && urn) sink.status(urn, text.message);
+      else sink.log({ severity, ...text, ...(urn && { urn }) });
       return {};
     },
     getRootResource: () => ({ urn: sink.rootUrn }),

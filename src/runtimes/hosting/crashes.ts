@@ -19,7 +19,7 @@ export function describeCrash({ severity, message, detail = "" }: Diagnostic): r
   if (message === DIAGNOSTICS_HEADING) return JSON.parse(detail);
   const lines = stripVTControlCharacters(detail).split("\n");
   if (NODE_HEADING.test(message)) return [nodeCrash(lines)];
-  // What is thrown once the main code is through comes with no heading.
+  // An error that is thrown after the main code has finished has no heading.
   if (lines.some((line) => NODE_FRAME.test(line))) return [nodeCrash([stripVTControlCharacters(message), ...lines])];
   if (PYTHON_HEADING.test(message)) return [pythonCrash(lines)];
   return GO_HEADING.test(message) ? [goCrash(lines)] : undefined;

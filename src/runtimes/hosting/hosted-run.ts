@@ -1,4 +1,4 @@
-// What every program on one of Pulumi's SDKs needs around it: the services, its logs, and a verdict on how it ended.
+// What every program on one of Pulumi's SDKs needs around it: the services, its logs, and a check of how it ended.
 
 import { describeExit, type Exit } from "../../host/owned-process.ts";
 import { type Diagnostic, PlinthError } from "../../model/diagnostic.ts";
@@ -40,7 +40,7 @@ async function hostToEnd(
   const log = (diagnostic: Diagnostic): void => {
     const crash = describeCrash(diagnostic);
     reported ||= diagnostic.severity === "error";
-    // Once a resource has failed, the program trips over its missing outputs. That is no news.
+    // Once a resource has failed, its missing outputs may crash the program. Only the first failure is reported.
     if (crash && server.hasFailure()) monitor.log({ ...diagnostic, severity: "debug" });
     else for (const part of crash ?? [withOurCommand(diagnostic)]) monitor.log(part);
   };

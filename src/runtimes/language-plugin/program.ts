@@ -14,7 +14,7 @@ import { didYouMean } from "../../util/suggest.ts";
 import { type HostedRun, hostProgram } from "../hosting/hosted-run.ts";
 import { type EntryPoint, entryPointOf, type HostedProject } from "../hosting/project.ts";
 
-const BUILT_IN_RUNTIMES = ["plinth", "yaml", "nodejs", "python", "go"];
+const BUILT_IN_RUNTIMES = ["plinth", "yaml", "terraform", "nodejs", "python", "go"];
 
 /** `folder` holds the plugin, if the project file says where it is. */
 export function languagePluginProgram(project: HostedProject, folder?: string): Program {
@@ -30,7 +30,7 @@ export function languagePluginProgram(project: HostedProject, folder?: string): 
       const stop = (): void => void plugin.stop();
       signal.addEventListener("abort", stop);
       try {
-        return await runThrough(await plugin.port, runRequest(project, entry, run), run.address);
+        return await runInPlugin(await plugin.port, runRequest(project, entry, run), run.address);
       } finally {
         signal.removeEventListener("abort", stop);
         await plugin.stop();
@@ -109,7 +109,7 @@ function runRequest({ options, directory }: HostedProject, entry: EntryPoint, ho
   };
 }
 
-async function runThrough(
+async function runInPlugin(
   port: number,
   request: Draft<RunRequest>,
   engineAddress: string,

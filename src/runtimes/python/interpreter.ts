@@ -4,6 +4,7 @@ import { delimiter, dirname, join, resolve } from "node:path";
 import { findExecutable, isExecutable } from "../../host/executable.ts";
 import type { Environment } from "../../host/installation.ts";
 import { PlinthError } from "../../model/diagnostic.ts";
+import { shellWord } from "../../util/shell.ts";
 import { runTool } from "../hosting/child.ts";
 import { folderHolding, type HostedProject, readOptions } from "../hosting/project.ts";
 
@@ -30,7 +31,11 @@ export async function findInterpreter(project: HostedProject, folder: string): P
 
   if (uses("uv")) {
     if (virtualenv)
-      return activate(resolve(directory, virtualenv), `UV_PROJECT_ENVIRONMENT=${quote(virtualenv)} uv sync`, project);
+      return activate(
+        resolve(directory, virtualenv),
+        `UV_PROJECT_ENVIRONMENT=${shellWord(virtualenv)} uv sync`,
+        project,
+      );
     const workspace = folderHolding("uv.lock", folder) ?? folderHolding("pyproject.toml", folder) ?? folder;
     return activate(resolve(workspace, environment.UV_PROJECT_ENVIRONMENT || ".venv"), "uv sync", project);
   }
@@ -38,13 +43,13 @@ export async function findInterpreter(project: HostedProject, folder: string): P
 
   const packages = existsSync(join(directory, "requirements.txt")) ? "-r requirements.txt" : "pulumi";
   if (virtualenv) {
-    const install = `python3 -m venv ${quote(virtualenv)} && ${quote(join(virtualenv, "bin", "pip"))} install ${packages}`;
+    const install = `python3 -m venv ${shellWord(virtualenv)} && ${shellWord(join(virtualenv, "bin", "pip"))} install ${packages}`;
     return activate(resolve(directory, virtualenv), install, project);
   }
   const names = environment.PULUMI_PYTHON_CMD ? [environment.PULUMI_PYTHON_CMD] : ["python3", "python"];
   for (const name of names) {
     const command = await findExecutable(name, environment, directory);
-    if (command) return { command, environment, install: `${quote(name)} -m pip install ${packages}` };
+    if (command) return { command, environment, install: `${shellWord(name)} -m pip install ${packages}` };
   }
   throw new PlinthError(`this project needs Python, and ${names[0]} is not on PATH`, {
     hint: "Install it (apt install python3, or brew install python), or set PULUMI_PYTHON_CMD to an interpreter.",
@@ -72,5 +77,3 @@ async function poetryEnvironment(environment: Environment, directory: string): P
     hint: "To make it, run: poetry install",
   }));
 }
-
-const quote = (word: string): string => (/^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);

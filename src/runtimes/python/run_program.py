@@ -62,7 +62,7 @@ def keep_missing_outputs_unknown() -> None:
 
 
 def silence_sdk_tracing() -> None:
-    """The SDK logs its own doings several times for each resource, and the program stands still until each line is
+    """The SDK logs its own progress several times for each resource, and the program is blocked until each line is
     answered. The program's own debug messages still go through."""
     debug = pulumi.log.debug
     sdk_folder = os.path.join(pulumi.runtime.__path__[0], "")
@@ -92,11 +92,11 @@ def await_outputs_in_batches() -> None:
 
 def format_failure(error: BaseException) -> str:
     """The traceback without the frames that are not the program's concern."""
-    plumbing = (__file__, "<frozen ", runpy.__file__, *asyncio.__path__, *pulumi.__path__)
+    internal = (__file__, "<frozen ", runpy.__file__, *asyncio.__path__, *pulumi.__path__)
     report = traceback.TracebackException.from_exception(error)
     link = report
     while link is not None:
-        link.stack[:] = [frame for frame in link.stack if not frame.filename.startswith(plumbing)]
+        link.stack[:] = [frame for frame in link.stack if not frame.filename.startswith(internal)]
         link = link.__cause__ or link.__context__
     return "".join(report.format())
 

@@ -6,6 +6,7 @@ import { own, type ValueMap } from "../../../model/value.ts";
 import { identical, mapValues } from "../../../model/value-walk.ts";
 import { decodeProperties, decodeWithOutputs } from "../decode.ts";
 import { decodeDependencies, encodeDependencies } from "../dependencies.ts";
+import { splitMessage } from "../diagnostic-text.ts";
 import { ACCEPTS_ALL, encodeProperties } from "../encode.ts";
 import { type Callback, CallbacksDefinition } from "../gen/callback.ts";
 import * as wire from "../gen/monitor.ts";
@@ -94,8 +95,8 @@ export class Callbacks {
     try {
       return (await client.invoke({ token, request })).response;
     } catch (error) {
-      const [message = "", ...lines] = messageOf(error).trim().split("\n");
-      throw new PlinthError(message, { detail: lines.join("\n") || undefined });
+      const { message, detail } = splitMessage(messageOf(error).trim());
+      throw new PlinthError(message, { detail });
     }
   }
 }
@@ -108,7 +109,7 @@ function outputPositions({ inputOutputs, inputDependencies = new Map(), transfor
     .map(([key, dependencies]) => ({ path: [key], dependencies }));
 }
 
-/** The way there and back turns large integers into text, so what came back as it was sent stays as it was. */
+/** A round trip turns large integers into text, so what came back as it was sent stays as it was. */
 function keepUnchanged(original: ValueMap, sent: ValueMap, returned: ValueMap): ValueMap {
   return mapValues(returned, (value, key) => (identical(value, own(sent, key)) ? (own(original, key) ?? null) : value));
 }

@@ -3,6 +3,7 @@ import { PlinthError } from "../../../model/diagnostic.ts";
 import type { NamedErrorHook, NamedResourceHook } from "../../../model/named-hook.ts";
 import type { HookSubject } from "../../../model/step-hook.ts";
 import type { ValueMap } from "../../../model/value.ts";
+import { splitMessage } from "../diagnostic-text.ts";
 import { ACCEPTS_ALL, encodeProperties } from "../encode.ts";
 import { CallbacksDefinition } from "../gen/callback.ts";
 import * as wire from "../gen/monitor.ts";
@@ -49,8 +50,8 @@ async function call({ callback }: wire.RegisterHookRequest, request: Uint8Array)
   try {
     const response = wire.HookResponse.decode((await client.invoke({ token: callback.token, request })).response);
     if (!response.error) return response;
-    const [message = "", ...lines] = response.error.trim().split("\n");
-    throw new PlinthError(message, { detail: lines.join("\n") || undefined });
+    const { message, detail } = splitMessage(response.error.trim());
+    throw new PlinthError(message, { detail });
   } finally {
     client.close();
   }

@@ -4,11 +4,11 @@ import { type DiagnosticContext, diagnosticsOf, PlinthError } from "../../../mod
 import type { Goal } from "../../../model/goal.ts";
 import type { Monitor, Registration } from "../../../model/monitor.ts";
 import type { NamedHook } from "../../../model/named-hook.ts";
-import { formatPath } from "../../../model/property-path.ts";
 import { describeUrn, isUrn, makeUrn } from "../../../model/urn.ts";
 import { isUnknown, type ValueMap } from "../../../model/value.ts";
 import { decodeProperties, decodeUrn } from "../decode.ts";
 import { encodeDependencies } from "../dependencies.ts";
+import { diagnosticText } from "../diagnostic-text.ts";
 import { ACCEPTS_ALL, encodeProperties } from "../encode.ts";
 import type { CallResponse, InvokeResponse } from "../gen/common.ts";
 import * as wire from "../gen/monitor.ts";
@@ -42,7 +42,7 @@ const GET_RESOURCE = "pulumi:pulumi:getResource";
 export interface MonitorServer extends RpcServer {
   /** Whether a resource has failed or was skipped. The user has been told, and the SDK may now fail because of it. */
   hasFailure(): boolean;
-  /** Whether the stack's outputs have come. Every SDK sends them, even if empty, when the program's code is through. */
+  /** Whether the stack's outputs have come. Every SDK sends them, even if empty, when the program's code has finished. */
   hasStackOutputs(): boolean;
 }
 
@@ -94,9 +94,9 @@ class MonitorService {
       registerResource: (request, { userAgent }) => this.#register(request, userAgent),
       readResource: (request) => this.#read(request),
       existsResource: () => Promise.reject(unsupported("existsResource")),
-      registerResourceOutputs: (request) => explaining(() => this.#registerOutputs(request)),
-      invoke: (request) => explaining(() => this.#invoke(request)),
-      call: (request) => explaining(() => this.#call(request)),
+      registerResourceOutputs: (request) => withFullErrorText(() => this.#registerOutputs(request)),
+      invoke: (request) => withFullErrorText(() => this.#invoke(request)),
+      call: (request) => withFullErrorText(() => this.#call(request)),
       registerStackTransform: (callback) => {
         monitor.addTransform(this.callbacks.transform(callback));
         return {};
@@ -108,7 +108,7 @@ class MonitorService {
       registerPackage: (request) => ({ ref: registerPackage(request) }),
       registerResourceHook: (request) => this.#registerHook(resourceHookOf(request)),
       registerErrorHook: (request) => this.#registerHook(errorHookOf(request)),
-      // Without hooks it is let go at once, so that its exit code is known before anything is deleted.
+      // Without hooks the program may exit at once, so that its exit code is known before anything is deleted.
       signalAndWaitForShutdown: async () => {
         if (this.#hasHooks && this.hasStackOutputs) await this.#stayAlive?.();
         return {};
@@ -217,15 +217,10 @@ class MonitorService {
 }
 
 /** For errors that the program may catch. Only text reaches it, so the text has to say everything. */
-async function explaining<T>(work: () => Promise<T>): Promise<T> {
+async function withFullErrorText<T>(work: () => Promise<T>): Promise<T> {
   try {
     return await work();
   } catch (error) {
-    const lines = diagnosticsOf(error).flatMap(({ message, path, detail, hint }) => [
-      path?.length ? `${formatPath(path)}: ${message}` : message,
-      detail,
-      hint,
-    ]);
-    throw new RpcError(RpcCode.UNKNOWN, lines.filter(Boolean).join("\n"));
+    throw new RpcError(RpcCode.UNKNOWN, diagnosticsOf(error).map(diagnosticText).join("\n"));
   }
 }

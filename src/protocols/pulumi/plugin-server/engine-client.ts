@@ -1,8 +1,8 @@
 import type { Diagnostic, Severity } from "../../../model/diagnostic.ts";
 import type { Urn } from "../../../model/urn.ts";
+import { diagnosticText } from "../diagnostic-text.ts";
 import { EngineDefinition, type LogRequest, type LogSeverity } from "../gen/engine.ts";
 import { connect, type RpcClient } from "../rpc-client.ts";
-import { textOf } from "./errors.ts";
 
 const SEVERITIES: Record<Severity, LogSeverity> = { debug: "DEBUG", info: "INFO", warning: "WARNING", error: "ERROR" };
 
@@ -22,7 +22,11 @@ export class EngineClient {
   }
 
   log(diagnostic: Diagnostic): void {
-    const request = { severity: SEVERITIES[diagnostic.severity], message: textOf(diagnostic), urn: diagnostic.urn };
+    const request = {
+      severity: SEVERITIES[diagnostic.severity],
+      message: diagnosticText(diagnostic),
+      urn: diagnostic.urn,
+    };
     this.#send(request, () => this.#fallback(diagnostic));
   }
 

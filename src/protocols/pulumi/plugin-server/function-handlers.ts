@@ -35,7 +35,10 @@ export function functionHandlers(
       const [goal, monitor] = [goalOf(request), monitorFor(request)];
       const references = [...request.providers.values()];
       const idOf = (reference: string): string => reference.slice(reference.lastIndexOf("::") + 2);
-      monitor.hold(goal, new Map(references.map((reference) => [decodeProviderReference(reference), idOf(reference)])));
+      monitor.keepOptions(
+        goal,
+        new Map(references.map((reference) => [decodeProviderReference(reference), idOf(reference)])),
+      );
       const context = contextOf(served, call, { preview: request.dryRun });
       const { urn, outputs, outputDependencies } = await provider.construct(
         { goal, monitor, config: served.config },

@@ -36,7 +36,7 @@ export class Inheritance {
   }
 
   record(urn: Urn, parent: Urn | undefined, resolved: GoalOptions, local: boolean): void {
-    // A component that this plugin also constructed is heard of twice: from inside, then as a remote one.
+    // A component that this plugin also constructed is registered twice: by its own code, and then as a remote one.
     if (this.#entries.has(urn)) return;
     this.#entries.set(urn, { providers: byPackage(resolved.providers ?? []), options: resolved, local, children: [] });
     this.#entries.get(parent)?.children.push(urn);

@@ -1,5 +1,5 @@
 // Pulumi stores a resource's ID, its outputs and the inputs that Check returned. A `Provider` needs more than that, and
-// has checked inputs only once it has seen the prior outputs, which Check lacks. So the rest rides among the outputs,
+// has checked inputs only once it has seen the prior outputs, which Check lacks. So the rest is stored in the outputs,
 // under a key that Pulumi does not show.
 import type { PriorState } from "../../../model/provider.ts";
 import { isMap, isSecret, secretOf, unwrapSecret, type Value, type ValueMap } from "../../../model/value.ts";

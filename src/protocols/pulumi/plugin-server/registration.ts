@@ -20,7 +20,7 @@ export async function registerRequest(
   const { dependsOn: _, providers, ...shared } = await encodeTransformOptions(resources, options);
   const byInput = new Map(Object.keys(goal.inputs).map((key) => [key, goal.inputDependencies?.get(key) ?? []]));
   // A component's own descendants are no dependency of it.
-  const reach = (urns: readonly Urn[]): Urn[] => (kind === "component" ? [...urns] : expand(urns));
+  const expanded = (urns: readonly Urn[]): Urn[] => (kind === "component" ? [...urns] : expand(urns));
   return {
     ...shared,
     type: goal.type,
@@ -29,8 +29,8 @@ export async function registerRequest(
     custom: kind === "custom",
     remote: kind === "remote",
     object: encodeProperties(goal.inputs, ACCEPTS_ALL, kind === "remote" ? goal.inputOutputs : undefined),
-    dependencies: reach([...new Set([options.dependsOn ?? [], ...byInput.values()].flat())]),
-    propertyDependencies: encodeDependencies(new Map([...byInput].map(([key, urns]) => [key, reach(urns)]))),
+    dependencies: expanded([...new Set([options.dependsOn ?? [], ...byInput.values()].flat())]),
+    propertyDependencies: encodeDependencies(new Map([...byInput].map(([key, urns]) => [key, expanded(urns)]))),
     providers: kind === "custom" ? undefined : providers,
     customTimeouts: options.customTimeouts && inGoUnits(options.customTimeouts),
     deleteBeforeReplaceDefined: options.deleteBeforeReplace !== undefined,

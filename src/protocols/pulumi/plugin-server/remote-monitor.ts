@@ -37,11 +37,12 @@ export class RemoteMonitor implements Monitor {
   readonly #engine: EngineClient;
   readonly #inheritance = new Inheritance();
   readonly #transforms: TransformServer;
-  /** By the URN that the component will have. */
-  readonly #held = new Map<Urn, GoalOptions>();
+  /** The options of remote components, by the URN that each will have. */
+  readonly #componentOptions = new Map<Urn, GoalOptions>();
   readonly #providerIds = new Map<Urn, Registration["id"]>();
   readonly #providers = { getResource: (urn: Urn) => this.#getProvider(urn) };
-  readonly #unmade = new Set<Urn>();
+  /** The resources that this preview would create. */
+  readonly #toCreate = new Set<Urn>();
   /** What has to reach the engine before the next request. */
   #prepared: Promise<unknown> = Promise.resolve();
 
@@ -53,23 +54,23 @@ export class RemoteMonitor implements Monitor {
   }
 
   /** Keeps a remote component's options for its own registration, as Plinth's engine would. */
-  hold(goal: Goal, providerIds: ReadonlyMap<Urn, string>): void {
-    this.#held.set(this.#urnOf(goal), goal.options);
+  keepOptions(goal: Goal, providerIds: ReadonlyMap<Urn, string>): void {
+    this.#componentOptions.set(this.#urnOf(goal), goal.options);
     for (const [urn, id] of providerIds) this.#providerIds.set(urn, id === UNKNOWN_SENTINEL ? UNKNOWN : id);
   }
 
   async register(asked: Goal): Promise<Registration> {
     const urn = this.#urnOf(asked);
     const parent = asked.parent ?? this.run.stackUrn;
-    const held = asked.kind === "component" ? this.#held.get(urn) : undefined;
-    const resolved = this.#inheritance.resolve(parent, held ? overlay(held, asked.options) : asked.options);
+    const given = asked.kind === "component" ? this.#componentOptions.get(urn) : undefined;
+    const resolved = this.#inheritance.resolve(parent, given ? overlay(given, asked.options) : asked.options);
     const served = asked.kind !== "component" && !isProviderType(asked.type);
     const provider = served ? this.#inheritance.providerFor(asked.type, resolved) : undefined;
     try {
       const registration = await this.#send({ ...asked, parent, options: { ...resolved, provider } });
       this.#inheritance.record(registration.urn, parent, resolved, asked.kind === "component");
       if (isProviderType(asked.type)) this.#providerIds.set(registration.urn, registration.id);
-      else if (registration.id === UNKNOWN) this.#unmade.add(registration.urn);
+      else if (registration.id === UNKNOWN) this.#toCreate.add(registration.urn);
       return registration;
     } catch (error) {
       for (const diagnostic of diagnosticsOf(error, { urn })) this.log(diagnostic);
@@ -121,7 +122,7 @@ export class RemoteMonitor implements Monitor {
   }
 
   async invoke(request: Invocation): Promise<ValueMap | Unknown> {
-    const waits = this.#inheritance.expand(request.dependsOn ?? []).some((urn) => this.#unmade.has(urn));
+    const waits = this.#inheritance.expand(request.dependsOn ?? []).some((urn) => this.#toCreate.has(urn));
     if (waits || containsUnknown(request.args)) return UNKNOWN;
     const message = { ...(await this.#target(request, request.parent)), acceptResources: true };
     const reply = await this.#rpc.invoke(message).catch(asFailure);
@@ -213,12 +214,12 @@ function asFailure(error: unknown): never {
   throw new PlinthError(messageOf(error));
 }
 
-/** What the component says of itself wins; lists are joined. */
-function overlay(held: GoalOptions, own: GoalOptions): GoalOptions {
+/** The component's own options win over those that it was given. Lists are joined. */
+function overlay(given: GoalOptions, own: GoalOptions): GoalOptions {
   const entries = Object.entries(own).flatMap(([name, value]) => {
-    const earlier: unknown = held[name as keyof GoalOptions];
+    const earlier: unknown = given[name as keyof GoalOptions];
     if (value === undefined) return [];
     return [[name, Array.isArray(earlier) && Array.isArray(value) ? [...new Set([...earlier, ...value])] : value]];
   });
-  return { ...held, ...Object.fromEntries(entries) };
+  return { ...given, ...Object.fromEntries(entries) };
 }

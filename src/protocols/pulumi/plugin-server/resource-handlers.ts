@@ -7,11 +7,11 @@ import { parseUrn } from "../../../model/urn.ts";
 import { isArchive, isAsset, type ValueMap } from "../../../model/value.ts";
 import { someValue } from "../../../model/value-walk.ts";
 import { decodeProperties, decodeUrn } from "../decode.ts";
+import { diagnosticText } from "../diagnostic-text.ts";
 import { type DiffRequest, type DiffResponse, ErrorResourceInitFailed, type PropertyDiff } from "../gen/provider.ts";
 import { DETAILS } from "../plugin/failures.ts";
 import { withContents } from "../plugin/stored-assets.ts";
 import { type Draft, RpcCode, RpcError, serialize } from "../rpc.ts";
-import { textOf } from "./errors.ts";
 import { isPacked, packState, unpackState } from "./notes.ts";
 import { markSecretInputs } from "./secret-inputs.ts";
 import { contextOf, encode, type ProviderHandlers, type Served } from "./served.ts";
@@ -103,7 +103,7 @@ async function write(
     // A half-done update keeps its old inputs, so that it is tried again.
     const inputs = prior?.inputs ?? error.state.inputs;
     const state = packState({ ...error.state, inputs, unfinished: prior ? (prior.unfinished ?? "update") : "create" });
-    const reasons = error.diagnostics.map(textOf);
+    const reasons = error.diagnostics.map(diagnosticText);
     const detail = serialize(ErrorResourceInitFailed, { id: error.state.id, properties: encode(state), reasons });
     throw new RpcError(RpcCode.UNKNOWN, reasons.join("\n"), new Map([[DETAILS.partialFailure, detail]]));
   }
@@ -118,7 +118,7 @@ function describePlan(plan: Plan, prior: PriorState): Draft<DiffResponse> {
   return {
     changes: "DIFF_SOME",
     diffs: keysOf(changes),
-    // Pulumi replaces only if it is given something to blame.
+    // Pulumi replaces only if `replaces` names a property.
     replaces: replaces && causes.length === 0 ? ["id"] : causes,
     deleteBeforeReplace: plan.deleteBeforeReplace,
     hasDetailedDiff: true,

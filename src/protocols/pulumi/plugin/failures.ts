@@ -2,6 +2,7 @@
 import { type Diagnostic, PlinthError } from "../../../model/diagnostic.ts";
 import { type PropertyPath, parsePath } from "../../../model/property-path.ts";
 import { MissingSettings } from "../../../model/provider-error.ts";
+import { splitMessage } from "../diagnostic-text.ts";
 import type { CheckFailure } from "../gen/common.ts";
 import { ConfigureErrorMissingKeys, InputPropertiesError } from "../gen/provider.ts";
 import { RpcCode, type RpcError } from "../rpc.ts";
@@ -24,11 +25,9 @@ export function pathOf(property: string): PropertyPath {
 
 /** A plugin's text: its first line as the message, and the rest as the detail. */
 export function problemOf(text: string, property = ""): Diagnostic {
-  const [message = "", ...rest] = withoutErrorCount(text).trim().split("\n");
   return {
     severity: "error",
-    message,
-    ...(rest.length > 0 && { detail: rest.join("\n") }),
+    ...splitMessage(withoutErrorCount(text).trim()),
     ...(property !== "" && { path: pathOf(property) }),
   };
 }

@@ -12,8 +12,8 @@ export function fixScopedFrames(): void {
 }
 
 /**
- * The SDK says that the program is through when the event loop is empty, and only on exit looks for promises that never
- * settled. A program with hooks exits after the deletes, which would take the resources that wait for such a promise.
+ * The SDK says that the program has finished when the event loop is empty, and only on exit looks for promises that never
+ * settled. A program with hooks exits after the deletes, which would remove the resources that wait for such a promise.
  */
 export function signalOnlySuccess(require: NodeJS.Require): void {
   const settings: { signalAndWaitForShutdown?(): Promise<void> } = require("@pulumi/pulumi/runtime/settings");
