@@ -7,11 +7,11 @@ import { DIAGNOSTICS_HEADING } from "../../hosting/crashes.ts";
 import type { Handover } from "../program.ts";
 import { loadEntry, requireFor } from "./load.ts";
 import { preloadSdk } from "./preload.ts";
-import { fixScopedFrames, signalOnlySuccess } from "./sdk-fixes.ts";
+import { findTopLevelDeclarations, fixScopedFrames, type PositionPatterns, signalOnlySuccess } from "./sdk-fixes.ts";
 import { tuneSdk } from "./sdk-tuning.ts";
 
 interface Sdk {
-  readonly Resource: { framePositionRegExp?: RegExp };
+  readonly Resource: PositionPatterns;
   readonly RunError: new (message: string) => Error;
   readonly runtime: { setAllConfig(config: Handover["config"], secretKeys: Handover["secretKeys"]): void };
 }
@@ -30,8 +30,7 @@ export default async function runProgram(): Promise<unknown> {
   const require = requireFor(load);
   const sdk: Sdk = require("@pulumi/pulumi");
   sdk.runtime.setAllConfig(config, secretKeys);
-  // The SDK finds where a resource is declared with this pattern. Its own misses code that is in no named function.
-  sdk.Resource.framePositionRegExp &&= /^\s*at (?:async )?(?:.* \()?(?<file>.*):(?<line>\d+):(?<column>\d+)\)?$/;
+  findTopLevelDeclarations(sdk.Resource);
   fixScopedFrames();
   signalOnlySuccess(require);
   tuneSdk(require);
