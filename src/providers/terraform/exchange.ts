@@ -1,7 +1,7 @@
 import { type Diagnostic, isPlinthError, PlinthError } from "../../model/diagnostic.ts";
 import type { CallContext } from "../../model/provider.ts";
 import { isUncertainFailure, UncertainFailure } from "../../model/provider-error.ts";
-import type { Value, ValueMap } from "../../model/value.ts";
+import { isMap, type Value, type ValueMap } from "../../model/value.ts";
 import type { MethodName, RequestOf, ResponseOf } from "../../protocols/terraform/client.ts";
 import { isError, toDiagnostic } from "../../protocols/terraform/diagnostics.ts";
 import type { DynamicValue, Diagnostic as WireDiagnostic } from "../../protocols/terraform/gen/calls.ts";
@@ -10,6 +10,9 @@ import { pack, unpack } from "../../protocols/terraform/values/wire.ts";
 import type { ProviderConnection } from "./connection.ts";
 import { storable, toProperties, withoutWriteOnly } from "./values/properties.ts";
 import { scrubber } from "./values/secrets.ts";
+
+/** One config is sent to be validated, planned and applied. */
+const packedStates = new WeakMap<ValueMap, { readonly type: ObjectType; readonly packed: DynamicValue }>();
 
 /** The calls that one operation makes about one object. No message leaves it with that object's secrets in it. */
 export class Exchange<Subject extends { readonly type: ObjectType }> {
@@ -54,7 +57,13 @@ export class Exchange<Subject extends { readonly type: ObjectType }> {
   }
 
   pack(state: Value): DynamicValue {
-    return pack(this.subject.type, state);
+    const { type } = this.subject;
+    if (!isMap(state)) return pack(type, state);
+    const known = packedStates.get(state);
+    if (known?.type === type) return known.packed;
+    const packed = pack(type, state);
+    packedStates.set(state, { type, packed });
+    return packed;
   }
 
   unpack(packed: DynamicValue | undefined): ValueMap | null {

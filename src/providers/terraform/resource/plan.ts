@@ -165,11 +165,12 @@ export async function askForPlan(
 ): Promise<PlanResponse> {
   const { name, type } = exchange.subject;
   const packed = exchange.pack(config);
+  const proposed = prior && config ? propose(type, prior.state, config) : config;
   const call = (): Promise<PlanResponse> =>
     exchange.call("plan", {
       type: name,
       prior: packedPrior,
-      proposed: prior && config ? exchange.pack(propose(type, prior.state, config)) : packed,
+      proposed: prior && identical(proposed, prior.state) ? packedPrior : exchange.pack(proposed),
       config: packed,
       private: prior?.private ?? NO_BYTES,
       identity: prior?.identity ?? NO_BYTES,
