@@ -19,7 +19,8 @@ export class Channel<Local extends Methods<Local>, Remote extends Methods<Remote
   readonly #stream: Duplex;
   readonly #local: Local;
   readonly #awaited = new Map<number, { resolve(result: unknown): void; reject(error: Error): void }>();
-  readonly #answering = new Set<Promise<void>>();
+  #answering = 0;
+  #whenAnswered: (() => void)[] = [];
   #batch: string[] = [];
   #soon: NodeJS.Immediate | undefined;
   #later: NodeJS.Timeout | undefined;
@@ -64,7 +65,7 @@ export class Channel<Local extends Methods<Local>, Remote extends Methods<Remote
 
   /** Resolves when every request that has arrived is answered. */
   async answered(): Promise<void> {
-    await Promise.all(this.#answering);
+    if (this.#answering > 0) await new Promise<void>((resolve) => this.#whenAnswered.push(resolve));
   }
 
   flush(): void {
@@ -77,7 +78,7 @@ export class Channel<Local extends Methods<Local>, Remote extends Methods<Remote
 
   #send(message: Message): void {
     const count = this.#batch.push(JSON.stringify(message));
-    const canWait = !("method" in message) && this.#answering.size > BACKLOG;
+    const canWait = !("method" in message) && this.#answering > BACKLOG;
     if (count >= MAX_BATCH) this.flush();
     else if (canWait) this.#later ??= setTimeout(() => this.flush(), BACKLOG_DELAY_MS);
     else this.#soon ??= setImmediate(() => this.flush());
@@ -99,11 +100,22 @@ export class Channel<Local extends Methods<Local>, Remote extends Methods<Remote
       return;
     }
     const { id, method, args } = message;
-    const run = (): unknown => this.#local[method as keyof Local](...(args as never[]));
-    if (id === undefined) return void run();
-    const answer = (async () => this.#send({ id, result: await run() }))()
-      .catch((error: unknown) => this.#send({ id, failure: diagnosticsOf(error) }))
-      .finally(() => this.#answering.delete(answer));
-    this.#answering.add(answer);
+    if (id === undefined) this.#call(method, args);
+    else void this.#answer(id, method, args);
+  }
+
+  #call(method: string, args: unknown[]): unknown {
+    return this.#local[method as keyof Local](...(args as never[]));
+  }
+
+  async #answer(id: number, method: string, args: unknown[]): Promise<void> {
+    this.#answering++;
+    try {
+      // Emptied, so that a long wait does not keep the message in memory.
+      this.#send({ id, result: await this.#call(method, args.splice(0)) });
+    } catch (error) {
+      this.#send({ id, failure: diagnosticsOf(error) });
+    }
+    if (--this.#answering === 0) for (const resolve of this.#whenAnswered.splice(0)) resolve();
   }
 }
