@@ -68,54 +68,67 @@ const PRELUDE = [
 rmSync("dist", { recursive: true, force: true });
 mkdirSync("dist/bin", { recursive: true });
 
-const table = Object.entries({ ...libraries, ...executables })
-  .map(([name, source]) => `exports["${name}"] = () => require("./${source}");`)
-  .join("\n");
-const { metafile, outputFiles } = await build({
-  ...withVendor,
-  format: "cjs",
-  stdin: { contents: table, resolveDir: "." },
-  banner: { js: PRELUDE.join("\n") },
-  define: { "import.meta.url": "__fileUrl" },
-  metafile: true,
-  write: false,
-});
-
-// Cached code cannot use `import()`, so a file that Node loads in the usual way does that for it.
 await init;
-const bundle = parse(outputFiles[0].text)[0].reduceRight(
-  (text, { ss: start }) => `${text.slice(0, start)}__${text.slice(start)}`,
-  outputFiles[0].text,
-);
-// esbuild escapes strings, but not patterns or comments. One such character would make every start decode the whole file.
-const asEscape = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
-writeFileSync("dist/bundle.cjs", bundle.replace(/[\x80-\uffff]/g, asEscape));
+
+/** Writes dist/FILE, which exports a function for each name that loads it. */
+async function writeBundle(file, names) {
+  const sources = { ...libraries, ...executables };
+  const table = names.map((name) => `exports["${name}"] = () => require("./${sources[name]}");`).join("\n");
+  const { metafile, outputFiles } = await build({
+    ...withVendor,
+    format: "cjs",
+    stdin: { contents: table, resolveDir: "." },
+    banner: { js: PRELUDE.join("\n") },
+    define: { "import.meta.url": "__fileUrl" },
+    metafile: true,
+    write: false,
+  });
+  // Cached code cannot use `import()`, so a file that Node loads in the usual way does that for it.
+  const code = parse(outputFiles[0].text)[0].reduceRight(
+    (text, { ss: start }) => `${text.slice(0, start)}__${text.slice(start)}`,
+    outputFiles[0].text,
+  );
+  // The launcher reads it as Latin-1. esbuild escapes strings, but not patterns or comments.
+  const asEscape = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  writeFileSync(`dist/${file}`, code.replace(/[\x80-\uffff]/g, asEscape));
+  return { file, hash: createHash("sha256").update(code).digest("hex").slice(0, 16), metafile };
+}
+
+// A program's process starts sooner from a smaller file, which holds only what a program usually imports.
+const FOR_PROGRAMS = ["program-host", "sdk", "local", "kubernetes"];
+const [whole, forPrograms] = await Promise.all([
+  writeBundle("bundle.cjs", Object.keys({ ...libraries, ...executables })),
+  writeBundle("program.cjs", FOR_PROGRAMS),
+]);
 writeFileSync("dist/import.cjs", "module.exports = (name) => import(name);\n");
 
 for (const name of Object.keys(libraries)) {
-  writeFileSync(`dist/${name}.cjs`, `module.exports = require("./bundle.cjs").${name}();\n`);
+  const loaded = FOR_PROGRAMS.includes(name)
+    ? `require.cache[require.resolve("./${forPrograms.file}")]?.exports ?? `
+    : "";
+  writeFileSync(`dist/${name}.cjs`, `module.exports = (${loaded}require("./${whole.file}")).${name}();\n`);
   const names = Object.keys(createRequire(import.meta.url)(`../dist/${name}.cjs`));
   writeFileSync(`dist/${name}.js`, `import $ from "./${name}.cjs";\nexport const { ${names.join(", ")} } = $;\n`);
 }
 
 // Node starts CommonJS sooner than an ES module.
 writeFileSync("dist/bin/package.json", '{ "type": "commonjs" }\n');
-const hash = createHash("sha256").update(bundle).digest("hex").slice(0, 16);
 for (const name of Object.keys(executables)) {
+  const { file, hash } = FOR_PROGRAMS.includes(name) ? forPrograms : whole;
   await build({
     ...forNode,
     format: "cjs",
     entryPoints: ["src/host/launcher.ts"],
     outfile: `dist/bin/${name}.js`,
     banner: { js: "#!/usr/bin/env node" },
-    define: { ENTRY: JSON.stringify(name), BUNDLE_HASH: JSON.stringify(hash) },
+    define: { ENTRY: JSON.stringify(name), BUNDLE: JSON.stringify(file), BUNDLE_HASH: JSON.stringify(hash) },
   });
 }
 
 await build({ ...withVendor, format: "esm", entryPoints: guests, outdir: "dist" });
 await buildVendor(forNode);
 
-writeFileSync("dist/BUNDLED-LICENSES.txt", licences(Object.keys(metafile.inputs)));
+writeFileSync("dist/BUNDLED-LICENSES.txt", licences(Object.keys(whole.metafile.inputs)));
 
 // What `preview --html` puts inside its page.
 await build({

@@ -8,6 +8,7 @@ import { speedUpHttp2Requests, tuneLongRuns } from "./tuning.ts";
 
 // The build fills these in.
 declare const ENTRY: string;
+declare const BUNDLE: string;
 declare const BUNDLE_HASH: string;
 
 // npm only warns about `engines`, and an older Node would fail in the middle of a run.
@@ -26,9 +27,6 @@ const use = [ENTRY, command, project?.runtime, project?.isLocked && "locked"];
 const name = [...use, BUNDLE_HASH, process.version, process.arch].filter(Boolean).join("-");
 const cache = join(plinthHome(process.env), "cache", "code", name);
 const restoreFlags = tuneLongRuns();
-const entries = requireCached(join(__dirname, "..", "bundle.cjs"), cache, restoreFlags) as Record<
-  string,
-  () => unknown
->;
+const entries = requireCached(join(__dirname, "..", BUNDLE), cache, restoreFlags) as Record<string, () => unknown>;
 if (ENTRY !== "program-host") speedUpHttp2Requests();
 entries[ENTRY]?.();

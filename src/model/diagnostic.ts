@@ -61,9 +61,17 @@ export class PlinthError extends Error {
   get [BRAND](): true {
     return true;
   }
+
+  /** In a program's process, `plinth` and `plinth/api` each have a copy of this class. */
+  static override [Symbol.hasInstance](value: unknown): boolean {
+    // biome-ignore lint/complexity/noThisInStatic: a subclass inherits this method, and is known by its prototype.
+    const { prototype } = this;
+    if (prototype === PlinthError.prototype) return isPlinthError(value);
+    return Object.prototype.isPrototypeOf.call(prototype, value as object);
+  }
 }
 
-/** Use this, not `instanceof`: it also knows errors from a second installed copy of the package. */
+/** It also knows errors from a second installed copy of the package. */
 export function isPlinthError(error: unknown): error is PlinthError {
   return typeof error === "object" && error !== null && BRAND in error;
 }

@@ -105,6 +105,8 @@ async function apply(
 ): Promise<Outcome> {
   const { state } = writer;
   const run = await runner.run({ records: state.records, journal: writer, approval });
+  // They exit while the state is written.
+  void runner.closeProviders();
   const { operation, status, counts } = run.summary;
   await writer.commit(run.records, {
     kind: operation,

@@ -32,6 +32,7 @@ export class Runner {
   readonly #storage: StackStorage;
   readonly #options: AnyOptions;
   readonly #shared: Omit<EngineOptions, "records">;
+  #closed: Promise<void> | undefined;
   #listenerFault: { readonly error: unknown } | undefined;
 
   private constructor(
@@ -89,8 +90,14 @@ export class Runner {
     try {
       return await use(runner);
     } finally {
-      await runner.#shared.providers.close();
+      await runner.closeProviders();
     }
+  }
+
+  /** After the last run. It never fails. */
+  closeProviders(): Promise<void> {
+    this.#closed ??= this.#shared.providers.close();
+    return this.#closed;
   }
 
   /** Fires on either request to stop. */

@@ -17,6 +17,23 @@ describe("a TypeScript program on the real engine", () => {
     expect(project.read("db.env")).toMatch(/^USER=admin\nPASSWORD=.{24}\n$/);
   });
 
+  it("can run other stacks through plinth/api and plinth/testing, with the same classes", async () => {
+    const project = testProject({
+      ...PROJECT,
+      "index.ts": `${HEAD}import { RunError, Stack } from "plinth/api"; import { mockStack } from "plinth/testing";
+        const program = () => ({ path: new File("inner", { path: "inner.txt", content: plinth.secret("s") }).path });
+        const inner = await (await Stack.inline({ name: "inner", program })).up();
+        const mocked = await mockStack({ program }).up();
+        const error = await mockStack({ program() { throw new Error("no"); } }).up().catch((error) => error);
+        const outer = new File("outer", { path: "outer.txt", content: "o" });
+        export const seen = [inner.outputs.path, mocked.outputs.path, outer instanceof plinth.CustomResource,
+          error instanceof plinth.PlinthError, error instanceof RunError, new plinth.PlinthError("") instanceof RunError];`,
+    });
+    await project.ok(["up", "--yes", "--skip-preview"]);
+    const { seen } = await project.json(["stack", "output", "--json"]);
+    expect([seen, project.read("inner.txt")]).toEqual([["inner.txt", "inner.txt", true, true, true, false], "s"]);
+  });
+
   it("has its transforms called across the pipe", async () => {
     const project = testProject({
       ...PROJECT,
