@@ -58,12 +58,12 @@ export default async function* () {
     title: `One random_id, the whole command, warm; ${5 * ROUNDS} rounds`,
     measured: await one.measure(CREATE, 5 * ROUNDS),
     ratio: ratio.toReversed(),
-    atMost: 1.5,
+    atMost: 1,
   };
-  yield { title: `Create ${few} random_id`, measured: await (await randomIds(few)).measure(CREATE), ratio, atLeast: 2 };
+  yield { title: `Create ${few} random_id`, measured: await (await randomIds(few)).measure(CREATE), ratio, atLeast: 3 };
 
   const deployed = await randomIds(many);
   await deployed.deploy();
-  yield { title: `No change, ${many} random_id`, measured: await deployed.measure(NO_CHANGE), ratio, atLeast: 4 };
+  yield { title: `No change, ${many} random_id`, measured: await deployed.measure(NO_CHANGE), ratio, atLeast: 6 };
   yield { title: `Destroy ${many} random_id`, measured: await deployed.measure(DESTROY), ratio, atLeast: 5 };
 }

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { appendFileSync, existsSync } from "node:fs";
 import { copyFile, type FileHandle, mkdir, open, readdir, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -135,7 +135,8 @@ class FolderStore implements StackStore {
           await syncDirectory(this.#folder);
         }
         try {
-          await journal.appendFile(lines);
+          // It only fills the page cache, which is quicker than handing it to another thread. Steps wait for the sync.
+          appendFileSync(journal.fd, lines);
           await journal.datasync();
         } catch (error) {
           throw withPath(error, this.locations.journal);
