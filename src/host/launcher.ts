@@ -26,7 +26,7 @@ if (project?.runtime === "plinth") startSpareHost(join(__dirname, "program-host.
 const use = [ENTRY, command, project?.runtime, project?.isLocked && "locked"];
 const name = [...use, BUNDLE_HASH, process.version, process.arch].filter(Boolean).join("-");
 const cache = join(plinthHome(process.env), "cache", "code", name);
-const restoreFlags = tuneLongRuns();
-const entries = requireCached(join(__dirname, "..", BUNDLE), cache, restoreFlags) as Record<string, () => unknown>;
+const bundle = requireCached(join(__dirname, "..", BUNDLE), cache);
+tuneLongRuns(major, bundle.writeCacheNow);
 if (ENTRY !== "program-host") speedUpHttp2Requests();
-entries[ENTRY]?.();
+(bundle.exports as Record<string, () => unknown>)[ENTRY]?.();

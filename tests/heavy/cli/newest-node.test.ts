@@ -14,6 +14,7 @@ const SUITES = [
   "tests/integration/packages/stray.test.ts",
   "tests/integration/programs/nodejs.test.ts",
   "tests/integration/cli/interrupts.test.ts",
+  "tests/integration/cli/code-cache.test.ts",
   "tests/heavy/manual/programs.test.ts",
 ];
 

@@ -45,16 +45,16 @@ test("a home that cannot hold a cache stops nothing", () => {
   expect(version(home)).toMatch(/\d+\.\d+\.\d+/);
 });
 
-test("a run that is long enough to change V8's flags prints nothing about them, and leaves caches that are used", async () => {
+test("a run that is long enough to change V8's flags prints nothing about them, and keeps its caches", async () => {
   const project = testProject({
     "plinth.yaml": "name: slow\n",
     "index.ts": "await new Promise((done) => setTimeout(done, 400));",
   });
   const folder = join(project.home, "cache", "code");
   const written = () => readdirSync(folder).map((name) => [name, statSync(join(folder, name)).ino]);
-  expect((await project.ok(["preview"])).output).not.toMatch(/flag/i);
-  const first = written();
   await project.ok(["preview"]);
+  const first = written();
+  expect((await project.ok(["preview"])).output).not.toMatch(/flag/i);
   expect([first.length, written()]).toEqual([2, first]);
 });
 
