@@ -96,6 +96,8 @@ export interface DeletionTerms {
   /** Its record goes and its object stays. The text completes "it is kept because ...". */
   readonly forgetBecause?: string;
   readonly hooks?: readonly StepHook[];
+  /** The URN that it has moved to, under which its delete is shown. */
+  readonly movedTo?: Urn;
   /** Where the program declares it now. That orders its delete too, unless the stored dependencies say otherwise. */
   readonly block?: DeclaringBlock;
 }
@@ -153,6 +155,8 @@ export type DeferredScope =
       readonly kind: "resources";
       readonly reason: string;
       readonly urns: readonly Urn[];
+      /** What the update may declare there, in the notation of `Program.select`. A saved plan leaves room for that. */
+      readonly selector?: string;
       readonly source?: SourcePosition;
     }
   /** The children of `parent` that `matches` picks (by default all), with their descendants. */

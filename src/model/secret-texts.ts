@@ -109,3 +109,21 @@ function withoutEscapes(text: string): { plain: string; origins: number[] } {
   copyUpTo(text.length);
   return { plain, origins };
 }
+
+const BASE64 = /^[\w+/-]{8,}={0,2}$/;
+const GZIP_IN_BASE64 = "H4sI";
+const MAX_UNPACKED_BYTES = 16 * 1024 * 1024;
+
+/** What a value that a provider has built may stand for: itself, and its content as JSON, base64 or gzipped base64. */
+export function readingsOf(text: string): string[] {
+  if (text.includes("\\")) return [text, withoutEscapes(text).plain];
+  if (!BASE64.test(text)) return [text];
+  const bytes = Buffer.from(text, "base64");
+  if (!text.startsWith(GZIP_IN_BASE64)) return [text, bytes.toString()];
+  try {
+    const { gunzipSync } = process.getBuiltinModule("node:zlib");
+    return [text, gunzipSync(bytes, { maxOutputLength: MAX_UNPACKED_BYTES }).toString()];
+  } catch {
+    return [text];
+  }
+}

@@ -19,7 +19,8 @@ export function define(command: Command, session: Session): void {
       variables: variablesOf(session, flags),
     });
     if (json) return session.json(installed);
-    if (installed.length === 0) return session.say("The project lists no packages. To add one, run: plinth add");
+    if (installed.length === 0)
+      return session.say("There are no packages or providers to install. To add a package, run: plinth add");
     const rows = installed.map(({ name, version = "", previousVersion, source = "", bindings }) => [
       name,
       previousVersion ? `${version} (was ${previousVersion})` : version,

@@ -87,12 +87,17 @@ async function approve(context: StepContext, steps: readonly PlannedStep[]): Pro
   const { guard, findings, journal, report } = context;
   // It throws for a hook that is not registered.
   for (const step of steps) hasHooks(context, step);
-  const approved = new Map(steps.map((step) => [step, report.step(step)]));
+  const approved = new Map(steps.map((step) => [step, report.step(asShown(context, step))]));
   await guard.approve(approved);
   for (const step of steps) findings.note(step);
   // An object must never be made, or an old one deleted, only to find that the new record cannot be stored.
   for (const step of steps) await journal.prepareForStep(step);
   return approved;
+}
+
+function asShown({ deletionRules }: StepContext, step: PlannedStep): StepFacts {
+  const movedTo = step.action === "delete" && deletionRules.termsFor(step.prior)?.movedTo;
+  return movedTo ? { ...step, movedTo } : step;
 }
 
 function executeDeletes(context: StepContext, plan: DeletePlan, approved: Approved): Promise<boolean> {

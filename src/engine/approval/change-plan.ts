@@ -13,6 +13,8 @@ export interface ChangePlan {
   readonly destroyed: ReadonlySet<RecordKey>;
   /** Those of them whose objects are shown as staying. */
   readonly retained: ReadonlySet<RecordKey>;
+  /** The program's selectors for the resources that it could not declare yet. */
+  readonly undecided?: readonly string[];
 }
 
 /** What the user has agreed to. */

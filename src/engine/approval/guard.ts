@@ -1,11 +1,14 @@
 import { PlinthError } from "../../model/diagnostic.ts";
 import type { StepOp, StepView } from "../../model/events.ts";
+import type { Program } from "../../model/monitor.ts";
 import { formatPath, type PropertyPath } from "../../model/property-path.ts";
+import type { ProgramSelector } from "../../model/selector.ts";
 import type { Urn } from "../../model/urn.ts";
+import { parseUrn } from "../../model/urn.ts";
 import { isList, isMap, isResourceRef, isUnknown, own, unwrapSecret, type Value } from "../../model/value.ts";
 import { equivalent } from "../../model/value-walk.ts";
 import { holdsObject } from "../../state/lifecycle.ts";
-import type { RecordKey } from "../../state/record.ts";
+import type { RecordKey, ResourceRecord } from "../../state/record.ts";
 import type { Limiter } from "../../util/limiter.ts";
 import { type ApplyStep, type DeclaredAs, deposedBy, type PlannedStep } from "../plan/step.ts";
 import type { Approval } from "./change-plan.ts";
@@ -16,6 +19,12 @@ const ALLOWED: { readonly [Op in StepOp]?: readonly StepOp[] } = {
   replace: ["replace", "update", "same"],
   undecided: ["same", "read"],
 };
+/**
+ * What a saved plan lets a program that plans ahead do to an undecided resource. Its update starts with the deletes, so
+ * to refuse these would leave the replacements that depend on the resource deleted and not made again.
+ */
+const ALLOWED_IF_UNDECIDED: readonly StepOp[] = ["create", "update", "import", "read"];
+
 const WAY_OUT = "Preview again to see it, or allow it with --allow-unplanned.";
 
 interface Destruction {
@@ -32,8 +41,14 @@ export class Guard {
   readonly retained = new Set<RecordKey>();
   readonly #approval: Approval | undefined;
   readonly #questions: Limiter;
+  /** Absent unless the program plans ahead. */
+  readonly #undecided: readonly ProgramSelector[] | undefined;
 
-  constructor(approval: Approval | undefined, questions: Limiter) {
+  constructor(approval: Approval | undefined, questions: Limiter, program?: Program) {
+    const selectors = approval?.binds === "everything" ? (approval.plan.undecided ?? []) : [];
+    this.#undecided = program?.plansAhead
+      ? selectors.flatMap((text) => program.select?.(text, "named") ?? [])
+      : undefined;
     this.#approval = approval?.binds === "names" ? undefined : approval;
     this.#questions = questions;
   }
@@ -46,7 +61,7 @@ export class Guard {
       const isDeclared = step.action === "apply" || step.action === "record";
       // The step that follows an import answers for both.
       if (isDeclared && step !== importing?.importFirst && !(step.record.internal && step.record.kind === "component"))
-        this.#checkDeclared(step.record.urn, step.declared);
+        this.#checkDeclared(step.record, step.declared);
       const destroyed = isDeclared ? deposedBy(step) : step.action === "delete" ? step.prior : undefined;
       if (!destroyed || !holdsObject(destroyed)) continue;
       if (step.retained) this.retained.add(destroyed.key);
@@ -62,15 +77,17 @@ export class Guard {
     return planned?.op === "replace" && planned.id === declared.id;
   }
 
-  #checkDeclared(urn: Urn, step: DeclaredAs): void {
+  #checkDeclared(record: ResourceRecord, step: DeclaredAs): void {
+    const { urn } = record;
     const { op, provider, id, inputs } = step;
     this.resources.set(urn, step);
     if (this.#approval?.binds !== "everything") return;
     const planned = this.#approval.plan.resources.get(urn);
-    if (!planned && op === "same") return;
+    const isDecidedNow = ALLOWED_IF_UNDECIDED.includes(op) && this.#wasUndecided(record, planned);
+    if (!planned && (op === "same" || isDecidedNow)) return;
     // An object that was to be imported and then updated may turn out to need no update.
     const onlyImports = op === "import" && planned?.op === "update" && planned.id === id;
-    if (!planned || !(op === planned.op || onlyImports || ALLOWED[planned.op]?.includes(op))) {
+    if (!planned || !(op === planned.op || onlyImports || isDecidedNow || ALLOWED[planned.op]?.includes(op))) {
       const shown = planned ? `the plan shows "${planned.op}"` : "it is not in the plan";
       throw new PlinthError(`its step is "${op}", but ${shown}`, { urn, hint: WAY_OUT });
     }
@@ -82,6 +99,14 @@ export class Guard {
     }
     const path = departure(planned.inputs, inputs, []);
     if (path) throw new PlinthError(`\`${formatPath(path)}\` is not what the plan shows`, { urn, path, hint: WAY_OUT });
+  }
+
+  #wasUndecided({ urn, kind }: ResourceRecord, planned: DeclaredAs | undefined): boolean {
+    if (!this.#undecided) return false;
+    if (planned) return planned.op === "undecided";
+    // The parent or the provider of such a resource may be new too. Neither has an object.
+    const { name } = parseUrn(urn);
+    return this.#undecided.some((selector) => kind !== "custom" || selector.takesIn(name));
   }
 
   async #checkDestruction(destructions: readonly Destruction[]): Promise<void> {

@@ -22,9 +22,11 @@ export interface StoredPlan {
   readonly destroyed: readonly number[];
   /** Absent if there are none. */
   readonly retained?: readonly number[];
+  readonly undecided?: readonly string[];
 }
 
-export function encodePlan({ seed, resources, destroyed, retained }: ChangePlan, encoding: JsonEncoding): StoredPlan {
+export function encodePlan(plan: ChangePlan, encoding: JsonEncoding): StoredPlan {
+  const { seed, resources, destroyed, retained, undecided } = plan;
   const stored = [...resources].map(([urn, step]) => ({
     urn,
     ...step,
@@ -36,13 +38,15 @@ export function encodePlan({ seed, resources, destroyed, retained }: ChangePlan,
     resources: stored,
     destroyed: [...destroyed],
     retained: retained.size > 0 ? [...retained] : undefined,
+    undecided: undecided?.length ? undecided : undefined,
   };
 }
 
-export function decodePlan({ seed, resources, destroyed, retained }: StoredPlan, open: SecretOpener): ChangePlan {
+export function decodePlan(stored: StoredPlan, open: SecretOpener): ChangePlan {
+  const { seed, resources, destroyed, retained, undecided } = stored;
   const planned = resources.map(
     ({ urn, ...step }) =>
       [urn, { ...step, id: decodeId(step.id, open), inputs: decodeMap(step.inputs, open) }] as const,
   );
-  return { seed, resources: new Map(planned), destroyed: new Set(destroyed), retained: new Set(retained) };
+  return { seed, resources: new Map(planned), destroyed: new Set(destroyed), retained: new Set(retained), undecided };
 }

@@ -74,7 +74,13 @@ export async function runEngine(options: RunOptions): Promise<RunResult> {
     steps: report.steps,
     diagnostics: report.diagnostics,
     records: ledger.ordered(),
-    plan: { seed: run.seed, resources, destroyed, retained },
+    plan: {
+      seed: run.seed,
+      resources,
+      destroyed,
+      retained,
+      undecided: deployments.flatMap(({ deferred }) => [...deferred.selectors]),
+    },
     findings: { ...run.findings, idleSteps: isIdle(run, deployments) ? report.steps : undefined },
     explanations: new Map(
       deployments.flatMap((deployment) =>

@@ -50,7 +50,7 @@ export function newRun(options: RunOptions, redactor: Redactor = new Redactor())
     deletionRules: new DeletionRules(ledger),
     namedHooks: new NamedHooks(preview ? "onDryRun" : "all"),
     findings: new Findings(approval?.findings ?? approval?.refresh),
-    guard: new Guard(approval, questions),
+    guard: new Guard(approval, questions, options.task.program),
     autonamingFor(type, name, seed) {
       autonaming ??= readAutonaming(info);
       return autonaming(type, name, seed);

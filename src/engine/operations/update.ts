@@ -9,6 +9,7 @@ import { planDeletions } from "../plan/deletions.ts";
 import { deletedUnderUndecided } from "../plan/early-deletes.ts";
 import { findLostObjects } from "../plan/shared-objects.ts";
 import { findUndecided } from "../plan/undecided.ts";
+import { planUndecidedDependents } from "../plan/undecided-dependents.ts";
 import type { Deployment } from "../program/deployment.ts";
 import { runProgram } from "../program/lifetime.ts";
 import { suggestAliases, warnOfIdleOptions } from "../report/advice.ts";
@@ -53,6 +54,7 @@ async function finishUpdate(run: Run, deployment: Deployment, selection: TargetS
   if (deferred.isEmpty) warnOfIdleOptions(declarations, report);
   outputs.clearUnset();
 
+  if (info.preview && deferred.selectors.size > 0) await deleteUndecidedDependents(run, deployment, selection);
   const absent = await setAsideUndecided(run, deployment, selection);
   if (info.preview) {
     const deleted = absent.filter((record) => selection.includesRecord(record) && !isInternalRecord(record));
@@ -75,6 +77,18 @@ async function finishUpdate(run: Run, deployment: Deployment, selection: TargetS
   const severity = info.preview ? "warning" : "error";
   for (const { urn, goal } of blocked)
     report.log({ severity, urn, source: goal.source, message, hint: "See: plinth state pending" });
+}
+
+/** The preview shows them as deleted, and so its update starts with them. */
+async function deleteUndecidedDependents(run: Run, deployment: Deployment, selection: TargetSelection): Promise<void> {
+  const absent = absentRecords(run, deployment);
+  const scopes = findUndecided(run.ledger, deployment, absent);
+  // Only within a selector does a saved plan let the update create them again.
+  const candidates = absent.filter((record) => {
+    const scope = scopes.get(record.key);
+    return scope?.kind === "resources" && scope.selector !== undefined && selection.includesRecord(record);
+  });
+  await runDeletes(run, await planUndecidedDependents(run, run.findings, candidates));
 }
 
 function warnOfDeletesUnderUndecided({ ledger, findings, report }: Run): void {

@@ -73,7 +73,7 @@ export function isUpToDate({ ledger }: PlanContext, { root, members, examined }:
 }
 
 async function wouldBeReplaced(
-  { calls, providers, seedFor }: PlanContext,
+  context: PlanContext,
   record: ResourceRecord,
   going: ReadonlySet<RecordKey>,
 ): Promise<boolean> {
@@ -90,8 +90,17 @@ async function wouldBeReplaced(
   const blanked: ValueMap = mapValues(record.inputs, (value, name) =>
     !names.has(name) ? value : isSecret(value) ? secretOf(UNKNOWN) : UNKNOWN,
   );
+  return wouldBeReplacedWith(context, record, blanked);
+}
+
+/** Asks the record's provider, or for a provider itself, whether these inputs would replace it. */
+export function wouldBeReplacedWith(
+  { calls, providers, seedFor }: PlanContext,
+  record: ResourceRecord,
+  changed: ValueMap,
+): Promise<boolean> {
   const { urn, ignoreChanges = [], replaceOnChanges } = record;
-  const inputs = applyIgnoreChanges(record.inputs, blanked, ignoreChanges);
+  const inputs = applyIgnoreChanges(record.inputs, changed, ignoreChanges);
 
   return calls.inSlot(async () => {
     if (record.kind === "provider") {

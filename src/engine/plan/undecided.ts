@@ -11,12 +11,13 @@ type DeferredChildren = DeferredScope & { readonly kind: "children" };
 
 /** The places where a program might have declared more, had it known more. */
 export class DeferredScopes {
+  readonly selectors = new Set<string>();
   #skippedApply: DeferredScope | undefined;
   readonly #byParent = new Map<Urn, DeferredChildren[]>();
   readonly #byUrn = new Map<Urn, DeferredScope>();
 
   get isEmpty(): boolean {
-    return !this.#skippedApply && this.#byUrn.size === 0 && this.#byParent.size === 0;
+    return !this.#skippedApply && this.#byUrn.size + this.#byParent.size + this.selectors.size === 0;
   }
 
   get skippedApply(): DeferredScope | undefined {
@@ -24,6 +25,7 @@ export class DeferredScopes {
   }
 
   add(scope: DeferredScope): void {
+    if (scope.kind === "resources" && scope.selector !== undefined) this.selectors.add(scope.selector);
     if (scope.kind === "apply") this.#skippedApply ??= scope;
     else if (scope.kind === "resources") for (const urn of scope.urns) this.#byUrn.set(urn, scope);
     else if (this.#byParent.has(scope.parent)) this.#byParent.get(scope.parent)?.push(scope);

@@ -27,6 +27,8 @@ export interface StepDescription {
   readonly internal?: boolean;
   /** Part of something that another step is counted for. */
   readonly uncounted?: boolean;
+  /** For a delete: the URN under which it is shown, in place of its record's. */
+  readonly movedTo?: Urn;
 }
 
 /** A step that removes something has a `prior` and no `record`. */
@@ -174,6 +176,7 @@ export class Reporter {
     const changes = changesWithoutBookkeeping(facts.changes ?? []);
     const matched = record && prior ? withListsMatched(changes, prior, record) : changes;
     const subject = (record ?? prior) as ResourceRecord;
+    const urn = facts.movedTo ?? subject.urn;
     const urnOf = (key: number | undefined): Urn | undefined => this.#options.ledger.tryGet(key)?.urn;
     // What has just become a secret was the same text a moment ago.
     const asNow = (values: ValueMap): ValueMap =>
@@ -181,16 +184,16 @@ export class Reporter {
     return {
       step,
       op,
-      urn: subject.urn,
+      urn,
       type: subject.type,
-      name: parseUrn(subject.urn).name,
+      name: parseUrn(urn).name,
       kind: subject.kind === "external" ? "custom" : subject.kind,
       internal: facts.internal ?? isInternalRecord(subject),
       parent: urnOf(subject.parent),
       provider: urnOf(subject.provider),
       dependencies: (subject.dependencies ?? []).flatMap((key) => urnOf(key) ?? []),
       id: this.#showId(subject),
-      renamedFrom: prior && prior.urn !== subject.urn ? prior.urn : undefined,
+      renamedFrom: prior && prior.urn !== urn ? prior.urn : undefined,
       priorId: this.#showId(prior),
       priorInputs: prior && asNow(prior.inputs),
       priorOutputs: prior && asNow(prior.outputs),

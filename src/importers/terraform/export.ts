@@ -1,9 +1,11 @@
 // A stack's state as a state file that Terraform and OpenTofu can go on from.
+
 import { randomUUID } from "node:crypto";
 import { PlinthError } from "../../model/diagnostic.ts";
 import { parseTerraformToken, terraformSource } from "../../model/terraform.ts";
 import { describeUrn, parseUrn, STACK_TYPE } from "../../model/urn.ts";
-import { containsSecret } from "../../model/value-walk.ts";
+import type { Value, ValueMap } from "../../model/value.ts";
+import { containsSecret, someValue } from "../../model/value-walk.ts";
 import {
   blockWithoutKeys,
   type ProviderConfigAddress,
@@ -12,6 +14,7 @@ import {
   tryParseProviderAddress,
 } from "../../protocols/terraform/address.ts";
 import { formatStateFile, type StateInstance } from "../../protocols/terraform/state-file.ts";
+import { JSON_NUMBER, withExactNumbers } from "../../protocols/terraform/values/exact-number.ts";
 import { notesOf } from "../../providers/terraform/native/records.ts";
 import { rawSnapshotOf } from "../../providers/terraform/resource/snapshot.ts";
 import type { StackStorage } from "../../stack/storage.ts";
@@ -20,6 +23,8 @@ import { exportedOutputs } from "../../stack/terraform-state/outputs.ts";
 import { holdsObject, isDeposed, pendingOperation } from "../../state/lifecycle.ts";
 import type { State } from "../../state/load.ts";
 import type { RecordKey, ResourceRecord } from "../../state/record.ts";
+import { deposedKey } from "./deposed-key.ts";
+import { PlanSchemas } from "./plan-json/schemas.ts";
 import { providerSources } from "./provider-sources.ts";
 
 export async function exportStateFile(storage: StackStorage, state: State, showSecrets = false): Promise<string> {
@@ -35,15 +40,28 @@ export async function exportStateFile(storage: StackStorage, state: State, showS
   const byKey = new Map(records.map((record) => [record.key, record]));
   const dependencies = blocksBehind(records);
   const sourceOf = (name: string): string => sources(name) ?? terraformSource(name);
-  const instances = records.filter(holdsObject).map((record) => {
-    const provider = providerAddressOf(record, byKey.get(record.provider ?? 0));
+  const schemas = new PlanSchemas(storage.workspace.packages(), records, sources);
+  const instances = records.filter(holdsObject).map(async (record): Promise<StateInstance> => {
+    const server = byKey.get(record.provider ?? 0);
+    const provider = providerAddressOf(record, server);
     const module = provider.module.map(({ name }) => ({ name }));
-    return toInstance(record, { ...provider, module, source: sourceOf(provider.source) }, dependencies(record));
+    const instance = toInstance(
+      record,
+      { ...provider, module, source: sourceOf(provider.source) },
+      dependencies(record),
+    );
+    if (!someValue(instance.attributes, mayBeLongNumber)) return instance;
+    // If the provider is not available, the number stays a string, which Terraform converts when it reads the state.
+    const served = await schemas.ofResource(record.type, server?.urn).catch(() => undefined);
+    return { ...instance, attributes: withExactNumbers(served?.member.type, instance.attributes) as ValueMap };
   });
   // One step on from what was adopted: `state push` then refuses it if Terraform's own state has gone further.
   const history = { lineage: origin?.lineage || randomUUID(), serial: (origin?.serial ?? 0) + 1 };
-  return formatStateFile({ ...history, instances, outputs: exportedOutputs(stack) });
+  return formatStateFile({ ...history, instances: await Promise.all(instances), outputs: exportedOutputs(stack) });
 }
+
+const mayBeLongNumber = (value: Value): boolean =>
+  typeof value === "string" && value.length > 15 && JSON_NUMBER.test(value);
 
 function checkExportable(
   records: readonly ResourceRecord[],
@@ -93,7 +111,7 @@ function toInstance(record: ResourceRecord, provider: ProviderConfigAddress, nee
     private: bytes,
     dependencies: [...needs].filter((block) => block !== blockWithoutKeys(address)).sort(),
     tainted: record.tainted?.operation === "create" || record.mustReplace === true,
-    deposed: isDeposed(record) ? record.key.toString(16).padStart(8, "0") : undefined,
+    deposed: isDeposed(record) ? deposedKey(record) : undefined,
     createBeforeDestroy: record.createBeforeDestroy === true,
   };
 }

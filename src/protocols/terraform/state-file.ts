@@ -14,6 +14,7 @@ import {
 } from "./address.ts";
 import { parseType } from "./schema.ts";
 import type { Dynamic } from "./type.ts";
+import { withExactNumbers } from "./values/exact-number.ts";
 import { fromStatePath, type SensitivePath, toStatePath } from "./values/sensitive.ts";
 import { conform, parseExactJson, toExactJson } from "./values/wire.ts";
 
@@ -143,7 +144,7 @@ export function formatStateFile({ lineage, serial, instances, outputs }: StateFi
   const blocks = groupBy(instances, ({ address }) => [formatResourceAddress({ ...address, key: undefined })]);
   const written = Object.entries(outputs).map(([name, { value, type, sensitive }]) => [
     name,
-    { value, type, ...(sensitive && { sensitive }) },
+    { value: withExactNumbers(parseType(type), value), type, ...(sensitive && { sensitive }) },
   ]);
   const resources = [...blocks.keys()].sort().map((address) => writeResource(blocks.get(address) ?? []));
   const state = { version: 4, terraform_version: WRITTEN_BY, serial, lineage, outputs: Object.fromEntries(written) };

@@ -18,6 +18,8 @@ export class ProviderConnection {
   /** The config with which it was configured, with its secret marks. */
   settings: ValueMap = {};
   readonly repeated: RepeatedCalls = new RepeatedCalls();
+  /** In the Terraform language: the settings with a secret that the provider may copy into an object, as it does default tags. */
+  copiedSettings: ValueMap | undefined;
   readonly #installation: Installation;
   #started: Promise<Client> | undefined;
   #ready: Promise<Client> | undefined;

@@ -3,6 +3,7 @@ import { own, type Value, type ValueMap } from "../../model/value.ts";
 import type { ProjectContext } from "../../project/context.ts";
 import { isTerraformProject } from "../../project/terraform-folder.ts";
 import type { Configuration } from "../../runtimes/terraform/config/index.ts";
+import type { CheckResults } from "../../runtimes/terraform/run/check-results.ts";
 import type { DataSourceRead } from "../../runtimes/terraform/run/data-source-read.ts";
 import type { RunOptions } from "../options.ts";
 
@@ -28,6 +29,7 @@ export type LaunchedProgram = Program & {
   readonly configuration?: Configuration;
   /** What its runs have read, by address. */
   readonly dataSources?: ReadonlyMap<string, DataSourceRead>;
+  readonly checks?: CheckResults;
 };
 
 /** Makes the project's program ready to be run, any number of times. It checks its own `runtime.options`. */

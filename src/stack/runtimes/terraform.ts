@@ -1,4 +1,5 @@
 import { openConfiguration, pinConfiguration } from "../../packages/terraform/configuration.ts";
+import { CheckResults } from "../../runtimes/terraform/run/check-results.ts";
 import type { DataSourceRead } from "../../runtimes/terraform/run/data-source-read.ts";
 import { terraformProgram } from "../../runtimes/terraform/run/program.ts";
 import { timestampNow } from "../../runtimes/terraform/run/run.ts";
@@ -11,6 +12,7 @@ export const terraformRuntime: Runtime = async (context, request) => {
   await warnOfUnusedConfig(context, request, configuration);
   const validateOnly = request.purpose === "validate";
   const dataSources = new Map<string, DataSourceRead>();
+  const checks = new CheckResults();
   const packages = [...context.project.packages.values()].flatMap(({ kind, name }) =>
     kind === "terraform" ? [] : name,
   );
@@ -21,8 +23,9 @@ export const terraformRuntime: Runtime = async (context, request) => {
     environment: context.environment,
     validateOnly,
     dataSources,
+    checks,
     planTimestamp,
   });
   const pin = (): Promise<unknown> => pinConfiguration(context, opened, "run");
-  return Object.assign(program, { givenVariables, planTimestamp, pin, configuration, dataSources });
+  return Object.assign(program, { givenVariables, planTimestamp, pin, configuration, dataSources, checks });
 };

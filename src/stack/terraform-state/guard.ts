@@ -31,13 +31,13 @@ export async function stateToPreview(storage: StackStorage, state: State, progra
 export async function unadoptedOutputs(storage: StackStorage, state: State): Promise<ValueMap | undefined> {
   const theirs = hasNoState(state) ? await unadoptedState(storage, state, undefined) : undefined;
   if (!theirs) return undefined;
-  announce(storage, theirs);
+  announce(storage, theirs, `To let Plinth manage its resources, adopt it: ${ADOPT}${stackFlag(storage)}`);
   return (await import("./outputs.ts")).plainOutputs(theirs.file);
 }
 
-function announce(storage: StackStorage, theirs: Found): void {
+function announce(storage: StackStorage, theirs: Found, hint?: string): void {
   const message = `using Terraform's state in ${placeOf(storage, theirs)}, which is only read`;
-  storage.workspace.context.notify({ severity: "info", message });
+  storage.workspace.context.notify({ severity: "info", message, hint });
 }
 
 const hasNoState = ({ version, records }: State): boolean => version === 0 && records.length === 0;

@@ -1,4 +1,5 @@
 // A preview's steps as the changes of a Terraform plan.
+
 import type { StepView } from "../../../model/events.ts";
 import type { PropertyPath } from "../../../model/property-path.ts";
 import { terraformSource } from "../../../model/terraform.ts";
@@ -12,8 +13,9 @@ import { toPlinthValue } from "../../../runtimes/terraform/boundary/index.ts";
 import type { DataSourceRead } from "../../../runtimes/terraform/run/data-source-read.ts";
 import { isCurrent, isDeposed } from "../../../state/lifecycle.ts";
 import type { ResourceRecord } from "../../../state/record.ts";
+import { deposedKey } from "../deposed-key.ts";
 import type { ProviderSources } from "../provider-sources.ts";
-import { Addresses, ownAddress } from "./addresses.ts";
+import { type Addresses, ownAddress } from "./addresses.ts";
 import type { PlanSchemas } from "./schemas.ts";
 import { masked, toAttributes } from "./values.ts";
 
@@ -41,8 +43,11 @@ export interface Preview {
 }
 
 /** Resources on other kinds of provider have no form in a Terraform plan, and are left out. */
-export async function plannedChanges(preview: Preview, schemas: PlanSchemas): Promise<PlannedChange[]> {
-  const addresses = new Addresses(preview.steps);
+export async function plannedChanges(
+  preview: Preview,
+  addresses: Addresses,
+  schemas: PlanSchemas,
+): Promise<PlannedChange[]> {
   const planned = new Map(preview.planned.filter(isCurrent).map((record) => [record.urn, record]));
   const prior = new Map(preview.prior.filter(isCurrent).map((record) => [record.urn, record]));
   const deposed = preview.prior.filter(isDeposed);
@@ -66,7 +71,7 @@ export async function plannedChanges(preview: Preview, schemas: PlanSchemas): Pr
       actions: actionsOf(step),
       before: show(before),
       after: show(record?.outputs),
-      deposed: oldCopy?.key.toString(16).padStart(8, "0"),
+      deposed: oldCopy && deposedKey(oldCopy),
       reason: step.op === "replace" ? replaceReason(step, prior.get(step.renamedFrom ?? step.urn)) : undefined,
       replacePaths: step.changes.filter(({ replaces }) => replaces).map(({ path }) => toAttributePath(member, path)),
       importId:
@@ -104,7 +109,7 @@ function finalSteps(steps: readonly StepView[]): StepView[] {
 
 /** The old copy of this run's replacement is part of that change. One that an earlier run left has a change of its own. */
 function takeDeposed(deposed: ResourceRecord[], step: StepView): ResourceRecord | undefined {
-  const index = deposed.findIndex(({ urn, id }) => urn === step.urn && id === step.priorId);
+  const index = deposed.findIndex(({ urn, id }) => urn === (step.renamedFrom ?? step.urn) && id === step.priorId);
   return index < 0 ? undefined : deposed.splice(index, 1)[0];
 }
 

@@ -1,4 +1,7 @@
 // A preview in the form that `tofu show -json PLAN` prints, for policy checkers and cost estimators.
+
+import { Redactor } from "../../../engine/report/redactor.ts";
+import type { Value } from "../../../model/value.ts";
 import { containsUnknown } from "../../../model/value-walk.ts";
 import {
   formatModuleAddress,
@@ -6,12 +9,16 @@ import {
   type ModuleAddress,
   type ResourceAddress,
 } from "../../../protocols/terraform/address.ts";
+import { toExactJson } from "../../../protocols/terraform/values/wire.ts";
+import { toPlinthValue } from "../../../runtimes/terraform/boundary/index.ts";
 import type { Outcome } from "../../../stack/operation.ts";
 import type { LaunchedProgram } from "../../../stack/runtimes/table.ts";
 import type { StackStorage } from "../../../stack/storage.ts";
 import { providerSources } from "../provider-sources.ts";
+import { Addresses } from "./addresses.ts";
 import { dataChange, type PlannedChange, type Preview, plannedChanges } from "./changes.ts";
-import { stringifyExactly } from "./exact-number.ts";
+import { describeChecks } from "./checks.ts";
+import { driftedResources } from "./drift.ts";
 import { describeOutputs } from "./outputs.ts";
 import { PlanSchemas } from "./schemas.ts";
 import { knownPart, sensitiveMask, unknownMask } from "./values.ts";
@@ -21,15 +28,18 @@ const TERRAFORM_VERSION = "1.11.0";
 
 export async function formatPlanJson(
   storage: StackStorage,
-  { configuration, dataSources }: LaunchedProgram,
+  program: LaunchedProgram,
   { run, state }: Outcome,
   showSecrets = false,
 ): Promise<string> {
+  const { configuration, dataSources, checks } = program;
   const preview: Preview = { steps: run.steps, prior: state.records, planned: run.records, showSecrets };
   const sourceOf = providerSources(storage.project, state.origin, configuration);
   const schemas = new PlanSchemas(storage.workspace.packages(), [...preview.prior, ...preview.planned], sourceOf);
   const reads = [...(dataSources?.values() ?? [])].map((read) => dataChange(read, sourceOf, showSecrets));
-  const all = [...reads, ...(await plannedChanges(preview, schemas))];
+  const addresses = new Addresses(run.steps);
+  const all = [...reads, ...(await plannedChanges(preview, addresses, schemas))];
+  const drift = await driftedResources(preview, run.findings.reads, addresses, schemas);
   const changes = all.filter(
     ({ actions, address }) => actions.length > 0 && (address.mode !== "data" || actions[0] === "read"),
   );
@@ -41,6 +51,7 @@ export async function formatPlanJson(
     terraform_version: TERRAFORM_VERSION,
     variables: configuration && described?.describeVariables(configuration, showSecrets),
     planned_values: valuesOf(changes, "after", outputs.planned),
+    resource_drift: drift.length > 0 ? drift.map(resourceChange) : undefined,
     resource_changes: changes.map(resourceChange),
     ...(undecided.length > 0 && {
       complete: false,
@@ -56,10 +67,21 @@ export async function formatPlanJson(
       configuration && described
         ? await described.describeConfiguration(configuration, schemas, sourceOf, showSecrets)
         : { root_module: {} },
+    checks: checks && describeChecks(checks.blocks(), redacting(program, preview)),
     timestamp: new Date().toISOString().replace(/\.\d+/, ""),
     errored: false,
   };
-  return `${stringifyExactly(plan)}\n`;
+  return `${toExactJson(plan as unknown as Value)}\n`;
+}
+
+/** A message that the configuration does not call sensitive may still hold a provider's copy of a secret. */
+function redacting({ configuration, dataSources }: LaunchedProgram, preview: Preview): (text: string) => string {
+  if (preview.showSecrets) return (text) => text;
+  const redactor = new Redactor();
+  for (const { inputs, outputs } of [...preview.prior, ...preview.planned]) redactor.learn(inputs, outputs);
+  for (const value of configuration?.variables.values() ?? []) redactor.learn(toPlinthValue(value));
+  for (const { value } of dataSources?.values() ?? []) redactor.learn(toPlinthValue(value));
+  return (text) => redactor.text(text);
 }
 
 function identify(address: ResourceAddress, provider: string): object {

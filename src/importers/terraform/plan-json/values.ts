@@ -1,4 +1,5 @@
 // A value as the JSON plan shows it: its known parts, and beside them where it is unknown and where it is sensitive.
+
 import { reveal } from "../../../model/secrecy.ts";
 import { isList, isMap, isSecret, isUnknown, own, secretOf, type Value, type ValueMap } from "../../../model/value.ts";
 import { containsSecret, mapValues } from "../../../model/value-walk.ts";
@@ -6,8 +7,8 @@ import { parseType } from "../../../protocols/terraform/schema.ts";
 import { absentValue, type Field, mapFields, type Type } from "../../../protocols/terraform/type.ts";
 import { looksTyped } from "../../../protocols/terraform/values/compact.ts";
 import { memberType } from "../../../protocols/terraform/values/equality.ts";
+import { ExactNumber } from "../../../protocols/terraform/values/exact-number.ts";
 import { fromShape, toShape } from "../../../runtimes/terraform/boundary/index.ts";
-import { ExactNumber } from "./exact-number.ts";
 
 export const MASK = "(sensitive value)";
 

@@ -1,4 +1,4 @@
-import { Decoder, Encoder, ExtData } from "@msgpack/msgpack";
+import { DecodeError, Decoder, Encoder, ExtData } from "@msgpack/msgpack";
 import { messageOf, PlinthError } from "../../../model/diagnostic.ts";
 import { isList, isMap, isUnknown, own, UNKNOWN, type Value, type ValueMap } from "../../../model/value.ts";
 import { mapValues } from "../../../model/value-walk.ts";
@@ -7,6 +7,7 @@ import { PROVIDER_FAULT } from "../diagnostics.ts";
 import type { DynamicValue } from "../gen/calls.ts";
 import { jsonOf, parseType } from "../schema.ts";
 import { absentValue, type Dynamic, mapFields, type ObjectType, type Type } from "../type.ts";
+import { ExactNumber } from "./exact-number.ts";
 import { toNumber } from "./numbers.ts";
 
 const encoder = new Encoder({ useBigInt64: true, maxDepth: 1000 });
@@ -63,6 +64,11 @@ export function unpack(type: Type, packed: DynamicValue | undefined): Value {
     if (type.kind === "object" && isUnknown(value)) throw new TypeError("it is wholly unknown");
     return value;
   } catch (error) {
+    // The decoder refuses this key, since it builds plain objects.
+    if (error instanceof DecodeError && error.message.includes("__proto__"))
+      throw new PlinthError('a map has the key "__proto__", which Plinth cannot read from a provider', {
+        hint: "Use another key.",
+      });
     throw new PlinthError(`the provider returned a value that does not fit its own schema: ${messageOf(error)}`, {
       hint: PROVIDER_FAULT,
     });
@@ -110,16 +116,17 @@ function tryConform(type: Type, data: unknown, where: string): Value | undefined
   }
 }
 
-/** As in a state file, with every digit of large integers. */
+/** As in a state file, with every digit of long numbers. */
 export function toExactJson(value: Value, indent = "", margin = ""): string {
   if (typeof value === "bigint") return String(value);
-  if (!isList(value) && !isMap(value)) return JSON.stringify(value);
+  if (value instanceof ExactNumber) return value.text;
+  if (!isList(value) && !isMap(value)) return JSON.stringify(value ?? null);
   const inner = margin + indent;
   const items = isList(value)
     ? value.map((item) => toExactJson(item, indent, inner))
-    : Object.entries(value).map(
-        ([key, item]) => `${JSON.stringify(key)}:${indent && " "}${toExactJson(item, indent, inner)}`,
-      );
+    : Object.entries(value)
+        .filter(([, item]) => item !== undefined)
+        .map(([key, item]) => `${JSON.stringify(key)}:${indent && " "}${toExactJson(item, indent, inner)}`);
   const body = indent && items.length > 0 ? `\n${inner}${items.join(`,\n${inner}`)}\n${margin}` : items.join();
   return isList(value) ? `[${body}]` : `{${body}}`;
 }

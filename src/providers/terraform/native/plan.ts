@@ -29,6 +29,7 @@ import {
   markedState,
   metaIn,
   notesOf,
+  outputsOf,
   secretIn,
   sensitiveIn,
   splitInputs,
@@ -82,7 +83,7 @@ export async function planNative(exchange: ResourceExchange, request: PlanReques
   const memo: NativeChange = { ...(await planChange(exchange, prior, config)), declared: wanted };
   const { state } = memo.planned;
   const common = { inputs, complete: true, memo };
-  if (!record || !prior) return { action: "create", outputs: markedState(type, state, wanted), ...common };
+  if (!record || !prior) return { action: "create", outputs: outputsOf(exchange, state, wanted), ...common };
 
   const replaces = memo.replacePaths.length > 0 || record.unfinished === "create";
   const isSame = !replaces && isSameState(type, state, prior.state);
@@ -91,7 +92,7 @@ export async function planNative(exchange: ResourceExchange, request: PlanReques
     const upgraded = restate(exchange, prior, wanted, record);
     return { action: "none", outputs: (upgraded ?? record).outputs, changes: [], upgraded, ...common };
   }
-  const outputs = markedState(type, state, wanted, record.outputs);
+  const outputs = outputsOf(exchange, state, wanted, record.outputs);
   if (isSame) return { action: "update", outputs, changes: markChanges, ...common, memo: { ...memo, marksOnly: true } };
   return { action: replaces ? "replace" : "update", outputs, changes: changesOf(type, memo, record), ...common };
 }

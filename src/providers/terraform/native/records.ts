@@ -63,6 +63,17 @@ export function markedState(type: Type, state: ValueMap, declared: Declared, ear
   return withDerivedSecrets(marked, declared.inputs, earlier);
 }
 
+/** A managed resource's state as outputs, in which the copies of its provider's secret settings are marked too. */
+export function outputsOf(
+  { subject, connection }: ResourceExchange,
+  state: ValueMap,
+  declared: Declared,
+  earlier?: ValueMap,
+): ValueMap {
+  const outputs = markedState(subject.type, state, declared, earlier);
+  return connection.copiedSettings ? withDerivedSecrets(outputs, connection.copiedSettings) : outputs;
+}
+
 export function toNativeRecord(
   exchange: ResourceExchange,
   snapshot: Snapshot,
@@ -71,7 +82,7 @@ export function toNativeRecord(
 ): ResourceState {
   const { type } = exchange.subject;
   const { inputs, meta } = declared;
-  const outputs = markedState(type, snapshot.state, declared, prior?.outputs);
+  const outputs = outputsOf(exchange, snapshot.state, declared, prior?.outputs);
   const sensitive = sensitiveIn(type, snapshot.state, declared.sensitive);
   const notes: NativeNotes = {
     native: true,

@@ -1,4 +1,4 @@
-// A provider's settings under Terraform's own names.
+import { isCredential } from "../../../model/credentials.ts";
 import { PlinthError } from "../../../model/diagnostic.ts";
 import type { CallContext } from "../../../model/provider.ts";
 import { MissingSettings } from "../../../model/provider-error.ts";
@@ -66,7 +66,16 @@ export async function configureNative(
   const [{ native }] = await Promise.all([connection.catalog(), connection.client()]);
   const { type } = native.settings;
   connection.settings = settings;
+  connection.copiedSettings = secretsBesideCredentials(type, settings);
   await sendSettings(connection, type, expand(type, withAnswersConverted(type, reveal(settings))), context);
+}
+
+/** Credentials are left out, because one such as `root` would be found in outputs by chance. */
+function secretsBesideCredentials({ byKey }: ObjectType, settings: ValueMap): ValueMap | undefined {
+  const entries = Object.entries(settings).filter(
+    ([key, value]) => containsSecret(value) && !byKey.get(key)?.sensitive && !isCredential(key, String(reveal(value))),
+  );
+  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }
 
 /** What the user types at a prompt is text, whatever the setting's type. */

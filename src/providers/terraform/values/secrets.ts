@@ -1,4 +1,5 @@
 import { copySecretMarks } from "../../../model/secrecy.ts";
+import { readingsOf } from "../../../model/secret-texts.ts";
 import {
   isList,
   isMap,
@@ -32,7 +33,8 @@ function detector(source: Value, inputs: ValueMap): (value: Value) => boolean {
   const clear = textsIn(inputs, "clear");
   const secrets = textsIn(source, "secret").filter((secret) => !clear.some((text) => holds(text, secret)));
   return (value) => {
-    if (typeof value === "string") return secrets.some((secret) => holds(value, secret));
+    if (typeof value === "string")
+      return secrets.length > 0 && readingsOf(value).some((text) => secrets.some((secret) => holds(text, secret)));
     const digits = typeof value === "number" || typeof value === "bigint" ? String(value) : "";
     return digits.length >= SHORTEST_EMBEDDED && secrets.includes(digits);
   };

@@ -1,4 +1,5 @@
 // One instance of a module, for a caller in another language.
+
 import type { Environment } from "../../../host/installation.ts";
 import type { MethodResult } from "../../../model/monitor.ts";
 import type { ConstructRequest } from "../../../model/provider.ts";
@@ -12,6 +13,7 @@ import type { ModuleInstance } from "../run/module-instance.ts";
 import { runModule } from "../run/modules.ts";
 import { registerProviders } from "../run/program.ts";
 import { Abandoned, allEnded, TerraformRun } from "../run/run.ts";
+import { markCopies } from "../run/secret-copies.ts";
 import { validate } from "../run/validate.ts";
 import { Problems } from "../syntax/problems.ts";
 import { ComponentCaller } from "./caller.ts";
@@ -86,7 +88,7 @@ async function resultOf(root: ModuleInstance, monitor: ModuleMonitor): Promise<R
   const outputDependencies = new Map<string, Urn[]>();
   for (const [property, name] of outputsOf(root.graph.config.module)) {
     const { value, dependencies } = await root.outcomeOf(root.graph.outputs.get(name) as OutputNode);
-    setOwn(outputs, property, toPlinthValue(value));
+    setOwn(outputs, property, toPlinthValue(markCopies(value, [...dependencies.secretCopies])));
     outputDependencies.set(property, [...dependencies.resources()].map(monitor.outerUrn));
   }
   return { outputs, outputDependencies };

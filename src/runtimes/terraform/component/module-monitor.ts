@@ -134,7 +134,8 @@ export class ModuleMonitor implements Monitor {
     const names = new Map(this.#placement.prior.map(({ urn, name }) => [urn, name]));
     this.#outer.setDeletionRule?.((resource) => {
       const name = names.get(resource.urn);
-      return name === undefined ? undefined : rule({ ...resource, name });
+      const terms = name === undefined ? undefined : rule({ ...resource, name });
+      return terms?.movedTo ? { ...terms, movedTo: this.outerUrn(terms.movedTo) } : terms;
     });
   }
 
@@ -147,7 +148,8 @@ export class ModuleMonitor implements Monitor {
   readonly registerOutputs: Monitor["registerOutputs"] = (urn, outputs) =>
     this.#outer.registerOutputs(this.outerUrn(urn), outputs);
   readonly status: Monitor["status"] = (urn, message) => this.#outer.status(this.outerUrn(urn), message);
-  readonly markUndecided: Monitor["markUndecided"] = (scope) => this.#outer.markUndecided(scope);
+  readonly markUndecided: Monitor["markUndecided"] = (scope) =>
+    this.#outer.markUndecided(scope.kind === "resources" ? { ...scope, selector: undefined } : scope);
   readonly call: Monitor["call"] = (request) => this.#outer.call(request);
   readonly schema: Monitor["schema"] = (name, choice) => this.#outer.schema(name, choice);
   readonly addTransform: Monitor["addTransform"] = (transform) => this.#outer.addTransform(transform);

@@ -9,14 +9,21 @@ export interface Failure {
   readonly severity?: "warning";
 }
 
-/** Reports each condition that is false as `failure`, if given, with the author's message. Says whether all were known. */
+export interface Verdict {
+  readonly allKnown: boolean;
+  /** For each condition that is false, its message, unless that cannot be shown. */
+  readonly failures: readonly (string | undefined)[];
+}
+
+/** Reports each condition that is false as `failure`, if given, with the author's message. */
 export function checkConditions(
   conditions: readonly Condition[],
   failure: Failure | undefined,
   scope: Scope,
   problems: Problems,
-): boolean {
+): Verdict {
   let allKnown = true;
+  const failures: (string | undefined)[] = [];
   for (const { condition, errorMessage } of conditions) {
     const given = evaluate(condition, scope, problems);
     const message = tryConvert(evaluate(errorMessage, scope, problems), stringType);
@@ -26,11 +33,12 @@ export function checkConditions(
     if (failure && holds?.kind === "bool" && !holds.value) {
       const report = failure.severity === "warning" ? problems.warn : problems.add;
       report.call(problems, condition.range, failure.message, textOf(message));
+      failures.push(message?.marks ? undefined : textOf(message));
     } else if (!holds || holds.kind === "null") {
       problems.add(condition.range, `a condition must be true or false, not ${holds ? "null" : aType(given.type)}`);
     }
   }
-  return allKnown;
+  return { allKnown, failures };
 }
 
 function textOf(message: TfValue | undefined): string | undefined {

@@ -2,7 +2,8 @@
 
 import type { DeclaringBlock, DeletionRule, DeletionTerms, PriorResource } from "../../../model/monitor.ts";
 import type { HookSubject, StepHook } from "../../../model/step-hook.ts";
-import { packageOf } from "../../../model/urn.ts";
+import { terraformToken } from "../../../model/terraform.ts";
+import { packageOf, type Urn } from "../../../model/urn.ts";
 import {
   type Address,
   blockAddress,
@@ -12,10 +13,11 @@ import {
 import { fromOutputs } from "../boundary/index.ts";
 import type { Provisioner, Removed } from "../config/blocks.ts";
 import type { ModuleNode } from "../config/tree.ts";
+import { resourceIdentity } from "../identity.ts";
 import { positionOf } from "../syntax/source.ts";
 import { graphAt, type ModuleGraph, type Node, needsOf } from "./graph/node.ts";
 import { modulesAlong } from "./moves.ts";
-import { addressOf } from "./prior-state.ts";
+import { addressOf, type PriorInstance } from "./prior-state.ts";
 import { runAll } from "./resources/provisioners.ts";
 import type { TerraformRun } from "./run.ts";
 import { eachValues, type Place } from "./scope.ts";
@@ -28,10 +30,24 @@ export function deletionRule(run: TerraformRun, root: ModuleGraph): DeletionRule
     return block;
   };
   return (resource) => {
-    const address = run.prior.of(resource.urn)?.address ?? addressOf(resource);
+    const prior = run.prior.of(resource.urn);
+    const address = prior?.address ?? addressOf(resource);
     const node = address && graphAt(root, address.module)?.named.get(blockAddress(address));
-    return address && { ...termsFor(run, resource, address), block: node && blockOf(node) };
+    const movedTo = prior && urnAfterMoves(run, resource, prior, node);
+    return address && { ...termsFor(run, resource, address), block: node && blockOf(node), movedTo };
   };
+}
+
+function urnAfterMoves(
+  run: TerraformRun,
+  { type }: PriorResource,
+  { address, storedAt }: PriorInstance,
+  node: Node | undefined,
+): Urn | undefined {
+  if (address === storedAt) return undefined;
+  const changesType = address.type !== storedAt.type && node?.kind === "resource";
+  const packageName = changesType ? node.provider.node.packageName : packageOf(type);
+  return resourceIdentity(run.monitor.run, address, terraformToken(packageName, "managed", address.type)).urn;
 }
 
 function termsFor(run: TerraformRun, resource: PriorResource, address: ResourceAddress): DeletionTerms | undefined {

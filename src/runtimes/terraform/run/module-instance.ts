@@ -1,5 +1,6 @@
 import type { ObjectChange } from "../../../model/monitor.ts";
 import type { Urn } from "../../../model/urn.ts";
+import type { Unknown } from "../../../model/value.ts";
 import { formatModuleAddress, type InstanceKey, type ModuleAddress } from "../../../protocols/terraform/address.ts";
 import type { Expression } from "../syntax/tree.ts";
 import type { TfValue } from "../values/index.ts";
@@ -41,7 +42,7 @@ export interface Caller {
   readonly dependencies: Dependencies;
   readonly waitsForChanges: boolean;
   /** The value of each key in the call's `providers`. */
-  readonly providerKeys: ReadonlyMap<Expression, string>;
+  readonly providerKeys: ReadonlyMap<Expression, string | Unknown>;
 }
 
 export type NodeEvaluator = (module: ModuleInstance, node: ValueNode) => Promise<Outcome>;

@@ -1,4 +1,5 @@
 // Module calls: their instances, and their values.
+import type { Unknown } from "../../../model/value.ts";
 import type { Expression } from "../syntax/tree.ts";
 import { DYNAMIC, objectValue, type TfValue } from "../values/index.ts";
 import { Dependencies } from "./dependencies.ts";
@@ -23,14 +24,16 @@ export function expandCall(module: ModuleInstance, node: CallNode): Promise<Expa
     const { call, child } = node;
     const { place, waitsForChanges, ...inputs } = await module.inputsOf(node);
     const dependencies = Dependencies.union(module.qualify(`${node.address} (call)`), inputs.dependencies);
-    const instances = await run.evaluate(place, (scope, problems) => instancesOf(call, scope, problems));
+    const instances = await run.evaluate(place, (scope, problems) =>
+      instancesOf(call, scope, problems, run.isFromState(node)),
+    );
     if (!instances) markUndecided(module, node, call);
 
     const keys = call.providers.flatMap(({ parent }) => parent.key ?? []);
     const instantiate = async (each: Each): Promise<ModuleInstance> => {
-      const providerKeys = new Map<Expression, string>();
+      const providerKeys = new Map<Expression, string | Unknown>();
       for (const key of keys)
-        providerKeys.set(key, await providerKeyOf(run, { ...place, each: eachValues(each) }, key));
+        providerKeys.set(key, await providerKeyOf(run, node, { ...place, each: eachValues(each) }, key));
       return module.child(child, { each, dependencies, waitsForChanges, providerKeys });
     };
     return { instances: instances && (await allEnded(instances.map(instantiate))), dependencies };

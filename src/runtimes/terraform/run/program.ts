@@ -12,7 +12,7 @@ import { allGraphs } from "./graph/node.ts";
 import type { ModuleInstance } from "./module-instance.ts";
 import { expandCall, runModule } from "./modules.ts";
 import { registerProvidersInUse } from "./providers.ts";
-import { checkImportsLand } from "./resources/imports.ts";
+import { checkImportTargets } from "./resources/imports.ts";
 import { allEnded, newPlanMemory, type PlanMemory, type TerraformOptions, TerraformRun } from "./run.ts";
 import { markCopies } from "./secret-copies.ts";
 import { addressSelector, nodesLeftOut } from "./selectors.ts";
@@ -39,6 +39,7 @@ export function terraformProgram(options: TerraformProgramOptions): Program {
     const memory = (!preview && previewed) || newPlanMemory(options.planTimestamp);
     if (!providersOnly) previewed = preview ? memory : undefined;
     const leftOut = providersOnly ? undefined : nodesLeftOut(graph, monitor.run);
+    options.checks?.begin(graph, leftOut);
     const run = new TerraformRun(options, monitor, memory, providersOnly, leftOut);
     validated ??= validate(run, graph, problems, validateOnly);
     await validated;
@@ -67,7 +68,7 @@ async function runRoot(root: ModuleInstance, { nodes }: Graph): Promise<void> {
   await allEnded<unknown>([
     runModule(root),
     registerProviders(root),
-    ...imported.map((node) => checkImportsLand(root, node)),
+    ...imported.map((node) => checkImportTargets(root, node)),
   ]);
   await registerOutputs(root);
 }

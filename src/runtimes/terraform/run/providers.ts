@@ -1,6 +1,8 @@
 // Provider configurations, and the components of the modules that they are passed to.
+
 import { LIFECYCLE_INPUT } from "../../../model/terraform.ts";
 import type { Urn } from "../../../model/urn.ts";
+import { isUnknown, UNKNOWN, type Unknown } from "../../../model/value.ts";
 import { formatKey, formatModuleAddress, type ModuleAddress } from "../../../protocols/terraform/address.ts";
 import type { ObjectType } from "../../../protocols/terraform/type.ts";
 import { toSettings } from "../boundary/index.ts";
@@ -12,27 +14,33 @@ import { positionOf } from "../syntax/source.ts";
 import type { Expression } from "../syntax/tree.ts";
 import { stringType, tryConvert } from "../values/index.ts";
 import { Dependencies } from "./dependencies.ts";
-import type { BoundProvider, ProviderNode } from "./graph/node.ts";
+import type { BoundProvider, Node, ProviderNode } from "./graph/node.ts";
 import type { ModuleInstance } from "./module-instance.ts";
 import { type Each, instancesOf } from "./repetition.ts";
 import { Abandoned, allEnded, type TerraformRun } from "./run.ts";
 import { eachValues, type Place } from "./scope.ts";
+import { SecretCopies } from "./secret-copies.ts";
 
 /**
  * Registers the provider that serves a resource, on first need. `place` is the resource instance's. With
- * `listedAs`, it is a provider of that package of the project, with the same settings.
+ * `listedAs`, it is a provider of that package of the project, with the same settings. `undefined` while the
+ * provider's `for_each`, or the key that chooses its instance, is unknown.
  */
 export async function providerFor(
   module: ModuleInstance,
   bound: BoundProvider,
   place: Place,
   listedAs?: string,
-): Promise<Urn> {
+): Promise<Urn | undefined> {
   const { node, key: choice } = bound;
   const home = module.enclosing(node.graph);
   const key =
-    choice && !choice.passedTo ? await providerKeyOf(module.run, place, choice.expression) : passedKey(module, bound);
-  const each = (await instancesOfProvider(home, node)).get(key);
+    choice && !choice.passedTo
+      ? await providerKeyOf(module.run, node, place, choice.expression)
+      : passedKey(module, bound);
+  const instances = await instancesOfProvider(home, node);
+  if (!instances || isUnknown(key)) return undefined;
+  const each = instances.get(key);
   if (each) return registerProvider(home, node, each, listedAs);
   const problems = new Problems();
   problems.add(choice?.expression.range ?? node.range, `${node.address} has no instance ${formatKey(key)}`);
@@ -48,7 +56,7 @@ export async function registerProvidersInUse(module: ModuleInstance): Promise<vo
     [...module.graph.providers.values()]
       .filter((node) => !module.run.leftOut.has(node))
       .map(async (node) => {
-        const instances = [...(await instancesOfProvider(module, node)).values()];
+        const instances = [...((await instancesOfProvider(module, node))?.values() ?? [])];
         await allEnded(
           instances.filter((each) => inUse(node, each)).map((each) => registerProvider(module, node, each)),
         );
@@ -56,13 +64,18 @@ export async function registerProvidersInUse(module: ModuleInstance): Promise<vo
   );
 }
 
-export function providerKeyOf(run: TerraformRun, place: Place, expression: Expression): Promise<string> {
+export function providerKeyOf(
+  run: TerraformRun,
+  node: Node,
+  place: Place,
+  expression: Expression,
+): Promise<string | Unknown> {
   return run.evaluate(place, (scope, problems) => {
     const key = tryConvert(evaluate(expression, scope, problems), stringType);
     if (key?.kind === "string" && key.marks === 0) return key.value;
-    if (problems.count === 0)
-      problems.add(expression.range, "a provider's key must be a string that is known in a preview, and not sensitive");
-    return "";
+    if (key && (key.marks === 0 ? key.kind === "unknown" : run.isFromState(node))) return UNKNOWN;
+    if (problems.count === 0) problems.add(expression.range, "a provider's key must be a string, and not sensitive");
+    return UNKNOWN;
   });
 }
 
@@ -74,7 +87,10 @@ export function componentOf(module: ModuleInstance): Promise<Urn> {
     const { urn, type, name } = moduleIdentity(run.monitor.run, address);
     const providers = graph.call.passed
       .filter(({ asDefault }) => asDefault)
-      .map((bound) => identityOf(module.enclosing(bound.node.graph), bound.node, passedKey(module, bound)).urn);
+      .flatMap((bound) => {
+        const key = passedKey(module, bound);
+        return isUnknown(key) ? [] : identityOf(module.enclosing(bound.node.graph), bound.node, key).urn;
+      });
     const { outcome } = await run.monitor.register({
       ...{ kind: "component", type, name, inputs: {}, source: positionOf(graph.call.range) },
       parent: await componentOf(caller.module),
@@ -91,7 +107,7 @@ function earlierUrns({ run, address }: ModuleInstance): Urn[] {
   return before ? [moduleUrn(run.monitor.run, before)] : [];
 }
 
-function passedKey(module: ModuleInstance, { key }: BoundProvider): string | undefined {
+function passedKey(module: ModuleInstance, { key }: BoundProvider): string | Unknown | undefined {
   return key?.passedTo && module.enclosing({ config: key.passedTo }).caller?.providerKeys.get(key.expression);
 }
 
@@ -99,17 +115,17 @@ function identityOf(home: ModuleInstance, { packageName, alias }: ProviderNode, 
   return providerIdentity(home.run.monitor.run, { module: home.address, source: packageName, alias, key });
 }
 
-function instancesOfProvider(home: ModuleInstance, node: ProviderNode): Promise<ReadonlyMap<Each["key"], Each>> {
+function instancesOfProvider(
+  home: ModuleInstance,
+  node: ProviderNode,
+): Promise<ReadonlyMap<Each["key"], Each> | undefined> {
   return home.once(node, async () => {
     const forEach = node.block?.forEach;
     const place = forEach ? (await home.inputsOf(node)).place : { module: home.graph.config, values: new Map() };
-    const instances = await home.run.evaluate(place, (scope, problems) => {
-      const found = instancesOf({ forEach }, scope, problems);
-      if (!found && problems.count === 0)
-        problems.add(node.range, "`for_each` of a provider must be known in a preview");
-      return found ?? [];
-    });
-    return new Map(instances.map((each) => [each.key, each]));
+    const instances = await home.run.evaluate(place, (scope, problems) =>
+      instancesOf({ forEach }, scope, problems, home.run.isFromState(node)),
+    );
+    return instances && new Map(instances.map((each) => [each.key, each]));
   });
 }
 
@@ -121,9 +137,13 @@ function registerProvider(home: ModuleInstance, node: ProviderNode, each: Each, 
     const { place, dependencies } = await home.inputsOf(node);
     const body = node.block?.isEmpty === false ? node.block.body : undefined;
     const schema = body && (await run.boundary.settingsSchema(node.packageName));
-    const inputs = await run.evaluate({ ...place, each: eachValues(each) }, (scope, problems) =>
-      body && schema ? toSettings(schema, decodeBody(body, settingsMayBeAsked(schema), scope, problems)) : {},
-    );
+    const secrets = new SecretCopies(Dependencies.secretCopiesOf(dependencies));
+    const inputs = await run.evaluate({ ...place, each: eachValues(each) }, (scope, problems) => {
+      if (!body || !schema) return {};
+      const config = decodeBody(body, settingsMayBeAsked(schema), scope, problems);
+      run.providerSecrets.set(urn, secrets.secretsIn(config));
+      return secrets.concealIn(toSettings(schema, config));
+    });
     const dependsOn = await Dependencies.edgesOf(run.monitor, dependencies);
     const { outcome } = await run.monitor.register({
       ...{ kind: "custom", type, name, source, internal: true },

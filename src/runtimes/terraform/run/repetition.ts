@@ -1,4 +1,5 @@
 // `count`, `for_each` and `enabled`.
+
 import type { InstanceKey } from "../../../protocols/terraform/address.ts";
 import type { Repeatable } from "../config/blocks.ts";
 import { evaluate } from "../eval/evaluate.ts";
@@ -13,6 +14,7 @@ import {
   NULL,
   numberType,
   objectValue,
+  SENSITIVE,
   type TfValue,
   toInteger,
   tryConvert,
@@ -37,13 +39,17 @@ export const isRepeated = ({ count, forEach }: Repeated): boolean => count !== u
 export const repetitionName = ({ count, forEach }: Repeated): string =>
   count ? "`count`" : forEach ? "`for_each`" : "`enabled`";
 
-/** The block's instances. `undefined` if they are not known yet, and after an error. */
-export function instancesOf(block: Repeated, scope: Scope, problems: Problems): Each[] | undefined {
+/**
+ * The block's instances. `undefined` if they are not known yet, and after an error. With `fromState`, keys that are
+ * secret count as unknown: see `TerraformRun.isFromState`.
+ */
+export function instancesOf(block: Repeated, scope: Scope, problems: Problems, fromState = false): Each[] | undefined {
   const expression = block.count ?? block.forEach ?? block.enabled;
   if (!expression) return [ONLY_INSTANCE];
   const value = evaluate(expression, scope, problems);
   const refuse: Refuse = (problem, hint) => problems.add(expression.range, `${repetitionName(block)} ${problem}`, hint);
   if (value.kind === "null") return refuse("must not be null");
+  if (fromState && !block.count && value.marks === SENSITIVE) return undefined;
   return block.count ? counted(value, refuse) : block.forEach ? keyed(value, refuse) : enabled(value, refuse);
 }
 
@@ -52,6 +58,7 @@ export function importsOf(forEach: Expression | undefined, scope: Scope, problem
   const value = forEach && evaluate(forEach, scope, problems);
   if ((value?.kind === "tuple" || value?.kind === "list") && value.marks === 0)
     return value.value.map((item, key) => ({ key, value: item }));
+  if (value?.kind === "unknown" && value.marks === 0) return undefined;
   return instancesOf({ forEach }, scope, problems);
 }
 

@@ -9,6 +9,7 @@ import {
 import type { Goal, PackageChoice } from "../../../model/goal.ts";
 import type { Monitor, Registration } from "../../../model/monitor.ts";
 import { terraformSource } from "../../../model/terraform.ts";
+import type { Urn } from "../../../model/urn.ts";
 import type { ValueMap } from "../../../model/value.ts";
 import { type OpenEphemeral, ProviderBoundary } from "../boundary/index.ts";
 import type { Condition } from "../config/blocks.ts";
@@ -17,6 +18,7 @@ import { AsyncCalls } from "../eval/async-calls.ts";
 import type { Scope } from "../eval/scope.ts";
 import { diagnosticOf, Problems } from "../syntax/problems.ts";
 import type { TfValue } from "../values/index.ts";
+import type { CheckResults, CheckSubject } from "./check-results.ts";
 import { checkConditions, type Failure } from "./conditions.ts";
 import type { DataSourceRead } from "./data-source-read.ts";
 import type { Dependencies } from "./dependencies.ts";
@@ -30,6 +32,8 @@ import { type Place, PlaceScope, type Surroundings } from "./scope.ts";
 export interface TerraformOptions {
   /** Gets each instance of a data source, by its address. */
   readonly dataSources?: Map<string, DataSourceRead>;
+  /** Gets what the conditions come to. */
+  readonly checks?: CheckResults;
   readonly configuration: Configuration;
   /** For provisioners. */
   readonly environment: Environment;
@@ -91,6 +95,8 @@ export class TerraformRun {
   /** What `--target` and `--exclude` leave out. Such a resource has the state's value, and such a data source is not read. */
   readonly leftOut: ReadonlySet<Node>;
   readonly openEphemerals: OpenEphemeral[] = [];
+  /** The sensitive texts in the settings of each provider. */
+  readonly providerSecrets = new Map<Urn | undefined, readonly string[]>();
   readonly #surroundings: Surroundings;
   readonly #logged = new Set<string>();
   #errors = 0;
@@ -120,6 +126,14 @@ export class TerraformRun {
     return { version: this.options.configuration.providers.get(terraformSource(packageName))?.version };
   }
 
+  /**
+   * Whether the node is evaluated with the state's values. More of those are secret than the configuration calls
+   * sensitive, so a mark on one is no mistake.
+   */
+  isFromState(node: Node): boolean {
+    return this.readsState || this.leftOut.has(node);
+  }
+
   /** A scope in which providers' functions give unknown values, unless there are `calls` to make them through. */
   scope(place: Place, calls?: AsyncCalls): Scope {
     return new PlaceScope(this.#surroundings, place, (name) =>
@@ -140,13 +154,17 @@ export class TerraformRun {
     return result;
   }
 
-  /** A condition that is unknown is left to the update. */
-  async check(place: Place, conditions: readonly Condition[], failure: Failure): Promise<void> {
+  /** A condition that is unknown is left to the update. One that is not targeted cannot stop the run. */
+  async check(subject: CheckSubject, place: Place, conditions: readonly Condition[], failure: Failure): Promise<void> {
     if (conditions.length === 0) return;
-    const allKnown = await this.evaluate(place, (scope, problems) =>
-      checkConditions(conditions, failure, scope, problems),
+    const isLeftOut = this.leftOut.has(subject.node);
+    const reportedAs: Failure = isLeftOut ? { ...failure, severity: "warning" } : failure;
+    const verdict = await this.evaluate(place, (scope, problems) =>
+      checkConditions(conditions, reportedAs, scope, problems),
     );
-    if (!allKnown) this.leaveToUpdate("a condition is unknown");
+    if (isLeftOut) return;
+    this.options.checks?.add(subject, verdict);
+    if (!verdict.allKnown) this.leaveToUpdate("a condition is unknown");
   }
 
   /** Tells the engine that the update has work to do, even if no resource changes. */

@@ -1,5 +1,6 @@
 // Terraform does not mark a provider's copy of a sensitive value, such as the `json` of a policy document, and
 // configurations rely on that. The copies are followed beside the marks, so that they are stored encrypted all the same.
+import { readingsOf } from "../../../model/secret-texts.ts";
 import { LIFECYCLE_INPUT } from "../../../model/terraform.ts";
 import { isMap, isSecret, secretOf, type ValueMap } from "../../../model/value.ts";
 import { rewriteMap } from "../../../model/value-walk.ts";
@@ -25,32 +26,53 @@ export class SecretCopies {
   conceal(schema: ObjectType, inputs: ValueMap): ValueMap {
     if (this.#received.size === 0) return inputs;
     const { [LIFECYCLE_INPUT]: lifecycle, ...args } = inputs;
-    let found = false;
-    const concealed = rewriteMap(args, (part) => {
-      if (isSecret(part)) return part;
-      if (typeof part !== "string" || this.#receivedIn(part).length === 0) return undefined;
-      found = true;
-      return secretOf(part);
-    });
-    const notes = { ...(isMap(lifecycle) && lifecycle), sensitive: secretPaths(schema, args) };
-    return found ? { ...concealed, [LIFECYCLE_INPUT]: notes } : inputs;
+    const concealed = this.concealIn(args);
+    if (concealed === args) return inputs;
+    return {
+      ...concealed,
+      [LIFECYCLE_INPUT]: { ...(isMap(lifecycle) && lifecycle), sensitive: secretPaths(schema, args) },
+    };
   }
 
-  /** Notes and gives the sensitive texts of an instance's config that its value repeats without a mark. */
-  learn(config: TfValue, value: TfValue): string[] {
+  /** Makes the values that hold a copy secret. It gives the same map if there are none. */
+  concealIn(values: ValueMap): ValueMap {
+    if (this.#received.size === 0) return values;
+    return rewriteMap(values, (part) => {
+      if (isSecret(part)) return part;
+      return typeof part === "string" && this.#receivedIn(part).length > 0 ? secretOf(part) : undefined;
+    });
+  }
+
+  /** The sensitive texts in a config, marked or not. */
+  secretsIn(config: TfValue): string[] {
     if (this.#received.size === 0 && (config.deepMarks & SENSITIVE) === 0) return [];
-    const given = [...stringsIn(config, true), ...stringsIn(config, false).flatMap((text) => this.#receivedIn(text))];
-    const unmarked = stringsIn(value, false);
-    const copies = given.filter(
-      (secret) => secret.length >= SHORTEST && unmarked.some((text) => text.includes(secret)),
-    );
+    const all = [...stringsIn(config, true), ...stringsIn(config, false).flatMap((text) => this.#receivedIn(text))];
+    return all.filter(({ length }) => length >= SHORTEST);
+  }
+
+  /**
+   * Notes and gives the sensitive texts, of an instance's config or its provider's, that its value repeats without a
+   * mark. If one is encoded there, the whole encoded text counts.
+   */
+  learn(config: TfValue, value: TfValue, ofProvider: readonly string[] = []): string[] {
+    const given = [...this.secretsIn(config), ...ofProvider];
+    if (given.length === 0) return [];
+    const copies = stringsIn(value, false).flatMap((text) => {
+      const [, decoded] = readingsOf(text);
+      const verbatim = given.filter((secret) => text.includes(secret));
+      const encoded = given.filter((secret) => decoded?.includes(secret) && !verbatim.includes(secret));
+      return encoded.length > 0 ? [...verbatim, ...encoded, text] : verbatim;
+    });
     for (const copy of copies) this.passedOn.add(copy);
     return copies;
   }
 
   #receivedIn(text: string): string[] {
     if (this.#received.has(text)) return [text];
-    return this.#received.size > MAX_SEARCHED ? [] : [...this.#received].filter((secret) => text.includes(secret));
+    if (this.#received.size > MAX_SEARCHED) return [];
+    // A function keeps a mark, but a copy has none to keep.
+    const readings = readingsOf(text);
+    return [...this.#received].filter((secret) => readings.some((each) => each.includes(secret)));
   }
 }
 
@@ -58,7 +80,9 @@ export class SecretCopies {
 export function markCopies(value: TfValue, copies: readonly string[]): TfValue {
   if (copies.length === 0) return value;
   if (value.kind !== "string" && value.kind !== "set") return mapParts(value, (part) => markCopies(part, copies));
-  const holdsOne = stringsIn(value, false).some((text) => copies.some((copy) => text.includes(copy)));
+  const holdsOne = stringsIn(value, false)
+    .flatMap(readingsOf)
+    .some((text) => copies.some((copy) => text.includes(copy)));
   return holdsOne ? withMarks(value, SENSITIVE) : value;
 }
 

@@ -47,7 +47,7 @@ export function argumentValue(variable: Variable, expression: Expression, scope:
 export async function evaluateValidation(module: ModuleInstance, node: ValidationNode): Promise<Outcome> {
   const [argument, { place }] = await Promise.all([module.outcomeOf(node.argument), module.inputsOf(node)]);
   const failure = { message: `invalid value for ${module.qualify(node.address)}` };
-  await module.run.check(place, node.argument.variable.validations, failure);
+  await module.run.check({ module, node }, place, node.argument.variable.validations, failure);
   return argument;
 }
 
@@ -62,14 +62,13 @@ export async function evaluateLocal(module: ModuleInstance, node: LocalNode): Pr
 export async function evaluateOutput(module: ModuleInstance, node: OutputNode): Promise<Outcome> {
   const { output } = node;
   const inputs = await module.inputsOf(node);
-  await module.run.check(inputs.place, output.preconditions, {
+  await module.run.check({ module, node }, inputs.place, output.preconditions, {
     message: `a precondition of ${module.qualify(node.address)} failed`,
   });
   const { run } = module;
-  // The state has more values secret than the configuration calls sensitive, so those are not held against an output.
-  const isFromState = run.readsState || run.leftOut.has(node);
+
   const value = await run.evaluate(inputs.place, (scope, problems) =>
-    outputValue(output, !module.caller && !run.options.caller && !isFromState, scope, problems),
+    outputValue(output, !module.caller && !run.options.caller && !run.isFromState(node), scope, problems),
   );
   return outcome(module, node, inputs, value);
 }
@@ -90,5 +89,5 @@ export async function runCheck(module: ModuleInstance, node: CheckNode): Promise
   if (module.run.leftOut.has(node)) return;
   const { place } = await module.inputsOf(node);
   const failure = { message: `an assertion of ${module.qualify(node.address)} failed`, severity: "warning" } as const;
-  await module.run.check(place, node.check.asserts, failure);
+  await module.run.check({ module, node }, place, node.check.asserts, failure);
 }

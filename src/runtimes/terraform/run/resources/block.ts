@@ -22,7 +22,9 @@ export function evaluateResource(module: ModuleInstance, node: ResourceNode): Pr
     const { component } = module.graph.config.module;
     if (component) return evaluateComponent(module, node, component);
     const inputs = await module.inputsOf(node);
-    const instances = await run.evaluate(inputs.place, (scope, problems) => instancesOf(resource, scope, problems));
+    const instances = await run.evaluate(inputs.place, (scope, problems) =>
+      instancesOf(resource, scope, problems, run.isFromState(node)),
+    );
     const schema = await run.boundary.schema(provider.node.packageName, resource.mode, resource.type);
     const secrets = new SecretCopies(Dependencies.secretCopiesOf(inputs.dependencies));
     const site = { module, node, inputs, schema, secrets, providerMeta: await providerMetaOf(module, node) };

@@ -1,4 +1,5 @@
 // A module call whose source is a component of one of the project's packages.
+
 import type { Goal } from "../../../../model/goal.ts";
 import type { Registration } from "../../../../model/monitor.ts";
 import type { Urn } from "../../../../model/urn.ts";
@@ -13,7 +14,8 @@ import type { ResourceNode } from "../graph/node.ts";
 import type { Inputs, ModuleInstance, Outcome } from "../module-instance.ts";
 import { componentOf, providerFor } from "../providers.ts";
 import { Abandoned } from "../run.ts";
-import { markUndecided } from "../undecided.ts";
+import { markCopies } from "../secret-copies.ts";
+import { markInstanceUndecided, markUndecided } from "../undecided.ts";
 import { refusingValues } from "./managed.ts";
 
 export async function evaluateComponent(
@@ -30,33 +32,42 @@ export async function evaluateComponent(
     return { value, dependencies: Dependencies.NONE };
   }
   const inputs = await module.inputsOf(node);
-  const registration = await run.monitor.register(await goalOf(module, node, component, inputs, prior));
+  const goal = await goalOf(module, node, component, inputs, prior);
+  if (!goal) {
+    markInstanceUndecided(module, node, address, "the provider of");
+    return { value: DYNAMIC, dependencies: new Dependencies(address, inputs.dependencies, true) };
+  }
+  const registration = await run.monitor.register(goal);
   if (registration.outcome !== "ok") throw new Abandoned();
   const value = await outputsValue(component, registration);
   const changing = !value.whollyKnown || (run.monitor.run.preview && !prior);
   return { value, dependencies: new Dependencies(address, [registration.urn], changing) };
 }
 
-/** The component takes the place of the module's own record, under the module's address. */
+/**
+ * The component takes the place of the module's own record, under the module's address. `undefined` while one of its
+ * providers is unknown.
+ */
 async function goalOf(
   module: ModuleInstance,
   node: ResourceNode,
   component: CalledComponent,
   { place, used, dependencies }: Inputs,
   prior: Urn | undefined,
-): Promise<Goal> {
+): Promise<Goal | undefined> {
   const { monitor } = module.run;
   const inputs: Record<string, Value> = {};
   const inputDependencies = new Map<string, Urn[]>();
   for (const [variable, input] of component.inputs) {
     const given = used.get(`var.${variable}`);
     if (!given || given.value.kind === "null") continue;
-    setOwn(inputs, input, toPlinthValue(given.value));
+    setOwn(inputs, input, toPlinthValue(markCopies(given.value, [...given.dependencies.secretCopies])));
     inputDependencies.set(input, [...given.dependencies.resources()]);
   }
   const providers: Urn[] = [];
   for (const { bound, packageName, input } of node.handedOn ?? []) {
     const urn = await providerFor(module, bound, place, packageName);
+    if (!urn) return undefined;
     if (input === undefined) providers.push(urn);
     else setOwn(inputs, input, new ResourceRef(urn, (await monitor.getResource(urn)).id));
   }

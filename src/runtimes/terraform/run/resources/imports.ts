@@ -1,4 +1,5 @@
 // `import` blocks.
+import { UNKNOWN, type Unknown } from "../../../../model/value.ts";
 import {
   formatResourceAddress,
   type InstanceKey,
@@ -20,19 +21,31 @@ import type { InstanceSite } from "./site.ts";
 
 interface Target {
   readonly address: ResourceAddress;
-  readonly id: string;
+  readonly id: string | Unknown;
   readonly block: Import;
 }
 
-export async function importIdOf({ block: { module, node }, name }: InstanceSite): Promise<string | undefined> {
+/** What all the imports to one resource block name. */
+interface Targets {
+  readonly byAddress: ReadonlyMap<string, Target>;
+  /** There may be more, because a `for_each` or a key is unknown. */
+  readonly incomplete: boolean;
+}
+
+/** Unknown also if it is not known whether an import names the instance. */
+export async function importIdOf({
+  block: { module, node },
+  name,
+}: InstanceSite): Promise<string | Unknown | undefined> {
   const root = module.enclosing({ config: module.run.options.configuration.root });
-  return (await targetsIn(root, node)).get(name)?.id;
+  const { byAddress, incomplete } = await targetsIn(root, node);
+  return byAddress.get(name)?.id ?? (incomplete ? UNKNOWN : undefined);
 }
 
 /** Reports the imports to an instance that the configuration does not have. */
-export async function checkImportsLand(root: ModuleInstance, node: ResourceNode): Promise<void> {
+export async function checkImportTargets(root: ModuleInstance, node: ResourceNode): Promise<void> {
   const problems = new Problems();
-  for (const [name, { address, block }] of await targetsIn(root, node)) {
+  for (const [name, { address, block }] of (await targetsIn(root, node)).byAddress) {
     if ((await isDeclared(root, node, address)) === false)
       problems.add(block.range, `${name} is to be imported, but the configuration has no such instance`);
   }
@@ -56,30 +69,28 @@ async function isDeclared(
   return managed?.instances.has(address.key) || (value.kind === "unknown" ? undefined : false);
 }
 
-/** What all the imports to one resource block name, by address. */
-function targetsIn(root: ModuleInstance, node: ResourceNode): Promise<ReadonlyMap<string, Target>> {
+function targetsIn(root: ModuleInstance, node: ResourceNode): Promise<Targets> {
   return root.once(`imports ${node.graph.config.path} ${node.address}`, async () => {
     const targets = new Map<string, Target>();
     const problems = new Problems();
-    for (const target of (await allEnded(node.imports.map((each) => targetsOf(root, each)))).flat()) {
+    const all = (await allEnded(node.imports.map((each) => targetsOf(root, each)))).flat();
+    for (const target of all.filter((each) => each !== undefined)) {
       const name = formatResourceAddress(target.address);
       if (targets.has(name)) problems.add(target.block.range, `${name} is imported more than once`);
       targets.set(name, target);
     }
     root.run.report(problems);
-    return targets;
+    return { byAddress: targets, incomplete: all.includes(undefined) };
   });
 }
 
-async function targetsOf(root: ModuleInstance, node: ImportNode): Promise<Target[]> {
+/** `undefined` stands for those whose addresses are unknown. */
+async function targetsOf(root: ModuleInstance, node: ImportNode): Promise<(Target | undefined)[]> {
   const { run } = root;
   const { block } = node;
   const { place } = await root.inputsOf(node);
-  const instances = await run.evaluate(place, (scope, problems) => {
-    const found = importsOf(block.forEach, scope, problems);
-    if (!found && problems.count === 0) problems.add(block.range, "`for_each` of an import must be known in a preview");
-    return found ?? [];
-  });
+  const instances = await run.evaluate(place, (scope, problems) => importsOf(block.forEach, scope, problems));
+  if (!instances) return [undefined];
   return allEnded(
     instances.map((each) =>
       run.evaluate({ ...place, each: eachValues(each) }, (scope, problems) => targetOf(block, scope, problems)),
@@ -87,19 +98,21 @@ async function targetsOf(root: ModuleInstance, node: ImportNode): Promise<Target
   );
 }
 
-function targetOf(block: Import, scope: Scope, problems: Problems): Target {
+function targetOf(block: Import, scope: Scope, problems: Problems): Target | undefined {
+  let isKnown = true;
   const keyOf = (expression: Expression | undefined): InstanceKey | undefined => {
     const value = expression && evaluate(expression, scope, problems);
     if (!expression || !value) return undefined;
     const key = value.kind === "string" ? value.value : value.kind === "number" ? toInteger(value) : undefined;
-    if (key !== undefined && value.marks === 0) return key;
-    return problems.add(expression.range, "a key must be a string or a whole number that is known, and not sensitive");
+    isKnown &&= value.kind !== "unknown";
+    if ((key !== undefined || value.kind === "unknown") && value.marks === 0) return key;
+    return problems.add(expression.range, "a key must be a string or a whole number, and not sensitive");
   };
   const { type, name, key } = block.to;
   const module = block.to.module.map((step) => ({ name: step.name, key: keyOf(step.key) }));
   const address = { module, mode: "managed", type, name, key: keyOf(key) } as const;
   const id = tryConvert(evaluate(block.id, scope, problems), stringType);
-  if (problems.count === 0 && (id?.kind !== "string" || id.value === "" || id.marks !== 0))
-    problems.add(block.id.range, "`id` must be a string that is known in a preview, not empty and not sensitive");
-  return { address, id: String(id?.value), block };
+  if (problems.count === 0 && (!id || id.kind === "null" || id.value === "" || id.marks !== 0))
+    problems.add(block.id.range, "`id` must be a string, not empty and not sensitive");
+  return isKnown ? { address, id: id?.kind === "string" ? id.value : UNKNOWN, block } : undefined;
 }

@@ -1,8 +1,10 @@
 // One instance of a managed resource, as a goal for the engine.
+
 import { PlinthError } from "../../../../model/diagnostic.ts";
 import type { Goal } from "../../../../model/goal.ts";
 import { terraformToken } from "../../../../model/terraform.ts";
 import type { Urn } from "../../../../model/urn.ts";
+import { isUnknown } from "../../../../model/value.ts";
 import { formatAddress } from "../../../../protocols/terraform/address.ts";
 import { fromOutputs, toInputs, typeOf } from "../../boundary/index.ts";
 import type { IgnoredPath } from "../../config/blocks.ts";
@@ -12,6 +14,7 @@ import { isMapping, isSequence, type TfValue, unknownValue, ValueError } from ".
 import type { Managed } from "../module-instance.ts";
 import { componentOf, providerFor } from "../providers.ts";
 import { Abandoned } from "../run.ts";
+import { markInstanceUndecided, type UnknownPart } from "../undecided.ts";
 import { importIdOf } from "./imports.ts";
 import { creationHooks } from "./provisioners.ts";
 import type { InstanceSite } from "./site.ts";
@@ -26,14 +29,26 @@ export function declareManaged(site: InstanceSite, dependsOn: readonly Urn[]): P
   return run.attempt({ urn, source: positionOf(node.range) }, async () => {
     refuseMovedFrom(site);
     const config = await site.config({ urn });
-    const registration = await run.monitor.register(await goalOf(site, identity, config, dependsOn));
+    const provider = await providerFor(module, node.provider, site.place);
+    const importId = node.imports.length > 0 && !run.prior.at(site.name) ? await importIdOf(site) : undefined;
+    if (!provider || isUnknown(importId)) return leaveUndecided(site, provider ? "an import to" : "the provider of");
+    const goal = await goalOf(site, identity, config, { provider, dependsOn, import: importId });
+    const registration = await run.monitor.register(goal);
     if (registration.outcome !== "ok") throw new Abandoned();
     run.options.caller?.registered(registration);
     const value = fromOutputs(schema, registration, config);
-    site.block.secrets.learn(config, value);
+    site.block.secrets.learn(config, value, run.providerSecrets.get(provider));
     await site.checkPostconditions(value);
     return { value, urn, change: registration.change };
   });
+}
+
+async function leaveUndecided(site: InstanceSite, unknown: UnknownPart): Promise<Managed> {
+  const { module, node, schema } = site.block;
+  markInstanceUndecided(module, node, site.name, unknown);
+  const value = unknownValue(typeOf(schema));
+  await site.checkPostconditions(value);
+  return { value };
 }
 
 /** The instance as the state has it, or unknown if it does not exist. */
@@ -47,14 +62,14 @@ async function goalOf(
   site: InstanceSite,
   identity: Identity,
   config: TfValue,
-  dependsOn: readonly Urn[],
+  { provider, dependsOn, import: importId }: Goal["options"],
 ): Promise<Goal> {
   const { module, node, schema, providerMeta } = site.block;
   const { resource, createBeforeDestroy } = node;
   const ignoreChanges =
     resource.ignoreChanges === "all" ? "all" : resource.ignoreChanges.map((each) => ignoredPath(each, config));
   const prior = module.run.prior.at(site.name);
-  const importId = node.imports.length > 0 ? await importIdOf(site) : undefined;
+
   const inputs = await refusingValues(async () => toInputs(schema, config, { ignoreChanges, providerMeta }));
   return {
     kind: "custom",
@@ -63,13 +78,13 @@ async function goalOf(
     inputs: site.block.secrets.conceal(schema, inputs),
     inputDependencies: module.run.options.caller?.inputDependencies(site, inputs),
     options: {
-      provider: await providerFor(module, node.provider, site.place),
+      provider,
       dependsOn,
       aliases: prior && prior.urn !== identity.urn ? [prior.urn] : undefined,
       deleteBeforeReplace: !createBeforeDestroy,
       createBeforeDestroy,
       replaceBecause: resource.replaceTriggeredBy.length > 0 ? await replacementReason(site) : undefined,
-      import: prior ? undefined : importId,
+      import: importId,
       changeAfterImport: true,
     },
     parent: await componentOf(module),

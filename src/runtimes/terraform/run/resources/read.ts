@@ -1,5 +1,7 @@
 // Data sources and ephemeral resources.
+
 import { diagnosticsOf, isPlinthError, PlinthError } from "../../../../model/diagnostic.ts";
+import type { Urn } from "../../../../model/urn.ts";
 import { type ReadRequest, typeOf, unknownResult } from "../../boundary/index.ts";
 import { positionOf } from "../../syntax/source.ts";
 import { EPHEMERAL, identical, type TfValue, unknownValue, withMarks } from "../../values/index.ts";
@@ -21,10 +23,11 @@ export async function readInstance(site: InstanceSite): Promise<TfValue> {
   const config = await site.config();
   const waits = !config.whollyKnown || waitsForUpdate(site.block);
   const source = positionOf(node.range);
-  const read = waits ? undefined : await run.attempt({ source }, () => readNow(site, config));
+  const provider = waits ? undefined : await providerFor(module, node.provider, site.place);
+  const read = provider && (await run.attempt({ source }, () => readNow(site, config, provider)));
   if (!read || node.resource.check !== undefined) run.leaveToUpdate(`${site.name} is read in the update`);
   const value = read ?? withMarks(unknownResult(schema, config), isEphemeral ? EPHEMERAL : 0);
-  const copies = site.block.secrets.learn(config, value);
+  const copies = site.block.secrets.learn(config, value, run.providerSecrets.get(provider));
   if (!isEphemeral && !run.readsState) {
     const waitsFor = read ? undefined : config.whollyKnown ? "dependency" : "config";
     if (waitsFor && run.monitor.run.preview && node.resource.check === undefined)
@@ -51,15 +54,13 @@ function waitsForUpdate({ node: { resource }, inputs }: BlockSite): boolean {
   return hasConditions && inputs.dependencies.some(({ changing }) => changing);
 }
 
-async function readNow(site: InstanceSite, config: TfValue): Promise<TfValue | undefined> {
+async function readNow(site: InstanceSite, config: TfValue, provider: Urn): Promise<TfValue | undefined> {
   const { module, node, providerMeta } = site.block;
   const { run } = module;
   const { mode, type, check } = node.resource;
-  const request: ReadRequest = {
-    ...{ packageName: node.provider.node.packageName, type, config, providerMeta },
-    provider: await providerFor(module, node.provider, site.place),
-    source: positionOf(node.range),
-  };
+
+  const { packageName } = node.provider.node;
+  const request: ReadRequest = { packageName, type, config, providerMeta, provider, source: positionOf(node.range) };
   try {
     if (mode === "data") return await refusingValues(() => readData(site, request));
     const opened = await run.boundary.openEphemeral(request);
@@ -70,6 +71,12 @@ async function readNow(site: InstanceSite, config: TfValue): Promise<TfValue | u
     const named = diagnosticsOf(error).map((each) => ({ ...each, message: `${site.name}: ${each.message}` }));
     if (check === undefined) throw new PlinthError(named);
     for (const diagnostic of named) run.log({ ...diagnostic, severity: "warning" });
+    const owner = module.graph.checks.find((each) => each.check.name === check);
+    if (owner)
+      run.options.checks?.add(
+        { module, node: owner },
+        { allKnown: true, failures: named.map(({ message }) => message) },
+      );
     return undefined;
   }
 }

@@ -57,10 +57,10 @@ export class InstanceSite {
 
   async #check(conditions: readonly Condition[], kind: string, place: Place): Promise<void> {
     const { module, node } = this.block;
-    // A broken promise must not stand in the way of a destroy.
+    // A failed condition must not stand in the way of a destroy.
     if (conditions.length === 0 || module.run.readsState) return;
     const severity = node.resource.check === undefined ? undefined : "warning";
     const failure = { message: `a ${kind} of ${this.name} failed`, severity } as const;
-    await module.run.check(place, conditions, failure);
+    await module.run.check({ module, node, key: this.each.key }, place, conditions, failure);
   }
 }
