@@ -1,7 +1,6 @@
 // Adopts Terraform's state in a Terraform project. The configuration stays the program.
-import { readFile } from "node:fs/promises";
-import { decodeText } from "../../host/text.ts";
-import { messageOf, PlinthError } from "../../model/diagnostic.ts";
+
+import { PlinthError } from "../../model/diagnostic.ts";
 import { textOf } from "../../protocols/terraform/backends/location.ts";
 import { parseStateFile, type StateFile } from "../../protocols/terraform/state-file.ts";
 import { findStack } from "../../stack/selection.ts";
@@ -12,6 +11,7 @@ import { configurationOfStack, readTerraformState, type TerraformState } from ".
 import { recordsFrom } from "../../stack/terraform-state/records.ts";
 import type { Workspace } from "../../stack/workspace.ts";
 import type { TerraformImport, TerraformImportOptions } from "../options.ts";
+import { readStateText } from "./state-text.ts";
 
 export async function adoptInPlace(
   workspace: Workspace,
@@ -61,10 +61,7 @@ function configuredState(storage: StackStorage, theirs: TerraformState): StateFi
 }
 
 async function readStateFile(file: string): Promise<StateFile> {
-  const bytes = await readFile(file).catch((error: unknown) => {
-    throw new PlinthError(`cannot read the state file: ${messageOf(error)}`);
-  });
-  const text = decodeText(bytes, file);
+  const text = await readStateText(file);
   if (text.trim() !== "") return parseStateFile(text, file);
   // That is what `state pull` prints for a workspace with no state, but also what a failed one leaves behind.
   throw new PlinthError("the file is empty", {

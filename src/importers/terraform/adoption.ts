@@ -28,7 +28,7 @@ export interface AdoptedObject extends Adopted {
   readonly provider: ImportedProvider;
 }
 
-const AT_ONCE = 10;
+const PARALLEL_READS = 10;
 const LISTED_ADDRESSES = 20;
 
 /** Has each object's provider bring its state up to date and describe it. Nothing real is changed. */
@@ -63,11 +63,11 @@ export async function adoptAll(
         force,
         context,
       );
-      const limiter = new Limiter(AT_ONCE);
+      const limiter = new Limiter(PARALLEL_READS);
       const adopt = async (object: StoredObject): Promise<void> => {
         const result = await limiter
           .run(() => instance.adopt(object, referrersOf(object), context))
-          .catch(blame(object.address));
+          .catch(withAddress(object.address));
         adopted.set(object, { ...result, object, provider });
       };
       await Promise.all(group.map(adopt));
@@ -121,7 +121,7 @@ async function configure(
   }
 }
 
-const blame =
+const withAddress =
   (address: string) =>
   (error: unknown): never => {
     throw new PlinthError(diagnosticsOf(error).map((each) => ({ ...each, message: `${address}: ${each.message}` })));

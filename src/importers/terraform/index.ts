@@ -1,9 +1,8 @@
 import { mkdir, readFile, rename } from "node:fs/promises";
 import { dirname, join, relative, resolve } from "node:path";
 import { writeAtomically } from "../../host/files.ts";
-import { decodeText } from "../../host/text.ts";
 import { findFile } from "../../host/typescript/resolve.ts";
-import { messageOf, PlinthError } from "../../model/diagnostic.ts";
+import { PlinthError } from "../../model/diagnostic.ts";
 import type { ProjectSettings } from "../../project/project-file.ts";
 import { writeValue } from "../../stack/config.ts";
 import { findStack } from "../../stack/selection.ts";
@@ -15,6 +14,7 @@ import { link } from "./links.ts";
 import { providePackages } from "./packages.ts";
 import { writeProgram } from "./program.ts";
 import { toRecords } from "./records.ts";
+import { readStateText } from "./state-text.ts";
 import { readStoredObjects } from "./stored-objects.ts";
 
 export async function importFromTerraform(
@@ -22,10 +22,8 @@ export async function importFromTerraform(
   { file, stack, force = false, lockTimeoutMs }: TerraformImportOptions & { readonly file: string },
 ): Promise<TerraformImport> {
   const { project, notify } = workspace.context;
-  const bytes = await readFile(file).catch((error: unknown) => {
-    throw new PlinthError(`cannot read the state file: ${messageOf(error)}`);
-  });
-  const { objects, outputs } = readStoredObjects(decodeText(bytes, file), file);
+
+  const { objects, outputs } = readStoredObjects(await readStateText(file), file);
   if (objects.length === 0) throw new PlinthError("the state holds no resources", { source: { file } });
   const target = await programFile(project, force);
   const storage = await findStack(workspace, stack);

@@ -1,9 +1,11 @@
 // A Terraform state, as the importer that writes a program needs it.
+
 import type { Value, ValueMap } from "../../model/value.ts";
 import { blockWithoutKeys, formatResourceAddress, type ModuleAddress } from "../../protocols/terraform/address.ts";
 import { parseStateFile, type StateInstance } from "../../protocols/terraform/state-file.ts";
 import type { ForeignObject } from "../../providers/terraform/resource/adopt.ts";
 import { plainOutputs } from "../../stack/terraform-state/outputs.ts";
+import { groupBy } from "../../util/group.ts";
 
 /** One instance of a managed resource. */
 export interface StoredObject extends ForeignObject {
@@ -60,15 +62,9 @@ const NAMING_ATTRIBUTES = ["id", "arn", "name"];
 
 /** Gives, for an object, those of other types that name it in one of their attributes. */
 export function referrersAmong(objects: readonly StoredObject[]): (object: StoredObject) => StoredObject[] {
-  const holders = new Map<Value | undefined, StoredObject[]>();
-  for (const object of objects) {
-    for (const value of new Set(Object.values(object.state))) {
-      if (typeof value !== "string" || value === "") continue;
-      const others = holders.get(value);
-      if (others) others.push(object);
-      else holders.set(value, [object]);
-    }
-  }
+  const holders = groupBy(objects, ({ state }): (Value | undefined)[] =>
+    [...new Set(Object.values(state))].filter((value) => typeof value === "string" && value !== ""),
+  );
   return ({ type, state }) =>
     [...new Set(NAMING_ATTRIBUTES.flatMap((key) => holders.get(state[key]) ?? []))].filter(
       (other) => other.type !== type,

@@ -119,10 +119,14 @@ export async function installConfiguration(
   context: ProjectContext,
   request: ConfigurationRequest,
 ): Promise<InstalledPackage[]> {
-  const opened = await openConfiguration(context, { ...request, missing: "unknown" });
-  for (const [key, { version, commit, sha256 }] of opened.modulePins) {
+  const { upgrade = false } = request;
+  const { configuration, modulePins } = await openConfiguration(context, { ...request, missing: "unknown" });
+  const { withListedModules } = await import("./modules/listed.ts");
+  const own = { required: [...configuration.providers.values()], pins: modulePins };
+  const { required, pins } = await withListedModules(context, upgrade, own);
+  for (const [key, { version, commit, sha256 }] of pins) {
     const content = (commit ?? sha256)?.slice(0, 8);
     context.notify({ severity: "info", message: `module ${key}: ${version ?? content}` });
   }
-  return pinConfiguration(context, opened, request.upgrade ? "upgrade" : "install");
+  return pinRequirements(context, required, pins, upgrade ? "upgrade" : "install");
 }

@@ -41,7 +41,7 @@ export function installEntry(
   context: InstallContext,
   policy: PinPolicy,
 ): Promise<ReadyProvider> {
-  return blaming(entry, async () => {
+  return withSourceOf(entry, async () => {
     const sources = new Sources(parseAddress(entry.address), context);
     const source = formatAddress(sources.address);
     const pin = locked && pinFits(entry, locked) ? locked : undefined;
@@ -141,7 +141,7 @@ export async function installExact(address: string, version: string, context: In
   return { source, version, ...(await installProvider(sources, { version, builds })) };
 }
 
-async function blaming<T>({ source }: TerraformEntry, work: () => Promise<T>): Promise<T> {
+async function withSourceOf<T>({ source }: TerraformEntry, work: () => Promise<T>): Promise<T> {
   try {
     return await work();
   } catch (error) {

@@ -17,7 +17,7 @@ import { serializeInputs } from "../../sdk/to-value.ts";
 import { Call, type ModuleInstance, validate, warnIfDeprecated } from "./call.ts";
 import type { Catalog } from "./catalog.ts";
 import { conform, nameProperty } from "./conform.ts";
-import { blamed } from "./outputs.ts";
+import { packageBug } from "./outputs.ts";
 import { unowned } from "./process-hooks.ts";
 
 type Dependencies = ReadonlyMap<string, readonly Urn[]> | undefined;
@@ -127,7 +127,7 @@ function checkOwn(returned: Resource, type: string): Resource {
   const actual = stateOf(returned).type;
   if (actual === type) return returned;
   throw new PlinthError([
-    blamed(`\`construct\` returned a ${actual}, not a ${type}`, "Give the class the component's token."),
+    packageBug(`\`construct\` returned a ${actual}, not a ${type}`, "Give the class the component's token."),
   ]);
 }
 
@@ -180,6 +180,6 @@ async function collect(
     : (returned ?? {});
   const { inputs, inputDependencies } = await serializeInputs(props, subject);
   const { values, problems } = conform(inputs, shape, { noun: "output" });
-  if (problems.length > 0) throw new PlinthError(problems.map(({ message, hint }) => blamed(message, hint)));
+  if (problems.length > 0) throw new PlinthError(problems.map(({ message, hint }) => packageBug(message, hint)));
   return { outputs: values, outputDependencies: inputDependencies };
 }

@@ -8,7 +8,7 @@ import { type Conformed, conform } from "./conform.ts";
 import { importValue } from "./import-value.ts";
 import type { SecretGuard } from "./secret-guard.ts";
 
-const BLAME = "This is a bug in the package, not in the program.";
+const BUG_HINT = "This is a bug in the package, not in the program.";
 
 /** Validates the outputs that a handler returned, and marks those that hold a secret or follow from one. */
 export function acceptOutputs(
@@ -17,18 +17,19 @@ export function acceptOutputs(
   source: { readonly inputs: ValueMap; readonly guard: SecretGuard; readonly partial?: boolean },
 ): Conformed {
   const imported = importValue(returned ?? {});
-  if (!isMap(imported)) return { values: {}, problems: [blamed("the outputs that were returned are not an object")] };
+  if (!isMap(imported))
+    return { values: {}, problems: [packageBug("the outputs that were returned are not an object")] };
   // Marked before they are checked too, so that no message quotes a secret.
   const marked = markOutputs(member, imported, source.inputs, source.guard);
   const { values, problems } = conform(marked, member.outputs ?? NO_PROPERTIES, {
     noun: "output",
     partial: source.partial,
   });
-  return { values, problems: problems.map((problem) => blamed(problem.message, problem.hint)) };
+  return { values, problems: problems.map((problem) => packageBug(problem.message, problem.hint)) };
 }
 
-export function blamed(message: string, hint?: string): Diagnostic {
-  return { severity: "error", message, hint: hint ? `${hint} ${BLAME}` : BLAME };
+export function packageBug(message: string, hint?: string): Diagnostic {
+  return { severity: "error", message, hint: hint ? `${hint} ${BUG_HINT}` : BUG_HINT };
 }
 
 export function markOutputs(member: Shaped, outputs: ValueMap, inputs: ValueMap, guard: SecretGuard): ValueMap {

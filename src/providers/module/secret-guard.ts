@@ -1,10 +1,7 @@
 import type { Diagnostic } from "../../model/diagnostic.ts";
-import { SecretTexts } from "../../model/secret-texts.ts";
+import { MIN_SECRET_LENGTH, SecretTexts } from "../../model/secret-texts.ts";
 import { isList, isMap, isSecret, secretOf, type Value, type ValueMap } from "../../model/value.ts";
 import { containsSecret, rewriteMap } from "../../model/value-walk.ts";
-
-/** A shorter secret would be found by chance, so it only counts where it is the whole text. */
-const SHORTEST_PART = 4;
 
 /** Knows the secrets that a handler was shown, and finds them again in what the handler gives back. */
 export class SecretGuard {
@@ -21,8 +18,11 @@ export class SecretGuard {
     this.#name = name;
   }
 
+  /** A short secret would be found by chance, so it counts only where it is the whole text. */
   holds(text: string): boolean {
-    return this.#texts().some((secret) => (secret.length < SHORTEST_PART ? text === secret : text.includes(secret)));
+    return this.#texts().some((secret) =>
+      secret.length < MIN_SECRET_LENGTH ? text === secret : text.includes(secret),
+    );
   }
 
   /** Marks every part that holds a secret's text. */
@@ -80,7 +80,7 @@ function collect(value: Value, texts: Set<string>, secrets: Set<string>): void {
 
 /** The ways in which a secret commonly turns up inside other text: in a URL, in JSON, in base64, trimmed. */
 function spellings(secret: string): string[] {
-  if (secret.length < SHORTEST_PART) return secret === "" ? [] : [secret];
+  if (secret.length < MIN_SECRET_LENGTH) return secret === "" ? [] : [secret];
   const bytes = Buffer.from(secret);
   const encoded = [encodeURIComponent(bytes.toString()), bytes.toString("base64").replace(/=+$/, "")];
   return [secret, secret.trim() || secret, JSON.stringify(secret).slice(1, -1), ...encoded];

@@ -7,7 +7,7 @@ import { isSecret, own, secretOf, unwrapSecret, type Value, type ValueMap } from
 import { type ErasedResource, NO_PROPERTIES } from "../../sdk/package/erased.ts";
 import { propertyOf } from "../../sdk/package/type.ts";
 import type { Call } from "./call.ts";
-import { acceptOutputs, blamed, keepKeys, markOutputs, repeatedInputs } from "./outputs.ts";
+import { acceptOutputs, keepKeys, markOutputs, packageBug, repeatedInputs } from "./outputs.ts";
 
 /** The private note that holds an ID which cannot be stored in the clear. No output can have this name. */
 const SECRET_ID = "id";
@@ -72,7 +72,7 @@ export function stateFromResult(resource: ErasedResource, call: Call, outcome: O
       problems.push(...accepted.problems);
       outputs = partial ? { ...before, ...accepted.values } : accepted.values;
     } catch (error) {
-      problems.push(blamed((error as Error).message));
+      problems.push(packageBug((error as Error).message));
     }
   }
 
@@ -93,13 +93,13 @@ const isId = (value: unknown): value is string | number => typeof value === "str
 
 function resultProblems(result: { readonly id?: unknown }): Diagnostic[] {
   const hint = "Return { id, outputs }.";
-  if (typeof result !== "object") return [blamed(`the handler returned a ${typeof result}`, hint)];
+  if (typeof result !== "object") return [packageBug(`the handler returned a ${typeof result}`, hint)];
   const problems = Object.keys(result)
     .filter((key) => key !== "id" && key !== "outputs")
-    .map((key) => blamed(`the handler's result has an unknown key "${key}"`, hint));
+    .map((key) => packageBug(`the handler's result has an unknown key "${key}"`, hint));
   const id = unwrapSecret(result.id as Value | undefined);
   if (id !== undefined && (!isId(id) || id === ""))
-    problems.push(blamed("the handler's `id` is empty or not a string"));
+    problems.push(packageBug("the handler's `id` is empty or not a string"));
   return problems;
 }
 

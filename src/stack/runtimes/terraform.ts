@@ -1,8 +1,8 @@
 import { openConfiguration, pinConfiguration } from "../../packages/terraform/configuration.ts";
+import { timestampNow } from "../../runtimes/terraform/functions/timestamps.ts";
 import { CheckResults } from "../../runtimes/terraform/run/check-results.ts";
 import type { DataSourceRead } from "../../runtimes/terraform/run/data-source-read.ts";
 import { terraformProgram } from "../../runtimes/terraform/run/program.ts";
-import { timestampNow } from "../../runtimes/terraform/run/run.ts";
 import { configurationRequest, warnOfUnusedConfig } from "../terraform-project.ts";
 import type { Runtime } from "./table.ts";
 

@@ -231,6 +231,22 @@ describe(".terraform/modules", () => {
   });
 });
 
+test("an install pins a configuration's own modules and those that its project lists", async () => {
+  const { origin, publishArchive } = await registry();
+  await publishArchive("1.2.0");
+  const app = project(call("acme/net/aws", ">= 1"), { PLINTH_PROVIDER_REGISTRY: origin });
+  const packages = "packages: { net: { module: acme/net/aws, version: ~> 1.2 } }";
+  writeFiles(app.cwd, { "plinth.yaml": `name: shop\nruntime: terraform\n${packages}\n` });
+  const pinned = async () =>
+    [...(await readLock(app.cwd)).terraformModules].map(([key, { version }]) => `${key}: ${version}`).sort();
+  await app.install();
+  const both = ["acme/net/aws >= 1: 1.2.0", "acme/net/aws ~> 1.2: 1.2.0"];
+  expect(await pinned()).toEqual(both);
+  await publishArchive("1.3.0");
+  await app.install();
+  expect(await pinned()).toEqual(both);
+});
+
 describe("a module that is added to a TypeScript project", () => {
   function typescript(settings?: Record<string, string>) {
     const app = project("", settings);

@@ -2,12 +2,7 @@ import { describe, expect, test } from "vitest";
 import { referencesOf, referencesOfBody } from "../../../src/runtimes/terraform/eval/references.ts";
 import { bodySchema } from "../../../src/runtimes/terraform/syntax/body.ts";
 import { overrideBody } from "../../../src/runtimes/terraform/syntax/override.ts";
-import {
-  MAX_FILE_SIZE,
-  parseExpression,
-  parseFile,
-  parseTraversal,
-} from "../../../src/runtimes/terraform/syntax/parse.ts";
+import { MAX_FILE_SIZE, parseExpression, parseFile } from "../../../src/runtimes/terraform/syntax/parse.ts";
 import { diagnosticOf, Problems } from "../../../src/runtimes/terraform/syntax/problems.ts";
 import { textOf } from "../../../src/runtimes/terraform/syntax/source.ts";
 import { asKeyword, asNative, asTraversal } from "../../../src/runtimes/terraform/syntax/static.ts";
@@ -114,16 +109,6 @@ describe("syntax errors", () => {
   test.each(["1", "𝒶"])("a very long run of %s is refused", (char) => {
     expect(parse(`a = ${char.repeat(3_000_000)}`).errors()).toEqual([
       "1: this name or number is longer than 10000 characters",
-    ]);
-  });
-
-  test("an address has only names and literal keys", () => {
-    const address = (text: string) => parseTraversal({ path: "<address>", text }, new Problems())?.steps.length;
-    expect(['module.a["x"].b.c[0]', "a[b]", "a.b[*]", "a b"].map(address)).toEqual([
-      5,
-      undefined,
-      undefined,
-      undefined,
     ]);
   });
 });

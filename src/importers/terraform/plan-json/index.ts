@@ -11,6 +11,7 @@ import {
 } from "../../../protocols/terraform/address.ts";
 import { toExactJson } from "../../../protocols/terraform/values/wire.ts";
 import { toPlinthValue } from "../../../runtimes/terraform/boundary/index.ts";
+import { timestampNow } from "../../../runtimes/terraform/functions/timestamps.ts";
 import type { Outcome } from "../../../stack/operation.ts";
 import type { LaunchedProgram } from "../../../stack/runtimes/table.ts";
 import type { StackStorage } from "../../../stack/storage.ts";
@@ -68,7 +69,7 @@ export async function formatPlanJson(
         ? await described.describeConfiguration(configuration, schemas, sourceOf, showSecrets)
         : { root_module: {} },
     checks: checks && describeChecks(checks.blocks(), redacting(program, preview)),
-    timestamp: new Date().toISOString().replace(/\.\d+/, ""),
+    timestamp: program.planTimestamp ?? timestampNow(),
     errored: false,
   };
   return `${toExactJson(plan as unknown as Value)}\n`;

@@ -1,4 +1,5 @@
 // What `plinth add` and `plinth install` do for the Terraform modules that a project lists.
+
 import { posix } from "node:path";
 import { terraformPackageName } from "../../../model/terraform.ts";
 import type { ProjectContext } from "../../../project/context.ts";
@@ -49,15 +50,29 @@ export async function surveyModule(entry: TerraformModuleEntry, context: Project
   };
 }
 
-/** Makes plinth.lock pin exactly the listed modules, those that they call, and the providers that only they use. */
+/** Makes plinth.lock pin exactly what the listed modules need. */
 export async function installListedModules(context: ProjectContext, upgrade: boolean): Promise<void> {
-  const required: ProviderRequirement[] = [];
-  const pins = new Map<string, LockedTerraformModule>();
+  const { required, pins } = await withListedModules(context, upgrade, { required: [], pins: new Map() });
+  await pinRequirements(context, required, pins, upgrade ? "upgrade" : "install");
+}
+
+export interface Requirements {
+  readonly required: readonly ProviderRequirement[];
+  readonly pins: ReadonlyMap<string, LockedTerraformModule>;
+}
+
+/** Adds the listed modules, those that they call, and the providers that only they use. */
+export async function withListedModules(
+  context: ProjectContext,
+  upgrade: boolean,
+  others: Requirements,
+): Promise<Requirements> {
+  const [required, pins] = [[...others.required], new Map(others.pins)];
   for (const entry of context.project.packages.values()) {
     if (entry.kind !== "terraform-module") continue;
     const module = new ListedModule(entry, context, upgrade);
     for (const loaded of (await module.loadAll()).values()) required.push(...module.ownRequirements(loaded));
     for (const [key, pin] of await module.pins()) pins.set(key, pin);
   }
-  await pinRequirements(context, merged(required), pins, upgrade ? "upgrade" : "install");
+  return { required: merged(required), pins };
 }

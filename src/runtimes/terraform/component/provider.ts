@@ -1,4 +1,5 @@
 // Serves a Terraform module and its submodules as the components of a package.
+
 import type { Environment } from "../../../host/installation.ts";
 import { PlinthError } from "../../../model/diagnostic.ts";
 import type { Monitor } from "../../../model/monitor.ts";
@@ -8,7 +9,7 @@ import type { PackageSchema, ResourceSchema } from "../../../model/schema.ts";
 import { terraformSource } from "../../../model/terraform.ts";
 import { didYouMean } from "../../../util/suggest.ts";
 import { ProviderBoundary } from "../boundary/index.ts";
-import { newPlanMemory } from "../run/run.ts";
+import { timestampNow } from "../functions/timestamps.ts";
 import { constructModule } from "./construct.ts";
 import { storedInputs } from "./inputs.ts";
 import type { LoadedModule } from "./load.ts";
@@ -31,7 +32,7 @@ export interface ModulePackage {
 }
 
 export function moduleProvider(modules: ModulePackage): Provider {
-  const { timestamp } = newPlanMemory();
+  const timestamp = timestampNow();
   const refuse = async (token: string): Promise<never> => {
     const tokens = await modules.tokens();
     const hint = didYouMean(token, tokens) ?? `It has: ${tokens.join(", ")}.`;

@@ -8,6 +8,7 @@ import {
   parseDuration,
   parseTimestamp,
   type Timestamp,
+  timestampNow,
   twoDigits,
 } from "./timestamps.ts";
 
@@ -71,8 +72,7 @@ export const dateFunctions: Functions = {
   timestamp: define({
     parameters: [],
     returns: stringType,
-    run: (_, type, { planning }) =>
-      planning ? unknownValue(type) : stringValue(new Date().toISOString().replace(/\.\d+/, "")),
+    run: (_, type, { planning }) => (planning ? unknownValue(type) : stringValue(timestampNow())),
   }),
   plantimestamp: define({
     parameters: [],

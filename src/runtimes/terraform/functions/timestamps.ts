@@ -67,3 +67,5 @@ export function parseDuration(text: string, position: number): bigint {
   if (rest !== "" || unsigned === "" || total >= 1n << 63n) throw invalid();
   return text.startsWith("-") ? -total : total;
 }
+
+export const timestampNow = (): string => new Date().toISOString().replace(/\.\d+/, "");

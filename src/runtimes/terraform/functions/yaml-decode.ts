@@ -24,7 +24,7 @@ const invalid = (summary: string, detail?: string): FunctionError => new Functio
  * gets a serial number, so that a mapping keeps its order and its repeated keys: a merge depends on both.
  */
 class Scalar {
-  private static keys = 0;
+  static #keys = 0;
   readonly [Symbol.toStringTag] = "Scalar";
   readonly value: TfValue;
 
@@ -34,7 +34,7 @@ class Scalar {
 
   toString(): string {
     if (this.value.kind === "null") throw invalid("a mapping key must not be null");
-    return `${Scalar.keys++}:${convert(this.value, stringType).value}`;
+    return `${Scalar.#keys++}:${convert(this.value, stringType).value}`;
   }
 }
 

@@ -1,5 +1,6 @@
 // Provider configurations, and the components of the modules that they are passed to.
 
+import { isCredential } from "../../../model/credentials.ts";
 import { LIFECYCLE_INPUT } from "../../../model/terraform.ts";
 import type { Urn } from "../../../model/urn.ts";
 import { isUnknown, UNKNOWN, type Unknown } from "../../../model/value.ts";
@@ -12,7 +13,7 @@ import { type Identity, moduleIdentity, moduleUrn, providerIdentity } from "../i
 import { Problems } from "../syntax/problems.ts";
 import { positionOf } from "../syntax/source.ts";
 import type { Expression } from "../syntax/tree.ts";
-import { stringType, tryConvert } from "../values/index.ts";
+import { isMapping, stringType, type TfValue, tryConvert } from "../values/index.ts";
 import { Dependencies } from "./dependencies.ts";
 import type { BoundProvider, Node, ProviderNode } from "./graph/node.ts";
 import type { ModuleInstance } from "./module-instance.ts";
@@ -141,7 +142,10 @@ function registerProvider(home: ModuleInstance, node: ProviderNode, each: Each, 
     const inputs = await run.evaluate({ ...place, each: eachValues(each) }, (scope, problems) => {
       if (!body || !schema) return {};
       const config = decodeBody(body, settingsMayBeAsked(schema), scope, problems);
-      run.providerSecrets.set(urn, secrets.secretsIn(config));
+      run.providerSecrets.set(
+        urn,
+        withoutCredentials(schema, config).flatMap((value) => secrets.secretsIn(value)),
+      );
       return secrets.concealIn(toSettings(schema, config));
     });
     const dependsOn = await Dependencies.edgesOf(run.monitor, dependencies);
@@ -156,6 +160,13 @@ function registerProvider(home: ModuleInstance, node: ProviderNode, each: Each, 
   };
   return home.once(node.address + formatKey(each.key) + (listedAs ? ` as ${listedAs}` : ""), () =>
     run.attempt({ source }, register),
+  );
+}
+
+/** Providers do not copy those, and one such as `root` would be found in their values by chance. */
+function withoutCredentials({ byKey }: ObjectType, config: TfValue): TfValue[] {
+  return [...(isMapping(config) ? config.value : [])].flatMap(([key, value]) =>
+    byKey.get(key)?.sensitive || (value.kind === "string" && isCredential(key, value.value)) ? [] : value,
   );
 }
 

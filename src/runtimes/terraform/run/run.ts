@@ -16,6 +16,7 @@ import type { Condition } from "../config/blocks.ts";
 import type { Configuration } from "../config/tree.ts";
 import { AsyncCalls } from "../eval/async-calls.ts";
 import type { Scope } from "../eval/scope.ts";
+import { timestampNow } from "../functions/timestamps.ts";
 import { diagnosticOf, Problems } from "../syntax/problems.ts";
 import type { TfValue } from "../values/index.ts";
 import type { CheckResults, CheckSubject } from "./check-results.ts";
@@ -56,8 +57,6 @@ export interface PlanMemory {
   /** The data sources that were read, by address. */
   readonly reads: Map<string, { readonly config: TfValue; readonly value: TfValue }>;
 }
-
-export const timestampNow = (): string => new Date().toISOString().replace(/\.\d+/, "");
 
 export const newPlanMemory = (timestamp: string = timestampNow()): PlanMemory => ({ timestamp, reads: new Map() });
 

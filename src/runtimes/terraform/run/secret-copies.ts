@@ -1,6 +1,6 @@
 // Terraform does not mark a provider's copy of a sensitive value, such as the `json` of a policy document, and
 // configurations rely on that. The copies are followed beside the marks, so that they are stored encrypted all the same.
-import { readingsOf } from "../../../model/secret-texts.ts";
+import { MIN_SECRET_LENGTH, readingsOf } from "../../../model/secret-texts.ts";
 import { LIFECYCLE_INPUT } from "../../../model/terraform.ts";
 import { isMap, isSecret, secretOf, type ValueMap } from "../../../model/value.ts";
 import { rewriteMap } from "../../../model/value-walk.ts";
@@ -8,8 +8,6 @@ import type { ObjectType } from "../../../protocols/terraform/type.ts";
 import { secretPaths } from "../../../protocols/terraform/values/sensitive.ts";
 import { mapParts, partsOf, SENSITIVE, type TfValue, withMarks } from "../values/index.ts";
 
-/** Shorter texts turn up by chance. */
-const SHORTEST = 4;
 /** Of more texts than this only whole strings are looked for, so that two large blocks do not cost n × m searches. */
 const MAX_SEARCHED = 1000;
 
@@ -47,7 +45,7 @@ export class SecretCopies {
   secretsIn(config: TfValue): string[] {
     if (this.#received.size === 0 && (config.deepMarks & SENSITIVE) === 0) return [];
     const all = [...stringsIn(config, true), ...stringsIn(config, false).flatMap((text) => this.#receivedIn(text))];
-    return all.filter(({ length }) => length >= SHORTEST);
+    return all.filter(({ length }) => length >= MIN_SECRET_LENGTH);
   }
 
   /**

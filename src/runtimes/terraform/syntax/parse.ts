@@ -9,7 +9,7 @@ import { Problems } from "./problems.ts";
 import { Scanner, SyntaxFailure } from "./scanner.ts";
 import type { SourceFile } from "./source.ts";
 import { parseBareTemplate } from "./template-parser.ts";
-import type { Expression, JsonString, Traversal } from "./tree.ts";
+import type { Expression, JsonString } from "./tree.ts";
 
 export { isIdentifier, MAX_DEPTH } from "./scanner.ts";
 
@@ -41,13 +41,6 @@ export function isIncomplete(text: string): boolean {
 /** Text that is one template, as `templatefile` reads. */
 export function parseTemplate(file: SourceFile, problems: Problems): Expression | undefined {
   return attempt(new Scanner(file), problems, wholeTemplate);
-}
-
-/** Text that is an address, such as `module.net["a"].aws_vpc.main`. */
-export function parseTraversal(file: SourceFile, problems: Problems): Traversal | undefined {
-  const parsed = parseExpression(file, problems);
-  if (parsed === undefined || parsed.kind === "traversal") return parsed;
-  return problems.add(parsed.range, "expected an address: names joined by dots, with literal keys in brackets");
 }
 
 const templates = new WeakMap<JsonString, Expression>();

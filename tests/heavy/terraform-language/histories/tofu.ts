@@ -24,9 +24,7 @@ export class Tofu {
     for (const { mode, address, previous_address: before, change } of shown.resource_changes ?? []) {
       const moved = before && before !== address ? [`moved from ${before}`] : [];
       const all = [...change.actions.filter((action: string) => action !== "no-op"), ...moved].join(", ");
-      // Plinth shows a resource that moves only to go under the address that it has in the state.
-      const goes = /^(delete|forget)$/.test(change.actions.join());
-      if (mode === "managed" && all) actions[goes ? (before ?? address) : address] = goes ? change.actions[0] : all;
+      if (mode === "managed" && all) actions[address] = all;
     }
     const outputs = Object.entries<{ after: unknown; after_unknown: unknown }>(shown.output_changes ?? {})
       .map(([name, { after, after_unknown }]) => [name, after_unknown === true ? UNKNOWN : after])

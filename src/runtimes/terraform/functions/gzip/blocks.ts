@@ -4,20 +4,20 @@ import type { Token } from "./matches.ts";
 
 export class BitWriter {
   readonly bytes: number[] = [];
-  private pending = 0;
-  private pendingBits = 0;
+  #pending = 0;
+  #pendingBits = 0;
 
   write(value: number, bits: number): void {
-    this.pending |= value << this.pendingBits;
-    for (this.pendingBits += bits; this.pendingBits >= 8; this.pendingBits -= 8) {
-      this.bytes.push(this.pending & 255);
-      this.pending >>= 8;
+    this.#pending |= value << this.#pendingBits;
+    for (this.#pendingBits += bits; this.#pendingBits >= 8; this.#pendingBits -= 8) {
+      this.bytes.push(this.#pending & 255);
+      this.#pending >>= 8;
     }
   }
 
   writeStored(data: Uint8Array, isLast: boolean): void {
     this.write(Number(isLast), 3);
-    this.write(0, (8 - this.pendingBits) % 8);
+    this.write(0, (8 - this.#pendingBits) % 8);
     this.write(data.length, 16);
     this.write(data.length ^ 0xffff, 16);
     for (const byte of data) this.bytes.push(byte);

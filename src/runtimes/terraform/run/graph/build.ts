@@ -38,7 +38,7 @@ export function buildGraph(config: ModuleNode, problems: Problems): Graph {
   const finder = new ReferenceFinder(problems);
   const declared = graphs.flatMap((graph) => [...declaredNodes(graph), ...graph.providers.values()]);
   for (const node of declared) link(node, finder, problems);
-  for (const node of declared) if (node.kind === "resource" && node.handedOn) dropDependentProviders(node);
+  for (const node of declared) if (node.kind === "resource" && node.componentProviders) dropDependentProviders(node);
 
   let cycles = 0;
   const inCycles = new Set<Node>();
@@ -55,7 +55,7 @@ export function buildGraph(config: ModuleNode, problems: Problems): Graph {
 
 /** Nothing says which providers a component uses, but it cannot be one whose settings come from the component. */
 function dropDependentProviders(node: ResourceNode): void {
-  node.handedOn = node.handedOn?.filter(
+  node.componentProviders = node.componentProviders?.filter(
     ({ bound, input }) => input !== undefined || !closure<Node>([bound.node], needsOf).has(node),
   );
 }
@@ -117,7 +117,7 @@ function resourceNode(graph: ModuleGraph, resource: Resource): ResourceNode {
     resource,
     provider: bind(graph, resource.provider),
     // Without a `provider` block, the package's default provider serves.
-    handedOn: graph.config.module.component?.providers
+    componentProviders: graph.config.module.component?.providers
       .map(({ name, alias, input }) => ({
         bound: bind(graph, { name, alias, range: resource.range }),
         packageName: name,

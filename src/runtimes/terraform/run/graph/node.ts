@@ -65,10 +65,10 @@ export interface ResourceNode extends Base<"resource"> {
   /** As written, or because something that depends on it has it. */
   createBeforeDestroy: boolean;
   /** For the block that stands for a package's component: the providers that it is given. */
-  handedOn?: readonly HandedProvider[];
+  componentProviders?: readonly ComponentProvider[];
 }
 
-export interface HandedProvider {
+export interface ComponentProvider {
   readonly bound: BoundProvider;
   /** The project's package that gets its settings. */
   readonly packageName: string;
@@ -137,7 +137,7 @@ export function needsOf(node: Node): Node[] {
   if (node.graph.call) needs.push(node.graph.call);
   if (node.kind === "validation") needs.push(node.argument);
   if (node.kind === "resource")
-    needs.push(node.provider.node, ...node.imports, ...(node.handedOn ?? []).map(({ bound }) => bound.node));
+    needs.push(node.provider.node, ...node.imports, ...(node.componentProviders ?? []).map(({ bound }) => bound.node));
   if (node.kind !== "module") return needs;
   return needs.concat(node.call, node.whole ? allGraphs(node.call.child).flatMap(declaredNodes) : node.outputs);
 }

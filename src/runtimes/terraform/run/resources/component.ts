@@ -65,7 +65,7 @@ async function goalOf(
     inputDependencies.set(input, [...given.dependencies.resources()]);
   }
   const providers: Urn[] = [];
-  for (const { bound, packageName, input } of node.handedOn ?? []) {
+  for (const { bound, packageName, input } of node.componentProviders ?? []) {
     const urn = await providerFor(module, bound, place, packageName);
     if (!urn) return undefined;
     if (input === undefined) providers.push(urn);
