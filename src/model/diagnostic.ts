@@ -109,3 +109,10 @@ export function diagnosticsOf(error: unknown, context: DiagnosticContext = {}): 
     source: diagnostic.source ?? context.source,
   }));
 }
+
+/** Thrown in place of a failure that has been reported already. */
+export class Abandoned extends PlinthError {
+  constructor() {
+    super([]);
+  }
+}

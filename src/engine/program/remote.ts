@@ -47,7 +47,14 @@ export async function constructRemote(
       const made = registry.tryFind(result.urn);
       if (made) {
         const outcome = outcomeOf(await made.finished);
-        return { ...result, outcome, complete: outcome === "ok" && instance.known };
+        const descendantsChange =
+          run.info.preview && registry.expand([made.urn], parent).some((each) => each.result?.change);
+        return {
+          ...result,
+          outcome,
+          complete: outcome === "ok" && instance.known,
+          ...(descendantsChange && { descendantsChange }),
+        };
       }
     }
   } finally {

@@ -3,7 +3,7 @@ import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import type { GitHost } from "../../host/git.ts";
 import { readYamlFile } from "../../host/yaml-file.ts";
-import { PlinthError } from "../../model/diagnostic.ts";
+import { Abandoned, PlinthError } from "../../model/diagnostic.ts";
 import type { MethodResult, Monitor } from "../../model/monitor.ts";
 import { completeProvider } from "../../model/partial-provider.ts";
 import type { ConstructRequest, Provider } from "../../model/provider.ts";
@@ -18,7 +18,7 @@ import { Loader, MODULE_FILE } from "./load/loader.ts";
 import { Problems } from "./problems.ts";
 import { providerFor, runBody } from "./run/body.ts";
 import { bindInputs } from "./run/inputs.ts";
-import { Abandoned, type Tracked, YamlRun } from "./run/scope.ts";
+import { type Tracked, YamlRun } from "./run/scope.ts";
 import { type Body, slotPackage } from "./syntax/tree.ts";
 
 export interface YamlPackageOptions extends GitHost {

@@ -3,14 +3,14 @@ import { join, resolve } from "node:path";
 import type { GitHost } from "../../host/git.ts";
 import { runCommand } from "../../host/run-command.ts";
 import { parseYaml, readYamlFile, type YamlFile } from "../../host/yaml-file.ts";
-import { PlinthError } from "../../model/diagnostic.ts";
+import { Abandoned, PlinthError } from "../../model/diagnostic.ts";
 import type { Program } from "../../model/monitor.ts";
 import { analyse } from "./check/analysis.ts";
 import { Loader } from "./load/loader.ts";
 import { Problems } from "./problems.ts";
 import { runBody } from "./run/body.ts";
 import { bindConfig } from "./run/inputs.ts";
-import { Abandoned, YamlRun } from "./run/scope.ts";
+import { YamlRun } from "./run/scope.ts";
 import type { Body } from "./syntax/tree.ts";
 
 export interface YamlProject extends GitHost {

@@ -10,7 +10,7 @@ import { configurationOfStack, readTerraformState, type TerraformState } from ".
 
 type Found = TerraformState & { readonly kind: "found" };
 
-export const ADOPT = "plinth stack import --from-terraform";
+const ADOPT = "plinth stack import --from-terraform";
 
 /** What a preview starts from: Plinth's state, or Terraform's if there is none yet. */
 export async function stateToPreview(storage: StackStorage, state: State, program?: LaunchedProgram): Promise<State> {

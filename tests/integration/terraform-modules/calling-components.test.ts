@@ -83,6 +83,33 @@ describe.skipIf(!mirror)("a .tf file that calls the project's packages", () => {
     });
   });
 
+  it("reads a data source after the changes inside a call that it depends on", async () => {
+    const stack = stackOf(
+      `variable "v" {}
+      module "w" {
+        source = "./w"
+        text   = var.v
+      }
+      data "terraform_remote_state" "written" {
+        backend    = "local"
+        config     = { path = "written" }
+        depends_on = [module.w]
+      }
+      output "read" { value = data.terraform_remote_state.written.outputs.o }`,
+      {
+        "plinth.yaml": "name: shop\nruntime: terraform\npackages: { w: ./w }",
+        "w/module.yaml": `
+inputs: { text: { type: string } }
+resources:
+  f:
+    type: local:File
+    properties: { path: written, content: '{ "version": 4, "outputs": { "o": { "type": "string", "value": "\${text}" } } }' }`,
+      },
+    );
+    for (const v of ["one", "two"]) expect((await stack.apply({ variables: { v } })).outputs).toEqual({ read: v });
+    expect((await stack.plan({ variables: { v: "two" } })).result.changed).toBe(false);
+  });
+
   it("hands on the settings of a provider block under the package's names", async () => {
     const stack = stackOf(
       `provider "tls" {

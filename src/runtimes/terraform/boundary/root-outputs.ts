@@ -4,7 +4,7 @@ import { type TfValue, typeToJson, unmarkDeep } from "../values/index.ts";
 import { impliesType, toPlinthValue, toShape } from "./to-value.ts";
 
 /** Root outputs as the stack's. As in Terraform, a null output is left out. Mark the `sensitive` ones first. */
-export function toStackOutputs(outputs: ReadonlyMap<string, TfValue>): ValueMap {
+function toStackOutputs(outputs: ReadonlyMap<string, TfValue>): ValueMap {
   const entries = [...outputs].filter(([, value]) => value.kind !== "null");
   return Object.fromEntries(entries.map(([name, value]) => [name, toPlinthValue(value)]));
 }

@@ -1,10 +1,11 @@
 // The dependencies that a program in another language needs of a module, beyond Terraform's own.
+
 import type { Goal } from "../../../model/goal.ts";
 import type { Monitor, Registration } from "../../../model/monitor.ts";
 import { reveal } from "../../../model/secrecy.ts";
 import type { Urn } from "../../../model/urn.ts";
 import { own, type ValueMap } from "../../../model/value.ts";
-import { someValue } from "../../../model/value-walk.ts";
+import { visitValue } from "../../../model/value-walk.ts";
 import type { Module } from "../config/blocks.ts";
 import type { Reference } from "../eval/reference.ts";
 import { referencesOf, referencesOfBody } from "../eval/references.ts";
@@ -55,9 +56,8 @@ export class ComponentCaller implements ModuleCaller {
     const found = new Map<string, Urn[]>();
     for (const [name, references] of referencesByArgument(body)) {
       const held = new Set<Urn>();
-      someValue(reveal(own(inputs, name) ?? null), (part) => {
+      visitValue(own(inputs, name) ?? null, (part) => {
         for (const urn of this.#byIdentifier.get(part) ?? []) held.add(urn);
-        return false;
       });
       const behind = references
         .flatMap((reference) => (reference.kind === "each" ? inEach : [reference]))

@@ -1,6 +1,7 @@
 // One instance of a module, for a caller in another language.
 
 import type { Environment } from "../../../host/installation.ts";
+import { Abandoned } from "../../../model/diagnostic.ts";
 import type { MethodResult } from "../../../model/monitor.ts";
 import type { ConstructRequest } from "../../../model/provider.ts";
 import type { Urn } from "../../../model/urn.ts";
@@ -12,7 +13,7 @@ import type { OutputNode } from "../run/graph/node.ts";
 import type { ModuleInstance } from "../run/module-instance.ts";
 import { runModule } from "../run/modules.ts";
 import { registerProviders } from "../run/program.ts";
-import { Abandoned, allEnded, TerraformRun } from "../run/run.ts";
+import { allEnded, TerraformRun } from "../run/run.ts";
 import { markCopies } from "../run/secret-copies.ts";
 import { validate } from "../run/validate.ts";
 import { Problems } from "../syntax/problems.ts";

@@ -1,5 +1,5 @@
 // Evaluates expressions in the root module, against the state. Only what an expression refers to is worked out.
-import { type Diagnostic, PlinthError } from "../../../model/diagnostic.ts";
+import { Abandoned, type Diagnostic, PlinthError } from "../../../model/diagnostic.ts";
 import type { Monitor, Program } from "../../../model/monitor.ts";
 import { evaluate } from "../eval/evaluate.ts";
 import { referencesOf } from "../eval/references.ts";
@@ -12,7 +12,7 @@ import { rootInstance } from "./evaluate-node.ts";
 import { buildGraph } from "./graph/build.ts";
 import { resolveReferences } from "./graph/resolve.ts";
 import type { ModuleInstance } from "./module-instance.ts";
-import { Abandoned, newPlanMemory, type TerraformOptions, TerraformRun } from "./run.ts";
+import { newPlanMemory, type TerraformOptions, TerraformRun } from "./run.ts";
 
 export interface TerraformConsole {
   /** The value as `terraform console` prints it. A `PlinthError` concerns this expression only. */

@@ -1,6 +1,7 @@
 // Provider configurations, and the components of the modules that they are passed to.
 
 import { isCredential } from "../../../model/credentials.ts";
+import { Abandoned } from "../../../model/diagnostic.ts";
 import { LIFECYCLE_INPUT } from "../../../model/terraform.ts";
 import type { Urn } from "../../../model/urn.ts";
 import { isUnknown, UNKNOWN, type Unknown } from "../../../model/value.ts";
@@ -18,7 +19,7 @@ import { Dependencies } from "./dependencies.ts";
 import type { BoundProvider, Node, ProviderNode } from "./graph/node.ts";
 import type { ModuleInstance } from "./module-instance.ts";
 import { type Each, instancesOf } from "./repetition.ts";
-import { Abandoned, allEnded, type TerraformRun } from "./run.ts";
+import { allEnded, type TerraformRun } from "./run.ts";
 import { eachValues, type Place } from "./scope.ts";
 import { SecretCopies } from "./secret-copies.ts";
 

@@ -1,10 +1,10 @@
 import type { Environment } from "../../../host/installation.ts";
 import {
+  Abandoned,
   type Diagnostic,
   type DiagnosticContext,
   diagnosticsOf,
   isPlinthError,
-  PlinthError,
 } from "../../../model/diagnostic.ts";
 import type { Goal, PackageChoice } from "../../../model/goal.ts";
 import type { Monitor, Registration } from "../../../model/monitor.ts";
@@ -59,13 +59,6 @@ export interface PlanMemory {
 }
 
 export const newPlanMemory = (timestamp: string = timestampNow()): PlanMemory => ({ timestamp, reads: new Map() });
-
-/** Something that is needed has failed, and the reason has been reported. */
-export class Abandoned extends PlinthError {
-  constructor() {
-    super([]);
-  }
-}
 
 /** Like `Promise.all`, but it fails only once everything has ended, so that every error is reported. */
 export async function allEnded<T>(work: readonly Promise<T>[]): Promise<T[]> {

@@ -88,7 +88,7 @@ export function valueToJson(value: TfValue, constraint?: TfType): string {
 /** Without a type, arrays become tuples and objects become objects. */
 export const valueFromJson = (text: string, type?: TfType): TfValue => valueFromJsonNode(parseJson(text), type);
 
-export function valueFromJsonNode(node: JsonNode, type?: TfType): TfValue {
+function valueFromJsonNode(node: JsonNode, type?: TfType): TfValue {
   return type ? convert(readNode(node, type), type) : readNode(node, undefined);
 }
 

@@ -25,7 +25,7 @@ export const withMarks = <T extends TfValue>(value: T, marks: Marks): T => repla
 export const unmark = <T extends TfValue>(value: T): T => replaceMarks(value, 0);
 
 /** Removes these marks at every depth. */
-export function withoutMarks<T extends TfValue>(value: T, marks: Marks): T {
+function withoutMarks<T extends TfValue>(value: T, marks: Marks): T {
   if ((value.deepMarks & marks) === 0) return value;
   const rebuilt = mapParts(value, (part) => withoutMarks(part, marks));
   return replaceMarks(rebuilt, value.marks & ~marks) as T;

@@ -78,7 +78,7 @@ function sameShape(a: TfType, b: TfType, match: (a: TfType, b: TfType) => boolea
 }
 
 /** Remembers an answer for each type: schemas are large, and are asked about for every resource. */
-export function perType<T>(compute: (type: TfType) => T): (type: TfType) => T {
+function perType<T>(compute: (type: TfType) => T): (type: TfType) => T {
   const answers = new WeakMap<TfType, T>();
   return (type) => {
     if (type.kind !== "object") return compute(type);

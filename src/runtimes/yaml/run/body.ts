@@ -1,4 +1,4 @@
-import { PlinthError } from "../../../model/diagnostic.ts";
+import { Abandoned, PlinthError } from "../../../model/diagnostic.ts";
 import type { MethodResult } from "../../../model/monitor.ts";
 import { parseUrn, providerType, type Urn } from "../../../model/urn.ts";
 import { isUnknown, ResourceRef, UNKNOWN, type Unknown, type Value } from "../../../model/value.ts";
@@ -10,7 +10,7 @@ import { bindInputs, typedInput } from "./inputs.ts";
 import { type Instance, instantiate, Undecided } from "./instances.ts";
 import { oneResource } from "./resource-values.ts";
 import { declareResource, defaultProviders, readProperties } from "./resources.ts";
-import { Abandoned, type Scope, type Tracked, untracked } from "./scope.ts";
+import { type Scope, type Tracked, untracked } from "./scope.ts";
 
 export interface BodyResult extends Required<MethodResult> {
   /** If not, its failures have been reported. */

@@ -1,4 +1,4 @@
-import { diagnosticsOf, PlinthError } from "../../../model/diagnostic.ts";
+import { Abandoned, diagnosticsOf, PlinthError } from "../../../model/diagnostic.ts";
 import { packageOf, type Urn } from "../../../model/urn.ts";
 import {
   isList,
@@ -21,7 +21,7 @@ import { checkExtent } from "../limits.ts";
 import type { Expr, Invoke, MapExpr, Reference } from "../syntax/tree.ts";
 import { flagOf, itemAt, outermost, textOf } from "./builtins.ts";
 import { oneResource, resourceList } from "./resource-values.ts";
-import { Abandoned, allDone, type Scope, type Tracked } from "./scope.ts";
+import { allDone, type Scope, type Tracked } from "./scope.ts";
 
 /** Evaluates expressions in a scope, and notes which resources went into them. */
 export class Evaluation {

@@ -32,13 +32,6 @@ export interface Scope {
   readonly values: Map<string, Tracked>;
 }
 
-/** Thrown in place of a failure that has been reported already. */
-export class Abandoned extends PlinthError {
-  constructor() {
-    super([]);
-  }
-}
-
 export interface YamlRunOptions {
   readonly monitor: Monitor;
   readonly analysis: Analysis;

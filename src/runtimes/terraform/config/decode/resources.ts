@@ -73,7 +73,7 @@ function ignoreChanges(attribute: Attribute | undefined, problems: Problems): Re
   });
 }
 
-export function stepKey(step: Step): string | number {
+function stepKey(step: Step): string | number {
   if (step.kind === "attribute") return step.name;
   return step.key.kind === "number" ? Number(step.key.text) : String(step.key.value);
 }

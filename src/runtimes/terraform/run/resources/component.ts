@@ -1,5 +1,6 @@
 // A module call whose source is a component of one of the project's packages.
 
+import { Abandoned } from "../../../../model/diagnostic.ts";
 import type { Goal } from "../../../../model/goal.ts";
 import type { Registration } from "../../../../model/monitor.ts";
 import type { Urn } from "../../../../model/urn.ts";
@@ -13,7 +14,6 @@ import { Dependencies } from "../dependencies.ts";
 import type { ResourceNode } from "../graph/node.ts";
 import type { Inputs, ModuleInstance, Outcome } from "../module-instance.ts";
 import { componentOf, providerFor } from "../providers.ts";
-import { Abandoned } from "../run.ts";
 import { markCopies } from "../secret-copies.ts";
 import { markInstanceUndecided, markUndecided } from "../undecided.ts";
 import { refusingValues } from "./managed.ts";
@@ -40,7 +40,7 @@ export async function evaluateComponent(
   const registration = await run.monitor.register(goal);
   if (registration.outcome !== "ok") throw new Abandoned();
   const value = await outputsValue(component, registration);
-  const changing = !value.whollyKnown || (run.monitor.run.preview && !prior);
+  const changing = !value.whollyKnown || (run.monitor.run.preview && !prior) || registration.descendantsChange === true;
   return { value, dependencies: new Dependencies(address, [registration.urn], changing) };
 }
 

@@ -1,6 +1,6 @@
 // One instance of a managed resource, as a goal for the engine.
 
-import { PlinthError } from "../../../../model/diagnostic.ts";
+import { Abandoned, PlinthError } from "../../../../model/diagnostic.ts";
 import type { Goal } from "../../../../model/goal.ts";
 import { terraformToken } from "../../../../model/terraform.ts";
 import type { Urn } from "../../../../model/urn.ts";
@@ -13,7 +13,6 @@ import { positionOf } from "../../syntax/source.ts";
 import { isMapping, isSequence, type TfValue, unknownValue, ValueError } from "../../values/index.ts";
 import type { Managed } from "../module-instance.ts";
 import { componentOf, providerFor } from "../providers.ts";
-import { Abandoned } from "../run.ts";
 import { markInstanceUndecided, type UnknownPart } from "../undecided.ts";
 import { importIdOf } from "./imports.ts";
 import { creationHooks } from "./provisioners.ts";
