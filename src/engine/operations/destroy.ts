@@ -8,9 +8,11 @@ import type { Run } from "./run.ts";
 export async function destroy(run: Run, selection: TargetSelection, excludeProtected: boolean): Promise<void> {
   const unwanted = run.ledger.all().filter((record) => !(excludeProtected && record.protect));
   await runDeletes(run, await planDeletions(run, selection, unwanted));
-  for (const { urn } of unwanted.filter((record) => isBeingCreated(record) && selection.includesRecord(record))) {
-    const message = "it may exist and was not deleted, because its interrupted create is not resolved";
-    const severity = run.info.preview ? "warning" : "error";
-    run.report.log({ severity, urn, message, hint: "See: plinth state pending" });
-  }
+  const left = unwanted.filter((record) => isBeingCreated(record) && selection.includesRecord(record));
+  const message = "it may exist and was not deleted, because its interrupted create is not resolved";
+  const severity = run.info.preview ? "warning" : "error";
+  run.report.logAlike(
+    left.map(({ urn }) => ({ severity, urn, message, hint: "See: plinth state pending" })),
+    (count) => `${count} resources may exist and were not deleted, because their interrupted creates are not resolved`,
+  );
 }

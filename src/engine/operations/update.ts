@@ -75,8 +75,17 @@ async function finishUpdate(run: Run, deployment: Deployment, selection: TargetS
 
   const message = "it and what depends on it were left out, because an interrupted operation on it is not resolved";
   const severity = info.preview ? "warning" : "error";
-  for (const { urn, goal } of blocked)
-    report.log({ severity, urn, source: goal.source, message, hint: "See: plinth state pending" });
+  report.logAlike(
+    blocked.map(({ urn, goal }) => ({
+      severity,
+      urn,
+      source: goal.source,
+      message,
+      hint: "See: plinth state pending",
+    })),
+    (count) =>
+      `${count} resources and what depends on them were left out, because their interrupted operations are not resolved`,
+  );
 }
 
 /** The preview shows them as deleted, and so its update starts with them. */

@@ -161,6 +161,8 @@ describe("an interrupted create", () => {
       expect.stringContaining("7 creates"),
       "and 2 more",
     ]);
+    for (const { summary, diagnostics } of [await stack.tryUp(many), await stack.tryDestroy()])
+      expect([summary.status, ...diagnostics.map(({ severity }) => severity)]).toEqual(["failed", "warning", "error"]);
   });
 
   it("is resolved by a provider that can tell", async () => {
