@@ -4,6 +4,7 @@ import { join, relative, resolve } from "node:path";
 import type { BuildFailure, Message } from "esbuild";
 import { PlinthError } from "../model/diagnostic.ts";
 import { AssetArchive, type AssetMap, FileAsset } from "./asset.ts";
+import { about, checkBundleOptions } from "./check-options.ts";
 import { getRootDirectory } from "./metadata.ts";
 
 export interface BundleOptions {
@@ -30,6 +31,7 @@ const REQUIRE = 'import { createRequire as __plinth } from "node:module"; const 
 export class BundleArchive extends AssetArchive {
   constructor(entry: string, options: BundleOptions = {}) {
     if (typeof entry !== "string") throw new PlinthError("a BundleArchive takes the path of its entry file");
+    about("BundleArchive", () => checkBundleOptions(options, ""));
     super(bundle(getRootDirectory(), entry, options));
   }
 }

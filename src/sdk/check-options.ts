@@ -150,6 +150,14 @@ const resourceOptions = fields({
   import: string,
 });
 
+export const checkBundleOptions: Check = fields({
+  external: listOf(string),
+  format: expecting('"esm" or "cjs"', (value) => value === "esm" || value === "cjs"),
+  target: string,
+  minify: boolean,
+  sourcemap: boolean,
+});
+
 export function checkResourceOptions(kind: Goal["kind"], type: string, options: CustomResourceOptions): void {
   resourceOptions(options, "");
   for (const name of ["id", "import"] as const) {

@@ -41,3 +41,11 @@ test("an import that is missing fails the run at its line, unless it is external
   expect(JSON.stringify(error.diagnostics)).toContain("src/main.ts:2: Could not resolve");
   expect(readFileSync((await bundled(files, { external: ["absent"] })).file, "utf8")).toContain('import "absent"');
 });
+
+test.each([
+  [{ externals: ["a"] }, "there is no option `externals`"],
+  [{ external: "a" }, "`external` must be a list"],
+  [{ format: "iife" }, '`format` must be "esm" or "cjs"'],
+])("the bundle options %j are refused", (options, message) => {
+  expect(() => new asset.BundleArchive("main.ts", options as never)).toThrow(message);
+});
