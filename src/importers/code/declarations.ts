@@ -93,7 +93,7 @@ export function importCode(imported: readonly StoredResource[], runtime: string,
     return language.declare(resource, literal(resource.inputs, language, [resource.name]), options);
   });
   if (language === python && classes.size > 0)
-    return [importsOf(bound, classes, pythonImport), ...declarations].join("\n");
+    return [`import pulumi\n${importsOf(bound, classes, pythonImport)}`, ...declarations].join("\n");
   if (runtime !== "plinth") return declarations.join("\n");
   const own = [
     ...(declarations.some((text) => text.includes("new Config()")) ? ["Config"] : []),

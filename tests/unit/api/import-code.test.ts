@@ -52,7 +52,7 @@ test("with Python bindings the code uses the class, whose names are in snake cas
   const classes = new Map([[resource.type, { ...readPythonClass(module, resource.type)!, module: "plinth_db" }]]);
   const inputs = { from: "here", byRole: { readOnly: [{ tableName: "t" }] } };
   expect(importCode([{ ...resource, inputs }], "python", classes).replace(/\n +/g, " ")).toBe(
-    'from plinth_db import User\n\nUser( "admin", from_="here", by_role={ "readOnly": [ { "table_name": "t", }, ], }, ' +
+    'import pulumi\nfrom plinth_db import User\n\nUser( "admin", from_="here", by_role={ "readOnly": [ { "table_name": "t", }, ], }, ' +
       "opts=pulumi.ResourceOptions(provider=mainDb, protect=True),\n)\n",
   );
 });
