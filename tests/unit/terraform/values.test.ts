@@ -69,6 +69,16 @@ describe("a set", () => {
     expect(changes(["a", "b", "c"], ["b", "c"])).toEqual([{ path: ["zones", 0], before: "a" }]);
   });
 
+  it("shows only the member that goes, though the provider stored empty text in the one that stays", () => {
+    const type = objectOf({ rule: { block: { port: { type: "number" }, note: STRING }, nesting: "SET" } });
+    const { name } = type.fields[0]!;
+    const before = { [name]: [443, 22].map((port) => ({ port, note: "" })) };
+    const after = { [name]: [{ port: 443 }] };
+    expect(listChanges({ type, before, after, inputs: after, replacePaths: [] })).toEqual([
+      { path: [name, 1], before: { port: 22, note: "" } },
+    ]);
+  });
+
   it("loses repeated items, unless they are unknown", () => {
     expect(toConfig(type, { zones: ["a", UNKNOWN, "a", UNKNOWN] })).toEqual({ zones: ["a", UNKNOWN, UNKNOWN] });
   });

@@ -5,6 +5,7 @@ import { isList, isMap, isUnknown, own, unwrapSecret, type Value, type ValueMap 
 import { containsUnknown, equivalent } from "../../../model/value-walk.ts";
 import { type ObjectType, shownType, type Type } from "../../../protocols/terraform/type.ts";
 import { fingerprint, isBlank, memberType } from "../../../protocols/terraform/values/equality.ts";
+import { groupBy } from "../../../util/group.ts";
 
 export interface Comparison {
   readonly type: ObjectType;
@@ -20,8 +21,20 @@ export function listChanges({ type, before, after, inputs, replacePaths }: Compa
   const all = differences(type, before, after, []).map((change) =>
     replacePaths.some((path) => overlaps(path, change.path)) ? { ...change, replaces: true } : change,
   );
-  const meant = all.filter((change) => change.replaces || !isSideEffect(type, change, inputs));
+  const kept = keptMembers(all);
+  const meant = all.filter((change) => change.replaces || !(kept.has(change) || isSideEffect(type, change, inputs)));
   return meant.length > 0 ? meant : all;
+}
+
+/** A legacy provider stores "" for what a set's member leaves unset, so each member that stays seems to go and come. */
+function keptMembers(changes: readonly PropertyChange[]): Set<PropertyChange> {
+  const groups = groupBy(changes, ({ path, before, after }) => {
+    const member = before ?? after;
+    if (typeof path.at(-1) !== "number" || (before && after) || !isMap(member) || containsUnknown(member)) return [];
+    const fields = Object.entries(member).filter(([, value]) => value !== "" && value !== null);
+    return [JSON.stringify(path.slice(0, -1)) + print(Object.fromEntries(fields))];
+  });
+  return new Set([...groups.values()].filter(([one, other, more]) => one?.before && other?.after && !more).flat());
 }
 
 function isSideEffect(type: ObjectType, { path, before, after }: PropertyChange, inputs: ValueMap): boolean {
