@@ -56,6 +56,30 @@ describe.skipIf(!tools)("on a real API server", () => {
     }
   });
 
+  test.each(["import", "takeover"])(
+    "after the %s of kubectl's object, what the program drops is removed, and no more",
+    async (way) => {
+      const env = (...names: string[]) => names.map((name) => ({ name, value: "1" }));
+      const workload = (labels: object, ...names: string[]) =>
+        deployment(way, { metadata: { annotations: SKIP, labels }, container: { env: env(...names) } });
+      const { run, write, directory } = await kubernetesStack({
+        environment: { KUBECONFIG: cluster.kubeconfig },
+        config: { "kubernetes:upsertExistingObjects": "true" },
+      });
+      write("theirs.json", JSON.stringify(workload({ dropped: "1", unmentioned: "1" }, "A", "B")));
+      await cluster.kubectl("apply", "-f", join(directory, "theirs.json"));
+      const options = way === "import" ? { import: way } : {};
+      const adopting = run(() => void new k8s.KubernetesObject("o0", workload({ dropped: "1" }, "A", "B"), options));
+      const events: unknown[] = [];
+      await adopting.preview({ onEvent: (event) => events.push(event) });
+      expect(JSON.stringify(events).includes("is taken over")).toBe(way === "takeover");
+      await adopting.up({ skipPreview: true });
+      expect((await run(objects(workload({}, "B"))).up()).diagnostics).toEqual([]);
+      const { metadata, spec } = await cluster.get(`deployment/${way}`);
+      expect([metadata.labels, spec.template.spec.containers[0].env]).toEqual([{ unmentioned: "1" }, env("B")]);
+    },
+  );
+
   test("the rules that the cluster gathers into a ClusterRole are neither drift nor a conflict", async () => {
     const role = (name: string, labels: Record<string, string>, body: object) => ({
       apiVersion: "rbac.authorization.k8s.io/v1",

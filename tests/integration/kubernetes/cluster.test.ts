@@ -208,12 +208,17 @@ describe.skipIf(!tools)("on a real API server", () => {
 
   test("a dropped field that stays because another manager has it is warned of", async () => {
     const { run } = await deployer();
-    await cluster.kubectl("create", "configmap", "both", "--from-literal=a=1", "--from-literal=b=2");
+    await cluster.kubectl(
+      "create",
+      "configmap",
+      "both",
+      "--from-literal=a=1",
+      "--from-literal=b=2",
+      "--field-manager=tool",
+    );
     await run(one(configMap("both", { a: "1", b: "2" }), { import: "both" })).up(fast);
     const { diagnostics } = await run(one(configMap("both", { a: "1" }))).up(fast);
-    expect(diagnostics.map(({ message }) => message)).toEqual([
-      '`data.b` stays, because "kubectl-create" manages it too',
-    ]);
+    expect(diagnostics.map(({ message }) => message)).toEqual(['`data.b` stays, because "tool" manages it too']);
   });
 
   test("characters that YAML treats specially, and integers past 2^53, arrive and come back exactly", async () => {

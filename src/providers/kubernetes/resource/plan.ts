@@ -132,6 +132,7 @@ async function planTakeover(application: Application, context: Context): Promise
   const [live, tried] = await Promise.all([cluster.get(addressOf(object)), apply(application, context)]);
   if (!live || at(live, "metadata.deletionTimestamp")) return { tried };
   const changes = diffProperties(contentOf(live), contentOf(tried));
+  if (changes.length === 0) context.log.info("it exists already, and is taken over as it is");
   const hidden = changes.map((change) =>
     kindOf(object) === "Secret" && change.path[0] === "data" ? hideChange(change) : change,
   );

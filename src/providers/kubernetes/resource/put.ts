@@ -7,6 +7,7 @@ import { isMap, own, type Value, type ValueMap } from "../../../model/value.ts";
 import type { ApplyContext } from "../../../sdk/package/context.ts";
 import type { Client } from "../client.ts";
 import { addressOf, at, listAt } from "../object.ts";
+import { takeFromKubectl } from "./adoption.ts";
 import { withoutAggregatedRules } from "./aggregation.ts";
 import { claim } from "./claim.ts";
 import { keepingIgnored } from "./ignored.ts";
@@ -28,6 +29,7 @@ export async function put(
   const [kind] = await Promise.all([awaitKind(addressOf(inputs), context.client, context), cluster.uid()]);
   const object = prior ? await keepingIgnored(cluster, inputs, context.memo as readonly string[]) : inputs;
   const application = { cluster, kind, object, manager };
+  if (prior) await takeFromKubectl(application, prior.inputs, context);
   const applied = await oncePossible(inputs, () => (prior ? applyUpdate : create)(application, context), context);
   if (prior) warnOfLeftovers(prior.inputs, { ...application, object: inputs }, applied, context);
   const notes = await notesFor(cluster, manager, prior ? { prior } : { live: applied });
@@ -61,7 +63,7 @@ async function create(application: Application, context: Context): Promise<Value
   return apply(application, context);
 }
 
-/** The server keeps a dropped field while another manager has it too, as whoever made an imported object does. */
+/** The server keeps a dropped field while another manager has it too, as another tool that made an imported object does. */
 function warnOfLeftovers(before: ValueMap, { object, manager }: Application, live: ValueMap, context: Context): void {
   const sent = (inputs: ValueMap): ValueMap => withoutAggregatedRules(foldStringData(inputs));
   const others = listAt(live, "metadata.managedFields").filter((entry) => at(entry, "manager") !== manager);

@@ -44,6 +44,9 @@ function send(application: Application, context: Context, force: boolean): Promi
   return cluster.request(kind, addressOf(object), request);
 }
 
+export const forceApply = (application: Application, context: Context): Promise<ValueMap> =>
+  send(application, context, true);
+
 /**
  * Applies an object unless one of its name exists, in which case the result is `undefined`. That takes one request and
  * leaves no gap for a race: the server ignores a resource version when it creates, and no stored object has this one.
