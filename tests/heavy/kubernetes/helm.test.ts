@@ -41,6 +41,18 @@ spec: { template: { spec: { restartPolicy: Never, containers: [{ name: main, ima
 {{- end }}`,
 };
 
+const crdOf = (kind: string, plural = `${kind.toLowerCase()}s`) => ({
+  apiVersion: "apiextensions.k8s.io/v1",
+  kind: "CustomResourceDefinition",
+  metadata: { name: `${plural}.example.com` },
+  spec: {
+    group: "example.com",
+    scope: "Namespaced",
+    names: { kind, plural },
+    versions: [{ name: "v1", served: true, storage: true, schema: { openAPIV3Schema: { type: "object" } } }],
+  },
+});
+
 async function deployer(files = {}, environment = {}) {
   const made = await kubernetesStack({
     files: { ...CHART, ...files },
@@ -141,9 +153,9 @@ spec:
     const { steps } = await stack.refresh(fast);
     expect(steps.find((step) => step.name === "it")?.op).toBe("update");
     expect(JSON.parse(await stack.export()).deployment.resources.at(-1).outputs.drift).toEqual([
-      `ConfigMap "${name}" was deleted`,
-      `Deployment "${name}": spec.template.spec.containers[name="main"].image was changed`,
-      `Deployment "${name}": metadata.labels.tier was removed`,
+      `ConfigMap ${name} was deleted`,
+      `Deployment ${name}: spec.template.spec.containers[name="main"].image was changed`,
+      `Deployment ${name}: metadata.labels.tier was removed`,
     ]);
     const ignoring = release(name, { skipAwait: true }, { ...options, ignoreChanges: ["drift"] });
     expect(changesIn(await ignoring.preview())).toEqual([]);
@@ -251,19 +263,21 @@ exec ${tools}/bin/helm "$@"`;
     expect(changesIn(await stack.preview())).toEqual([]);
   });
 
+  test("a Chart keeps its password when a new version brings a CRD and an object of it", async () => {
+    const { run, stack, write } = await deployer();
+    await run(() => void new k8s.Chart("grown", { chart: "./chart" })).up(fast);
+    const password = await passwordOf("grown");
+    write("chart/crds/gadgets.yaml", JSON.stringify(crdOf("Gadget")));
+    write("chart/templates/gadget.yaml", "apiVersion: example.com/v1\nkind: Gadget\nmetadata: { name: grown }");
+    expect(changesIn(await stack.up(fast))).toEqual([
+      "create CustomResourceDefinition grown:gadgets.example.com",
+      "create Gadget grown:default/grown",
+    ]);
+    expect([await passwordOf("grown"), changesIn(await stack.preview())]).toEqual([password, []]);
+  });
+
   test("a chart that requires a CRD sees the one that an earlier group plans", async () => {
-    const version = { name: "v1", served: true, storage: true, schema: { openAPIV3Schema: { type: "object" } } };
-    const crd = {
-      apiVersion: "apiextensions.k8s.io/v1",
-      kind: "CustomResourceDefinition",
-      metadata: { name: "widgets.example.com" },
-      spec: {
-        group: "example.com",
-        scope: "Namespaced",
-        names: { kind: "Widget", plural: "widgets" },
-        versions: [version],
-      },
-    };
+    const crd = crdOf("Widget");
     const { run, stack } = await deployer({
       "needy/Chart.yaml": CHART["chart/Chart.yaml"],
       "needy/templates/widget.yaml": `{{ if not (.Capabilities.APIVersions.Has "example.com/v1/Widget") }}{{ fail "no CRD" }}{{ end }}

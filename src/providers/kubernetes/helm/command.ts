@@ -39,6 +39,13 @@ export class Helm {
     }
   }
 
+  /** It uses this one's kubeconfig, so it lasts no longer. */
+  withVariables(variables: Readonly<Record<string, string>>): Helm {
+    const other = new Helm({ ...this.reader, environment: { ...this.reader.environment, ...variables } });
+    other.#kubeconfig = this.#kubeconfig;
+    return other;
+  }
+
   get hasCluster(): boolean {
     return this.#kubeconfig !== undefined;
   }

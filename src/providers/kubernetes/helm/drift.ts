@@ -6,7 +6,7 @@ import { isList, isMap, type Value, type ValueMap } from "../../../model/value.t
 import { Limiter } from "../../../util/limiter.ts";
 import { isRefusal } from "../cluster/api-error.ts";
 import type { Cluster } from "../cluster/cluster.ts";
-import { addressOf, describeObject, kindOf, mapAt, without } from "../object.ts";
+import { addressOf, idOf, kindOf, mapAt, without } from "../object.ts";
 import { withoutAggregatedRules } from "../resource/aggregation.ts";
 import type { Context } from "../resource/record.ts";
 import { fieldsSetByHand } from "../resource/server-side.ts";
@@ -18,6 +18,9 @@ const AT_ONCE = 8;
 /** These end, and are then cleared away. */
 const SHORT_LIVED = new Set(["Job.batch", "Pod"]);
 
+/** As the preview names a release's object. */
+export const nameOf = (object: ValueMap): string => `${addressOf(object).kind} ${idOf(addressOf(object))}`;
+
 /** A sentence for each finding. It names fields, and never their values. */
 export async function findDrift(release: LiveRelease, context: Context): Promise<string[]> {
   const cluster = await context.client.cluster();
@@ -26,7 +29,7 @@ export async function findDrift(release: LiveRelease, context: Context): Promise
   const check = (object: ValueMap): Promise<string[]> =>
     driftOf(object, release.namespace, cluster, context).catch((error: unknown) => {
       if (!isRefusal(error, 400, 403, 422, 500)) throw error;
-      unchecked.push(`${describeObject(addressOf(object))} (${error.status})`);
+      unchecked.push(`${nameOf(object)} (${error.status})`);
       return [];
     });
   const objects = release.documents.filter((document) => hookOf(document) === undefined).map(({ value }) => value);
@@ -45,7 +48,7 @@ async function driftOf(object: ValueMap, namespace: string, cluster: Cluster, { 
   if (!stated.name || SHORT_LIVED.has(kindOf(object))) return [];
   const address = { ...stated, namespace: stated.namespace ?? namespace };
   const live = await cluster.get(address, signal);
-  if (!live) return [`${describeObject(stated)} was deleted`];
+  if (!live) return [`${nameOf(object)} was deleted`];
   const kind = await cluster.tryFind(address);
   if (!kind) return [];
 
@@ -59,12 +62,14 @@ async function driftOf(object: ValueMap, namespace: string, cluster: Cluster, { 
   if (changes.length === 0) return [];
   const removed = changes.filter(({ before }) => before === undefined).map(({ path }) => formatPath(path));
   const edited = await tryApply(false).then(
-    () => [],
+    (): string[] => [],
     (error: unknown) => (isRefusal(error, 409) ? fieldsSetByHand(error) : Promise.reject(error)),
   );
+  // A list that the server treats as a whole is one field, whatever moved inside it.
+  const isEdited = (path: string): boolean => edited.some((field) => `.${path}`.startsWith(`${field}[`));
   return [
-    ...edited.sort().map((field) => `${describeObject(stated)}: ${field.replace(/^\./, "")} was changed`),
-    ...removed.map((field) => `${describeObject(stated)}: ${field} was removed`),
+    ...edited.sort().map((field) => `${nameOf(object)}: ${field.replace(/^\./, "")} was changed`),
+    ...removed.filter((path) => !isEdited(path)).map((field) => `${nameOf(object)}: ${field} was removed`),
   ];
 }
 

@@ -4,12 +4,13 @@ import { isMap, type Value, type ValueMap } from "../../../model/value.ts";
 import { containsUnknown, rewrite } from "../../../model/value-walk.ts";
 import type { Amendment, Proposal } from "../../../sdk/package/definition.ts";
 import { type Document, parseDocuments } from "../manifests/parse.ts";
-import { addressOf, idOf, without } from "../object.ts";
+import { idOf, without } from "../object.ts";
 import type { Context } from "../resource/record.ts";
 import { hideChange, hideData } from "../secrecy.ts";
 import { checksumOf, resolveChart } from "./chart.ts";
 import type { Helm } from "./command.ts";
 import { chartFlags, refuseTaken } from "./deploy.ts";
+import { nameOf } from "./drift.ts";
 import { findInstalled, hidingFiles, type LiveRelease, placeOf, valuesOf, withHelm } from "./record.ts";
 import type { ReleaseInputs, releaseInputs, releaseOutputs, StoredRelease } from "./schema.ts";
 import { hookOf, isTest, template } from "./template.ts";
@@ -24,7 +25,7 @@ export async function planRelease(proposal: Proposed, context: Context): Promise
   const before = prior && placeOf(prior).namespace;
   if (prior && before !== namespace) changes.push({ path: ["namespace"], before, after: namespace, replaces: true });
   const drift = proposal.ignoreChanges.includes("drift") ? [] : (prior?.outputs.drift ?? []);
-  if (drift.length > 0) changes.push({ path: ["drift"], before: drift, after: [] });
+  changes.push(...diffProperties({ drift }, { drift: [] }));
   const base = { inputs: { ...proposal.inputs, namespace }, outputs: { namespace }, ...(prior && { changes }) };
   if (!proposal.known || containsUnknown(namespace) || changes.some(({ replaces }) => replaces)) return base;
 
@@ -74,8 +75,7 @@ function byName(documents: readonly Document[], { disableWebhooks }: ReleaseInpu
   for (const document of documents) {
     const isHook = hookOf(document) !== undefined;
     if (!isMap(document.value) || isTest(document) || (isHook && disableWebhooks)) continue;
-    const address = addressOf(document.value);
-    (isHook ? hooks : objects)[`${address.kind} ${idOf(address)}`] = rewrite(document.value, hideData);
+    (isHook ? hooks : objects)[nameOf(document.value)] = rewrite(document.value, hideData);
   }
   return { objects, hooks };
 }

@@ -4,7 +4,8 @@ import { type AssetValue, isMap, type ValueMap } from "../../../model/value.ts";
 import { toJson } from "../json.ts";
 import { type Document, parseDocuments } from "../manifests/parse.ts";
 import type { ClusterFacts } from "../manifests/reader.ts";
-import { addressOf, annotationOf, describeObject, mapAt } from "../object.ts";
+import { addressOf, annotationOf, CRD, describeObject, idOf, kindOf, mapAt } from "../object.ts";
+import { captureRendering } from "./capture.ts";
 import type { Flags, Helm } from "./command.ts";
 
 export interface ChartSource {
@@ -56,11 +57,11 @@ const UNCHECKABLE = /unable to build kubernetes objects|could not get informatio
 
 /**
  * `lookup` needs a dry run on the server. There, helm 4 also insists that every kind is served, and ignores
- * `--api-versions`, so a chart that needs a CRD which is still to come is rendered without the server.
+ * `--api-versions`, so a chart that needs a CRD which is still to come is rendered both ways, and the two are joined.
  */
 export async function template(helm: Helm, { name, chart, flags, values, facts }: Rendering): Promise<string> {
-  const render = async (more: Flags): Promise<string> => {
-    const text = await helm.run("template", { ...flags, ...more }, [name, chart], toJson(values));
+  const render = async (more: Flags, runner = helm): Promise<string> => {
+    const text = await runner.run("template", { ...flags, ...more }, [name, chart], toJson(values));
     // Before the first document, helm reports on the charts that it has fetched.
     return text.slice(text.search(/^---$|$(?![\s\S])/m));
   };
@@ -75,7 +76,12 @@ export async function template(helm: Helm, { name, chart, flags, values, facts }
   });
   if (live !== undefined && planned.length === 0) return live;
   const offline = await render(told);
-  if (live !== undefined && namesIn(live) === namesIn(offline)) return live;
+  if (live !== undefined) return joined(objectsIn(live), offline, true);
+  // Helm takes only one post-renderer.
+  const looked = flags["post-renderer"]
+    ? undefined
+    : await captureRendering(helm, (more, runner) => render({ ...onServer, ...more }, runner));
+  if (looked) return joined(looked, offline, planned.length > 0);
   helm.reader.warn(
     "the chart was rendered without `lookup`, because the cluster cannot show all of its kinds yet",
     "If it keeps a generated value by `lookup`, install the CRDs that it needs in an earlier run.",
@@ -83,8 +89,18 @@ export async function template(helm: Helm, { name, chart, flags, values, facts }
   return offline;
 }
 
-function namesIn(text: string): string {
-  return parseDocuments(text, { label: "the output of helm" }).map(describeDocument).sort().join();
+/** Only the rendering without the server has the `crds` folder, and what the chart adds for a planned kind. */
+function joined(looked: readonly ValueMap[], offline: string, hasPlannedKinds: boolean): string {
+  const nameOf = (object: ValueMap): string => `${kindOf(object)} ${idOf(addressOf(object))}`;
+  const known = new Set(looked.map(nameOf));
+  const others = objectsIn(offline).filter(
+    (object) => !known.has(nameOf(object)) && (hasPlannedKinds || kindOf(object) === CRD),
+  );
+  return [...others, ...looked].map((object) => `---\n${toJson(object)}\n`).join("");
+}
+
+function objectsIn(text: string): ValueMap[] {
+  return parseDocuments(text, { label: "the output of helm" }).flatMap(({ value }) => (isMap(value) ? [value] : []));
 }
 
 export const describeDocument = ({ value }: Document): string => describeObject(addressOf(mapAt({ value }, "value")));
