@@ -6,7 +6,10 @@ import { isAlive, until } from "../../support/cli.ts";
 import { FILE, nodeProject, packages, UP } from "../../support/node-project.ts";
 import { npmPackages } from "../../support/tools.ts";
 
-const older = await npmPackages("pulumi-node-older", ["@pulumi/pulumi@3.125.0", "typescript@5.9.3"]);
+const sdk = (version: string) =>
+  npmPackages(`pulumi-node-${version}`, [`@pulumi/pulumi@${version}`, "typescript@5.9.3"]);
+// The newer one asks for Node 22, and needs nothing of it here.
+const [older, newer] = [await sdk("3.125.0"), await sdk("3.279.0")];
 
 const PROGRAM = `import * as pulumi from "@pulumi/pulumi";
 import { File } from "./file";
@@ -26,10 +29,11 @@ export const argv = process.argv.slice(1);
 export const execArgv = process.execArgv;
 export const closure = pulumi.runtime.serializeFunction(() => shout("a")).then(({ text }) => text);`;
 
-describe.skipIf(!packages || !older)("the process of a Node program", () => {
+describe.skipIf(!packages || !older || !newer)("the process of a Node program", () => {
   test.for([
     ["3.248", packages],
     ["3.125", older],
+    ["3.279", newer],
   ])("on SDK %s keeps the program's positions, stack traces, messages and closures", async ([, installed]) => {
     const project = nodeProject({ "file.ts": FILE, "index.ts": PROGRAM }, installed);
     const { output } = await project.ok(["up", "--yes", "--debug"]);
@@ -62,7 +66,6 @@ describe.skipIf(!packages || !older)("the process of a Node program", () => {
 
   test("runs a program that has frozen `Error`", async () => {
     const project = nodeProject({
-      "file.ts": FILE,
       "index.ts": `import * as pulumi from "@pulumi/pulumi";
         Object.freeze(Error);
         pulumi.log.debug("frozen");

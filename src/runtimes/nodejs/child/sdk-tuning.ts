@@ -13,6 +13,8 @@ export function tuneSdk(require: NodeJS.Require): void {
   replace(loaded("runtime/debuggable.js"), "debuggablePromise", 2, withoutStackTrace);
   replace(loaded("log/index.js"), "debug", 4, (debug) => unlessCalledFrom(`${folder}runtime/`, debug));
   replace(loaded("resource.js")?.Resource, "stackTrace", 1, oncePerCallPath);
+  // Newer SDKs have it here.
+  replace(loaded("runtime/stackTrace.js"), "getStackTrace", 1, oncePerCallPath);
 }
 
 function replace<F extends AnyFunction>(owner: unknown, name: string, arity: number, wrap: (original: F) => F): void {
@@ -27,7 +29,7 @@ function replace<F extends AnyFunction>(owner: unknown, name: string, arity: num
   Reflect.set(owner as object, name, wrapper);
 }
 
-/** The SDK formats a trace for each of its promises, ten for a resource, and reads it only to debug a leak. */
+/** The SDK formats a trace for each of its promises, several for each resource, and reads it only to debug a leak. */
 function withoutStackTrace(track: (promise: unknown, context: unknown) => unknown): typeof track {
   return (promise, context) => {
     const limit = Error.stackTraceLimit;
