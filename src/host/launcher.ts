@@ -27,6 +27,7 @@ const use = [ENTRY, command, project?.runtime, project?.isLocked && "locked"];
 const name = [...use, BUNDLE_HASH, process.version, process.arch].filter(Boolean).join("-");
 const cache = join(plinthHome(process.env), "cache", "code", name);
 const bundle = requireCached(join(__dirname, "..", BUNDLE), cache);
-tuneLongRuns(major, bundle.writeCacheNow);
+const isOperation = ["up", "preview", "destroy", "refresh"].includes(command ?? "");
+tuneLongRuns({ nodeMajor: major, isOperation, writeCache: bundle.writeCacheNow });
 if (ENTRY !== "program-host") speedUpHttp2Requests();
 (bundle.exports as Record<string, () => unknown>)[ENTRY]?.();

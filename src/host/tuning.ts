@@ -1,8 +1,12 @@
 // Settings for Plinth's own processes. They are never applied to a process that uses Plinth as a library.
 import { AsyncResource } from "node:async_hooks";
 
-/** A command that ends sooner gains nothing, and V8 refuses Node's own cached code once a flag has changed. */
+/** A process that ends sooner gains nothing. */
 const SHORT_COMMAND_MS = 250;
+/** An operation on a stack is tuned as soon as it has started its program. */
+const OPERATION_START_MS = 30;
+/** Once a flag has changed, V8 refuses the cached code of Node's own modules, so these are loaded first. */
+const NEEDED_FOR_PROVIDERS = ["node:child_process", "node:crypto", "node:http2", "node:tls"];
 /** A code cache has to be written before a flag changes, and should hold most of what a run needs. */
 const CACHE_FILLING_MS = 5000;
 const LARGE_HEAP_BYTES = 128 << 20;
@@ -19,12 +23,20 @@ function flagsForLongRuns(nodeMajor: number): readonly string[] {
   return nodeMajor >= 22 && nodeMajor <= 26 ? ["--invocation-count-for-turbofan=40000"] : [];
 }
 
-/** `writeCache` is given if this process has a code cache to write. */
-export function tuneLongRuns(nodeMajor: number, writeCache?: () => void): void {
+interface Launch {
+  readonly nodeMajor: number;
+  /** The command runs an operation on a stack, such as `up`. */
+  readonly isOperation: boolean;
+  /** Present if this process has a code cache to write. */
+  readonly writeCache: (() => void) | undefined;
+}
+
+export function tuneLongRuns({ nodeMajor, isOperation, writeCache }: Launch): void {
   const flags = flagsForLongRuns(nodeMajor);
   if (flags.length === 0) return;
   const start = (): void => {
     writeCache?.();
+    if (isOperation) for (const name of NEEDED_FOR_PROVIDERS) process.getBuiltinModule(name);
     const { getHeapStatistics, setFlagsFromString } = process.getBuiltinModule("node:v8");
     for (const flag of flags) setFlagsFromString(flag);
     const watch = setInterval(() => {
@@ -33,7 +45,7 @@ export function tuneLongRuns(nodeMajor: number, writeCache?: () => void): void {
       clearInterval(watch);
     }, SHORT_COMMAND_MS).unref();
   };
-  setTimeout(start, writeCache ? CACHE_FILLING_MS : SHORT_COMMAND_MS).unref();
+  setTimeout(start, writeCache ? CACHE_FILLING_MS : isOperation ? OPERATION_START_MS : SHORT_COMMAND_MS).unref();
 }
 
 /**
