@@ -2,6 +2,7 @@ import { type Diagnostic, isPlinthError, PlinthError } from "../../model/diagnos
 import type { CallContext } from "../../model/provider.ts";
 import { isUncertainFailure, UncertainFailure } from "../../model/provider-error.ts";
 import { isMap, type Value, type ValueMap } from "../../model/value.ts";
+import { identical } from "../../model/value-walk.ts";
 import type { MethodName, RequestOf, ResponseOf } from "../../protocols/terraform/client.ts";
 import { isError, toDiagnostic } from "../../protocols/terraform/diagnostics.ts";
 import type { DynamicValue, Diagnostic as WireDiagnostic } from "../../protocols/terraform/gen/calls.ts";
@@ -70,6 +71,14 @@ export class Exchange<Subject extends { readonly type: ObjectType }> {
     const state = withoutWriteOnly(this.subject.type, unpack(this.subject.type, packed));
     if (state) this.#states.push(state);
     return state;
+  }
+
+  /** Gives `sent` itself if it came back as it was, as it does from most reads and plans. */
+  unpackUnlessSame(packed: DynamicValue | undefined, sent: ValueMap): ValueMap | null {
+    if (packed && Buffer.compare(packed.msgpack, this.pack(sent).msgpack) === 0) return sent;
+    // A provider writes a map's entries in any order.
+    const state = this.unpack(packed);
+    return identical(state, sent) ? sent : state;
   }
 
   /** Logs the warnings and returns the errors. */

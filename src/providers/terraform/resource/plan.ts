@@ -5,7 +5,7 @@ import { own, type ValueMap } from "../../../model/value.ts";
 import { containsUnknown, equivalent, identical } from "../../../model/value-walk.ts";
 import { CAPABILITIES, NO_BYTES } from "../../../protocols/terraform/client.ts";
 import { PROVIDER_FAULT } from "../../../protocols/terraform/diagnostics.ts";
-import type { Diagnostics, DynamicValue, PlanResponse } from "../../../protocols/terraform/gen/calls.ts";
+import type { Diagnostics, PlanResponse } from "../../../protocols/terraform/gen/calls.ts";
 import type { Field } from "../../../protocols/terraform/type.ts";
 import { looksTyped } from "../../../protocols/terraform/values/compact.ts";
 import { findDeparture, promisedBy } from "../../../protocols/terraform/values/consistency.ts";
@@ -130,15 +130,12 @@ export async function planChange(
   config: ValueMap,
 ): Promise<Change> {
   const { type } = exchange.subject;
-  const before = exchange.pack(prior?.state ?? null);
-  const response = await askForPlan(exchange, prior, config, before);
-  const isUntouched = response.state && Buffer.compare(response.state.msgpack, before.msgpack) === 0;
-  // Most plans of most runs end here, with nothing to decode.
-  if (prior && isUntouched && response.requiresReplace.length === 0) {
+  const response = await askForPlan(exchange, prior, config);
+  const state = prior ? exchange.unpackUnlessSame(response.state, prior.state) : exchange.unpack(response.state);
+  if (prior && state === prior.state && response.requiresReplace.length === 0) {
     const planned = { state: prior.state, private: response.private, identity: response.identity };
     return { prior, config, planned, legacy: response.legacy, replacePaths: [] };
   }
-  const state = exchange.unpack(response.state);
   if (!state) throw new PlinthError("the provider planned no object", { hint: PROVIDER_FAULT });
   const departure = response.legacy ? undefined : findDeparture(type, promisedBy(type, config), state, prior?.state);
   if (departure) {
@@ -161,10 +158,9 @@ export async function askForPlan(
   exchange: ResourceExchange,
   prior: Snapshot | undefined,
   config: ValueMap | null,
-  packedPrior: DynamicValue = exchange.pack(prior?.state ?? null),
 ): Promise<PlanResponse> {
   const { name, type } = exchange.subject;
-  const packed = exchange.pack(config);
+  const [packed, packedPrior] = [exchange.pack(config), exchange.pack(prior?.state ?? null)];
   const proposed = prior && config ? propose(type, prior.state, config) : config;
   const call = (): Promise<PlanResponse> =>
     exchange.call("plan", {

@@ -181,16 +181,10 @@ export async function readSnapshot(exchange: ResourceExchange, prior: Snapshot):
   const response = exchange.check(await exchange.call("read", request));
   // Null says that it is gone. No answer at all says nothing.
   if (!response.state) throw new PlinthError("the provider returned no state", { hint: PROVIDER_FAULT });
-  const isUntouched = (sent: Uint8Array, returned: Uint8Array): boolean => Buffer.compare(sent, returned) === 0;
-  // Most reads end here, with nothing to decode.
-  if (
-    isUntouched(request.state.msgpack, response.state.msgpack) &&
-    isUntouched(prior.private, response.private) &&
-    isUntouched(prior.identity, response.identity)
-  )
-    return prior;
-  const state = exchange.unpack(response.state);
+  const state = exchange.unpackUnlessSame(response.state, prior.state);
   if (!state) return undefined;
+  const isKept = (part: "private" | "identity"): boolean => Buffer.compare(prior[part], response[part]) === 0;
+  if (state === prior.state && isKept("private") && isKept("identity")) return prior;
   if (containsUnknown(state)) throw new PlinthError("the provider read an unknown value", { hint: PROVIDER_FAULT });
   return { state: orderSets(type, state, prior.state), private: response.private, identity: response.identity };
 }
