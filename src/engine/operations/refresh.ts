@@ -15,7 +15,7 @@ export async function refresh(context: StepContext, selection: Selection, quiet:
   await Promise.all(
     planRefresh(selected, quiet).map(async (step) => {
       try {
-        if (!(await runStep(context, step))) gone.push(step.prior.key);
+        if (!(await context.calls.whenNearItsTurn(() => runStep(context, step)))) gone.push(step.prior.key);
       } catch (error) {
         if (!(error instanceof Halted)) report.error(error, { urn: step.prior.urn });
       }

@@ -9,7 +9,6 @@ import { holdsObject, isDeleted } from "../../state/lifecycle.ts";
 import type { RecordKey, ResourceRecord } from "../../state/record.ts";
 import { markNamed } from "../../state/record-values.ts";
 import { renameReferences } from "../../state/rename.ts";
-import { Limiter } from "../../util/limiter.ts";
 import { runHooks } from "../apply/hooks.ts";
 import { RecordLocks } from "../apply/record-locks.ts";
 import { runStep, type StepContext } from "../apply/run-step.ts";
@@ -41,8 +40,6 @@ import type { Policies } from "./policies.ts";
 
 export type RunContext = PlanContext & StepContext & { readonly policies?: Policies };
 
-const STEPS_PLANNED_AHEAD = 100;
-
 const PLANNERS: { readonly [Kind in ResourceRecord["kind"]]: (request: ResourceRequest) => Promise<ResourceStep> } = {
   component: planComponent,
   provider: planProvider,
@@ -59,8 +56,6 @@ export class ResourceSteps {
   readonly #context: RunContext;
   readonly #selection: Selection;
   readonly #locks = new RecordLocks();
-  /** A plan takes much memory, so few are made ahead of the calls that `--parallel` allows. */
-  readonly #underWay: Limiter;
   readonly #going = new Set<RecordKey>();
   /** The reason for each replacement that is decided ahead of its own resource's step. */
   readonly #replacedBecause: Map<RecordKey | undefined, string | undefined>;
@@ -69,7 +64,6 @@ export class ResourceSteps {
   constructor(context: RunContext, selection: Selection, findings?: PreviewFindings) {
     this.#replacedBecause = new Map(findings?.replacements);
     this.#findings = findings;
-    this.#underWay = new Limiter(context.info.parallel + STEPS_PLANNED_AHEAD);
     this.#context = context;
     this.#selection = selection;
     this.claims = new Claims(context.ledger.all());
@@ -117,7 +111,7 @@ export class ResourceSteps {
         const replacedBecause = this.#replacedBecause.get(key);
         return this.#planAndRun({ context, declaration, needs, desired, prior, interrupted, replacedBecause, ...how });
       });
-    return served ? this.#underWay.run(step) : step();
+    return served ? context.calls.whenNearItsTurn(step) : step();
   }
 
   /** The delete ahead of its replacement has failed, or that of a dependent. */

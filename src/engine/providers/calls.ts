@@ -13,6 +13,7 @@ import { Halted, type RunStatus } from "../report/run-status.ts";
 /** How long a provider that was told to stop has to say what it had done. */
 const TIMEOUT_GRACE_MS = 3000;
 const FORCE_GRACE_MS = 500;
+const STEPS_AHEAD = 100;
 
 export interface CallOptions {
   readonly urn?: Urn;
@@ -28,6 +29,7 @@ export class ProviderCalls {
   readonly #status: RunStatus;
   readonly #preview: boolean;
   readonly #slots: Limiter;
+  readonly #underWay: Limiter;
   readonly #forced = new AbortController();
   readonly #running = new Set<() => void>();
   readonly whenForced: Promise<unknown> = once(this.#forced.signal, "abort");
@@ -35,6 +37,7 @@ export class ProviderCalls {
   constructor(report: Reporter, status: RunStatus, { preview, parallel }: RunInfo) {
     this.#status = status;
     this.#slots = new Limiter(parallel);
+    this.#underWay = new Limiter(parallel + STEPS_AHEAD);
     this.#report = report;
     this.#preview = preview;
     setMaxListeners(0, this.#forced.signal);
@@ -47,6 +50,11 @@ export class ProviderCalls {
   force(): void {
     this.#forced.abort();
     for (const stop of this.#running) stop();
+  }
+
+  /** Starts a whole step. Its plan takes much memory, so few get ahead of the calls that `--parallel` allows. */
+  whenNearItsTurn<T>(step: () => Promise<T>): Promise<T> {
+    return this.#underWay.run(step);
   }
 
   /** Runs work within `--parallel`. Only work that `mustFinish` starts while the run is stopping. */
