@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, utimesSync, writeFileSync } from "node:fs";
+import { existsSync, lstatSync, mkdirSync, readFileSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { describe, expect, it } from "vitest";
@@ -50,6 +50,8 @@ describe("an asset where the provider wants a path", () => {
     const path = join(directory, String(withPaths(lambda, inputs).code));
     const failing = usingFiles(lambda, inputs, directory, async () => {
       await usingFiles(lambda, inputs, directory, async () => {});
+      // So a kill leaves nothing but the link in the project.
+      expect(lstatSync(path).isSymbolicLink()).toBe(true);
       throw new Error(readFileSync(path, "utf8"));
     });
     await expect(failing).rejects.toThrow(/^canary$/);
