@@ -29,6 +29,7 @@ export type LaunchedProgram = Program & {
   readonly configuration?: Configuration;
   /** What its runs have read, by address. */
   readonly dataSources?: ReadonlyMap<string, DataSourceRead>;
+  /** @internal Its type needs those of Node, which users may not have. */
   readonly checks?: CheckResults;
 };
 
