@@ -1,4 +1,6 @@
+import type { GoalOptions } from "./goal.ts";
 import type { CallContext, ResourceState, Subject } from "./provider.ts";
+import type { Urn } from "./urn.ts";
 
 /** A program's own work around a provider's call. It does not run in a preview. A failure fails the step. */
 export interface StepHook {
@@ -14,4 +16,26 @@ export interface HookSubject extends Subject {
   readonly old?: ResourceState;
   /** Absent for a delete. Before the call it has no ID and no outputs. */
   readonly new?: Pick<ResourceState, "inputs"> & Partial<ResourceState>;
+  readonly oldOptions?: StoredOptions;
+  readonly newOptions?: StoredOptions;
+}
+
+type StoredOption =
+  | "dependsOn"
+  | "protect"
+  | "retainOnDelete"
+  | "deletedWith"
+  | "replaceWith"
+  | "ignoreChanges"
+  | "replaceOnChanges"
+  | "additionalSecretOutputs"
+  | "customTimeouts"
+  | "import"
+  | "hideDiffs"
+  | "hooks";
+
+/** The resource options that a record keeps. */
+export interface StoredOptions extends Pick<GoalOptions, StoredOption> {
+  readonly parent?: Urn;
+  readonly provider?: { readonly urn: Urn; readonly id?: string };
 }

@@ -2,18 +2,20 @@
 import { diagnosticsOf, PlinthError } from "../../model/diagnostic.ts";
 import type { RunInfo } from "../../model/monitor.ts";
 import type { FailedOperation } from "../../model/named-hook.ts";
-import type { HookSubject, StepHook } from "../../model/step-hook.ts";
-import { parseUrn } from "../../model/urn.ts";
+import type { StepHook } from "../../model/step-hook.ts";
 import { equivalent } from "../../model/value-walk.ts";
+import type { LedgerView } from "../../state/ledger.ts";
 import { holdsObject, isBeingCreated, isDeleted } from "../../state/lifecycle.ts";
 import type { ResourceRecord } from "../../state/record.ts";
 import type { DeletionRules } from "../plan/deletion-rules.ts";
 import type { PlannedStep } from "../plan/step.ts";
 import type { ProviderCalls } from "../providers/calls.ts";
+import { hookSubject } from "./hook-subject.ts";
 import { hookFailure, type NamedHooks } from "./named-hooks.ts";
 
 export interface HookContext {
   readonly info: RunInfo;
+  readonly ledger: LedgerView;
   readonly calls: ProviderCalls;
   readonly deletionRules: DeletionRules;
   readonly namedHooks: NamedHooks;
@@ -59,20 +61,21 @@ export async function runHooks(
   made?: ResourceRecord,
 ): Promise<void> {
   for (const hook of hooksOf(context, step, when)) {
-    const subject = subjectOf(step, made);
+    const subject = hookSubject(context.ledger, step, hook.operation, made);
     await context.calls.make({ urn: subject.urn, source: step.source }, (call) => hook.run(subject, call));
   }
 }
 
 /** Calls every error hook, and says whether one of them wants another attempt. */
 export async function askToRetry(
-  { calls, namedHooks }: HookContext,
+  { calls, ledger, namedHooks }: HookContext,
   step: PlannedStep,
   errors: FailedOperation["errors"],
   cause: unknown,
 ): Promise<boolean> {
-  const [operation, subject] = [operationOf(step), subjectOf(step)];
+  const operation = operationOf(step);
   if (!operation) return false;
+  const subject = hookSubject(ledger, step, operation);
   let retry = false;
   for (const hook of namedHooks.errorHooks(recordOf(step))) {
     try {
@@ -82,18 +85,4 @@ export async function askToRetry(
     }
   }
   return retry;
-}
-
-function subjectOf(step: PlannedStep, made?: ResourceRecord): HookSubject {
-  const { urn, type } = recordOf(step);
-  const stateOf = ({ id = "", inputs, outputs, private: notes }: ResourceRecord): HookSubject["old"] => ({
-    id,
-    inputs,
-    outputs,
-    private: notes,
-  });
-  const prior = operationOf(step) === "create" ? undefined : step.prior;
-  const old = step.action === "apply" ? step.request.prior : prior && stateOf(prior);
-  const planned = step.record && { inputs: step.record.inputs };
-  return { urn, type, name: parseUrn(urn).name, old, new: made ? stateOf(made) : planned };
 }

@@ -1,7 +1,7 @@
 // Hooks that live in the process of a program or of a component's plugin.
 import { PlinthError } from "../../../model/diagnostic.ts";
 import type { NamedErrorHook, NamedResourceHook } from "../../../model/named-hook.ts";
-import type { HookSubject } from "../../../model/step-hook.ts";
+import type { HookSubject, StoredOptions } from "../../../model/step-hook.ts";
 import type { ValueMap } from "../../../model/value.ts";
 import { splitMessage } from "../diagnostic-text.ts";
 import { ACCEPTS_ALL, encodeProperties } from "../encode.ts";
@@ -32,15 +32,16 @@ export function errorHookOf(request: wire.RegisterHookRequest): NamedErrorHook {
 const encode = (values: ValueMap | undefined): Uint8Array | undefined =>
   values && encodeProperties(values, ACCEPTS_ALL);
 
-function fieldsOf({
-  urn,
-  name,
-  type,
-  old,
-  new: now,
-}: HookSubject): Draft<Omit<wire.ResourceHookRequest, "newOutputs">> {
+function fieldsOf(subject: HookSubject): Draft<Omit<wire.ResourceHookRequest, "newOutputs">> {
+  const { urn, name, type, old, new: now } = subject;
   const values = { newInputs: encode(now?.inputs), oldInputs: encode(old?.inputs), oldOutputs: encode(old?.outputs) };
-  return { urn, name, type, id: now?.id ?? old?.id, ...values };
+  const [oldOptions, newOptions] = [subject.oldOptions, subject.newOptions].map((each) => each && encodeOptions(each));
+  return { urn, name, type, id: now?.id ?? old?.id, ...values, oldOptions, newOptions };
+}
+
+function encodeOptions({ provider, import: importId, ...others }: StoredOptions): Draft<wire.TransformOptions> {
+  const { protect = false, retainOnDelete = false } = others;
+  return { ...others, protect, retainOnDelete, importId, provider: provider && `${provider.urn}::${provider.id}` };
 }
 
 /** Each call has its own connection, since a plugin's hook outlives the server that it was registered with. */
