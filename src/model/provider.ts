@@ -21,6 +21,8 @@ export interface Provider {
   /** Called once, before the first call that needs it, and never with unknown config. */
   configure(config: ValueMap, context: CallContext): Promise<void>;
 
+  /** The first part of `plan`, if it is a call of its own: validates inputs, and adds defaults and generated names. */
+  check?(request: PlanRequest, context: CallContext): Promise<ValueMap>;
   /** Validates inputs, which may be partly unknown, and says what applying them would do. Changes nothing. */
   plan(request: PlanRequest, context: CallContext): Promise<Plan>;
   /** Stands in for `plan` while the config is unknown. Its outputs are only those that are certain to repeat an input. */
@@ -130,6 +132,8 @@ export interface PlanRequest extends Subject {
   /** For the new half of a replacement: the ID of the old copy, which may still exist and is not in the way. */
   readonly replacing?: string;
   readonly inputs: ValueMap;
+  /** `inputs` come from `check`, perhaps remediated since, and are not to be checked again. */
+  readonly checked?: boolean;
   /** Already applied to `inputs`. For providers that also compare with the live object. */
   readonly ignoreChanges: readonly string[];
   /** 64 hex digits, the same in a preview and the update that follows it. Derive generated names from it, never secrets. */
@@ -144,6 +148,8 @@ export interface Autonaming {
   readonly name: string;
   /** Whether a replacement gets another name, and so can exist beside the old object. */
   readonly random: boolean;
+  /** The rule is for this package or type, and not for the whole stack. */
+  readonly specific?: boolean;
 }
 
 export interface Plan {

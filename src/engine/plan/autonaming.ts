@@ -47,7 +47,11 @@ export function readAutonaming(stack: Stack): (type: string, name: string, seed:
       rules.set(type, rule);
     }
   }
-  return (type, name, seed) => (rules.get(type) ?? rules.get(packageOf(type)) ?? fallback)?.(name, seed);
+  return (type, name, seed) => {
+    const specific = rules.get(type) ?? rules.get(packageOf(type));
+    const autonaming = (specific ?? fallback)?.(name, seed);
+    return specific && autonaming ? { ...autonaming, specific: true } : autonaming;
+  };
 }
 
 function mapOf(value: Value, keys?: readonly string[]): ValueMap {

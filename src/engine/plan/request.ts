@@ -3,7 +3,7 @@
 import { PlinthError } from "../../model/diagnostic.ts";
 import type { StepOp } from "../../model/events.ts";
 import type { RunInfo } from "../../model/monitor.ts";
-import type { Autonaming, Plan, PlanRequest } from "../../model/provider.ts";
+import type { Autonaming, CallContext, Plan, PlanRequest, Provider } from "../../model/provider.ts";
 import type { Urn } from "../../model/urn.ts";
 import type { ValueMap } from "../../model/value.ts";
 import type { LedgerView } from "../../state/ledger.ts";
@@ -50,6 +50,8 @@ export interface ResourceRequest {
   readonly interrupted: ResourceRecord | undefined;
   /** Why it is replaced, if that is decided already: this run has deleted its object already, or follows a preview that said so. */
   readonly replacedBecause: string | undefined;
+  /** Runs between the provider's `check` and the rest of its plan, and gives the inputs to go on with. */
+  readonly review?: (checked: ValueMap) => Promise<ValueMap>;
 }
 
 export function callOptions({ declaration }: ResourceRequest): CallOptions {
@@ -76,9 +78,13 @@ export function planRequest(
 }
 
 export function askForPlan(request: ResourceRequest, instance: ProviderInstance, asked: PlanRequest): Promise<Plan> {
-  return request.context.calls.inSlot(() =>
-    instance.call(callOptions(request), (provider, context) => provider.plan(asked, context)),
-  );
+  const { context, review } = request;
+  const ask = <T>(call: (provider: Provider, context: CallContext) => Promise<T>): Promise<T> =>
+    context.calls.inSlot(() => instance.call(callOptions(request), call));
+  if (!review) return ask((provider, call) => provider.plan(asked, call));
+  return ask(async (provider, call) => provider.check?.(asked, call) ?? asked.inputs)
+    .then(review)
+    .then((inputs) => ask((provider, call) => provider.plan({ ...asked, inputs, checked: true }, call)));
 }
 
 /** The desired inputs, with what `stored` has at the paths in `ignoreChanges`. */

@@ -1,14 +1,14 @@
 // Holds an update to its policy packs: each resource before its step, and the whole stack at the end.
 import { markCredentials } from "../../model/credentials.ts";
-import { type DiagnosticContext, PlinthError } from "../../model/diagnostic.ts";
+import { type Diagnostic, type DiagnosticContext, PlinthError } from "../../model/diagnostic.ts";
 import type { PolicyPack, PolicyPackLauncher, PolicyResource } from "../../model/policy.ts";
 import { copySecretMarks } from "../../model/secrecy.ts";
 import type { Urn } from "../../model/urn.ts";
-import { isSecret, secretOf, type ValueMap } from "../../model/value.ts";
-import { mapValues, rewrite } from "../../model/value-walk.ts";
+import { isSecret, own, secretOf, type ValueMap } from "../../model/value.ts";
+import { equivalent, mapValues, rewrite } from "../../model/value-walk.ts";
 import type { RecordKey } from "../../state/record.ts";
 import type { StepContext } from "../apply/run-step.ts";
-import type { ResourceRequest } from "../plan/request.ts";
+import { instanceFor, type ResourceRequest } from "../plan/request.ts";
 import type { ResourceStep } from "../plan/step.ts";
 import { changedKeys, describeOtherTokens, describeRemediation, describeViolation } from "../report/policy.ts";
 import { Halted } from "../report/run-status.ts";
@@ -16,6 +16,9 @@ import { hashAssets } from "../resolve/assets.ts";
 import { type Declaration, outcomeOf } from "../resolve/declaration.ts";
 import type { DesiredRecord } from "../resolve/needs.ts";
 import type { Registry } from "../resolve/registry.ts";
+
+type Planner = (request: ResourceRequest) => Promise<ResourceStep>;
+type Log = (diagnostic: Diagnostic) => void;
 
 /** Runs the packs for as long as `use` takes. If one cannot start, `use` is not called. */
 export async function withPolicies(
@@ -42,16 +45,42 @@ export class Policies {
     this.#packs = packs;
   }
 
-  /** Plans a resource's step from its remediated inputs, and checks the inputs that its provider then plans. */
-  async plan(
-    request: ResourceRequest,
-    planner: (request: ResourceRequest) => Promise<ResourceStep>,
-  ): Promise<ResourceStep> {
+  /**
+   * Plans a resource's step from its remediated inputs, and validates them. As in Pulumi, the packs come after the
+   * provider's check and before its diff. If the provider does both in one call, they remediate before it and validate after.
+   */
+  async plan(request: ResourceRequest, planner: Planner): Promise<ResourceStep> {
     const { declaration, desired } = request;
     if (desired.kind === "external" || desired.internal) return planner(request);
-    const inputs = await this.#remediate(declaration, desired);
+    const instance = desired.kind === "custom" ? await instanceFor(request) : undefined;
+    if (instance?.known && instance.checksApart) return this.#planAfterCheck(request, planner);
+    const log = (diagnostic: Diagnostic): void => this.#context.report.log(diagnostic);
+    const inputs = await this.#remediate(declaration, desired, log);
     const step = await planner({ ...request, desired: { ...desired, inputs } });
-    await this.#analyze(declaration, this.#resource(declaration, desired, step.record.inputs));
+    await this.#analyze(declaration, { ...desired, inputs: step.record.inputs }, log);
+    return step;
+  }
+
+  /** A replacement is checked a second time. If that gives other inputs, such as a new name, the packs see those too. */
+  async #planAfterCheck(request: ResourceRequest, planner: Planner): Promise<ResourceStep> {
+    const { declaration, desired } = request;
+    const shown = new Set<string>();
+    const log: Log = (diagnostic) => {
+      const text = `${diagnostic.message}\n${diagnostic.detail}`;
+      if (!shown.has(text)) this.#context.report.log(diagnostic);
+      shown.add(text);
+    };
+    let last: { checked: ValueMap; inputs: ValueMap } | undefined;
+    const review = async (checked: ValueMap): Promise<ValueMap> => {
+      if (last && equivalent(last.checked, checked)) return last.inputs;
+      const inputs = await this.#remediate(declaration, { ...desired, inputs: checked }, log);
+      await this.#analyze(declaration, { ...desired, inputs }, log);
+      last = { checked, inputs };
+      return inputs;
+    };
+    const step = await planner({ ...request, review });
+    if (last) return withRemediations(step, last.checked, last.inputs);
+    await this.#analyze(declaration, { ...desired, inputs: step.record.inputs }, log);
     return step;
   }
 
@@ -81,13 +110,13 @@ export class Policies {
   }
 
   /** One pack after another, so that each sees what the one before has changed. */
-  async #remediate(declaration: Declaration, desired: DesiredRecord): Promise<ValueMap> {
+  async #remediate(declaration: Declaration, desired: DesiredRecord, log: Log): Promise<ValueMap> {
     const { report, info } = this.#context;
     let { inputs } = desired;
     for (const pack of this.#packs) {
       for (const result of await this.#unlessForced(pack.remediate(this.#resource(declaration, desired, inputs)))) {
         if (!("inputs" in result)) {
-          report.log(describeViolation(result, placeOf(declaration)));
+          log(describeViolation(result, placeOf(declaration)));
           continue;
         }
         const remediated = await hashAssets(this.#keepSecrets(result.inputs, inputs), info.directory);
@@ -95,7 +124,7 @@ export class Policies {
         const keys = changedKeys(inputs, remediated);
         if (keys.length === 0) continue;
         const policy = { ...result.policy, before: report.show(inputs), after: report.show(remediated) };
-        report.log(describeRemediation(policy, keys, placeOf(declaration)));
+        log(describeRemediation(policy, keys, placeOf(declaration)));
         inputs = remediated;
       }
     }
@@ -116,12 +145,13 @@ export class Policies {
   }
 
   /** A preview goes on after a mandatory violation, to show those of the resource's dependents too. */
-  async #analyze(declaration: Declaration, resource: PolicyResource): Promise<void> {
-    const { info, report } = this.#context;
+  async #analyze(declaration: Declaration, record: DesiredRecord, log: Log): Promise<void> {
+    const { info } = this.#context;
+    const resource = this.#resource(declaration, record, record.inputs);
     const violations = await this.#askAll((pack) => pack.analyze(resource));
     const diagnostics = violations.map((violation) => describeViolation(violation, placeOf(declaration)));
     if (!info.preview && diagnostics.some(({ severity }) => severity === "error")) throw new PlinthError(diagnostics);
-    for (const diagnostic of diagnostics) report.log(diagnostic);
+    for (const diagnostic of diagnostics) log(diagnostic);
   }
 
   async #askAll<T>(ask: (pack: PolicyPack) => Promise<T[]>): Promise<T[]> {
@@ -159,3 +189,12 @@ export class Policies {
 }
 
 const placeOf = ({ urn, goal }: Declaration): DiagnosticContext => ({ urn, source: goal.source });
+
+/** A saved plan holds an update to what was remediated, as it does to the program's own inputs. */
+function withRemediations(step: ResourceStep, checked: ValueMap, remediated: ValueMap): ResourceStep {
+  const changes = changedKeys(checked, remediated).map((key) => [key, own(remediated, key) ?? null]);
+  return {
+    ...step,
+    declared: { ...step.declared, inputs: { ...step.declared.inputs, ...Object.fromEntries(changes) } },
+  };
+}

@@ -97,6 +97,11 @@ export class ProviderInstance {
     return this.#slot.provider.storedConfig?.(this.config) ?? this.config;
   }
 
+  /** Whether its provider checks inputs in a call of its own. */
+  get checksApart(): boolean {
+    return this.#slot.provider.check !== undefined;
+  }
+
   /** Whether it can take over, from whichever provider, a record of one type as a resource of another. */
   converts(from: string, to: string): boolean {
     return this.#slot.provider.converts?.(from, to) ?? false;

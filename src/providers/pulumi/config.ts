@@ -69,6 +69,7 @@ export async function configure(connection: PluginConnection, config: ValueMap, 
     resources: reply.acceptResources,
     outputs: reply.acceptOutputs,
     previews: reply.supportsPreview,
+    autonaming: reply.supportsAutonaming,
   });
 }
 

@@ -37,6 +37,7 @@ export interface PluginOptions extends Pick<PackageChoice, "version" | "paramete
 export interface Features extends Accepts {
   readonly outputs: boolean;
   readonly previews: boolean;
+  readonly autonaming: boolean;
 }
 
 type Send<T> = (rpc: RpcClient<typeof ResourceProviderDefinition>, signal: AbortSignal | undefined) => Promise<T>;
@@ -45,7 +46,7 @@ type Caller = Partial<Pick<CallContext, "signal">>;
 /** A dropped connection is noticed a moment before the exit that explains it. */
 const EXIT_NOTICE_MS = 5000;
 
-/** One running plugin, and the conversation with it. */
+/** One running plugin, and the connection to it. */
 export class PluginConnection {
   readonly name: string;
   readonly options: PluginOptions;
@@ -82,7 +83,7 @@ export class PluginConnection {
     lifetime.own(() => rpc.close());
 
     const connection = new PluginConnection(options, process, rpc, calls);
-    await connection.#greet(engine.address, signal);
+    await connection.#handshake(engine.address, signal);
     return connection;
   }
 
@@ -103,10 +104,10 @@ export class PluginConnection {
   }
 
   get features(): Features {
-    return this.#features ?? { secrets: false, resources: false, outputs: false, previews: false };
+    return this.#features ?? { secrets: false, resources: false, outputs: false, previews: false, autonaming: false };
   }
 
-  /** Newer plugins say it in the handshake, older ones when they are configured. The first word counts. */
+  /** Newer plugins say it in the handshake, older ones when they are configured. The first answer counts. */
   learn(features: Features): void {
     this.#features ??= features;
   }
@@ -127,12 +128,10 @@ export class PluginConnection {
       if (!(error instanceof Unanswered)) throw explainRefusal(error, this.name, action);
       const exit = await Promise.race([this.#process.ended, sleep(EXIT_NOTICE_MS, undefined, { ref: false })]);
       const what = exit ? describeExit(exit) : `stopped answering (${error.message})`;
-      // A crash fails every call under way, and its last words are worth reading once.
+      // A crash fails every call under way, and its last output is shown only once.
       const detail = this.#tailShown ? undefined : this.#process.tail;
       this.#tailShown = true;
-      throw new UncertainFailure(`the plugin ${this.name} ${what} when asked to ${action}`, {
-        detail,
-      });
+      throw new UncertainFailure(`the plugin ${this.name} ${what} when asked to ${action}`, { detail });
     }
   }
 
@@ -146,15 +145,15 @@ export class PluginConnection {
     }
   }
 
-  async #greet(engineAddress: string, signal: AbortSignal): Promise<void> {
+  async #handshake(engineAddress: string, signal: AbortSignal): Promise<void> {
     const { name, version, parameterization, home } = this.options;
-    const greeting = { engineAddress, rootDirectory: home, programDirectory: home, invokeWithPreview: true };
+    const request = { engineAddress, rootDirectory: home, programDirectory: home, invokeWithPreview: true };
     const reply = await this.send("start", { signal }, (rpc) =>
-      rpc.handshake(greeting, signal).catch(unlessImplemented),
+      rpc.handshake(request, signal).catch(unlessImplemented),
     );
     if (reply) {
       const { acceptSecrets: secrets, acceptResources: resources, acceptOutputs: outputs } = reply;
-      this.learn({ secrets, resources, outputs, previews: true });
+      this.learn({ secrets, resources, outputs, previews: true, autonaming: reply.supportsAutonaming });
     }
     if (!parameterization) return;
     const value = { name, version, value: Buffer.from(parameterization.value, "base64") };

@@ -63,6 +63,10 @@ export class PluginProvider implements Provider {
     return this.#configured;
   }
 
+  async check(request: PlanRequest, context: CallContext): Promise<ValueMap> {
+    return resources.check(await this.#connection(), request, context);
+  }
+
   async plan(request: PlanRequest, context: CallContext): Promise<Plan> {
     return resources.plan(await this.#connection(), request, context);
   }

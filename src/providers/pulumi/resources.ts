@@ -31,7 +31,7 @@ interface Outcome {
 }
 
 export async function plan(connection: PluginConnection, request: PlanRequest, context: CallContext): Promise<Plan> {
-  const inputs = await check(connection, request, context);
+  const inputs = request.checked ? request.inputs : await check(connection, request, context);
   const { prior } = request;
   if (!prior) {
     return {
@@ -51,7 +51,16 @@ export async function plan(connection: PluginConnection, request: PlanRequest, c
 
 const AUTONAMING_MODES = { propose: 0, enforce: 1, disable: 2 } as const;
 
-async function check(connection: PluginConnection, request: PlanRequest, context: CallContext): Promise<ValueMap> {
+export async function check(
+  connection: PluginConnection,
+  request: PlanRequest,
+  context: CallContext,
+): Promise<ValueMap> {
+  // A rule for the whole stack also reaches plugins whose objects have no names.
+  if (request.autonaming?.specific && !request.prior && !connection.features.autonaming) {
+    const message = `\`pulumi:autonaming\` has no effect on it, because the plugin ${connection.name} does not support that`;
+    context.log({ severity: "warning", message, hint: "Use a newer version of the plugin, or set the name." });
+  }
   const message = {
     ...subjectOf(request),
     olds: connection.encode(request.prior?.inputs ?? {}),

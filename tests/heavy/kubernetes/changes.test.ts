@@ -137,6 +137,16 @@ describe.skipIf(!tools)("on a real API server", () => {
     await until(async () => (await cluster.get(`pvc/${name}`)).status.phase === "Bound");
     expect(await warnings()).toEqual([expect.stringContaining(`bound to the volume "${name}": ${fate}`)]);
   });
+
+  test("pulumi:autonaming names a new object, which keeps that name and is deleted before its replacement", async () => {
+    const { run } = await deployer();
+    const frozen = (a: string) => objects({ ...configMap(undefined, { a }), immutable: true });
+    const config = (pattern: string) => ({ "pulumi:autonaming": { providers: { kubernetes: { pattern } } } });
+    await run(frozen("1")).up({ config: config("fixed") });
+    expect(changesIn(await run(frozen("1")).up({ config: config("other") }))).toEqual([]);
+    await run(frozen("2")).up({ config: config("fixed") });
+    expect((await cluster.get("configmap/fixed")).data).toEqual({ a: "2" });
+  });
 });
 
 describe.skipIf(!tools)("a patch with a target", () => {

@@ -141,6 +141,26 @@ describe.skipIf(!bin)("a plugin on Pulumi's Terraform bridge", () => {
     expect([project.read("a/found"), project.read("a/other")]).toEqual([found, found]);
   });
 
+  test("follows pulumi:autonaming, deletes first under a fixed name, and hides what hideDiffs names", async () => {
+    const { project, up, stored } = await desk('{ text: "one" }');
+    const set = (key: string, value: string) =>
+      project.ok(["config", "set", "--path", `pulumi:autonaming.${key}`, value]);
+    // biome-ignore lint/suspicious/noTemplateCurlyInString: patterns are written so.
+    await set("providers.files.pattern", "${stack}-${name}");
+    expect(await up()).not.toContain("warning");
+    expect(Object.keys(stored())).toEqual(["dev-memo"]);
+    // The provider refuses a second object with the same name.
+    expect(await up("--replace", "memo")).toContain("1 replaced");
+
+    await set(`providers.files.resources["${TYPE}"].mode`, "disabled");
+    project.write(program('{ text: "two", tags: { a: "shown" } }', '{ hideDiffs: ["text"] }'));
+    const updated = await up("--diff");
+    expect(updated).toMatch(/shown[\s\S]*~ text\n[\s\S]*1 updated/);
+    expect(updated).not.toMatch(/"one"|"two"/);
+    expect(stored()).toMatchObject({ "dev-memo": { text: "two" } });
+    expect((await project.run(["up", "--yes", "--replace", "memo"])).output).toContain("automatic naming is disabled");
+  });
+
   test("takes an asset and ignoreChanges, and a changed output is recorded but is no drift", async () => {
     const args = (text: string) => `{ name: "fixed", text: "${text}", source: new pulumi.asset.FileAsset("page.txt") }`;
     const options = '{ ignoreChanges: ["text"] }';

@@ -178,6 +178,27 @@ describe.skipIf(!mirror || !installed || !tofu || !pulumiAws)("on the AWS emulat
     expect(await call("ec2", "DescribeVpcs")).not.toContain("former-team");
   });
 
+  it("names new objects by pulumi:autonaming under Plinth's tokens and Pulumi's, and renames none", async () => {
+    const twin = await PlinthTwin.open({ mirror, providers, directory: temporaryFolder(), environment });
+    const up = async (names: string[], pattern?: string) => {
+      twin.program = () => {
+        for (const name of names)
+          new CustomResource(name === "theirs" ? "aws:iam/role:Role" : "aws:index:IamRole", name, {
+            assumeRolePolicy: TRUST,
+          });
+      };
+      const config = pattern ? { "pulumi:autonaming": { pattern } } : undefined;
+      return actionsOf(await twin.stack.up({ skipPreview: true, config }));
+    };
+    await up(["older"]);
+    const all = ["older", "ours", "theirs"];
+    // biome-ignore lint/suspicious/noTemplateCurlyInString: patterns are written so.
+    expect(await up(all, "auto-${stack}-${name}")).toEqual({ ours: "create", theirs: "create" });
+    expect([await up(all, "another"), await up(all)]).toEqual([{}, {}]);
+    const named = (await call("iam", "ListRoles")).match(/(?<=<RoleName>)auto-[\w-]+/g);
+    expect(named?.sort()).toEqual(["auto-dev-ours", "auto-dev-theirs"]);
+  });
+
   it("blames the set for an error in one of its members", async () => {
     const twin = await PlinthTwin.open({ mirror, providers, directory: temporaryFolder(), environment });
     const rule = (cidr: string) => ({ protocol: "tcp", from_port: 1, to_port: 1, cidr_blocks: [cidr] });
