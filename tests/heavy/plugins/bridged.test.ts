@@ -145,7 +145,6 @@ describe.skipIf(!bin)("a plugin on Pulumi's Terraform bridge", () => {
     const { project, up, stored } = await desk('{ text: "one" }');
     const set = (key: string, value: string) =>
       project.ok(["config", "set", "--path", `pulumi:autonaming.${key}`, value]);
-    // biome-ignore lint/suspicious/noTemplateCurlyInString: patterns are written so.
     await set("providers.files.pattern", "${stack}-${name}");
     expect(await up()).not.toContain("warning");
     expect(Object.keys(stored())).toEqual(["dev-memo"]);

@@ -192,7 +192,6 @@ describe.skipIf(!mirror || !installed || !tofu || !pulumiAws)("on the AWS emulat
     };
     await up(["older"]);
     const all = ["older", "ours", "theirs"];
-    // biome-ignore lint/suspicious/noTemplateCurlyInString: patterns are written so.
     expect(await up(all, "auto-${stack}-${name}")).toEqual({ ours: "create", theirs: "create" });
     expect([await up(all, "another"), await up(all)]).toEqual([{}, {}]);
     const named = (await call("iam", "ListRoles")).match(/(?<=<RoleName>)auto-[\w-]+/g);
