@@ -147,20 +147,8 @@ export class Stack {
         : await this.#program(options);
     const task = { operation: "import", program, resources } as const;
     const { result, run } = await operate(this.#storage, task, options);
-    const urns = new Set(result.steps.flatMap(({ op, urn }) => (op === "import" ? [urn] : [])));
-    // What an interrupted attempt has imported needs its code too.
-    const listed = new Set(resources.flatMap(({ type, name, id }) => (id ? [JSON.stringify([type, name, id])] : [])));
-    const imported = storedResources(run.records).filter(
-      ({ urn, type, name, id, superseded }) =>
-        !superseded && (urns.has(urn) || listed.has(JSON.stringify([type, name, id]))),
-    );
-    const { importCode } = await import("../importers/code/declarations.ts");
-    const { findClasses } = await import("../packages/bindings/find-class.ts");
-    const types = imported.flatMap(({ kind, type }) => (kind === "custom" ? [type] : []));
-    return {
-      ...result,
-      code: importCode(imported, this.project.runtime, await findClasses(this.#storage.project, types)),
-    };
+    const { codeForImport } = await import("./import-code.ts");
+    return { ...result, code: await codeForImport(this.#storage.project, resources, result.steps, run.records) };
   }
 
   /** Previews, and says where the provider and inherited options of each selected resource came from. */

@@ -1,5 +1,7 @@
 // The code that `plinth import` prints, in the program's language.
 import { Scope } from "../../codegen/names.ts";
+import { KEYWORDS } from "../../codegen/python/syntax.ts";
+import { RESERVED_WORDS } from "../../codegen/typescript/syntax.ts";
 import { withoutBookkeeping } from "../../model/bookkeeping.ts";
 import { isDefaultProvider, parseUrn, STACK_TYPE, type Urn } from "../../model/urn.ts";
 import { isList, isMap, isSecret, type Value } from "../../model/value.ts";
@@ -15,13 +17,16 @@ interface Language {
   key(name: string): string;
   scalar(value: null | boolean | number | bigint | string): string;
   secret(configKey: string): string;
-  declare(resource: StoredResource, inputs: string, options: readonly Option[]): string;
+  /** With `variable`, later declarations can name the resource. */
+  declare(resource: StoredResource, inputs: string, options: readonly Option[], variable?: string): string;
 }
 
 type Option = readonly ["parent" | "provider" | "protect", string];
 
 const quote = JSON.stringify;
 const plainScalar = (value: unknown): string => (typeof value === "string" ? quote(value) : String(value));
+const baseClass = (kind: StoredResource["kind"]): string =>
+  kind === "component" ? "ComponentResource" : "CustomResource";
 const JSON_BRACKETS = { list: ["[", "]"], map: ["{", "}"] } as const;
 
 /** The classes that bindings have, by type. */
@@ -33,14 +38,16 @@ const typescript = (prefix: string, classes?: Classes): Language => ({
   key: (name) => (name === "__proto__" ? `[${quote(name)}]` : /^[A-Za-z_]\w*$/.test(name) ? name : quote(name)),
   scalar: (value) => (typeof value === "bigint" ? `${value}n` : plainScalar(value)),
   secret: (key) => `new ${prefix}Config().requireSecret(${quote(key)})`,
-  declare({ type, name }, inputs, options) {
+  declare({ type, name, kind }, inputs, options, variable) {
+    const start = `${variable ? `const ${variable} = ` : ""}new`;
     const last = options.length > 0 ? `, { ${options.map(([key, value]) => `${key}: ${value}`).join(", ")} }` : "";
     const typed = classes?.get(type);
-    if (typed) return `new ${typed.name}(${quote(name)}, ${inputs}${last});\n`;
-    return `new ${prefix}CustomResource(${quote(type)}, ${quote(name)}, ${inputs}${last});\n`;
+    if (typed) return `${start} ${typed.name}(${quote(name)}, ${inputs}${last});\n`;
+    return `${start} ${prefix}${baseClass(kind)}(${quote(type)}, ${quote(name)}, ${inputs}${last});\n`;
   },
 });
 
+const assignment = (variable: string | undefined): string => (variable ? `${variable} = ` : "");
 const pythonOptions = (options: readonly Option[]): string =>
   `pulumi.ResourceOptions(${options.map(([key, value]) => `${key}=${value}`).join(", ")})`;
 
@@ -51,8 +58,8 @@ const python: Language = {
   scalar: (value) =>
     value === null ? "None" : value === true ? "True" : value === false ? "False" : plainScalar(value),
   secret: (key) => `pulumi.Config().require_secret(${quote(key)})`,
-  declare({ type, name }, inputs, options) {
-    return `pulumi.CustomResource(${quote(type)}, ${quote(name)}, ${inputs}, ${pythonOptions(options)})\n`;
+  declare({ type, name, kind }, inputs, options, variable) {
+    return `${assignment(variable)}pulumi.${baseClass(kind)}(${quote(type)}, ${quote(name)}, ${inputs}, ${pythonOptions(options)})\n`;
   },
 };
 
@@ -66,10 +73,13 @@ const go: Language = {
     return value === null ? "nil" : `pulumi.${typeof value === "boolean" ? "Bool" : "Float64"}(${value})`;
   },
   secret: (key) => `config.RequireSecret(ctx, ${quote(key)})`,
-  declare({ type, name }, inputs, options) {
+  declare({ type, name, kind }, inputs, options, variable) {
+    const state = `&pulumi.${kind === "component" ? "" : "Custom"}ResourceState{}`;
+    const [method, values] =
+      kind === "component" ? ["RegisterComponentResource", ""] : ["RegisterResource", `${inputs}, `];
     const chosen = options.map(([key, value]) => `, pulumi.${GO_OPTIONS[key]}(${key === "protect" ? true : value})`);
-    const call = `ctx.RegisterResource(${quote(type)}, ${quote(name)}, ${inputs}, &pulumi.CustomResourceState{}${chosen.join("")})`;
-    return `if err := ${call}; err != nil {\n\treturn err\n}\n`;
+    const call = `ctx.${method}(${quote(type)}, ${quote(name)}, ${values}${variable ?? state}${chosen.join("")})`;
+    return `${variable ? `${variable} := ${state}\n` : ""}if err := ${call}; err != nil {\n\treturn err\n}\n`;
   },
 };
 
@@ -84,21 +94,26 @@ export function importCode(imported: readonly StoredResource[], runtime: string,
   const resources = imported.map((resource) => ({ ...resource, inputs: withoutBookkeeping(resource.inputs) }));
   const classes = withDistinctNames(bound);
   const language = runtime === "plinth" ? typescript("", classes) : LANGUAGES.get(runtime);
-  if (!language) return importYaml(resources);
+  if (!language) return importYaml(resources.filter(({ kind }) => kind !== "component"));
+  const variables = variablesFor(
+    resources,
+    [...classes.values()].map(({ name }) => name),
+  );
   const declarations = resources.map((resource) => {
-    const options = relatives(resource).map(([key, urn]): Option => [key, identifier(parseUrn(urn).name)]);
+    const options = relatives(resource).map(([key, urn]): Option => [key, variables.get(urn) as string]);
     if (resource.protect) options.push(["protect", language === python ? "True" : "true"]);
     const typed = language === python ? classes.get(resource.type) : undefined;
-    if (typed) return typedPython(resource, typed, options);
-    return language.declare(resource, literal(resource.inputs, language, [resource.name]), options);
+    const variable = variables.get(resource.urn);
+    if (typed) return assignment(variable) + typedPython(resource, typed, options);
+    return language.declare(resource, literal(resource.inputs, language, [resource.name]), options, variable);
   });
   if (language === python && classes.size > 0)
     return [`import pulumi\n${importsOf(bound, classes, pythonImport)}`, ...declarations].join("\n");
   if (runtime !== "plinth") return declarations.join("\n");
   const own = [
     ...(declarations.some((text) => text.includes("new Config()")) ? ["Config"] : []),
-    ...(resources.some(({ type }) => !classes.has(type)) ? ["CustomResource"] : []),
-  ];
+    ...new Set(resources.flatMap(({ type, kind }) => (classes.has(type) ? [] : baseClass(kind)))),
+  ].sort();
   const fromSdk = own.length > 0 ? typescriptImport(own.join(", "), "plinth") : "";
   return [fromSdk + importsOf(bound, classes, typescriptImport), ...declarations].join("\n");
 }
@@ -122,9 +137,19 @@ function typedPython({ name, inputs }: StoredResource, typed: BoundClass, option
   return `${typed.name}(\n${all.map((argument) => `${python.indent}${argument},\n`).join("")})\n`;
 }
 
+const SDK_NAMES = ["ComponentResource", "Config", "CustomResource"];
+const GO_WORDS = "chan config ctx defer err func go goto map nil range select struct type".split(" ");
+
+/** A name for each resource that another one refers to. */
+function variablesFor(resources: readonly StoredResource[], classes: readonly string[]): Map<Urn, string> {
+  const names = new Scope([...RESERVED_WORDS, ...KEYWORDS, ...GO_WORDS, ...SDK_NAMES, ...classes, "pulumi"]);
+  const referred = new Set(resources.flatMap(relatives).map(([, urn]) => urn));
+  return new Map([...referred].map((urn) => [urn, names.claim(identifier(parseUrn(urn).name))]));
+}
+
 /** Two packages, or two modules of one, may use the same name. */
 function withDistinctNames(classes: Classes): Classes {
-  const names = new Scope(["Config", "CustomResource"]);
+  const names = new Scope(SDK_NAMES);
   return new Map([...classes].map(([type, found]) => [type, { ...found, name: names.claim(found.name) }]));
 }
 

@@ -131,7 +131,8 @@ describe("an import of several resources", () => {
       { type, name: "z", id: "z", parent: "old", provider: "west" },
     ];
     const stack = await w.stack(() => Promise.reject(new Error("the program ran")));
-    await stack.import({ resources, runProgram: false });
+    const { code } = await stack.import({ resources, runProgram: false });
+    expect(code).toMatch(/const new_ = new ComponentResource.*const x = new CustomResource.*parent: x,/s);
 
     const result = await w.up(() => {
       new w.cloud.Thing("y", {}, { parent: new w.cloud.Thing("x", {}, { parent: new Group("new") }) });

@@ -56,3 +56,20 @@ test("with Python bindings the code uses the class, whose names are in snake cas
       "opts=pulumi.ResourceOptions(provider=mainDb, protect=True),\n)\n",
   );
 });
+
+test.each([
+  ["plinth", 'const new_ = new ComponentResource("db:index:Site", "new", {});', "{ parent: new_,"],
+  ["python", 'new_ = pulumi.ComponentResource("db:index:Site", "new", {}, ', "(parent=new_,"],
+  [
+    "go",
+    'new_ := &pulumi.ResourceState{}\nif err := ctx.RegisterComponentResource("db:index:Site", "new", new_)',
+    "Parent(new_)",
+  ],
+])("the code for %s declares a parent that is imported too", (runtime, declaration, use) => {
+  const urn = "urn:pulumi:dev::shop::db:index:Site::new";
+  const site = { ...resource, urn, type: "db:index:Site", name: "new", kind: "component" } as const;
+  const parent = { ...site, inputs: {}, provider: undefined, protect: false };
+  const code = importCode([parent, { ...resource, parent: urn }], runtime);
+  expect(code).toContain(declaration);
+  expect(code).toContain(use);
+});
