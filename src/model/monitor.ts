@@ -39,6 +39,8 @@ export interface Monitor {
   addInvokeTransform(transform: InvokeTransform): void;
   /** Makes a hook known by its name, until the program has ended. To serve deletes, it must be a `LiveProgram`. */
   registerHook?(hook: NamedHook): void;
+  /** For a program that may say it has finished while the hooks of resources that it has dropped are still on their way. */
+  awaitDeleteHooks?(): Promise<void>;
   /** Says that some resources could not be declared, so that their absence is not taken for a removal. */
   markUndecided(scope: DeferredScope): void;
   /** The records of the state. Ask before registering anything. Only a program in the engine's process has this and the next two. */

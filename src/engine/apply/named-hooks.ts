@@ -8,6 +8,8 @@ const POINTS = {
   after: { create: "afterCreate", update: "afterUpdate", delete: "afterDelete" },
 } as const;
 
+const LATE_REGISTRATION_MS = 2000;
+
 interface Registered {
   readonly resource: Map<string, NamedResourceHook>;
   readonly error: Map<string, NamedErrorHook>;
@@ -19,6 +21,7 @@ export class NamedHooks {
   readonly #runs: "all" | "onDryRun" | "none";
   readonly #registered: Registered;
   #hasProgram = false;
+  #onAdd: (() => void) | undefined;
 
   constructor(runs: "all" | "onDryRun" | "none", registered: Registered = { resource: new Map(), error: new Map() }) {
     this.#runs = runs;
@@ -42,6 +45,22 @@ export class NamedHooks {
     if (byName.has(hook.name))
       throw new PlinthError(`two hooks are named "${hook.name}"`, { hint: "Make the hook once, or rename one." });
     byName.set(hook.name, hook);
+    this.#onAdd?.();
+  }
+
+  /** Resolves once the hooks that deleting these records would call are registered, or after a short wait for them. */
+  async awaitDeleteHooks(records: readonly ResourceRecord[]): Promise<void> {
+    const names = new Set(records.flatMap(({ hooks }) => (hooks ? [hooks.beforeDelete ?? [], hooks.afterDelete ?? []].flat() : [])));
+    const areRegistered = (): boolean => [...names].every((name) => this.#registered.resource.has(name));
+    if (areRegistered()) return;
+    await new Promise<void>((resolve) => {
+      const timer = setTimeout(resolve, LATE_REGISTRATION_MS);
+      this.#onAdd = () => {
+        if (!areRegistered()) return;
+        clearTimeout(timer);
+        resolve();
+      };
+    });
   }
 
   /** It throws if the record names one that is not registered. */

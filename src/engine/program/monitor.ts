@@ -168,6 +168,10 @@ export class EngineMonitor implements Monitor {
     }
   }
 
+  awaitDeleteHooks(): Promise<void> {
+    return this.#context.namedHooks.awaitDeleteHooks(this.#context.ledger.all());
+  }
+
   markUndecided(scope: DeferredScope): void {
     this.#deployment.deferred.add(scope);
   }

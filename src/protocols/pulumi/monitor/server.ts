@@ -110,6 +110,8 @@ class MonitorService {
       registerErrorHook: (request) => this.#registerHook(errorHookOf(request)),
       // Without hooks the program may exit at once, so that its exit code is known before anything is deleted.
       signalAndWaitForShutdown: async () => {
+        // Node's SDK does not wait for a hook that no resource uses.
+        if (this.hasStackOutputs) await monitor.awaitDeleteHooks?.();
         if (this.#hasHooks && this.hasStackOutputs) await this.#stayAlive?.();
         return {};
       },
