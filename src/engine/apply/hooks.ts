@@ -36,7 +36,7 @@ function operationOf(step: PlannedStep): StepHook["operation"] | undefined {
 }
 
 /** The program's hooks on one side of a step. It throws if one is not registered. */
-export function hooksOf(context: HookContext, step: PlannedStep, when: StepHook["when"]): readonly StepHook[] {
+function hooksOf(context: HookContext, step: PlannedStep, when: StepHook["when"]): readonly StepHook[] {
   const [given, record] = [givenHooks(context, step), recordOf(step)];
   const operation = (given || record.hooks) && operationOf(step);
   if (!operation) return NONE;
@@ -45,6 +45,12 @@ export function hooksOf(context: HookContext, step: PlannedStep, when: StepHook[
     ...context.namedHooks.stepHooks(record, when, operation),
   ];
 }
+
+export const hasHooks = (context: HookContext, step: PlannedStep): boolean =>
+  hooksOf(context, step, "before").length + hooksOf(context, step, "after").length > 0;
+
+export const hookTaints = (context: HookContext, step: PlannedStep): boolean =>
+  hooksOf(context, step, "after").some(({ taints }) => taints);
 
 function givenHooks({ info, deletionRules }: HookContext, step: PlannedStep): readonly StepHook[] | undefined {
   if (info.preview) return undefined;
@@ -64,6 +70,19 @@ export async function runHooks(
     const subject = hookSubject(context.ledger, step, hook.operation, made);
     await context.calls.make({ urn: subject.urn, source: step.source }, (call) => hook.run(subject, call));
   }
+}
+
+/** `taken` are the resources that are `deletedWith` the step's. As in Pulumi, all their hooks run while it still exists. */
+export async function runHooksBefore(
+  context: HookContext,
+  step: PlannedStep,
+  taken: readonly PlannedStep[],
+): Promise<void> {
+  for (const each of taken.toReversed()) {
+    await runHooks(context, each, "before");
+    await runHooks(context, each, "after");
+  }
+  await runHooks(context, step, "before");
 }
 
 /** Calls every error hook, and says whether one of them wants another attempt. */

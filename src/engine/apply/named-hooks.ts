@@ -50,7 +50,9 @@ export class NamedHooks {
 
   /** Resolves once the hooks that deleting these records would call are registered, or after a short wait for them. */
   async awaitDeleteHooks(records: readonly ResourceRecord[]): Promise<void> {
-    const names = new Set(records.flatMap(({ hooks }) => (hooks ? [hooks.beforeDelete ?? [], hooks.afterDelete ?? []].flat() : [])));
+    const names = new Set(
+      records.flatMap(({ hooks }) => (hooks ? [hooks.beforeDelete ?? [], hooks.afterDelete ?? []].flat() : [])),
+    );
     const areRegistered = (): boolean => [...names].every((name) => this.#registered.resource.has(name));
     if (areRegistered()) return;
     await new Promise<void>((resolve) => {

@@ -30,7 +30,7 @@ import type { ProviderCalls } from "../providers/calls.ts";
 import type { Reporter, StepEvents, StepFacts } from "../report/reporter.ts";
 import { Halted, type RunStatus } from "../report/run-status.ts";
 import { inDeleteOrder } from "./delete-order.ts";
-import { hooksOf, runHooks } from "./hooks.ts";
+import { hasHooks, hookTaints, runHooks, runHooksBefore } from "./hooks.ts";
 import type { RunJournal } from "./journal.ts";
 import type { NamedHooks } from "./named-hooks.ts";
 import { withRetries } from "./retries.ts";
@@ -105,27 +105,30 @@ function executeDeletes(context: StepContext, plan: DeletePlan, approved: Approv
 }
 
 async function execute(context: StepContext, step: PlannedStep, approved: Approved): Promise<Written> {
-  const hooked = (step.action === "delete" ? [...takenWith(step).toReversed(), step] : [step]).filter((each) =>
-    hasHooks(context, each),
-  );
-  if (hooked.length === 0 && !needsProvider(step, context)) return commit(context, step, step, approved);
+  const taken = step.action === "delete" ? takenWith(step).filter((each) => hasHooks(context, each)) : [];
+  const hooked = taken.length > 0 || hasHooks(context, step);
+  if (!hooked && !needsProvider(step, context)) return commit(context, step, step, approved);
   const events = approved.get(step);
   // Once the old object has been deleted, its replacement goes ahead even while the run is stopping.
   const mustFinish = step.action === "apply" && step.deleteFirst !== undefined;
   return context.calls.inSlot(async () => {
     if (step.action !== "refresh" || !step.quiet) events?.start();
+    let done: StepFacts | undefined;
     try {
-      for (const each of hooked) await runHooks(context, each, "before");
+      if (hooked) await runHooksBefore(context, step, taken);
       const { made, outcome } = needsProvider(step, context)
         ? await withRetries(context, step, (attempt) => callProvider(context, attempt))
         : { made: step, outcome: step };
       // A component is not whole before its outputs are set, so its hooks wait for that.
       const waits = step.action === "record" && step.record.kind === "component";
-      if (hooked.length === 0 || waits) write(context, made, outcome.record);
-      else await writeAndRunHooks(context, made, outcome, hooked);
+      if (hooked && !hookTaints(context, made)) done = outcome;
+      if (!hooked || waits) write(context, made, outcome.record);
+      else await writeAndRunHooks(context, made, outcome);
       return show(step, outcome, approved);
     } catch (error) {
-      events?.fail();
+      // A hook that fails after the step fails the run, but the step was made.
+      if (done) show(step, done, approved);
+      else events?.fail();
       throw error;
     }
   }, mustFinish);
@@ -137,9 +140,6 @@ function needsProvider(step: PlannedStep, { info: { preview } }: StepContext): s
   if (step.action !== "delete") return step.action === "refresh" || (step.action === "apply" && !preview);
   return !preview && holdsObject(step.prior) && !step.goesWithTarget && !step.retained;
 }
-
-const hasHooks = (context: StepContext, step: PlannedStep): boolean =>
-  hooksOf(context, step, "before").length + hooksOf(context, step, "after").length > 0;
 
 async function callProvider(
   context: StepContext,
@@ -159,17 +159,12 @@ async function callProvider(
 }
 
 /** The outcome is durable before a hook sees it, so a hook's failure undoes nothing. */
-async function writeAndRunHooks(
-  context: StepContext,
-  step: PlannedStep,
-  outcome: StepFacts,
-  hooked: readonly PlannedStep[],
-): Promise<void> {
-  const made = hooksOf(context, step, "after").some(({ taints }) => taints) ? outcome.record : undefined;
+async function writeAndRunHooks(context: StepContext, step: PlannedStep, outcome: StepFacts): Promise<void> {
+  const made = hookTaints(context, step) ? outcome.record : undefined;
   const errors = ["the work that follows its creation did not succeed"];
   write(context, step, made ? taint(made, { operation: "create", errors }) : outcome.record);
   await context.journal.flush();
-  for (const each of hooked) await runHooks(context, each, "after", outcome.record);
+  await runHooks(context, step, "after", outcome.record);
   if (made) context.ledger.put(made);
 }
 

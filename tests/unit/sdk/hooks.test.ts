@@ -77,7 +77,7 @@ describe("resource hooks", () => {
     expect([calls()[0], calls().at(-1)]).toEqual(["beforeCreate g", "afterCreate g"]);
     expect(errorsOf(await run(program, { operation: "destroy" }))).toEqual([]);
     expect(calls().join()).toBe(
-      "beforeDelete c,afterDelete c,beforeDelete b,delete a,afterDelete b,beforeDelete g,afterDelete g",
+      "beforeDelete c,afterDelete c,beforeDelete b,afterDelete b,delete a,beforeDelete g,afterDelete g",
     );
   });
 
@@ -105,7 +105,8 @@ describe("resource hooks", () => {
       expect.stringMatching(/hook .* failed: .*no/),
     ]);
     expect(calls()).toEqual([]);
-    expect(errorsOf(await run(thing("a", () => ({ afterCreate: [fail] }))))).toHaveLength(1);
+    const late = await run(thing("a", () => ({ afterCreate: [fail] })));
+    expect([errorsOf(late).length, late.summary.status, late.summary.counts.create]).toEqual([1, "failed", 1]);
     expect(stack.record("a")).toMatchObject({ status: "live", tainted: undefined });
     const ignored = await run(
       thing("b", () => ({ beforeCreate: [new ResourceHook("h", fail, { ignoreErrors: true })] })),
