@@ -2,6 +2,7 @@ import { isBeingCreated } from "../../state/lifecycle.ts";
 import { runDeletes } from "../apply/run-step.ts";
 import type { TargetSelection } from "../approval/selection.ts";
 import { planDeletions } from "../plan/deletions.ts";
+import type { Deployment } from "../program/deployment.ts";
 import type { Run } from "./run.ts";
 
 /** Deletes everything that is selected. With `excludeProtected`, protected resources and what they need stay. */
@@ -15,4 +16,14 @@ export async function destroy(run: Run, selection: TargetSelection, excludeProte
     left.map(({ urn }) => ({ severity, urn, message, hint: "See: plinth state pending" })),
     (count) => `${count} resources may exist and were not deleted, because their interrupted creates are not resolved`,
   );
+}
+
+/** As in Pulumi, a destroy that runs the program heeds the hooks and the `retainOnDelete` that it has now, without an update. */
+export function takeDeleteOptions({ ledger }: Run, selection: TargetSelection, { registry }: Deployment): void {
+  for (const { prior, goal, inherited } of registry.all()) {
+    const record = ledger.tryGet(prior?.key);
+    if (!record || !selection.includesRecord(record)) continue;
+    const retainOnDelete = record.retainOnDelete ?? (inherited.retainOnDelete || undefined);
+    ledger.putIfChanged({ ...record, hooks: goal.options.hooks, retainOnDelete });
+  }
 }

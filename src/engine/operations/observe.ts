@@ -17,7 +17,7 @@ import { newRun, type Run } from "./run.ts";
 export async function observe(
   run: Run,
   program: Program,
-  meanwhile?: () => Promise<void>,
+  meanwhile?: (deployment: Deployment) => Promise<void>,
   wantsOutputs = false,
 ): Promise<Deployment> {
   const providersOnly = meanwhile !== undefined;
@@ -55,7 +55,7 @@ export async function observe(
       run.providers.declare(instance, undefined, prior.urn);
       run.findings.providers.set(prior.urn, instance);
     }
-    await meanwhile?.();
+    await meanwhile?.(deployment);
   });
   return deployment;
 }

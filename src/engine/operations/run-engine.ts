@@ -14,7 +14,7 @@ import { planEarlyDeletes } from "../plan/early-deletes.ts";
 import { type Deployment, newDeployment } from "../program/deployment.ts";
 import { explain } from "../report/explain.ts";
 import { changedSecrets, warnOfNewSecrets } from "../report/new-secrets.ts";
-import { destroy } from "./destroy.ts";
+import { destroy, takeDeleteOptions } from "./destroy.ts";
 import { importResources } from "./import.ts";
 import { observe } from "./observe.ts";
 import type { RunOptions, RunResult, Task } from "./options.ts";
@@ -124,7 +124,7 @@ async function perform(run: Run, deployments: Deployment[]): Promise<void> {
   for (const step of findings?.idleSteps ?? []) run.report.finished(step);
   if (findings?.idleSteps) return;
   let ready = false;
-  const beforeProgram = async (): Promise<void> => {
+  const beforeProgram = async (observed?: Deployment): Promise<void> => {
     if (task.operation === "update" && !run.info.preview && !run.options.approval)
       await checkExclusions(run, task.program);
     if (run.status.ok) await recover(run);
@@ -132,6 +132,8 @@ async function perform(run: Run, deployments: Deployment[]): Promise<void> {
       await refresh(run, selection, task.operation !== "refresh");
     ready = run.status.ok;
     if (!ready) return;
+    if (task.operation === "destroy" && observed && !task.program?.plansAhead)
+      takeDeleteOptions(run, selection, observed);
     if (task.operation === "destroy") await destroy(run, selection, task.excludeProtected ?? false);
     else if (task.operation === "update" && findings) await runDeletes(run, planEarlyDeletes(run.ledger, findings));
   };
@@ -164,7 +166,11 @@ function needsProviderConfig({ options }: Run, task: Task): boolean {
 }
 
 /** A run of the program for its providers would be the preview's over again. Only a destroy needs it alive, for hooks. */
-async function withProviderConfig(run: Run, program: Program, work: () => Promise<void>): Promise<void> {
+async function withProviderConfig(
+  run: Run,
+  program: Program,
+  work: (observed?: Deployment) => Promise<void>,
+): Promise<void> {
   const { approval, task } = run.options;
   if (!approval?.refresh || task.operation === "destroy") return void (await observe(run, program, work));
   run.providers.declareAsPreviewed(approval.refresh.providers);

@@ -98,6 +98,18 @@ describe("resource hooks", () => {
     expect(calls()).toEqual([]);
   });
 
+  it("of a destroy are those that the program has now, and so is retainOnDelete", async () => {
+    const { hooks, run, calls } = hookedStack();
+    const things = (options: () => object) => () => {
+      const a = new CustomResource(THING, "a", {}, options());
+      new CustomResource(THING, "b", {}, { dependsOn: a });
+    };
+    await run(things(() => ({ hooks: { beforeDelete: [new ResourceHook("former", fail)] } })));
+    const program = things(() => ({ hooks: hooks(), retainOnDelete: true }));
+    expect(errorsOf(await run(program, { operation: "destroy" }))).toEqual([]);
+    expect(calls()).toEqual(["delete b", "beforeDelete a", "afterDelete a"]);
+  });
+
   it("that fail stop a create before it and undo nothing after it, unless they are to be ignored", async () => {
     const { stack, run, calls } = hookedStack();
     const thing = (name: string, hooks: () => object) => () => new CustomResource(THING, name, {}, { hooks: hooks() });
