@@ -36,7 +36,8 @@ async function drive(language: string, runtime: string, [command, ...args]: stri
   const { project, scratch, must } = await shimProject(files, env);
   project.copy(`${FIXTURES}/${language}`);
   if (language === "nodejs") linkNodeSdk(project.dir);
-  expect(JSON.parse(await must(command!, [...args, kind, scratch]))).toEqual(SEEN);
+  const hooks = kind === "inline" ? ["afterCreate", "afterDelete", "afterCreate", "afterDelete"] : undefined;
+  expect(JSON.parse(await must(command!, [...args, kind, scratch]))).toEqual({ ...SEEN, hooks });
   expect(["note.txt", "found.txt"].filter((name) => existsSync(join(scratch, name)))).toEqual([]);
 }
 
