@@ -97,3 +97,15 @@ interface ShellSettings {
   input?: string;
   code?: number;
 }
+
+/**
+ * Runs each `$ ` line of a `console` block, and expects the lines under it to be all that it prints, apart from durations and
+ * from what `...` stands for.
+ */
+export async function runSession(project: TestProject, session: string) {
+  const comparable = (text: string) => `<start>\n${text.replace(/\d+\.\ds\b/g, "0.0s").trimEnd()}\n<end>`;
+  for (const part of session.split(/^\$ /m).slice(1)) {
+    const [command, ...shown] = part.split("\n");
+    expectToShow(comparable(await runShell(project, `${command} 2>&1`)), comparable(shown.join("\n")));
+  }
+}

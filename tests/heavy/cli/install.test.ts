@@ -1,10 +1,12 @@
 import { cpSync, existsSync } from "node:fs";
-import { join } from "node:path";
+import { basename, delimiter, join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { repository, TestProject, testProject } from "../../support/cli.ts";
 import { example, runShell } from "../../support/manual.ts";
 import { exec } from "../../support/tools.ts";
 import { describeInstalledPackage } from "./installed-package.ts";
+
+const LOCAL_INSTALL = 'npm install "$SPEC"';
 
 // Packing builds, so it is done in a copy: other tests are running the repository's own dist/.
 let source: TestProject;
@@ -30,33 +32,37 @@ beforeAll(async () => {
 });
 afterAll(() => source.remove());
 
-/** Follows the README, with `--yes` in place of the answers that a terminal would ask for. */
-async function deploysOnceInstalled(spec: string) {
-  // With `yes` off, npx never falls back to a package of this name from the registry.
-  const env = { npm_config_yes: "false", npm_config_audit: "false", SPEC: spec };
-  const project = testProject({ "package.json": "{}" }, env);
-  const [install, create, up, destroy, ...others] = example("readme-start").trim().replace(/ *#.*/g, "").split("\n");
+/** Follows the README and the tutorial's first step, with `--yes` in place of the answers that a terminal would ask for. */
+async function deploysOnceInstalled(install: string, spec: string) {
+  const project = testProject({ "package.json": "{}" }, { npm_config_audit: "false", SPEC: spec });
+  const prefix = join(project.root, "global");
+  const PATH = [join(prefix, "bin"), project.path("node_modules/.bin"), project.env.PATH].join(delimiter);
+  Object.assign(project.env, { npm_config_prefix: prefix, PATH });
+  const [create, up, destroy, ...others] = example("readme-start").trim().replace(/ *#.*/g, "").split("\n");
   expect(others).toEqual([]);
-  await runShell(project, `${install!.replace(/PATH\/TO\S+/, '"$SPEC"')}\n${create}`);
+  await runShell(project, `${install}\n${create}`);
   expect(await runShell(project, `${up} --yes`)).toContain('"greeting": created');
   expect(project.read("out/dev.txt")).toContain("Hello, world!");
   expect(project.read(".gitignore")).toContain("node_modules");
   expect(await runShell(project, `${up} --yes`)).toContain("with no changes");
 
-  project.write({ "index.ts": example("readme-program") });
+  if (!project.exists("node_modules/plinth")) await runShell(project, LOCAL_INSTALL);
+  project.write({ "index.ts": example("tutorial-program") });
   await runShell(project, `"${join(repository, "node_modules/.bin/tsc")}" && ${up} --yes`);
-  const password = project.read("out/settings.ini").slice("password=".length, -1);
+  const password = project.read("out/dev.env").slice("PASSWORD=".length, -1);
   expect([password.length, project.read(".plinth/stacks/app/dev/state.json").includes(password)]).toEqual([24, false]);
   await runShell(project, `${destroy} --yes`);
-  expect(project.exists("out/settings.ini")).toBe(false);
+  expect(project.exists("out/dev.env")).toBe(false);
 }
 
 test("installed from a packed tarball, a new project deploys, type-checks, and then changes nothing", async () => {
-  await deploysOnceInstalled(tarball);
+  const install = example("readme-install").split("\n")[1]!;
+  expect(install).toContain(basename(tarball));
+  await deploysOnceInstalled(install.replace(/\S+\.tgz/, '"$SPEC"'), tarball);
 });
 
 test("installed from a git URL, it does the same", async () => {
-  await deploysOnceInstalled(`git+file://${source.dir}`);
+  await deploysOnceInstalled(LOCAL_INSTALL, `git+file://${source.dir}`);
 });
 
 describeInstalledPackage(() => tarball);

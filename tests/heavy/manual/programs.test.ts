@@ -3,7 +3,7 @@ import { mkdirSync, symlinkSync } from "node:fs";
 import { stripVTControlCharacters } from "node:util";
 import { describe, expect, test } from "vitest";
 import { type Files, repository, testProject } from "../../support/cli.ts";
-import { example, expectToShow, expectTypesToCheck, putOnPath, runShell } from "../../support/manual.ts";
+import { example, expectToShow, expectTypesToCheck, putOnPath, runSession, runShell } from "../../support/manual.ts";
 
 const UP = ["up", "--yes", "--skip-preview"];
 
@@ -16,6 +16,13 @@ function projectOf(files: Files = {}) {
 }
 
 describe("programs", () => {
+  test.each([
+    ["sdk.md", example("sdk-program"), example("sdk-output")],
+    ["local.md", example("local"), example("local-output")],
+  ])("the program that opens %s prints what is shown", async (_, program, session) => {
+    await runSession(projectOf({ "index.ts": program }), session);
+  });
+
   test("a resource by its token, a subclass and a component are declared as sdk.md says", async () => {
     const project = projectOf({
       "token.ts": example("sdk-resource"),
@@ -44,6 +51,7 @@ describe("programs", () => {
     });
     await project.ok(UP);
     project.write({ "a.ts": example("options"), "index.ts": `import "./a.ts";\n${example("options-aliases")}` });
+    await runSession(project, example("options-output"));
     expect((await project.json(["preview"])).changeSummary).toEqual({ same: 5 });
     await project.ok(UP);
     expect((await project.run(["destroy", "--yes"])).stderr).toContain('"logs": it is protected');
@@ -53,6 +61,7 @@ describe("programs", () => {
     const project = projectOf({ "index.ts": example("providers-inheritance") });
     await project.ok(UP);
     expect(project.read("out/staging/index.html")).toBe("Hello");
+    await runSession(project, example("providers-output"));
   });
 
   test("the packages of writing-packages.md type-check, and their function, component and method work", async () => {
@@ -68,7 +77,7 @@ describe("programs", () => {
         export const link = new web.Site("www", { title: "Hi", pages: ["a"] }).link({ text: "home" }).markdown;`,
     });
     await expectTypesToCheck(project);
-    await project.ok(UP);
+    await runSession(project, example("package-output"));
     expect(await project.json(["stack", "output"])).toEqual({
       words: 2,
       names: ["notes.ts"],
@@ -78,7 +87,7 @@ describe("programs", () => {
 
   test("the YAML program deploys, and a slip in it is reported as shown", async () => {
     const project = projectOf({ "plinth.yaml": example("yaml-program") });
-    await project.ok(UP);
+    await runSession(project, example("yaml-output"));
     expect(project.read("out/about.html")).toBe("<h1>about on dev</h1>");
     expect(await project.json(["stack", "output"])).toEqual({ index: "out/index.html", token: "[secret]" });
     project.write({ "plinth.yaml": example("yaml-program").replace(/content: .*/, "contnet: Hello") });
@@ -93,7 +102,7 @@ describe("programs", () => {
 describe("the library", () => {
   test("deploys and destroys an inline program", async () => {
     const project = projectOf({ "deploy.mjs": example("library") });
-    expect(await runShell(project, "node deploy.mjs")).toMatch(/create: .*2.* [0-9a-f]{64}\n$/);
+    await runSession(project, example("library-output"));
     expect(project.exists("index.html")).toBe(false);
   });
 
