@@ -30,7 +30,7 @@ export interface StackSummary {
 
 export interface CreateStackOptions {
   readonly select?: boolean;
-  /** Start with this stack's config. Its secrets are encrypted anew. */
+  /** Start with this stack's config. Its secrets are re-encrypted. */
   readonly copyConfigFrom?: string;
   /** By default the key is chosen when the first secret is stored. */
   readonly secretsProvider?: SecretsProvider;

@@ -250,7 +250,7 @@ export class Stack {
     await (await import("../stack/tags.ts")).setTag(this.#storage, name, value, options);
   }
 
-  /** Encrypts the secrets in the state and the config file anew. */
+  /** Re-encrypts the secrets in the state and the config file. */
   async changeSecretsProvider(provider: SecretsProvider, options: LockOptions = {}): Promise<void> {
     checkOptions(options, ["lockTimeoutMs"]);
     await (await import("../stack/key-change.ts")).changeKey(this.#storage, provider, options);

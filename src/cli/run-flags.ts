@@ -109,7 +109,7 @@ export function addDeployFlags(command: Command): Command {
   addRefreshFlags(command)
     .option("--run-program", "with --refresh, read through the providers' current config")
     .addOption(new Option("--provider-change <choice>", providerChange).choices(["keep", "replace"]))
-    .option("--retry-pending", "create anew what an interrupted run may have created")
+    .option("--retry-pending", "create again what an interrupted run may have created")
     .option("--policy-pack <folder>", "hold the run to a Pulumi policy pack; repeatable", repeated)
     .option("--policy-pack-config <file>", "a JSON config for the pack at the same position", repeated);
   return addTargetFlags(command).option("--replace <resource>", "replace it, even if it has not changed", repeated);

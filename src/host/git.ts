@@ -121,7 +121,7 @@ async function download(source: GitSource, { ref, commit }: Pin, cache: string, 
     if (!result.ok) throw failure(`the repository ${source.shown} cannot be read`, result);
     result = await run("-c", "core.autocrlf=false", "checkout", "--quiet", "--detach", commit);
     if (!result.ok) {
-      const hint = "To choose a version anew, run: plinth install --upgrade";
+      const hint = "To choose the version again, run: plinth install --upgrade";
       throw failure(`${source.shown} does not have the commit ${commit} (${ref})`, result, hint);
     }
     await rm(join(draft, ".git"), { recursive: true });

@@ -8,7 +8,7 @@ export interface ImportStackOptions extends LockOptions {
 export interface PulumiImportOptions extends LockOptions {
   /** By default the selected one, or the only one that Pulumi has. */
   readonly stack?: string;
-  /** Every stack of the project. Those that Plinth has a state for are passed over. */
+  /** Every stack of the project. Those that Plinth has a state for are skipped. */
   readonly all?: boolean;
   /** Even if Pulumi holds the stack's lock, or Plinth has a state for it. */
   readonly force?: boolean;

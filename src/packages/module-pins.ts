@@ -19,7 +19,7 @@ export function gitHost({ project: { directory }, environment, home, signal }: P
   return { environment, home, signal, pins };
 }
 
-/** Makes the lock pin exactly the modules that `load` asks for: as before, or with `upgrade` anew. */
+/** Makes the lock pin exactly the modules that `load` asks for: as before, or with `upgrade` at their newest allowed versions. */
 export async function repinModules(
   context: ProjectContext,
   upgrade: boolean,

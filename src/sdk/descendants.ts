@@ -33,7 +33,7 @@ export async function awaitDescendants(
     const inside = dependent !== undefined && holds(component, dependent);
     if (inside && !dependencies.explicit.includes(urn)) continue;
     const registered = inside ? earlierDescendants(component, dependent) : allDescendants(component);
-    // Only a resource that something waits for can be part of the circle.
+    // Only a resource that something waits for can be part of the cycle.
     if (await programRun.awaitIfPossible(registered, () => (dependent?.awaited ? 1 : 2))) continue;
     const subject = dependent ? describeResource(dependent) : "a call";
     programRun.monitor.log({

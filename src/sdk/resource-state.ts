@@ -61,7 +61,7 @@ export async function awaitResource<T>(state: ResourceState, part: Promise<T | u
   if (here.stackUrn !== there.stackUrn || here.preview !== there.preview) {
     throw new PlinthError(`${describeResource(state)} was declared in another run`, {
       source: state.source,
-      hint: "A program runs once for the preview and once for the update, so declare resources anew on each run.",
+      hint: "A program runs once for the preview and once for the update, so declare resources again on each run.",
     });
   }
   const result = await (programRun === state.session ? part : programRun.awaitForeign(part));

@@ -115,7 +115,7 @@ interface DeployOptions extends Targeting {
   readonly runProgram?: boolean;
   /** What to do with a resource when it is in doubt whether its provider's new config reaches it. */
   readonly providerChange?: "keep" | "replace";
-  /** Create anew what an interrupted run may or may not have created. */
+  /** Create again what an interrupted run may or may not have created. */
   readonly retryPending?: boolean;
   /** Folders of policy packs to hold the run to. */
   readonly policyPacks?: readonly string[];

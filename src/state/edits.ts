@@ -87,7 +87,7 @@ export function setProtection(records: Records, selectors: readonly string[], pr
   );
 }
 
-/** Says whether the next update is to replace the resources. A glob passes over those that cannot be replaced. */
+/** Says whether the next update is to replace the resources. A glob skips those that cannot be replaced. */
 export function setTaint(records: Records, selectors: readonly string[], tainted: boolean): StateEdit {
   const subjects = selectors.flatMap((selector) => {
     const replaceable = select(records, [selector]).filter((record) => isCurrent(record) && holdsObject(record));

@@ -94,7 +94,7 @@ interface JournalStart {
 
 /** The entries that the snapshot `version` does not hold yet. */
 export function parseJournal(text: string, version: number): StoredEntry[] {
-  // What follows the last line end was cut short by a crash. Nothing was done on the strength of it.
+  // What follows the last line end was cut short by a crash. No operation had started because of it.
   const lines = text.split("\n").slice(0, -1);
   const [first, ...entries] = lines.map((line, index) => {
     const json = line.slice(line.indexOf(" ") + 1).trimEnd();

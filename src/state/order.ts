@@ -3,7 +3,7 @@ import { edgesOf, type RecordKey, type ResourceRecord } from "./record.ts";
 
 /**
  * The records with each after everything it needs, and otherwise in the order given. Edges to absent records, and edges
- * that close a cycle, are passed over: `integrityProblems` reports those.
+ * that close a cycle, are skipped: `integrityProblems` reports those.
  */
 export function dependencyOrder(
   records: Iterable<ResourceRecord>,

@@ -1,6 +1,6 @@
 /**
  * The items with each after everything that it needs, and otherwise in the order given. An edge that closes a cycle is
- * passed over, and `onCycle` may list the cycle, which ends with its first item. It does not recurse, so chains may be long.
+ * skipped, and `onCycle` may list the cycle, which ends with its first item. It does not recurse, so chains may be long.
  */
 export function topologicalOrder<T>(
   items: Iterable<T>,

@@ -28,7 +28,7 @@ export function defineChangeSecretsProvider(stack: Command, session: Session): v
   const command = subcommand(
     stack,
     "change-secrets-provider <provider>",
-    "encrypt the state's and the config's secrets anew",
+    "re-encrypt the state's and the config's secrets",
     [
       "plinth stack change-secrets-provider passphrase",
       "plinth stack change-secrets-provider 'awskms://alias/plinth?region=eu-west-1'",
@@ -40,7 +40,7 @@ export function defineChangeSecretsProvider(stack: Command, session: Session): v
     const chosen = provider === "passphrase" ? { passphrase: await newPassphrase(session) } : { kmsUrl: provider };
     await changing.changeSecretsProvider(chosen, { lockTimeoutMs: lockTimeout });
     session.say(
-      `Encrypted the secrets of stack ${changing.name} anew. Earlier states in its history keep their old key.`,
+      `Re-encrypted the secrets of stack ${changing.name}. Earlier states in its history keep their old key.`,
     );
   });
 }

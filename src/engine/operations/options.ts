@@ -65,7 +65,7 @@ export interface RunOptions extends Targeting {
   readonly continueOnError?: boolean;
   /** What to do with a resource when it is in doubt whether its provider's new config reaches it. */
   readonly providerChange?: "keep" | "replace";
-  /** Create anew what an interrupted run may or may not have created. */
+  /** Create again what an interrupted run may or may not have created. */
   readonly retryPending?: boolean;
   readonly showSecrets?: boolean;
   /** Secrets that are no value of the stack, and that a program or provider can still read and print. */

@@ -44,7 +44,7 @@ export async function recover(run: Run): Promise<void> {
         detail: [`inputs: ${JSON.stringify(toPlainJson(inputs)).slice(0, 2000)}`, finding.problem]
           .filter(Boolean)
           .join("\n"),
-        hint: "Look for it, then import or dismiss it with `plinth state pending`. To create it anew regardless: plinth up --retry-pending",
+        hint: "Look for it, then import or dismiss it with `plinth state pending`. To create it again regardless: plinth up --retry-pending",
       });
     }
   }

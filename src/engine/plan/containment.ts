@@ -7,7 +7,7 @@ import type { RecordKey, ResourceRecord } from "../../state/record.ts";
 import { groupBy } from "../../util/group.ts";
 import type { PlanContext } from "./request.ts";
 
-/** A ledger knows an index by its identity, and every delete-before-replace asks anew. */
+/** A ledger knows an index by its identity, and every delete-before-replace asks again. */
 const indexes = new WeakMap<ProviderPackage, RecordIndex>();
 
 /** For each of `toDelete` whose object contains others, the records of those. `going` has the keys of all that goes. */

@@ -33,7 +33,7 @@ export interface RecordFacts {
   isFinished(record: ResourceRecord): boolean;
 }
 
-/** A record that `isBusy` with its own step is examined and passed over, so the caller has to look again. */
+/** A record that `isBusy` with its own step is examined and skipped, so the caller has to look again. */
 export async function findCascade(
   context: PlanContext,
   root: ResourceRecord,

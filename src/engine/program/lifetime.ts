@@ -77,7 +77,7 @@ async function supervise(
   }
 }
 
-/** Rewrites references to renamed resources in the records that this run did not write anew. */
+/** Rewrites references to renamed resources in the records that this run did not write itself. */
 function followRenames({ ledger }: RunContext, { claims }: Deployment): void {
   const renames = new Map(
     [...claims.renames].filter(([before, after]) => !ledger.current(before) && ledger.current(after)),

@@ -153,7 +153,7 @@ export class ResourceSteps {
   async #deleteAndReplace(step: ApplyStep, root: ResourceRecord): Promise<ResourceRecord | undefined> {
     const [context, locks] = [this.#context, this.#locks];
     for (;;) {
-      // A dependent in the middle of its own step is passed over. If that step then fails, its record looks unchanged.
+      // A dependent in the middle of its own step is skipped. If that step then fails, its record looks unchanged.
       let passedOver = false;
       const cascade = await findCascade(context, root, (key) => {
         const isBusy = locks.released(key) !== undefined;

@@ -11,7 +11,7 @@ export interface TypeScriptSettings {
   readonly candidates: (specifier: string) => readonly string[];
 }
 
-// A resource's constructor fills its output fields, and a subclass that defined them anew would empty them again.
+// A resource's constructor fills its output fields, and a subclass that redefined them would empty them again.
 const DEFAULTS: TypeScriptSettings = { compilerOptions: { useDefineForClassFields: false }, candidates: () => [] };
 
 const AFFECT_OUTPUT: ReadonlySet<string> = new Set([

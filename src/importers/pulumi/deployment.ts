@@ -47,7 +47,7 @@ export interface DeploymentResource {
   /** By `hookField`. */
   readonly resourceHooks?: { readonly [point: string]: readonly string[] | null | undefined };
   readonly hideDiff?: readonly string[];
-  /** What the format has no field for. Pulumi passes over it. */
+  /** What the format has no field for. Pulumi ignores it. */
   readonly plinth?: {
     /** Sealed, in place of the fields that can hold only text. */
     readonly id?: Json;

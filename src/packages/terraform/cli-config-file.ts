@@ -1,4 +1,4 @@
-// Reads one file of Terraform's CLI configuration. Settings that concern only Terraform's own commands are passed over.
+// Reads one file of Terraform's CLI configuration. Settings that concern only Terraform's own commands are skipped.
 import { type Block, bodySchema } from "../../runtimes/terraform/syntax/body.ts";
 import { parseFile } from "../../runtimes/terraform/syntax/parse.ts";
 import { Problems } from "../../runtimes/terraform/syntax/problems.ts";

@@ -21,7 +21,7 @@ import type { PinPolicy } from "./pins.ts";
 
 export interface ConfigurationRequest extends Omit<VariableSources, "environment"> {
   readonly workspace: string;
-  /** Choose the versions of modules anew. */
+  /** Choose the versions of modules again. */
   readonly upgrade?: boolean;
 }
 

@@ -86,7 +86,7 @@ class Installer {
     return undefined;
   }
 
-  /** Terraform's cache is only a short cut: what does not fit there is passed over. */
+  /** Terraform's cache is only a short cut: what does not fit there is skipped. */
   async fromCache(): Promise<Found | undefined> {
     for (const local of (await this.#sources.cached()).filter((each) => this.#isWanted(each))) {
       try {

@@ -1,4 +1,4 @@
-// Checks a copy of a provider against the lock. OpenTofu builds HashiCorp's providers anew, so one version can have a
+// Checks a copy of a provider against the lock. OpenTofu rebuilds HashiCorp's providers, so one version can have a
 // build from each public registry, and the two have different hashes.
 import { PlinthError } from "../../model/diagnostic.ts";
 import type { ProviderAddress } from "../../protocols/terraform/provider-source.ts";

@@ -76,7 +76,7 @@ async function verifyWith(key: Key, signature: SignaturePacket, document: Uint8A
     throw new PlinthError(
       `the signature on ${what} proves nothing: it is made with ${broken ? `the weak digest ${broken}` : weakKey}`,
       {
-        hint: "Nothing was installed. Choose a later version, or ask its publisher to sign it anew.",
+        hint: "Nothing was installed. Choose a later version, or ask its publisher to sign it again.",
       },
     );
   }

@@ -7,7 +7,7 @@ import { ModuleProvider } from "./provider.ts";
 
 /**
  * What the engine needs to use a `definePackage` result. The identity has no version: only one build of a module is
- * ever at hand, and raising its version should not move resources to a new default provider.
+ * ever available, and raising its version should not move resources to a new default provider.
  */
 export function packageFromDefinition(
   defined: Package,

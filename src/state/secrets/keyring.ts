@@ -49,7 +49,7 @@ export class Keyring {
     return opened;
   }
 
-  /** A new key under a passphrase or a key service's URL, for a stack that is to be encrypted anew. */
+  /** A new key under a passphrase or a key service's URL, for a stack that is to be re-encrypted. */
   async newKey(provider: { readonly passphrase: string } | { readonly kmsUrl: string }): Promise<Key> {
     if ("passphrase" in provider) return this.#remember(await createPassphraseKey(provider.passphrase));
     return this.#remember(await createServiceKey(provider.kmsUrl, this.#options.environment));

@@ -19,7 +19,7 @@ interface ManifestEntry {
 
 export type InitializedModules = (request: ModuleRequest) => InstalledModule | undefined;
 
-/** A module is passed over if its call has changed since, or if its folder is gone. */
+/** A module is skipped if its call has changed since, or if its folder is gone. */
 export async function initializedModules({ project, environment }: ProjectContext): Promise<InitializedModules> {
   const folder = join(dataFolder(project, environment), "modules");
   const text = (await readTextIfPresent(join(folder, "modules.json"))) ?? "";

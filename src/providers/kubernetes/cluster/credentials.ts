@@ -13,7 +13,7 @@ export interface Credentials {
   readonly certificate: string | undefined;
 }
 
-/** Asks for the user's credentials anew: it reads the token file, or runs the exec plugin. */
+/** Asks for the user's credentials each time: it reads the token file, or runs the exec plugin. */
 export async function obtainCredentials(access: Access, host: ClusterHost, signal: AbortSignal): Promise<Credentials> {
   const { cluster, user, userFolder } = access;
   const content = async (file: string | undefined, data?: string): Promise<string | undefined> =>

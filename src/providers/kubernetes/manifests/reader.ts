@@ -1,4 +1,4 @@
-// What is at hand while manifests are read, which happens in the provider or, for a callback, in the program.
+// What is available while manifests are read, which happens in the provider or, for a callback, in the program.
 import { reveal } from "../../../model/secrecy.ts";
 import type { ValueMap } from "../../../model/value.ts";
 import { containsUnknown } from "../../../model/value-walk.ts";

@@ -6,7 +6,7 @@ import { outputsOf } from "./record.ts";
 /** Their specs get generated names and UIDs, which differ between a dry run and the real thing. */
 const GENERATED_SPECS = new Set(["Job.batch", "Pod", "PersistentVolumeClaim"]);
 
-/** The outputs of a preview: the dry run's answer, if there was one, less all that the real request decides anew. */
+/** The outputs of a preview: the dry run's answer, if there was one, less all that the real request decides again. */
 export function plannedOutputs(desired: ValueMap, tried: ValueMap | undefined, exists: boolean): ValueMap {
   const { apiVersion = null, kind = null } = desired;
   const generated = !exists && GENERATED_SPECS.has(kindOf(desired));

@@ -19,7 +19,7 @@ export async function remove(prior: Stored, context: Context): Promise<void> {
   const uid = textAt(live, "metadata.uid") ?? null;
   // A restored backup keeps the managers and not the UID.
   if (uid !== (textAt(prior.outputs, "metadata.uid") ?? uid) && !isManagedBy(live, manager))
-    return context.log.warn(`${describeObject(address)} was left, because someone else has made it anew`);
+    return context.log.warn(`${describeObject(address)} was left, because someone else has recreated it`);
   if (claimOn(live) !== undefined && claimOn(live) !== textAt(prior.outputs, "__claim")) {
     await release({ cluster, kind, object: live, manager });
     return context.log.warn(`${describeObject(address)} was left, because another resource has taken it over`);
@@ -28,7 +28,7 @@ export async function remove(prior: Stored, context: Context): Promise<void> {
   const body = { propagationPolicy: propagationOf(prior.inputs), preconditions: { uid } };
   const send = (): Promise<ValueMap | undefined> =>
     cluster.request(kind, address, { method: "DELETE", body, signal: context.signal }).catch((error) => {
-      // It has gone or been made anew meanwhile, or is terminating already.
+      // It has gone or been recreated meanwhile, or is terminating already.
       if (!isRefusal(error, 404, 409)) throw error;
       return undefined;
     });

@@ -60,7 +60,7 @@ function tokenFor(named: Value | undefined): string | undefined {
   return API_VERSION.test(apiVersion) && KIND.test(kind) ? tokenOf({ apiVersion, kind }) : undefined;
 }
 
-/** Other objects are passed over, so an operator's whole installation manifest will do. */
+/** Other objects are skipped, so an operator's whole installation manifest will do. */
 export async function catalogOfFiles(patterns: readonly string[], reader: Reader): Promise<Catalog> {
   const manifests = manifestsOf(await readManifestFiles(patterns, reader));
   const kinds = manifests.filter(({ object }) => kindOf(object) === CRD).flatMap(kindsDefinedBy);

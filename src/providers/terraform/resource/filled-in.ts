@@ -6,7 +6,7 @@ import { isCollection, type ObjectType } from "../../../protocols/terraform/type
 import { type Slot, valuesIn } from "./slots.ts";
 import type { ResourceExchange } from "./snapshot.ts";
 
-/** Another object that names the one at hand, as a rule names its security group. */
+/** Another object that names this one, as a rule names its security group. */
 export interface Referrer {
   readonly type: string;
   readonly state: ValueMap;

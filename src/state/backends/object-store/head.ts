@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { PlinthError } from "../../../model/diagnostic.ts";
+import { tryParseJson } from "../../../model/json-text.ts";
 import { attempts } from "../../../util/retry.ts";
 import { FORMAT_VERSION } from "../../format.ts";
 import { CONTENTION } from "../backend.ts";
@@ -31,12 +32,7 @@ export async function readHead(objects: ObjectStore, folder: string): Promise<St
   const object = await objects.get(headKey(folder));
   if (!object) return undefined;
   const where = `${objects.url}/${headKey(folder)}`;
-  let parsed: (Head & { format?: number; writeId: string }) | undefined;
-  try {
-    parsed = JSON.parse(object.text) as typeof parsed;
-  } catch {
-    // Reported below.
-  }
+  const parsed = tryParseJson<(Head & { format?: number; writeId: string }) | null>(object.text);
   if (parsed?.format !== undefined && parsed.format > FORMAT_VERSION) {
     throw new PlinthError(
       `${where} has format version ${parsed.format}, and this Plinth reads up to ${FORMAT_VERSION}`,
@@ -46,7 +42,7 @@ export async function readHead(objects: ObjectStore, folder: string): Promise<St
     );
   }
   if (typeof parsed?.snapshot !== "string") {
-    throw new PlinthError(`the stack's state is damaged: ${where} is not a head`, {
+    throw new PlinthError(`the stack's state is damaged: ${where} does not name a snapshot`, {
       hint: "Nothing was changed. Restore it from a backup or from the bucket's earlier versions.",
     });
   }
