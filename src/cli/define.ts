@@ -2,6 +2,7 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { messageOf, PlinthError } from "../model/diagnostic.ts";
 import { parseDuration } from "../model/duration.ts";
 import { didYouMean } from "../util/suggest.ts";
+import { hintForOtherTools } from "./other-tools.ts";
 
 export function withExamples(command: Command, examples: readonly string[]): Command {
   const lines = examples.map((example) => `  $ ${example}`);
@@ -16,6 +17,7 @@ export function subcommand(
   examples: readonly string[],
   settings: { readonly isDefault?: boolean } = {},
 ): Command {
+  if (parent.commands.length === 0) parent.on("command:*", ([word]: [string]) => refuseSubcommand(parent, word));
   const command = parent.command(usage, settings).summary(summary);
   command.description(`${summary.charAt(0).toUpperCase()}${summary.slice(1)}.`);
   if (settings.isDefault) parent.hook("preSubcommand", refuseUnknownSubcommand);
@@ -25,12 +27,24 @@ export function subcommand(
 /** Otherwise a misspelled command would be blamed on the default one, as an argument too many. */
 function refuseUnknownSubcommand(parent: Command): void {
   const [word] = parent.args;
-  const known = parent.commands.flatMap((command) => [command.name(), ...command.aliases()]);
-  if (word === undefined || word.startsWith("-") || known.includes(word)) return;
-  throw new PlinthError(`plinth ${parent.name()} has no command ${JSON.stringify(word)}`, {
-    hint: didYouMean(word, known) ?? `To list its commands, run: plinth ${parent.name()} --help`,
+  if (word !== undefined && !word.startsWith("-") && !namesUnder(parent).includes(word)) refuseSubcommand(parent, word);
+}
+
+function refuseSubcommand(parent: Command, word: string): never {
+  const name = fullName(parent);
+  throw new PlinthError(`${name} has no command ${JSON.stringify(word)}`, {
+    hint:
+      hintForOtherTools(`${parent.name()} ${word}`) ??
+      didYouMean(word, namesUnder(parent)) ??
+      `To list its commands, run: ${name} --help`,
   });
 }
+
+const namesUnder = ({ commands }: Command): string[] => commands.flatMap((each) => [each.name(), ...each.aliases()]);
+
+/** As it is typed: `plinth stack tag`. */
+export const fullName = (command: Command): string =>
+  command.parent ? `${fullName(command.parent)} ${command.name()}` : command.name();
 
 /** An action that is given the options of the command and of those above it, and then the arguments. */
 export function action<Options, Operands extends unknown[] = []>(

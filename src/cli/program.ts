@@ -1,9 +1,11 @@
 import { Command, CommanderError, Option } from "commander";
+import { PlinthError } from "../model/diagnostic.ts";
+import { didYouMean } from "../util/suggest.ts";
 import { COMMANDS } from "./commands/table.ts";
-import { refuseCommand, refuseTerraformFlags } from "./commands/unknown.ts";
-import { withExamples } from "./define.ts";
+import { fullName, withExamples } from "./define.ts";
 import { printableLines } from "./display/text.ts";
 import { Exit } from "./exit.ts";
+import { hintForOtherTools, refuseTerraformFlags } from "./other-tools.ts";
 import type { GlobalOptions, Session } from "./session.ts";
 
 /** Parses the arguments and runs the command that they name. */
@@ -57,6 +59,13 @@ export async function buildProgram(session: Session, wanted: (names: readonly st
   return program.commandsGroup("Other:").helpCommand("help [command]", "show the help of a command");
 }
 
+function refuseCommand(word: string): never {
+  const names = COMMANDS.map(({ name }) => name);
+  throw new PlinthError(`plinth has no command ${JSON.stringify(word)}`, {
+    hint: hintForOtherTools(word) ?? didYouMean(word, names) ?? "To list the commands, run: plinth --help",
+  });
+}
+
 /** A command that is not loaded has no arguments yet, so the top level lists names alone. */
 function termOf(command: Command): string {
   if (!command.parent?.parent) return command.name();
@@ -69,7 +78,5 @@ function termOf(command: Command): string {
 
 /** For the debug log. Arguments and the values of options may be secrets, so only names are given. */
 function describe(command: Command): string {
-  const names: string[] = [];
-  for (let next: Command | null = command; next; next = next.parent) names.unshift(next.name());
-  return `${names.join(" ")} (${Object.keys(command.optsWithGlobals()).join(", ")})`;
+  return `${fullName(command)} (${Object.keys(command.optsWithGlobals()).join(", ")})`;
 }

@@ -88,8 +88,10 @@ export async function applyOperation<T>(
   flags: ApplyFlags,
   run: (stack: Stack, options: ApplyOptions) => Promise<T>,
 ): Promise<T> {
+  // In the wrong folder, advice to add --yes would mislead.
+  const project = await session.openProject();
   if (!flags.previewOnly) requireConfirmable(session, flags);
-  const stack = await session.openStack(flags.stack);
+  const stack = await project.stack(flags.stack);
   if (flags.skipPreview && !flags.yes) {
     if (!(await confirm(session, `Run this ${operation} on ${stack.name} without a preview?`))) throw declined();
   }

@@ -13,6 +13,9 @@ test.each([
   [["previw"], 'Did you mean "preview"?'],
   [["deploy", "--yes"], "To deploy, run: plinth up"],
   [["up", "--yse"], "Did you mean --yes?"],
+  [["state", "list"], "To list the resources, run: plinth stack"],
+  [["state", "mv", "a", "b"], "write a `moved` block"],
+  [["stack", "tag", "sett"], 'plinth stack tag has no command "sett"'],
   [["stack", "ouput"], 'Did you mean "output"?'],
   [["up", "--parallel", "0"], "whole number"],
   [["up", "--lock-timeout", "soon"], "is not a duration"],
@@ -20,6 +23,7 @@ test.each([
   [["about", "--cwd", "nowhere"], "not a folder"],
   [["new", "typscript"], 'Did you mean "typescript"?'],
   [["preview"], "plinth new"],
+  [["up"], "plinth new"],
 ])("plinth %j is refused, with the way out", async (args, advice) => {
   expect(await testProject().run(args)).toMatchObject({ code: 1, stdout: "", stderr: expect.stringContaining(advice) });
 });

@@ -1,11 +1,12 @@
 import { expect, test } from "vitest";
-import { refuseTerraformFlags } from "../../../src/cli/commands/unknown.ts";
+import { refuseTerraformFlags } from "../../../src/cli/other-tools.ts";
 
 test.each([
   ["up -auto-approve", "Use --yes."],
   ["up --auto-approve", "Use --yes."],
   ["preview -target=a.b", "Use --target."],
   ["console -var a=b", "Use --var."],
+  ["stack output -raw url", "printed without quotes"],
   ["-chdir=infra preview", "Use --cwd."],
 ])("`plinth %s` is told Plinth's spelling of the flag", (line, hint) => {
   expect(() => refuseTerraformFlags(line.split(" "))).toThrow(hint);

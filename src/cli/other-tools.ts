@@ -1,10 +1,9 @@
-import { PlinthError } from "../../model/diagnostic.ts";
-import { didYouMean } from "../../util/suggest.ts";
-import { COMMANDS } from "./table.ts";
+// What to tell someone who types a command or a flag of Terraform's or Pulumi's that Plinth does not have.
+import { PlinthError } from "../model/diagnostic.ts";
 
 const NO_LOGIN = "There is nothing to log in to. For a shared state, set PLINTH_BACKEND_URL or `backend.url`.";
 
-/** Other tools' commands. By spelling alone, `deploy` would be taken for `destroy`. */
+/** By spelling alone, `deploy` would be taken for `destroy`, and `state mv` for `state move`. */
 const HINTS_FOR_OTHER_TOOLS: ReadonlyMap<string, string> = new Map([
   ["deploy", "To deploy, run: plinth up"],
   ["apply", "To deploy, run: plinth up"],
@@ -28,14 +27,20 @@ const HINTS_FOR_OTHER_TOOLS: ReadonlyMap<string, string> = new Map([
   ["test", "Plinth does not run .tftest.hcl files. For those, use: tofu test"],
   ["login", NO_LOGIN],
   ["logout", NO_LOGIN],
+  ["state list", "To list the resources, run: plinth stack"],
+  [
+    "state show",
+    "In a Terraform configuration, type the resource's address into `plinth console`. For the whole state, run: plinth stack export",
+  ],
+  [
+    "state mv",
+    "In a Terraform configuration, write a `moved` block. In other programs, use an alias or `plinth state rename`. To hand a resource to another stack, run: plinth state move",
+  ],
+  ["state pull", "To print the state, run: plinth stack export. For Terraform's format, add --format tfstate."],
+  ["state push", "To replace the state, run: plinth stack import. For Terraform's format, add --from-terraform."],
 ]);
 
-export function refuseCommand(word: string): never {
-  const names = COMMANDS.map(({ name }) => name);
-  throw new PlinthError(`plinth has no command ${JSON.stringify(word)}`, {
-    hint: HINTS_FOR_OTHER_TOOLS.get(word) ?? didYouMean(word, names) ?? "To list the commands, run: plinth --help",
-  });
-}
+export const hintForOtherTools = (command: string): string | undefined => HINTS_FOR_OTHER_TOOLS.get(command);
 
 /** Terraform's flags have one hyphen, and the parser would take each letter for a flag of its own. */
 const TERRAFORM_FLAGS: ReadonlyMap<string, string> = new Map([
@@ -55,6 +60,12 @@ const TERRAFORM_FLAGS: ReadonlyMap<string, string> = new Map([
 const COMMANDS_WITHOUT_OPERANDS = ["preview", "up", "refresh", "destroy", "validate", "install", "console"];
 
 export function refuseTerraformFlags(args: readonly string[]): void {
+  const raw = args[0] === "stack" && args[1] === "output" && args.find((arg) => /^--?raw$/.test(arg));
+  if (raw) {
+    throw new PlinthError(`plinth has no flag ${raw}`, {
+      hint: "Leave it out: a single string is printed without quotes. For a secret, add --show-secrets.",
+    });
+  }
   // Terraform's `-chdir` comes before the command.
   const checked = COMMANDS_WITHOUT_OPERANDS.includes(args[0] ?? "") ? args : args.slice(0, 1);
   for (const [index, arg] of checked.entries()) {
