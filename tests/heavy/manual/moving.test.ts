@@ -48,4 +48,6 @@ test.skipIf(!kubernetes)("what kubectl and helm deployed is taken over in place,
   project.write({ "plinth.yaml": withRelease.replace("hello", "goodbye") });
   await runSession(project, example("from-helm-upgrade"));
   expect([(await cluster.get("configmap/web")).data.word, await uids()]).toEqual(["goodbye", before]);
+  await runSession(project, example("from-helm-drift"));
+  expect((await cluster.get("configmap/web")).data.word).toBe("goodbye");
 });
