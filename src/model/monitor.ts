@@ -122,7 +122,7 @@ export interface Registration {
   readonly outputDependencies?: ReadonlyMap<string, readonly Urn[]>;
   /** What this run does to its object, if anything. Only a program in the engine's process is told. */
   readonly change?: ObjectChange;
-  /** For a remote component in a preview: a resource in it is to be created, updated or replaced. */
+  /** For a remote component in a preview: a resource in it is to be created, updated, replaced or deleted. */
   readonly descendantsChange?: boolean;
 }
 

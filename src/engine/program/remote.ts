@@ -3,6 +3,8 @@ import type { Monitor, Registration } from "../../model/monitor.ts";
 import { hookNames } from "../../model/named-hook.ts";
 import { describeUrn, packageOf, type Urn } from "../../model/urn.ts";
 import { containsUnknown } from "../../model/value-walk.ts";
+import type { ResourceRecord } from "../../state/record.ts";
+import { closure } from "../../util/graph.ts";
 import type { ProviderInstance } from "../providers/instance.ts";
 import { hashAssets } from "../resolve/assets.ts";
 import { checkGoal } from "../resolve/check-goal.ts";
@@ -47,8 +49,7 @@ export async function constructRemote(
       const made = registry.tryFind(result.urn);
       if (made) {
         const outcome = outcomeOf(await made.finished);
-        const descendantsChange =
-          run.info.preview && registry.expand([made.urn], parent).some((each) => each.result?.change);
+        const descendantsChange = run.info.preview && hasChangesInside(run, deployment, made);
         return {
           ...result,
           outcome,
@@ -135,4 +136,12 @@ export function joinGoals(caller: Goal, author: Goal, inherited: Inherited): Goa
       deletedWith: outer.deletedWith ?? inner.deletedWith,
     },
   };
+}
+
+/** A child in the state that no declaration has claimed is about to be deleted. */
+function hasChangesInside({ ledger }: RunContext, { claims }: Deployment, component: Declaration): boolean {
+  const losesChild = ({ key }: ResourceRecord): boolean =>
+    [...ledger.dependentsOf(key)].some((each) => ledger.get(each).parent === key && !claims.claimantOf(each));
+  const family = closure([component], ({ children }) => children);
+  return [...family].some(({ result, prior }) => result?.change || (prior && losesChild(prior)));
 }

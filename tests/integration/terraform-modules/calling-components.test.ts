@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { example } from "../../support/manual.ts";
-import { errorsOf, saying, TerraformStack } from "../../support/terraform-stack.ts";
+import { errorsOf, saying, TerraformStack, UNKNOWN } from "../../support/terraform-stack.ts";
 import { mirror } from "./support.ts";
 
 const packages = {
@@ -107,7 +107,12 @@ resources:
       },
     );
     for (const v of ["one", "two"]) expect((await stack.apply({ variables: { v } })).outputs).toEqual({ read: v });
-    expect((await stack.plan({ variables: { v: "two" } })).result.changed).toBe(false);
+    const variables = { v: "two" };
+    expect((await stack.plan({ variables })).result.changed).toBe(false);
+    expect(stack.messages).toEqual([]);
+
+    stack.write({ "w/module.yaml": "inputs: { text: { type: string } }\nresources: {}" });
+    expect((await stack.plan({ variables })).outputs).toEqual({ read: UNKNOWN });
   });
 
   it("hands on the settings of a provider block under the package's names", async () => {
