@@ -110,20 +110,35 @@ function withoutEscapes(text: string): { plain: string; origins: number[] } {
   return { plain, origins };
 }
 
-const BASE64 = /^[\w+/-]{8,}={0,2}$/;
+/** A short secret would be found by chance, so it counts only where it is the whole text. */
+export const holdsSecret = (text: string, secret: string): boolean =>
+  secret.length < MIN_SECRET_LENGTH ? text === secret : text.includes(secret);
+
+const BASE64_RUN = /[\w+/-]{6,}/g;
+const HEX_RUN = /[\da-f]{8,}/gi;
+const PERCENT_ESCAPES = /(?:%[\da-f]{2}){1,1000}/gi;
 const GZIP_IN_BASE64 = "H4sI";
 const MAX_UNPACKED_BYTES = 16 * 1024 * 1024;
 
-/** What a value that a provider has built may stand for: itself, and its content as JSON, base64 or gzipped base64. */
+/** The text itself, and what it says once its JSON or URL escapes, base64, gzipped base64 and hex are decoded. */
 export function readingsOf(text: string): string[] {
-  if (text.includes("\\")) return [text, withoutEscapes(text).plain];
-  if (!BASE64.test(text)) return [text];
+  const plain = text.includes("\\") ? withoutEscapes(text).plain : text;
+  const readings = new Set([text, plain]);
+  if (/[%+]/.test(plain)) readings.add(plain.replaceAll("+", " ").replace(PERCENT_ESCAPES, fromHex));
+  const decoded = [...(plain.match(BASE64_RUN) ?? []).map(fromBase64), ...(plain.match(HEX_RUN) ?? []).map(fromHex)];
+  // As one text, so that a long document costs one search for each secret.
+  return decoded.length > 0 ? [...readings, decoded.join("\0")] : [...readings];
+}
+
+const fromHex = (digits: string): string => Buffer.from(digits.replaceAll("%", ""), "hex").toString();
+
+function fromBase64(text: string): string {
   const bytes = Buffer.from(text, "base64");
-  if (!text.startsWith(GZIP_IN_BASE64)) return [text, bytes.toString()];
+  if (!text.startsWith(GZIP_IN_BASE64)) return bytes.toString();
   try {
     const { gunzipSync } = process.getBuiltinModule("node:zlib");
-    return [text, gunzipSync(bytes, { maxOutputLength: MAX_UNPACKED_BYTES }).toString()];
+    return gunzipSync(bytes, { maxOutputLength: MAX_UNPACKED_BYTES }).toString();
   } catch {
-    return [text];
+    return "";
   }
 }

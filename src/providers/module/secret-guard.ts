@@ -1,5 +1,5 @@
 import type { Diagnostic } from "../../model/diagnostic.ts";
-import { MIN_SECRET_LENGTH, SecretTexts } from "../../model/secret-texts.ts";
+import { holdsSecret, MIN_SECRET_LENGTH, SecretTexts } from "../../model/secret-texts.ts";
 import { isList, isMap, isSecret, secretOf, type Value, type ValueMap } from "../../model/value.ts";
 import { containsSecret, rewriteMap } from "../../model/value-walk.ts";
 
@@ -18,11 +18,8 @@ export class SecretGuard {
     this.#name = name;
   }
 
-  /** A short secret would be found by chance, so it counts only where it is the whole text. */
   holds(text: string): boolean {
-    return this.#texts().some((secret) =>
-      secret.length < MIN_SECRET_LENGTH ? text === secret : text.includes(secret),
-    );
+    return this.#texts().some((secret) => holdsSecret(text, secret));
   }
 
   /** Marks every part that holds a secret's text. */

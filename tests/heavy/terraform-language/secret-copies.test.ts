@@ -62,6 +62,55 @@ resource "terraform_data" "user" { input = [aws_vpc.v.tags_all, data.aws_iam_pol
     120_000,
   );
 
+  it("is encrypted if it is short or a number, and where it is part of a URL or is in base64 or hex", async () => {
+    const secrets = `{ text = "canary/+1 z", short = "q!z", pin = 48151623 }`;
+    const main = `
+resource "terraform_data" "a" { input = { for key, value in ${secrets} : key => sensitive(value) } }
+locals {
+  copy = terraform_data.a.output
+  uses = {
+    url    = "https://example.test/?p=\${urlencode(local.copy.text)}"
+    base64 = jsonencode({ data = base64encode(local.copy.text) })
+    hex    = "key: 63616e6172792f2b31207a"
+    short  = local.copy.short
+    pin    = local.copy.pin
+    apart  = "q!z, but not alone"
+  }
+}
+resource "terraform_data" "user" { input = local.uses }
+output "uses" { value = terraform_data.user.output }`;
+    const project = new TofuProject({ "main.tf": main }, {});
+    await project.up();
+    const stored = (text: string) => project.filesContaining(text).filter((name) => name.includes(".plinth"));
+    for (const text of ["canary", "Y2FuYXJ5", "63616e617279", '"q!z"', "48151623"])
+      expect(stored(text), text).toEqual([]);
+    expect(stored("q!z, but not alone")).not.toEqual([]);
+    expect(JSON.parse(await project.exportState()).outputs.uses).toMatchObject({
+      value: { pin: 48151623, short: "q!z" },
+    });
+    expect((await project.up()).changed).toBe(false);
+  });
+
+  it("draws a warning where it is a `for_each` key", async () => {
+    const stack = new TerraformStack({
+      "main.tf": `
+        resource "terraform_data" "a" { input = sensitive("canary") }
+        resource "terraform_data" "key" { for_each = toset([terraform_data.a.output]) }
+        resource "terraform_data" "value" { for_each = { a = terraform_data.a.output } }
+        module "m" {
+          source   = "./m"
+          for_each = toset(["user-\${terraform_data.a.output}"])
+        }`,
+      "m/main.tf": "",
+    });
+    await stack.apply();
+    await stack.plan();
+    expect(stack.messages.toSorted()).toEqual([
+      saying("key of module.m holds"),
+      saying("key of terraform_data.key holds"),
+    ]);
+  });
+
   it.skipIf(!mirror)("is encrypted in the settings of another provider", async () => {
     const main = `
 resource "terraform_data" "a" { input = sensitive("canary") }

@@ -1,5 +1,5 @@
 import { copySecretMarks } from "../../../model/secrecy.ts";
-import { readingsOf } from "../../../model/secret-texts.ts";
+import { holdsSecret, MIN_SECRET_LENGTH, readingsOf } from "../../../model/secret-texts.ts";
 import {
   isList,
   isMap,
@@ -15,9 +15,6 @@ import type { ObjectType } from "../../../protocols/terraform/type.ts";
 import { escapeRegExp } from "../../../util/text.ts";
 import { storable, toProperties } from "./properties.ts";
 
-/** Shorter texts turn up inside others by chance, so they count only where they stand alone. */
-const SHORTEST_EMBEDDED = 4;
-
 /** The strings and numbers in a value: those inside secrets, or those outside. */
 function textsIn(value: Value, wanted: "secret" | "clear", inSecret = false): string[] {
   if (isSecret(value)) return textsIn(value.value, wanted, true);
@@ -28,15 +25,15 @@ function textsIn(value: Value, wanted: "secret" | "clear", inSecret = false): st
 
 /** Tells whether a text or a number gives away a secret of `source`. What the inputs also hold in the clear is no secret. */
 function detector(source: Value, inputs: ValueMap): (value: Value) => boolean {
-  const holds = (text: string, secret: string): boolean =>
-    secret.length < SHORTEST_EMBEDDED ? text === secret : text.includes(secret);
   const clear = textsIn(inputs, "clear");
-  const secrets = textsIn(source, "secret").filter((secret) => !clear.some((text) => holds(text, secret)));
+  const secrets = textsIn(source, "secret").filter((secret) => !clear.some((text) => holdsSecret(text, secret)));
   return (value) => {
     if (typeof value === "string")
-      return secrets.length > 0 && readingsOf(value).some((text) => secrets.some((secret) => holds(text, secret)));
+      return (
+        secrets.length > 0 && readingsOf(value).some((text) => secrets.some((secret) => holdsSecret(text, secret)))
+      );
     const digits = typeof value === "number" || typeof value === "bigint" ? String(value) : "";
-    return digits.length >= SHORTEST_EMBEDDED && secrets.includes(digits);
+    return digits.length >= MIN_SECRET_LENGTH && secrets.includes(digits);
   };
 }
 
@@ -78,7 +75,7 @@ export function scrubber(sources: Value): (text: string) => string {
   const alone = (secret: string): RegExp => new RegExp(`(?<!\\w)${escapeRegExp(secret)}(?!\\w)`, "g");
   return (text) =>
     secrets.reduce(
-      (rest, secret) => rest.replaceAll(secret.length < SHORTEST_EMBEDDED ? alone(secret) : secret, SECRET_TEXT),
+      (rest, secret) => rest.replaceAll(secret.length < MIN_SECRET_LENGTH ? alone(secret) : secret, SECRET_TEXT),
       text,
     );
 }

@@ -9,6 +9,7 @@ import { providerKeyOf } from "./providers.ts";
 import { blockValue, type Each, instancesOf, isRepeated, ONLY_INSTANCE } from "./repetition.ts";
 import { allEnded } from "./run.ts";
 import { eachValues } from "./scope.ts";
+import { warnOfSecretKeys } from "./secret-keys.ts";
 import { markUndecided } from "./undecided.ts";
 import { runCheck } from "./values.ts";
 
@@ -28,6 +29,7 @@ export function expandCall(module: ModuleInstance, node: CallNode): Promise<Expa
       instancesOf(call, scope, problems, run.isFromState(node)),
     );
     if (!instances) markUndecided(module, node, call);
+    else if (call.forEach) warnOfSecretKeys(module, node, instances, inputs.dependencies);
 
     const keys = call.providers.flatMap(({ parent }) => parent.key ?? []);
     const instantiate = async (each: Each): Promise<ModuleInstance> => {

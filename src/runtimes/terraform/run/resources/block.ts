@@ -9,6 +9,7 @@ import type { Managed, ModuleInstance, Outcome } from "../module-instance.ts";
 import { blockValue, type Each, instancesOf } from "../repetition.ts";
 import { allEnded } from "../run.ts";
 import { SecretCopies } from "../secret-copies.ts";
+import { warnOfSecretKeys } from "../secret-keys.ts";
 import { markUndecided } from "../undecided.ts";
 import { evaluateComponent } from "./component.ts";
 import { declareManaged, storedManaged } from "./managed.ts";
@@ -29,6 +30,8 @@ export function evaluateResource(module: ModuleInstance, node: ResourceNode): Pr
     const secrets = new SecretCopies(Dependencies.secretCopiesOf(inputs.dependencies));
     const site = { module, node, inputs, schema, secrets, providerMeta: await providerMetaOf(module, node) };
     if (!instances || run.leftOut.has(node)) markUndecided(module, node, resource);
+    else if (resource.forEach && resource.mode === "managed")
+      warnOfSecretKeys(module, node, instances, inputs.dependencies);
     return resource.mode === "managed" ? managedBlock(site, instances) : readBlock(site, instances);
   });
 }
