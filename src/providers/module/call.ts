@@ -14,7 +14,7 @@ import { runUnowned } from "./process-hooks.ts";
 import { SecretGuard } from "./secret-guard.ts";
 
 /** What the calls to one provider instance have in common. */
-export interface ModuleInstance {
+export interface PackageInstance {
   readonly host: PackageHost;
   readonly config: ValueMap;
   readonly client: unknown;
@@ -24,18 +24,18 @@ export interface ModuleInstance {
   readonly containment?: Containment | undefined;
 }
 
-type Concerning = Subject & { readonly prior?: ResourceState };
+type SubjectWithPrior = Subject & { readonly prior?: ResourceState };
 
 /** One request to a package: it validates what goes in, and keeps secrets out of what the handler says. */
 export class Call implements Caller {
   readonly guard: SecretGuard;
-  readonly instance: ModuleInstance;
+  readonly instance: PackageInstance;
   readonly context: CallContext;
   readonly #inputs: ValueMap;
-  readonly #subject: Concerning | undefined;
+  readonly #subject: SubjectWithPrior | undefined;
   #signal: AbortSignal | undefined;
 
-  constructor(instance: ModuleInstance, context: CallContext, inputs: ValueMap, subject?: Concerning) {
+  constructor(instance: PackageInstance, context: CallContext, inputs: ValueMap, subject?: SubjectWithPrior) {
     const prior = subject?.prior;
     const earlier = prior ? [prior.inputs, prior.outputs, prior.private ?? {}] : [];
     this.guard = new SecretGuard([inputs, instance.config], earlier, subject?.name);
@@ -59,8 +59,8 @@ export class Call implements Caller {
     return this.#signal;
   }
 
-  /** The same call, once it has learnt of further inputs, which may hold further secrets. */
-  knowing(inputs: ValueMap): Call {
+  /** The same call with the inputs that a handler found, which may hold more secrets. */
+  withInputs(inputs: ValueMap): Call {
     if (inputs === this.#inputs) return this;
     const prior = this.#subject?.prior ?? { id: "", inputs: this.#inputs, outputs: {} };
     return new Call(this.instance, this.context, inputs, this.#subject && { ...this.#subject, prior });

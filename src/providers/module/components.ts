@@ -14,7 +14,7 @@ import { resourceFor } from "../../sdk/references.ts";
 import { ComponentResource, type Resource } from "../../sdk/resource.ts";
 import { isResource, stateOf, urnOf } from "../../sdk/resource-state.ts";
 import { serializeInputs } from "../../sdk/to-value.ts";
-import { Call, type ModuleInstance, validate, warnIfDeprecated } from "./call.ts";
+import { Call, type PackageInstance, validate, warnIfDeprecated } from "./call.ts";
 import type { Catalog } from "./catalog.ts";
 import { conform, nameProperty } from "./conform.ts";
 import { packageBug } from "./outputs.ts";
@@ -25,7 +25,7 @@ type Dependencies = ReadonlyMap<string, readonly Urn[]> | undefined;
 export async function constructComponent(
   catalog: Catalog,
   { goal, monitor }: ConstructRequest,
-  instance: ModuleInstance,
+  instance: PackageInstance,
   context: CallContext,
 ): Promise<MethodResult & { readonly urn: Urn }> {
   const { type, name } = goal;
@@ -48,7 +48,7 @@ export async function constructComponent(
       return self;
     };
     const extra = {
-      ...composite(catalog, instance),
+      ...componentContext(catalog, instance),
       type,
       name,
       options,
@@ -59,7 +59,7 @@ export async function constructComponent(
     try {
       if (!waitingFor)
         returned = await component.construct(
-          lift(inputs, component.inputs, goal.inputDependencies),
+          asOutputs(inputs, component.inputs, goal.inputDependencies),
           handlerContext as never,
         );
     } finally {
@@ -94,7 +94,7 @@ export async function constructComponent(
 export async function callMethod(
   catalog: Catalog,
   { call: request, monitor }: CallRequest,
-  instance: ModuleInstance,
+  instance: PackageInstance,
   context: CallContext,
 ): Promise<MethodResult> {
   const { method, component } = catalog.method(request.token);
@@ -113,8 +113,11 @@ export async function callMethod(
       const value = own(state.outputs, name) ?? (state.complete ? undefined : UNKNOWN);
       Reflect.set(self, name, outputOfValue(value, [reference.urn, ...(state.outputDependencies?.get(name) ?? [])]));
     }
-    const handlerContext = call.handlerContext({ ...composite(catalog, instance), self });
-    const returned = await method.call(lift(inputs, method.inputs, request.argDependencies), handlerContext as never);
+    const handlerContext = call.handlerContext({ ...componentContext(catalog, instance), self });
+    const returned = await method.call(
+      asOutputs(inputs, method.inputs, request.argDependencies),
+      handlerContext as never,
+    );
     return collect(method, returned, `the result of ${request.token}`);
   };
   const subject = { label: `the method ${request.token}`, source: request.source };
@@ -152,7 +155,11 @@ function checkInputs(member: Shaped, given: ValueMap, context: CallContext): { i
   return { inputs, waitingFor: plain.find(([, value]) => containsUnknown(value))?.[0] };
 }
 
-function lift(values: ValueMap, shape: Shape = NO_PROPERTIES, dependencies?: Dependencies): Record<string, unknown> {
+function asOutputs(
+  values: ValueMap,
+  shape: Shape = NO_PROPERTIES,
+  dependencies?: Dependencies,
+): Record<string, unknown> {
   return Object.fromEntries(
     Object.entries(values).map(([name, value]) => [
       name,
@@ -161,8 +168,8 @@ function lift(values: ValueMap, shape: Shape = NO_PROPERTIES, dependencies?: Dep
   );
 }
 
-function composite({ definition }: Catalog, { client, config }: ModuleInstance): object {
-  return { client, config: lift(config, definition.config), markedConfig: config };
+function componentContext({ definition }: Catalog, { client, config }: PackageInstance): object {
+  return { client, config: asOutputs(config, definition.config), markedConfig: config };
 }
 
 function unknownOutputs({ outputs = NO_PROPERTIES }: Shaped): ValueMap {

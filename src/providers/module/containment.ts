@@ -28,7 +28,7 @@ const WHAT_HAPPENED: Readonly<Record<StrayError, string>> = {
 export class Containment {
   readonly #name: string;
   #log: ((diagnostic: Diagnostic) => void) | undefined;
-  /** Errors from before there was a run to tell. */
+  /** Errors from before a run started, which are reported once one does. */
   readonly #unreported: Diagnostic[] = [];
   /** What was thrown in place of exiting. */
   readonly #exits = new WeakSet<object>();

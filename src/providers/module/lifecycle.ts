@@ -15,7 +15,7 @@ import { PartialFailure, UncertainFailure } from "../../model/provider-error.ts"
 import { copySecretMarks, reveal } from "../../model/secrecy.ts";
 import type { ValueMap } from "../../model/value.ts";
 import { type ErasedResource, NO_PROPERTIES } from "../../sdk/package/erased.ts";
-import { Call, type ModuleInstance, validate } from "./call.ts";
+import { Call, type PackageInstance, validate } from "./call.ts";
 import { conform } from "./conform.ts";
 import { adoptInputs, type Memo } from "./plan.ts";
 import { type Outcome, plainPrior, stateFromResult } from "./state.ts";
@@ -24,10 +24,10 @@ export async function applyResource(
   resource: ErasedResource,
   request: PlanRequest,
   plan: Plan,
-  instance: ModuleInstance,
+  instance: PackageInstance,
   context: CallContext,
 ): Promise<ResourceState> {
-  const { inputs, authors: memo } = plan.memo as Memo;
+  const { inputs, handlerMemo: memo } = plan.memo as Memo;
   const { prior } = request;
   const call = new Call(instance, context, inputs, request);
   const outcome = { inputs, prior, defaultId: `${request.name}-${request.seed.slice(-8)}` };
@@ -57,7 +57,7 @@ export async function applyResource(
 export async function readResource(
   resource: ErasedResource,
   request: StateRequest,
-  instance: ModuleInstance,
+  instance: PackageInstance,
   context: CallContext,
 ): Promise<ResourceState | undefined> {
   const { prior } = request;
@@ -74,7 +74,7 @@ export async function readResource(
 export async function importResource(
   resource: ErasedResource,
   request: ImportRequest,
-  instance: ModuleInstance,
+  instance: PackageInstance,
   context: CallContext,
 ): Promise<ResourceState | undefined> {
   if (!resource.import) {
@@ -105,7 +105,7 @@ function observed(
   let { inputs } = base;
   if (found !== undefined)
     inputs = conform(adoptInputs(found, inputs, call), resource.inputs ?? NO_PROPERTIES, { noun: "input" }).values;
-  const { state, problems } = stateFromResult(resource, call.knowing(inputs), { ...base, inputs, result });
+  const { state, problems } = stateFromResult(resource, call.withInputs(inputs), { ...base, inputs, result });
   if (problems.length > 0) throw new PlinthError(problems);
   return state;
 }
@@ -113,7 +113,7 @@ function observed(
 export async function deleteResource(
   resource: ErasedResource,
   request: StateRequest,
-  instance: ModuleInstance,
+  instance: PackageInstance,
   context: CallContext,
 ): Promise<void> {
   if (!resource.delete) return;
@@ -128,7 +128,7 @@ export async function deleteResource(
 export async function reachesResource(
   resource: ErasedResource,
   request: StateRequest,
-  instance: ModuleInstance,
+  instance: PackageInstance,
   context: CallContext,
 ): Promise<boolean> {
   const call = new Call(instance, context, request.prior.inputs, request);
@@ -139,7 +139,7 @@ export async function reachesResource(
 export async function recoverResource(
   resource: ErasedResource,
   request: Subject & { readonly inputs: ValueMap },
-  instance: ModuleInstance,
+  instance: PackageInstance,
   context: CallContext,
 ): Promise<Recovery> {
   if (!resource.recover) return { found: "unsure" };

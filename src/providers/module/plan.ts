@@ -8,7 +8,7 @@ import { isMap, own, secretOf, UNKNOWN, unwrapSecret, type Value, type ValueMap 
 import { containsSecret, containsUnknown, equivalent, identical } from "../../model/value-walk.ts";
 import { type ErasedResource, NO_PROPERTIES } from "../../sdk/package/erased.ts";
 import { namedProperties, REST } from "../../sdk/package/type.ts";
-import { Call, type ModuleInstance, validate, warnIfDeprecated } from "./call.ts";
+import { Call, type PackageInstance, validate, warnIfDeprecated } from "./call.ts";
 import { importValue } from "./import-value.ts";
 import { acceptOutputs, keepKeys, markOutputs, repeatedInputs } from "./outputs.ts";
 import { markReplacements } from "./replacements.ts";
@@ -18,7 +18,7 @@ import { ownOutputs, plainPrior, splitOutputs, storedInputs } from "./state.ts";
 export interface Memo {
   /** With those that are write-only. */
   readonly inputs: ValueMap;
-  readonly authors: unknown;
+  readonly handlerMemo: unknown;
 }
 
 type Amendment = Exclude<Awaited<ReturnType<NonNullable<ErasedResource["plan"]>>>, void>;
@@ -26,7 +26,7 @@ type Amendment = Exclude<Awaited<ReturnType<NonNullable<ErasedResource["plan"]>>
 export async function planResource(
   resource: ErasedResource,
   request: PlanRequest,
-  instance: ModuleInstance,
+  instance: PackageInstance,
   context: CallContext,
 ): Promise<Plan> {
   const { prior, ignoreChanges, seed } = request;
@@ -67,8 +67,8 @@ export async function planResource(
     ...planOutputs(resource, { action, inputs, prior, amendment, call }),
     deleteBeforeReplace:
       prior && (amendment.deleteBeforeReplace ?? resource.deleteBeforeReplace ?? keepsGivenName(resource, request)),
-    upgraded: prior && action === "none" ? restated(resource, prior, inputs, call) : undefined,
-    memo: { inputs, authors: amendment.memo } satisfies Memo,
+    upgraded: prior && action === "none" ? upgradedState(resource, prior, inputs, call) : undefined,
+    memo: { inputs, handlerMemo: amendment.memo } satisfies Memo,
   };
 }
 
@@ -192,7 +192,7 @@ function planOutputs(resource: ErasedResource, planning: OutputPlanning): Pick<P
 }
 
 /** An input can turn secret, or come to be repeated as an output, while the object stays as it is. */
-function restated(resource: ErasedResource, prior: PriorState, inputs: ValueMap, call: Call): Plan["upgraded"] {
+function upgradedState(resource: ErasedResource, prior: PriorState, inputs: ValueMap, call: Call): Plan["upgraded"] {
   const marked = markOutputs(resource, ownOutputs(resource, prior), inputs, call.guard);
   const { outputs, private: notes } = splitOutputs(resource, marked, inputs);
   const upgraded = { outputs, private: notes ? { ...prior.private, ...notes } : prior.private };

@@ -21,7 +21,7 @@ import type { Urn } from "../../model/urn.ts";
 import { secretOf, type ValueMap } from "../../model/value.ts";
 import type { PackageHost } from "../../sdk/package/context.ts";
 import { NO_PROPERTIES } from "../../sdk/package/erased.ts";
-import { Call, type ModuleInstance, validate, warnIfDeprecated } from "./call.ts";
+import { Call, type PackageInstance, validate, warnIfDeprecated } from "./call.ts";
 import type { Catalog } from "./catalog.ts";
 import { callMethod, constructComponent } from "./components.ts";
 import { conform } from "./conform.ts";
@@ -43,7 +43,7 @@ import { checkSettings, compareSettings, withDefaults } from "./settings.ts";
 export class ModuleProvider implements Provider {
   readonly #catalog: Catalog;
   #cancellation = new AbortController();
-  #instance: ModuleInstance;
+  #instance: PackageInstance;
   #configured = false;
 
   constructor(catalog: Catalog, host: PackageHost, containment?: Containment) {

@@ -11,7 +11,7 @@ export class SecretGuard {
   #found: readonly string[] | undefined;
   #inText: SecretTexts | undefined;
 
-  /** What `sources` hold in the clear is public, as is the resource's `name`. Of `earlier` only the secrets count. */
+  /** What `sources` hold in the clear is public, as is the resource's `name`. `earlier` only adds secrets. */
   constructor(sources: readonly ValueMap[], earlier: readonly ValueMap[] = [], name = "") {
     this.#sources = sources;
     this.#earlier = earlier;

@@ -7,7 +7,7 @@ import type { ValueMap } from "../../model/value.ts";
 import { containsUnknown } from "../../model/value-walk.ts";
 import { type ErasedDefinition, NO_PROPERTIES } from "../../sdk/package/erased.ts";
 import { isRequired, namedProperties, propertyOf } from "../../sdk/package/type.ts";
-import { Call, type ModuleInstance, validate } from "./call.ts";
+import { Call, type PackageInstance, validate } from "./call.ts";
 import { conform } from "./conform.ts";
 import { keepKeys } from "./outputs.ts";
 import { markReplacements, mayReplace } from "./replacements.ts";
@@ -15,7 +15,7 @@ import { markReplacements, mayReplace } from "./replacements.ts";
 export async function checkSettings(
   definition: ErasedDefinition,
   request: ConfigRequest,
-  instance: ModuleInstance,
+  instance: PackageInstance,
   context: CallContext,
 ): Promise<ValueMap> {
   const shape = definition.config ?? NO_PROPERTIES;
@@ -44,7 +44,7 @@ export function withDefaults(definition: ErasedDefinition, config: ValueMap): Va
 export async function compareSettings(
   definition: ErasedDefinition,
   request: Required<ConfigRequest>,
-  instance: ModuleInstance,
+  instance: PackageInstance,
   context: CallContext,
 ): Promise<Place> {
   const shape = definition.config ?? NO_PROPERTIES;
@@ -54,7 +54,8 @@ export async function compareSettings(
 
   const moves = changes.filter(({ replaces }) => replaces);
   if (!definition.diffConfig) return moves.length > 0 ? "different" : "same";
-  // The hook cannot be asked, and whatever may be a move has to be planned as one. With no marks, any setting may be.
+  // The hook cannot take unknown settings, so assume a replacement. If the package marks settings with
+  // `replaceOnChange`, assume one only when one of those changes.
   if (containsUnknown(next)) return moves.length === 0 && Object.values(shape).some(mayReplace) ? "same" : "different";
   const call = new Call({ ...instance, config: prior }, context, next);
   const place = await call.run(() => definition.diffConfig?.(reveal(prior), reveal(next), call.handlerContext({})));

@@ -21,10 +21,10 @@ export interface PlainPrior {
 
 export function plainPrior(resource: ErasedResource, prior: PriorState): PlainPrior {
   const outputs = reveal(ownOutputs(resource, prior));
-  return { id: trueId(prior), inputs: reveal(prior.inputs), outputs, unfinished: prior.unfinished };
+  return { id: unmaskedId(prior), inputs: reveal(prior.inputs), outputs, unfinished: prior.unfinished };
 }
 
-function trueId(state: ResourceState): string {
+function unmaskedId(state: ResourceState): string {
   const hidden = state.private && own(state.private, SECRET_ID);
   return hidden ? String(unwrapSecret(hidden)) : state.id;
 }
@@ -77,8 +77,8 @@ export function stateFromResult(resource: ErasedResource, call: Call, outcome: O
   }
 
   const given = isSecret(result.id) ? result.id.value : result.id;
-  const id = (isId(given) && String(given)) || (prior ? trueId(prior) : outcome.defaultId);
-  const hide = isSecret(result.id) || call.guard.holds(id) || (prior !== undefined && prior.id !== trueId(prior));
+  const id = (isId(given) && String(given)) || (prior ? unmaskedId(prior) : outcome.defaultId);
+  const hide = isSecret(result.id) || call.guard.holds(id) || (prior !== undefined && prior.id !== unmaskedId(prior));
   const { outputs: shown, private: notes } = splitOutputs(resource, outputs, inputs);
   const state: ResourceState = {
     id: hide ? maskedId(id, outcome) : id,
@@ -105,7 +105,7 @@ function resultProblems(result: { readonly id?: unknown }): Diagnostic[] {
 
 /** Not derived from the ID, since the hash of a short secret gives it away. */
 function maskedId(id: string, { prior, defaultId }: Outcome): string {
-  if (prior && prior.id !== id && prior.id !== trueId(prior)) return prior.id;
+  if (prior && prior.id !== id && prior.id !== unmaskedId(prior)) return prior.id;
   return `secret-${createHash("sha256").update(defaultId).digest("hex").slice(0, 16)}`;
 }
 

@@ -1,4 +1,4 @@
-// How Terraform's addresses stand in Plinth's state. A run and an adopted state both go by this file.
+// The URNs, types and names that Terraform's addresses have in Plinth's state. Runs and state imports both use them.
 
 import type { RunInfo } from "../../model/monitor.ts";
 import { MODULE_TYPE } from "../../model/terraform.ts";

@@ -101,11 +101,7 @@ export function fromPlinthValue(value: Value): TfValue {
 }
 
 /** What is known of a data source or an ephemeral resource before it is read. */
-export function unknownResult(schema: ObjectType, config: TfValue): TfValue {
-  return withComputedUnknown(schema, config);
-}
-
-function withComputedUnknown(type: Type | undefined, config: TfValue): TfValue {
+export function withComputedUnknown(type: Type | undefined, config: TfValue): TfValue {
   if (!type || type.kind === "dynamic" || !(isSequence(config) || isMapping(config))) return config;
   if (config.kind === "set") {
     const items = config.value.map((item) => withComputedUnknown(memberType(type, 0), item));

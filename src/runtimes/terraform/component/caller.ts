@@ -47,7 +47,7 @@ export class ComponentCaller implements ModuleCaller {
   }
 
   /**
-   * The engine goes by these when it deletes a resource before replacing it. A reference names a whole block, so an
+   * The engine uses these to find the dependents of a delete-before-replace. A reference names a whole block, so an
    * argument counts as taken from only those instances whose identifier it holds.
    */
   inputDependencies({ block }: InstanceSite, inputs: ValueMap): Goal["inputDependencies"] {

@@ -59,7 +59,7 @@ export async function loadComponent(
   return { configuration, graph };
 }
 
-/** Each slot becomes an empty provider block. Ephemeral outputs go, since a component's outputs are stored. */
+/** Each slot becomes an empty provider block. Ephemeral outputs are left out, since a component's outputs are stored. */
 function asCalled(module: Module | undefined, problems: Problems): Module | undefined {
   if (!module) return undefined;
   for (const { range } of module.imports) {

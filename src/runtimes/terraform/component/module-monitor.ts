@@ -16,7 +16,7 @@ import { tryParseProviderAddress } from "../../../protocols/terraform/address.ts
 import { providerIdentity } from "../identity.ts";
 import type { CallersProvider } from "./providers.ts";
 
-/** No project can have this name, so the URNs of the module's own stack are told from all others. */
+/** No project can have this name, so the URNs of the module's own stack cannot be confused with any others. */
 const INNER_PROJECT = "(module)";
 
 export interface Placement {
@@ -40,7 +40,7 @@ export class ModuleMonitor implements Monitor {
   readonly #priorModules: ReadonlyMap<string, Urn>;
 
   constructor(outer: Monitor, placement: Placement) {
-    // The user's selectors are for the engine. They are no addresses inside the module.
+    // The engine applies --target and --exclude. Their values are not addresses inside the module.
     this.run = {
       ...outer.run,
       target: undefined,

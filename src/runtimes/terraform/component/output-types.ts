@@ -69,7 +69,7 @@ function infer(expression: Expression, scope: Scope): TfType {
   return problems.count > 0 ? dynamicType : type;
 }
 
-/** `null`, `[]` and `{}` stand for a missing value of any type, and so have no say. */
+/** `null`, `[]` and `{}` stand for a missing value of any type, and so are ignored. */
 function commonType(choices: readonly Expression[], scope: Scope): TfType {
   const isPlaceholder = (each: Expression): boolean =>
     each.kind === "literal" ? each.value === null : "items" in each && each.items.length === 0;

@@ -64,7 +64,7 @@ export function ownProviders({ configuration, graph }: LoadedModule, listedAs: L
 
 const usualName = (source: string): string => source.slice(source.lastIndexOf("/") + 1);
 
-/** What was meant for a package of the provider's usual name must not be ignored in favour of an unconfigured default. */
+/** If the caller configured another package named `aws`, say, an unconfigured `hashicorp/aws` must not serve instead. */
 function defaultPackage(
   source: string,
   listed: readonly string[],

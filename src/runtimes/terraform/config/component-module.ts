@@ -19,7 +19,7 @@ export interface FoundComponent {
 
 export interface CalledComponent {
   readonly token: string;
-  /** From a variable to the input that it is. */
+  /** From each variable's name to the component's input. */
   readonly inputs: ReadonlyMap<string, string>;
   /** From an output of the module to the component's. */
   readonly outputs: ReadonlyMap<string, string>;
@@ -33,7 +33,6 @@ export const snakeCase = (name: string): string =>
     .replace(/[^\w]/g, "_")
     .toLowerCase();
 
-/** A module block has these for itself. */
 const META_ARGUMENTS = ["source", "version", "providers", "count", "for_each", "depends_on", "lifecycle", "locals"];
 
 function variableName(input: string): string {

@@ -10,7 +10,7 @@ import type { Module, ModuleCall } from "./blocks.ts";
 import { providerRequirements } from "./check-providers.ts";
 import { checkTree } from "./check-tree.ts";
 import { componentModule, type FoundComponent } from "./component-module.ts";
-import { absorb } from "./decode/fields.ts";
+import { reportAt } from "./decode/fields.ts";
 import { loadModule } from "./module.ts";
 import { isLocalSource, versionNeedsRegistry } from "./module-source.ts";
 import { type StaticContext, StaticScope } from "./static-scope.ts";
@@ -124,7 +124,7 @@ class TreeLoader {
         ? componentModule(component, directory, call.source.range)
         : this.#module(located.directory, parent);
     } catch (error) {
-      return absorb(error, call.source.range, this.#problems);
+      return reportAt(error, call.source.range, this.#problems);
     }
     if (!module) return undefined;
     const { modulePath, version, packageDirectory } = located;

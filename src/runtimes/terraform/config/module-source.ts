@@ -45,7 +45,7 @@ export const versionNeedsRegistry = (): PlinthError =>
 export function parseRemoteSource(text: string): RemoteSource {
   const [, method, location = "", folder = "", search] =
     /^(?:(\w+)::)?((?:\w+:\/\/)?[^?]*?)(?:\/\/([^?]*))?(?:\?(.*))?$/s.exec(text) ?? [];
-  // A plus is part of a tag's name, and no space.
+  // A plus sign is part of a tag's name, and must not be decoded as a space.
   const query = new URLSearchParams(search?.replaceAll("+", "%2B"));
   const [, gitHost, repository, inner = ""] = GIT_HOSTS.exec(location) ?? [];
   const [, host = DEFAULT_HOST, name] = REGISTRY.exec(location) ?? [];

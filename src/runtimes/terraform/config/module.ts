@@ -18,7 +18,7 @@ import { providerKey } from "./providers.ts";
 export function loadModule(directory: string, problems: Problems): Module | undefined {
   const before = problems.count;
   const files = parseModuleFiles(directory, problems);
-  // What a syntax error hides would be reported as missing.
+  // After a syntax error, the blocks that were not parsed would be reported as missing.
   if (problems.count > before) return undefined;
 
   const blocksIn = (file: Body): readonly Block[] => file.content(FILE, problems).blocks;

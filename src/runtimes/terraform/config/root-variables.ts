@@ -1,4 +1,4 @@
-// Gathers the values of the root module's variables. Of the sources, a later one wins.
+// Gathers the values of the root module's variables. A later source overrides an earlier one.
 
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
@@ -60,7 +60,7 @@ export async function rootVariables(
   problems: Problems,
 ): Promise<RootVariables> {
   const winners = new Map(offers(root, sources, problems));
-  // Nobody should answer questions for a run that cannot start.
+  // Report the errors in .tfvars files before prompting for missing values.
   problems.throwIfAny();
   const [values, given] = [new Map<string, TfValue>(), new Map<string, TfValue>()];
   for (const variable of root.variables.values()) {

@@ -21,7 +21,7 @@ import {
   withMarks,
 } from "../values/index.ts";
 import { asBlock, blockOf, constraintOf, layoutOf, schemaFor } from "./block-schema.ts";
-import { type BlockInstance, instancesOf, type Surroundings } from "./dynamic-blocks.ts";
+import { type BlockInstance, type DecodeContext, expandBlock } from "./dynamic-blocks.ts";
 import { evaluate } from "./evaluate.ts";
 import type { Scope } from "./scope.ts";
 
@@ -30,35 +30,35 @@ export function decodeBody(body: Body, schema: ObjectType, scope: Scope, problem
   return decode(body, schema, { scope, problems, bindings: undefined }, 0);
 }
 
-function decode(body: Body, schema: ObjectType, around: Surroundings, marks: Marks): TfValue {
+function decode(body: Body, schema: ObjectType, context: DecodeContext, marks: Marks): TfValue {
   const bodySchema = schemaFor(body, schema);
-  const { attributes, blocks } = body.content(bodySchema, around.problems);
+  const { attributes, blocks } = body.content(bodySchema, context.problems);
   const entries = new Map(layoutOf(schema).absent);
   for (const [name, attribute] of attributes) {
-    entries.set(name, withMarks(attributeValue(attribute, schema.byKey.get(name) as Field, around), marks));
+    entries.set(name, withMarks(attributeValue(attribute, schema.byKey.get(name) as Field, context), marks));
   }
-  const expanded = blocks.flatMap((block) => instancesOf(block, bodySchema, around));
+  const expanded = blocks.flatMap((block) => expandBlock(block, bodySchema, context));
   const byType = groupBy(expanded, ({ type }) => [type]);
   for (const name of bodySchema.blocks.keys()) {
     const [field, instances] = [schema.byKey.get(name), byType.get(name)];
     // An attribute that a `dynamic` block leaves without members stays null: `[]` would remove those that exist.
     if (!field || (!instances && !(field.block && field.minItems))) continue;
-    checkCount(field, instances ?? [], body, around.problems);
-    entries.set(name, blocksValue(field, instances ?? [], around) ?? (entries.get(name) as TfValue));
+    checkCount(field, instances ?? [], body, context.problems);
+    entries.set(name, blocksValue(field, instances ?? [], context) ?? (entries.get(name) as TfValue));
   }
   const type = typeOf(schema);
   return objectValue(entries, type.kind === "object" && !hasDynamic(type) ? type : undefined);
 }
 
-function attributeValue({ name, expression }: Attribute, field: Field, around: Surroundings): TfValue {
-  const value = evaluate(expression, around.scope, around.problems, around.bindings);
+function attributeValue({ name, expression }: Attribute, field: Field, context: DecodeContext): TfValue {
+  const value = evaluate(expression, context.scope, context.problems, context.bindings);
   try {
     return convert(value, constraintOf(field));
   } catch (error) {
     if (!(error instanceof ValueError)) throw error;
     // The keys of a marked map are as secret as its values.
     const reason = value.deepMarks ? error.reason : error.message;
-    around.problems.add(expression.range, `the argument "${name}" is not valid: ${reason}`);
+    context.problems.add(expression.range, `the argument "${name}" is not valid: ${reason}`);
     return unknownValue(typeOf(field.type));
   }
 }
@@ -74,9 +74,9 @@ function checkCount(field: Field, instances: readonly BlockInstance[], body: Bod
 }
 
 /** Undefined if the field is as if it were absent. */
-function blocksValue(field: Field, instances: readonly BlockInstance[], around: Surroundings): TfValue | undefined {
+function blocksValue(field: Field, instances: readonly BlockInstance[], context: DecodeContext): TfValue | undefined {
   const schema = field.block ? blockOf(field.type) : asBlock(blockOf(field.type));
-  const items = instances.map(({ body, bindings, marks }) => decode(body, schema, { ...around, bindings }, marks));
+  const items = instances.map(({ body, bindings, marks }) => decode(body, schema, { ...context, bindings }, marks));
   const element = typeOf(blockOf(field.type));
   const nesting = field.block ?? field.type.kind;
   if (instances.some(({ unknown }) => unknown)) {
@@ -85,7 +85,7 @@ function blocksValue(field: Field, instances: readonly BlockInstance[], around: 
   }
   if (nesting === "list") return hasDynamic(element) ? tupleValue(items) : listValue(element, items);
   if (nesting === "set") return setValue(element, items);
-  return nesting === "map" ? byLabel(instances, items, element, around.problems) : items[0];
+  return nesting === "map" ? byLabel(instances, items, element, context.problems) : items[0];
 }
 
 function byLabel(instances: readonly BlockInstance[], items: TfValue[], element: TfType, problems: Problems): TfValue {

@@ -33,7 +33,7 @@ export interface BlockInstance {
   readonly unknown: boolean;
 }
 
-export interface Surroundings {
+export interface DecodeContext {
   readonly scope: Scope;
   readonly problems: Problems;
   readonly bindings: Bindings | undefined;
@@ -42,15 +42,15 @@ export interface Surroundings {
 const UNLABELLED = bodySchema({ required: ["for_each"], optional: ["iterator"], blocks: { content: [] } });
 const LABELLED = bodySchema({ required: ["for_each", "labels"], optional: ["iterator"], blocks: { content: [] } });
 
-export function instancesOf(block: Block, schema: BodySchema, around: Surroundings): BlockInstance[] {
+export function expandBlock(block: Block, schema: BodySchema, context: DecodeContext): BlockInstance[] {
   const { type, labels, body, range } = block;
-  if (type === "dynamic") return expand(block, schema, around);
+  if (type === "dynamic") return expand(block, schema, context);
   const key = labels[0] === undefined ? undefined : stringValue(labels[0]);
-  return [{ type, key, body, range, bindings: around.bindings, marks: 0, unknown: false }];
+  return [{ type, key, body, range, bindings: context.bindings, marks: 0, unknown: false }];
 }
 
-function expand(block: Block, schema: BodySchema, around: Surroundings): BlockInstance[] {
-  const { scope, problems, bindings: outer } = around;
+function expand(block: Block, schema: BodySchema, context: DecodeContext): BlockInstance[] {
+  const { scope, problems, bindings: outer } = context;
   const loop = readLoop(block, schema, problems);
   if (!loop) return [];
   const { type, body, iterator, forEach, label } = loop;
@@ -95,7 +95,7 @@ function readLoop({ labels, body, range }: Block, schema: BodySchema, problems: 
   return forEach && { type, iterator, forEach, label: given[0], body: blocks[0].body };
 }
 
-function labelOf(node: Expression, { scope, problems, bindings }: Surroundings): TfValue {
+function labelOf(node: Expression, { scope, problems, bindings }: DecodeContext): TfValue {
   const label = tryConvert(evaluate(node, scope, problems, bindings), stringType);
   if (label && label.kind !== "null") return label;
   return problems.add(node.range, "the label of a block must be a string") ?? DYNAMIC;

@@ -10,8 +10,7 @@ export type Subject =
   | { readonly kind: "var" | "local" | "count" | "each" | "path" | "terraform"; readonly name: string }
   | { readonly kind: "self" }
   | { readonly kind: "resource"; readonly mode: ResourceMode; readonly type: string; readonly name: string }
-  /** `output` is present if the reference names one, after at most one literal key. Otherwise it needs them all. */
-  | { readonly kind: "module"; readonly name: string; readonly output: string | undefined };
+  | { readonly kind: "module"; readonly name: string };
 
 export type Reference = Subject & {
   /** The subject as it is written: `var.a`, `data.local_file.f`, `module.net`. It has no instance key. */
@@ -93,9 +92,7 @@ function parseNamed(kind: NamedKind, { root, steps, range }: Traversal, problems
     const hint = didYouMean(name, allowed) ?? `It has: ${allowed.join(", ")}.`;
     return problems.add(range, `"${root}" has no attribute "${name}"`, hint);
   }
-  const common = { name, address: `${kind}.${name}`, steps: steps.slice(1), range };
-  if (kind !== "module") return { kind, ...common };
-  return { kind, output: nameAt(steps, steps[1]?.kind === "index" ? 2 : 1), ...common };
+  return { kind, name, address: `${kind}.${name}`, steps: steps.slice(1), range };
 }
 
 function parseResource(mode: ResourceMode, traversal: Traversal, problems: Problems): Reference | undefined {

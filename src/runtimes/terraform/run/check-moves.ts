@@ -19,7 +19,7 @@ export function checkMoves(root: ModuleNode, problems: Problems): void {
   }
 }
 
-/** A block may be repeated, but an object has one place to go, and a place takes one object. */
+/** A block may be repeated, but one address cannot move to two, nor two to one. */
 function indexBy(side: "from" | "to", blocks: readonly Moved[], problems: Problems): Map<string, Moved> {
   const otherSide = side === "from" ? "to" : "from";
   const index = new Map<string, Moved>();

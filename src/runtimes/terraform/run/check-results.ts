@@ -1,4 +1,4 @@
-// What the conditions of a configuration came to in a preview, for the `checks` of a JSON plan.
+// The results of a configuration's conditions in a preview, for the `checks` of a JSON plan.
 
 import type { InstanceKey, ModuleAddress } from "../../../protocols/terraform/address.ts";
 import type { Verdict } from "./conditions.ts";

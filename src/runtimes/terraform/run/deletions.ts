@@ -55,7 +55,7 @@ function termsFor(run: TerraformRun, resource: PriorResource, address: ResourceA
   const home = modules[address.module.length];
   const block = home?.module.resources.get(blockAddress(address));
   if (home && block) {
-    // An old copy's delete was agreed to when it was replaced.
+    // The delete of a deposed object was approved when the resource was replaced.
     if (!block.preventDestroy || resource.deposed) return { hooks: hooksOf(run, resource, address, home, block) };
     const message = "it would be destroyed, but its block has `prevent_destroy`";
     const hint = "Nothing was deleted. To allow it, remove `prevent_destroy`, or the whole block.";
@@ -86,7 +86,7 @@ function findRemoved(modules: readonly ModuleNode[], address: ResourceAddress): 
   return best && [best.node, best.block];
 }
 
-/** As in Terraform, they run for neither an old copy nor a tainted resource. */
+/** As in Terraform, destroy provisioners do not run for a deposed or a tainted object. */
 function hooksOf(
   run: TerraformRun,
   { type, deposed, tainted }: PriorResource,

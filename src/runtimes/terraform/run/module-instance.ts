@@ -4,13 +4,14 @@ import type { Unknown } from "../../../model/value.ts";
 import { formatModuleAddress, type InstanceKey, type ModuleAddress } from "../../../protocols/terraform/address.ts";
 import type { Expression } from "../syntax/tree.ts";
 import type { TfValue } from "../values/index.ts";
+import { allEnded } from "./all-ended.ts";
 import { Dependencies } from "./dependencies.ts";
 import type { ModuleGraph, Node, ValueNode } from "./graph/node.ts";
 import { type Each, ONLY_INSTANCE } from "./repetition.ts";
-import { allEnded, type TerraformRun } from "./run.ts";
+import type { TerraformRun } from "./run.ts";
 import type { Place } from "./scope.ts";
 
-/** What a node comes to in one instance of its module. */
+/** The result of evaluating a node in one instance of its module. */
 export interface Outcome {
   readonly value: TfValue;
   readonly dependencies: Dependencies;

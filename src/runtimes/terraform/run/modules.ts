@@ -2,12 +2,12 @@
 import type { Unknown } from "../../../model/value.ts";
 import type { Expression } from "../syntax/tree.ts";
 import { DYNAMIC, objectValue, type TfValue } from "../values/index.ts";
+import { allEnded } from "./all-ended.ts";
 import { Dependencies } from "./dependencies.ts";
 import type { CallNode, ModuleValueNode } from "./graph/node.ts";
 import type { ModuleInstance, Outcome } from "./module-instance.ts";
 import { providerKeyOf } from "./providers.ts";
 import { blockValue, type Each, instancesOf, isRepeated, ONLY_INSTANCE } from "./repetition.ts";
-import { allEnded } from "./run.ts";
 import { eachValues } from "./scope.ts";
 import { warnOfSecretKeys } from "./secret-keys.ts";
 import { markUndecided } from "./undecided.ts";

@@ -39,7 +39,7 @@ export class PriorState {
       const from = resource.deposed ? undefined : addressOf(resource);
       return from ? [{ resource, from, ...moves.destination(from) }] : [];
     });
-    // Of two that would end up at one address, the nearer gets it.
+    // If two resources would end up at one address, the one that needs fewer moves gets it.
     for (const { resource, from, address } of all.sort((a, b) => a.moves - b.moves)) {
       const wanted = formatResourceAddress(address);
       const taken = this.#byAddress.has(wanted);

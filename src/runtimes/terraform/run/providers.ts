@@ -1,25 +1,27 @@
-// Provider configurations, and the components of the modules that they are passed to.
+// Evaluates and registers provider configurations.
 
 import { isCredential } from "../../../model/credentials.ts";
 import { Abandoned } from "../../../model/diagnostic.ts";
 import { LIFECYCLE_INPUT } from "../../../model/terraform.ts";
 import type { Urn } from "../../../model/urn.ts";
 import { isUnknown, UNKNOWN, type Unknown } from "../../../model/value.ts";
-import { formatKey, formatModuleAddress, type ModuleAddress } from "../../../protocols/terraform/address.ts";
+import { formatKey } from "../../../protocols/terraform/address.ts";
 import type { ObjectType } from "../../../protocols/terraform/type.ts";
 import { toSettings } from "../boundary/index.ts";
 import { decodeBody } from "../eval/decode.ts";
 import { evaluate } from "../eval/evaluate.ts";
-import { type Identity, moduleIdentity, moduleUrn, providerIdentity } from "../identity.ts";
 import { Problems } from "../syntax/problems.ts";
 import { positionOf } from "../syntax/source.ts";
 import type { Expression } from "../syntax/tree.ts";
 import { isMapping, stringType, type TfValue, tryConvert } from "../values/index.ts";
+import { allEnded } from "./all-ended.ts";
 import { Dependencies } from "./dependencies.ts";
 import type { BoundProvider, Node, ProviderNode } from "./graph/node.ts";
+import { componentOf } from "./module-component.ts";
 import type { ModuleInstance } from "./module-instance.ts";
+import { identityOf, passedKey } from "./provider-identity.ts";
 import { type Each, instancesOf } from "./repetition.ts";
-import { allEnded, type TerraformRun } from "./run.ts";
+import type { TerraformRun } from "./run.ts";
 import { eachValues, type Place } from "./scope.ts";
 import { SecretCopies } from "./secret-copies.ts";
 
@@ -81,42 +83,6 @@ export function providerKeyOf(
   });
 }
 
-/** Registers the module instance's component on first need, so that a module which manages nothing leaves no record. */
-export function componentOf(module: ModuleInstance): Promise<Urn> {
-  return module.once("component", async () => {
-    const { run, caller, graph, address } = module;
-    if (!caller || !graph.call) return run.monitor.run.stackUrn;
-    const { urn, type, name } = moduleIdentity(run.monitor.run, address);
-    const providers = graph.call.passed
-      .filter(({ asDefault }) => asDefault)
-      .flatMap((bound) => {
-        const key = passedKey(module, bound);
-        return isUnknown(key) ? [] : identityOf(module.enclosing(bound.node.graph), bound.node, key).urn;
-      });
-    const { outcome } = await run.monitor.register({
-      ...{ kind: "component", type, name, inputs: {}, source: positionOf(graph.call.range) },
-      parent: await componentOf(caller.module),
-      options: { providers, aliases: earlierUrns(module) },
-    });
-    if (outcome !== "ok") throw new Abandoned();
-    return urn;
-  });
-}
-
-/** Children inherit a component's alias, so it gets one only if it has moved with everything in it. */
-function earlierUrns({ run, address }: ModuleInstance): Urn[] {
-  const before: ModuleAddress | undefined = run.prior.movedModule(formatModuleAddress(address));
-  return before ? [moduleUrn(run.monitor.run, before)] : [];
-}
-
-function passedKey(module: ModuleInstance, { key }: BoundProvider): string | Unknown | undefined {
-  return key?.passedTo && module.enclosing({ config: key.passedTo }).caller?.providerKeys.get(key.expression);
-}
-
-function identityOf(home: ModuleInstance, { packageName, alias }: ProviderNode, key: Each["key"]): Identity {
-  return providerIdentity(home.run.monitor.run, { module: home.address, source: packageName, alias, key });
-}
-
 function instancesOfProvider(
   home: ModuleInstance,
   node: ProviderNode,
@@ -164,7 +130,7 @@ function registerProvider(home: ModuleInstance, node: ProviderNode, each: Each, 
   );
 }
 
-/** Providers do not copy those, and one such as `root` would be found in their values by chance. */
+/** Providers do not copy credentials into resources, and a password such as `root` would be found there by chance. */
 function withoutCredentials({ byKey }: ObjectType, config: TfValue): TfValue[] {
   return [...(isMapping(config) ? config.value : [])].flatMap(([key, value]) =>
     byKey.get(key)?.sensitive || (value.kind === "string" && isCredential(key, value.value)) ? [] : value,

@@ -33,7 +33,7 @@ import { type Place, PlaceScope, type Surroundings } from "./scope.ts";
 export interface TerraformOptions {
   /** Gets each instance of a data source, by its address. */
   readonly dataSources?: Map<string, DataSourceRead>;
-  /** Gets what the conditions come to. */
+  /** Gets the results of the conditions. */
   readonly checks?: CheckResults;
   readonly configuration: Configuration;
   /** For provisioners. */
@@ -59,18 +59,6 @@ export interface PlanMemory {
 }
 
 export const newPlanMemory = (timestamp: string = timestampNow()): PlanMemory => ({ timestamp, reads: new Map() });
-
-/** Like `Promise.all`, but it fails only once everything has ended, so that every error is reported. */
-export async function allEnded<T>(work: readonly Promise<T>[]): Promise<T[]> {
-  try {
-    return await Promise.all(work);
-  } catch {
-    const errors = (await Promise.allSettled(work)).flatMap((each) =>
-      each.status === "rejected" ? [each.reason] : [],
-    );
-    throw errors.find((error) => !(error instanceof Abandoned)) ?? errors[0];
-  }
-}
 
 const MAX_ERRORS_SHOWN = 100;
 
@@ -119,8 +107,8 @@ export class TerraformRun {
   }
 
   /**
-   * Whether the node is evaluated with the state's values. More of those are secret than the configuration calls
-   * sensitive, so a mark on one is no mistake.
+   * Whether the node is evaluated with the state's values. The state also encrypts copies of sensitive values, so there
+   * a sensitive mark on a key or an output is not the configuration's mistake.
    */
   isFromState(node: Node): boolean {
     return this.readsState || this.leftOut.has(node);
@@ -181,13 +169,13 @@ export class TerraformRun {
     }
   }
 
-  /** The instances of a block repeat its faults, so each is shown once. */
+  /** Every instance of a block reports the same errors, so each distinct message is shown once. */
   log(diagnostic: Diagnostic): void {
     const { severity, source, message, hint } = diagnostic;
     const key = JSON.stringify([source, message, hint]);
     if (this.#logged.has(key) || (severity === "error" && ++this.#errors > MAX_ERRORS_SHOWN)) return;
     this.#logged.add(key);
-    // The run that follows says it again.
+    // A run that only configures providers is followed by a full run, which repeats the warning.
     if (severity !== "warning" || !this.monitor.run.providersOnly) this.monitor.log(diagnostic);
   }
 

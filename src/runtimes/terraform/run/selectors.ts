@@ -22,7 +22,7 @@ export function addressSelector(graph: Graph, text: string, reach: SelectorReach
   const reached =
     reach === "named" ? new Set<Node>() : closure(own, reach === "dependencies" ? needsOf : dependentsIn(graph));
   const others = new Set(reached);
-  // Which instances of these count is for the address to say.
+  // For the nodes that the address names, its keys decide which instances are selected.
   for (const node of own) others.delete(node);
   const holders = closure(
     [...others].flatMap((node) => (node.kind === "resource" ? [node.graph] : [])),
@@ -35,7 +35,7 @@ export function addressSelector(graph: Graph, text: string, reach: SelectorReach
     if (contains(named, address)) return true;
     const module = graphAt(graph.root, address.module);
     if (address.kind === "resource") return others.has(module?.named.get(blockAddress(address)) as Node);
-    // A module's record is needed by what is in it, and goes only with all of that.
+    // A module's record is a dependency of everything in the module, and is a dependent only if the whole call is.
     if (reach !== "dependencies") return others.has(module?.call as Node);
     return holders.has(module as ModuleGraph) || encloses(address.module, named);
   };

@@ -32,7 +32,7 @@ import { argumentValue, outputValue } from "./values.ts";
 
 type Schemas = ReadonlyMap<Node, ObjectType>;
 
-/** With `askProviders` they validate each block too, which a plan does by itself. */
+/** With `askProviders`, the providers validate each block too. A preview does not need that, since planning validates. */
 export async function validate(
   run: TerraformRun,
   graph: Graph,
@@ -138,7 +138,7 @@ class Validation {
     checkIgnoredPaths(resource, schema, this.#problems);
   }
 
-  /** Whether they hold is left to the run, where a block may turn out to have no instances. */
+  /** Only their types are checked. A false one is left to the run, where the block may have no instances. */
   #conditions(conditions: readonly Condition[], scope: Scope): void {
     checkConditions(conditions, undefined, scope, this.#problems);
   }

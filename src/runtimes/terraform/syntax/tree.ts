@@ -114,7 +114,7 @@ export interface TupleConstructor extends Node<"tuple"> {
 }
 
 export interface ObjectItem {
-  /** A traversal with no steps is the key itself, and no reference. */
+  /** A traversal with no steps is the key itself, not a reference. */
   readonly key: Expression;
   readonly value: Expression;
 }

@@ -1,5 +1,5 @@
 import { withMarks } from "./marks.ts";
-import { hasOptional, isCollectionType, type TfType } from "./types.ts";
+import { hasOptional, type TfType, typeAt } from "./types.ts";
 import { isMapping, isSequence, objectValue, type TfValue, tupleValue } from "./value.ts";
 
 /**
@@ -9,7 +9,7 @@ import { isMapping, isSequence, objectValue, type TfValue, tupleValue } from "./
 export function applyDefaults(value: TfValue, constraint: TfType): TfValue {
   if (!hasOptional(constraint)) return value;
   const fill = (part: TfValue, step: string | number): TfValue => {
-    const inner = constraintAt(constraint, step);
+    const inner = typeAt(constraint, step);
     return inner ? applyDefaults(part, inner) : part;
   };
   if (isSequence(value) && value.value.length > 0) return withMarks(tupleValue(value.value.map(fill)), value.marks);
@@ -21,10 +21,4 @@ export function applyDefaults(value: TfValue, constraint: TfType): TfValue {
   if (entries.size === 0) return value;
   for (const [name, part] of entries) entries.set(name, fill(part, name));
   return withMarks(objectValue(entries), value.marks);
-}
-
-function constraintAt(constraint: TfType, step: string | number): TfType | undefined {
-  if (constraint.kind === "object") return constraint.attributes.get(String(step));
-  if (constraint.kind === "tuple") return constraint.elements[Number(step)];
-  return isCollectionType(constraint) ? constraint.element : undefined;
 }

@@ -15,6 +15,7 @@ import {
   stringType,
   type TfType,
   tupleType,
+  typeAt,
 } from "./types.ts";
 import {
   boolValue,
@@ -57,13 +58,6 @@ const UNSAFE_IN_HTML = /[<>&\u2028\u2029]/g;
 
 /** As Go writes it, which also escapes what is special in HTML. */
 export const jsonString = (text: string): string => JSON.stringify(text).replace(UNSAFE_IN_HTML, unicodeEscape);
-
-/** The type that a constraint gives the part at `step`. */
-function typeAt(type: TfType | undefined, step: string | number): TfType | undefined {
-  if (type?.kind === "object") return type.attributes.get(step as string);
-  if (type?.kind === "tuple") return type.elements[step as number];
-  return type && isCollectionType(type) ? type.element : undefined;
-}
 
 /**
  * Refuses marked and unknown values, so that neither is written by accident. Wherever `constraint` is dynamic, the value

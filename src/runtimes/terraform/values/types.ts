@@ -55,6 +55,13 @@ export function innerTypes(type: TfType): readonly TfType[] {
   return isCollectionType(type) ? [type.element] : [];
 }
 
+/** The type that a constraint gives the part at `step`. */
+export function typeAt(type: TfType | undefined, step: string | number): TfType | undefined {
+  if (type?.kind === "object") return type.attributes.get(step as string);
+  if (type?.kind === "tuple") return type.elements[step as number];
+  return type && isCollectionType(type) ? type.element : undefined;
+}
+
 export const typesEqual = (a: TfType, b: TfType): boolean => a === b || sameShape(a, b, typesEqual);
 
 /** Whether `type` is `constraint`, with any type standing wherever the constraint is dynamic. */

@@ -40,11 +40,11 @@ export function at<T>(range: Range, problems: Problems, work: () => T): T | unde
   try {
     return work();
   } catch (error) {
-    return absorb(error, range, problems);
+    return reportAt(error, range, problems);
   }
 }
 
-export function absorb(error: unknown, range: Range, problems: Problems): undefined {
+export function reportAt(error: unknown, range: Range, problems: Problems): undefined {
   if (!isPlinthError(error)) throw error;
   for (const { message, detail, hint } of diagnosticsOf(error))
     problems.add(range, message, [detail, hint].filter(Boolean).join("\n") || undefined);

@@ -4,17 +4,7 @@ import { evaluateConstant } from "../../eval/evaluate.ts";
 import { referencesOf } from "../../eval/references.ts";
 import { type Attribute, type Block, bodySchema, type Content } from "../../syntax/body.ts";
 import { Problems } from "../../syntax/problems.ts";
-import { asKeyword } from "../../syntax/static.ts";
-import {
-  applyDefaults,
-  convert,
-  dynamicType,
-  listType,
-  mapType,
-  type TfType,
-  type TfValue,
-  ValueError,
-} from "../../values/index.ts";
+import { applyDefaults, convert, dynamicType, type TfType, type TfValue, ValueError } from "../../values/index.ts";
 import type { Output, Variable } from "../blocks.ts";
 import { checkName, constantBool, constantString } from "./fields.ts";
 import { conditions, dependsOn } from "./shared.ts";
@@ -22,7 +12,7 @@ import { conditions, dependsOn } from "./shared.ts";
 const COMMON = ["description", "sensitive", "ephemeral", "deprecated"];
 const VARIABLE = bodySchema({ optional: [...COMMON, "type", "default", "nullable"], blocks: { validation: [] } });
 const OUTPUT = bodySchema({ required: ["value"], optional: [...COMMON, "depends_on"], blocks: { precondition: [] } });
-/** A module call could not set these, since they mean something else there. */
+/** A module call could not set a variable with one of these names, which are its meta-arguments. */
 const RESERVED = "source version providers provider count for_each depends_on lifecycle locals _".split(" ");
 
 export function decodeVariable({ labels: [name = ""], body, range }: Block, problems: Problems): Variable {
@@ -50,9 +40,7 @@ function variableType({ expression }: Attribute, problems: Problems): TfType {
     problems.add(expression.range, "a type is written without quotes", "Write string, list(string) or map(string).");
     return dynamicType;
   }
-  const word = asKeyword(expression);
-  if (word === "list") return listType(dynamicType);
-  return word === "map" ? mapType(dynamicType) : typeConstraintOf(expression, problems);
+  return typeConstraintOf(expression, problems);
 }
 
 function defaultValue(

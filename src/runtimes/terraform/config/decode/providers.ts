@@ -29,7 +29,7 @@ const PROVIDER = bodySchema({
 const ALIAS = bodySchema({ optional: ["alias"] });
 const REQUIREMENT_KEYS = ["source", "version", "configuration_aliases"];
 
-/** Only to tell blocks apart. What is wrong with it is reported when the block is decoded. */
+/** Only to tell provider blocks apart. What is wrong with it is reported when the block is decoded. */
 export function aliasOf(body: Body): string | undefined {
   const ignored = new Problems();
   return constantString(body.extract(ALIAS, ignored).attributes.get("alias"), ignored);

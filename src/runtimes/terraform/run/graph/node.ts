@@ -126,7 +126,7 @@ export function allGraphs(root: ModuleGraph): ModuleGraph[] {
   return graphs;
 }
 
-/** The graph of the module that a way of calls leads to. */
+/** The graph of the module that a path of module calls leads to. */
 export function graphAt(root: ModuleGraph, calls: readonly { readonly name: string }[]): ModuleGraph | undefined {
   return calls.reduce<ModuleGraph | undefined>((graph, { name }) => graph?.calls.get(name)?.child, root);
 }

@@ -12,11 +12,12 @@ import { positionOf } from "../../syntax/source.ts";
 import { DYNAMIC, objectValue, type TfValue } from "../../values/index.ts";
 import { Dependencies } from "../dependencies.ts";
 import type { ResourceNode } from "../graph/node.ts";
+import { componentOf } from "../module-component.ts";
 import type { Inputs, ModuleInstance, Outcome } from "../module-instance.ts";
-import { componentOf, providerFor } from "../providers.ts";
+import { providerFor } from "../providers.ts";
 import { markCopies } from "../secret-copies.ts";
 import { markInstanceUndecided, markUndecided } from "../undecided.ts";
-import { refusingValues } from "./managed.ts";
+import { reportingValueErrors } from "./value-errors.ts";
 
 export async function evaluateComponent(
   module: ModuleInstance,
@@ -84,5 +85,5 @@ function outputsValue({ outputs: names }: CalledComponent, { outputs, complete }
   const missing = complete ? null : UNKNOWN;
   const valueAt = (output: string): TfValue =>
     fromPlinthValue(Object.hasOwn(outputs, output) ? (own(outputs, output) ?? null) : missing);
-  return refusingValues(async () => objectValue([...names].map(([name, output]) => [name, valueAt(output)])));
+  return reportingValueErrors(async () => objectValue([...names].map(([name, output]) => [name, valueAt(output)])));
 }

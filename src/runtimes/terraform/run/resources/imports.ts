@@ -11,11 +11,11 @@ import type { Scope } from "../../eval/scope.ts";
 import { Problems } from "../../syntax/problems.ts";
 import type { Expression } from "../../syntax/tree.ts";
 import { stringType, toInteger, tryConvert } from "../../values/index.ts";
+import { allEnded } from "../all-ended.ts";
 import type { CallNode, ImportNode, ResourceNode } from "../graph/node.ts";
 import type { ModuleInstance } from "../module-instance.ts";
 import { expandCall } from "../modules.ts";
 import { importsOf } from "../repetition.ts";
-import { allEnded } from "../run.ts";
 import { eachValues } from "../scope.ts";
 import type { InstanceSite } from "./site.ts";
 
@@ -32,7 +32,7 @@ interface Targets {
   readonly incomplete: boolean;
 }
 
-/** Unknown also if it is not known whether an import names the instance. */
+/** The ID to import. It is unknown too while it is not known whether any `import` block names the instance. */
 export async function importIdOf({
   block: { module, node },
   name,
@@ -84,7 +84,7 @@ function targetsIn(root: ModuleInstance, node: ResourceNode): Promise<Targets> {
   });
 }
 
-/** `undefined` stands for those whose addresses are unknown. */
+/** An `undefined` entry stands for targets whose addresses are unknown. */
 async function targetsOf(root: ModuleInstance, node: ImportNode): Promise<(Target | undefined)[]> {
   const { run } = root;
   const { block } = node;

@@ -10,14 +10,16 @@ import { fromOutputs, toInputs, typeOf } from "../../boundary/index.ts";
 import type { IgnoredPath } from "../../config/blocks.ts";
 import { type Identity, resourceIdentity } from "../../identity.ts";
 import { positionOf } from "../../syntax/source.ts";
-import { isMapping, isSequence, type TfValue, unknownValue, ValueError } from "../../values/index.ts";
+import { isMapping, isSequence, type TfValue, unknownValue } from "../../values/index.ts";
+import { componentOf } from "../module-component.ts";
 import type { Managed } from "../module-instance.ts";
-import { componentOf, providerFor } from "../providers.ts";
+import { providerFor } from "../providers.ts";
 import { markInstanceUndecided, type UnknownPart } from "../undecided.ts";
 import { importIdOf } from "./imports.ts";
 import { creationHooks } from "./provisioners.ts";
 import type { InstanceSite } from "./site.ts";
 import { replacementReason } from "./triggers.ts";
+import { reportingValueErrors } from "./value-errors.ts";
 
 export function declareManaged(site: InstanceSite, dependsOn: readonly Urn[]): Promise<Managed> {
   const { module, node, schema } = site.block;
@@ -69,7 +71,7 @@ async function goalOf(
     resource.ignoreChanges === "all" ? "all" : resource.ignoreChanges.map((each) => ignoredPath(each, config));
   const prior = module.run.prior.at(site.name);
 
-  const inputs = await refusingValues(async () => toInputs(schema, config, { ignoreChanges, providerMeta }));
+  const inputs = await reportingValueErrors(async () => toInputs(schema, config, { ignoreChanges, providerMeta }));
   return {
     kind: "custom",
     type: identity.type,
@@ -109,12 +111,5 @@ function refuseMovedFrom({ block, address }: InstanceSite): void {
   throw new PlinthError(`a \`moved\` block moves ${formatAddress(moved.from)} away, but it is still declared`, {
     source: positionOf(moved.range),
     hint: `Declare it as ${formatAddress(moved.to)} instead, or remove the \`moved\` block.`,
-  });
-}
-
-/** The boundary refuses a value, such as an ephemeral one that would be stored, with the evaluator's kind of error. */
-export function refusingValues<T>(work: () => Promise<T>): Promise<T> {
-  return work().catch((error: unknown) => {
-    throw error instanceof ValueError ? new PlinthError(error.message) : error;
   });
 }

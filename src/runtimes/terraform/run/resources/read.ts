@@ -2,13 +2,13 @@
 
 import { diagnosticsOf, isPlinthError, PlinthError } from "../../../../model/diagnostic.ts";
 import type { Urn } from "../../../../model/urn.ts";
-import { type ReadRequest, typeOf, unknownResult } from "../../boundary/index.ts";
+import { type ReadRequest, typeOf, withComputedUnknown } from "../../boundary/index.ts";
 import { positionOf } from "../../syntax/source.ts";
 import { EPHEMERAL, identical, type TfValue, unknownValue, withMarks } from "../../values/index.ts";
 import { providerFor } from "../providers.ts";
 import { markCopies } from "../secret-copies.ts";
-import { refusingValues } from "./managed.ts";
 import type { BlockSite, InstanceSite } from "./site.ts";
+import { reportingValueErrors } from "./value-errors.ts";
 
 const WAITS_FOR = {
   config: "because an argument is unknown",
@@ -26,7 +26,7 @@ export async function readInstance(site: InstanceSite): Promise<TfValue> {
   const provider = waits ? undefined : await providerFor(module, node.provider, site.place);
   const read = provider && (await run.attempt({ source }, () => readNow(site, config, provider)));
   if (!read || node.resource.check !== undefined) run.leaveToUpdate(`${site.name} is read in the update`);
-  const value = read ?? withMarks(unknownResult(schema, config), isEphemeral ? EPHEMERAL : 0);
+  const value = read ?? withMarks(withComputedUnknown(schema, config), isEphemeral ? EPHEMERAL : 0);
   const copies = site.block.secrets.learn(config, value, run.providerSecrets.get(provider));
   if (!isEphemeral && !run.readsState) {
     const waitsFor = read ? undefined : config.whollyKnown ? "dependency" : "config";
@@ -62,7 +62,7 @@ async function readNow(site: InstanceSite, config: TfValue, provider: Urn): Prom
   const { packageName } = node.provider.node;
   const request: ReadRequest = { packageName, type, config, providerMeta, provider, source: positionOf(node.range) };
   try {
-    if (mode === "data") return await refusingValues(() => readData(site, request));
+    if (mode === "data") return await reportingValueErrors(() => readData(site, request));
     const opened = await run.boundary.openEphemeral(request);
     if (opened) run.openEphemerals.push(opened);
     return opened?.value;
@@ -81,7 +81,7 @@ async function readNow(site: InstanceSite, config: TfValue, provider: Urn): Prom
   }
 }
 
-/** An update keeps to what its preview has read. Only a `check` looks again. */
+/** An update reuses what its preview has read. Only the data source of a `check` block is read again. */
 async function readData({ block, name }: InstanceSite, request: ReadRequest): Promise<TfValue | undefined> {
   const { boundary, memory } = block.module.run;
   const earlier = memory.reads.get(name);
