@@ -87,7 +87,8 @@ export class Guard {
     // An object that was to be imported and then updated may turn out to need no update.
     const onlyImports = op === "import" && planned?.op === "update" && planned.id === id;
     if (!planned || !(op === planned.op || onlyImports || isDecidedNow || ALLOWED[planned.op]?.includes(op))) {
-      const shown = planned ? `the plan shows "${planned.op}"` : "it is not in the plan";
+      const shownAs = this.#wasUndecided(record, planned) ? "undecided" : planned?.op;
+      const shown = shownAs ? `the plan shows "${shownAs}"` : "it is not in the plan";
       throw new PlinthError(`its step is "${op}", but ${shown}`, { urn, hint: WAY_OUT });
     }
     if (provider !== planned.provider || id !== (planned.id ?? id)) {

@@ -1,6 +1,8 @@
 // What OpenTofu refuses to plan because a value is unknown, and one update finishes here.
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
+import { testProject } from "../../support/cli.ts";
+import { example, putOnPath, runSession } from "../../support/manual.ts";
 import { languageMirror } from "../../support/terraform.ts";
 import { errorsOf, saying, TerraformStack, UNKNOWN } from "../../support/terraform-stack.ts";
 
@@ -17,6 +19,13 @@ async function applySaved(stack: TerraformStack, variables: Record<string, strin
   await stack.plan({ variables, savePlan: plan });
   return stack.apply({ plan });
 }
+
+it("deploys the manual's example in one update", async () => {
+  const project = testProject({ "main.tf": example("unknown-configuration") });
+  putOnPath(project);
+  await runSession(project, example("unknown-session"));
+  expect((await project.ok(["stack"])).stdout).toContain('terraform_data.subnet["b"]');
+});
 
 describe.skipIf(!mirror)("an unknown provider instance", () => {
   it("leaves what it serves undecided, whether its `for_each` or a key is unknown", async () => {
@@ -123,8 +132,21 @@ describe("a saved plan", () => {
   it("lets no undecided resource be replaced", async () => {
     const stack = stackOf(files("triggers_replace"));
     await stack.apply();
-    expect(await errorsOf(applySaved(stack, { v: "b" }))).toEqual([saying('its step is "replace"')]);
+    expect(await errorsOf(applySaved(stack, { v: "b" }))).toEqual([
+      saying('its step is "replace", but the plan shows "undecided"'),
+    ]);
     expect(stack.order).not.toContain("delete module.m.terraform_data.a[0]");
+    // The plan showed this one as replaced, and the next update creates it.
+    expect(stack.order).toContain("delete terraform_data.top");
+    await stack.apply({ variables: { v: "b" } });
+    expect(stack.order).toContain("create terraform_data.top");
+  });
+
+  it("lets no undecided resource be deleted", async () => {
+    const stack = stackOf(files("input"));
+    await stack.apply({ variables: { v: "aa" } });
+    expect(await errorsOf(applySaved(stack, { v: "b" }))).toEqual([saying("which the preview did not show")]);
+    expect(stack.order).not.toContain("delete module.m.terraform_data.a[1]");
   });
 });
 
@@ -244,5 +266,26 @@ describe("the delete of a resource that has moved", () => {
       "delete module.m.terraform_data.new[0]",
       "delete module.m.terraform_data.new[1]",
     ]);
+  });
+
+  it("leaves it at its old address if it fails, and is tried again", async () => {
+    const stack = stackOf('resource "terraform_data" "old" { count = 1 }');
+    await stack.apply();
+    stack.write(`
+      resource "terraform_data" "new" {
+        count = 0
+        provisioner "local-exec" {
+          when    = destroy
+          command = "test -e allowed"
+        }
+      }
+      moved {
+        from = terraform_data.old
+        to   = terraform_data.new
+      }`);
+    expect(await errorsOf(stack.apply())).toEqual([saying("exited with code 1")]);
+    expect(await stack.resources()).toMatchObject([{ name: "terraform_data.old[0]" }]);
+    await stack.write({ allowed: "" }).apply();
+    expect(await stack.resources()).toEqual([]);
   });
 });
