@@ -47,6 +47,7 @@ export type {
   ImportOptions,
   InlineOptions,
   LockOptions,
+  MoveOptions,
   PreviewOptions,
   ProjectOptions,
   RefreshOptions,
@@ -89,7 +90,6 @@ export { type ModuleOptions, packageSchema, type ServedPackage, type ServeOption
 export { Stack } from "./stack.ts";
 export type {
   DeleteFromStateOptions,
-  MoveOptions,
   ProviderChange,
   RecoverOptions,
   Settlement,

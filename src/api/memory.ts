@@ -6,10 +6,10 @@ import { type Key, Keyring } from "../state/secrets/keyring.ts";
 
 /** State that leaves nothing on disk, not even a key. */
 export function inMemory(): Substitutes {
-  return { backend: memoryBackend(), keyring: new PassingKeyring({ environment: {} }) };
+  return { backend: memoryBackend(), keyring: new MemoryKeyring({ environment: {} }) };
 }
 
-class PassingKeyring extends Keyring {
+class MemoryKeyring extends Keyring {
   readonly #key: Key = { settings: { type: "keyfile", keyId: "memory" }, cipher: new Cipher(randomBytes(KEY_BYTES)) };
 
   override async key(): Promise<Key> {

@@ -5,10 +5,11 @@ import type { ValueMap } from "../model/value.ts";
 import { checkOptions } from "../stack/check-options.ts";
 import { structuredValue } from "../stack/config-inputs.ts";
 import { operate } from "../stack/operation.ts";
-import type { ConfigInputs, LockOptions, RevealOptions } from "../stack/options.ts";
+import type { ConfigInputs, LockOptions, MoveOptions, RevealOptions } from "../stack/options.ts";
 import type { StoredResource } from "../stack/results.ts";
 import type { StackStorage } from "../stack/storage.ts";
 import { storedResources } from "../stack/stored-resources.ts";
+import { launchProgram } from "../stack/tasks.ts";
 import {
   deleteFromState,
   dismissPending,
@@ -27,12 +28,6 @@ export interface DeleteFromStateOptions extends LockOptions {
   readonly force?: boolean;
   /** Also forget what depends on it, instead of refusing. */
   readonly targetDependents?: boolean;
-  readonly confirm?: (urns: readonly Urn[]) => boolean | Promise<boolean>;
-}
-
-export interface MoveOptions extends LockOptions {
-  /** Move their parents too. Otherwise a resource whose parent stays gets the other stack as its parent. */
-  readonly includeParents?: boolean;
   readonly confirm?: (urns: readonly Urn[]) => boolean | Promise<boolean>;
 }
 
@@ -137,15 +132,7 @@ export class StateEditor {
         parent: parent && parseUrn(parent).type !== STACK_TYPE ? parent : undefined,
         provider: provider && !isDefaultProvider(provider) ? provider : undefined,
       }));
-    const task = {
-      operation: "import",
-      program: await this.#storage.workspace.program({
-        purpose: "run",
-        stack: this.#storage.name,
-        config: () => this.#storage.config(() => true),
-      }),
-      resources,
-    } as const;
+    const task = { operation: "import", program: await launchProgram(this.#storage), resources } as const;
     await operate(this.#storage, task, { skipPreview: true, lockTimeoutMs: resolution.lockTimeoutMs });
     return [urn];
   }

@@ -2,6 +2,7 @@
 import type { Diagnostic, PolicyNote } from "./diagnostic.ts";
 import type { Timeouts } from "./goal.ts";
 import type { RunInfo } from "./monitor.ts";
+import type { PackageIdentity } from "./provider.ts";
 import type { Urn } from "./urn.ts";
 import type { ValueMap } from "./value.ts";
 
@@ -41,6 +42,8 @@ export interface PolicyPack {
   remediate(resource: PolicyResource): Promise<PolicyRemediation[]>;
   analyze(resource: PolicyResource): Promise<PolicyViolation[]>;
   analyzeStack(resources: readonly PolicyResource[]): Promise<PolicyViolation[]>;
+  /** Whether packs of its kind are usually written for this type token, when that package serves it. */
+  expectsToken(type: string, servedBy: PackageIdentity | undefined): boolean;
 }
 
 /** A pack's process, for one run. */

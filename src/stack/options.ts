@@ -186,3 +186,9 @@ export interface SetConfigOptions extends ConfigKeyOptions {
 
 /** A new passphrase, or a KMS key as `awskms://KEY?region=REGION`. */
 export type SecretsProvider = { readonly passphrase: string } | { readonly kmsUrl: string };
+
+export interface MoveOptions extends LockOptions {
+  /** Move their parents too. Otherwise a resource whose parent stays gets the other stack as its parent. */
+  readonly includeParents?: boolean;
+  readonly confirm?: (urns: readonly Urn[]) => boolean | Promise<boolean>;
+}

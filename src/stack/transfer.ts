@@ -15,15 +15,10 @@ import type { ResourceRecord } from "../state/record.ts";
 import { moveToStack } from "../state/rename.ts";
 import type { StateWriter } from "../state/state-writer.ts";
 import { shellWord } from "../util/shell.ts";
-import type { LockOptions } from "./options.ts";
+import type { LockOptions, MoveOptions } from "./options.ts";
 import { refuseIfPulumiHas } from "./pulumi-backend/guard.ts";
 import { chosenStack, findStack, saveSelection } from "./selection.ts";
 import { StackStorage } from "./storage.ts";
-
-interface MoveOptions extends LockOptions {
-  readonly includeParents?: boolean;
-  readonly confirm?: (urns: readonly Urn[]) => boolean | Promise<boolean>;
-}
 
 export async function moveResources(
   source: StackStorage,

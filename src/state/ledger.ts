@@ -42,6 +42,11 @@ export class Ledger {
     return record;
   }
 
+  /** Leaves out a key whose record is gone. */
+  urnsOf(keys: readonly RecordKey[] = []): Urn[] {
+    return keys.flatMap((key) => this.tryGet(key)?.urn ?? []);
+  }
+
   /** The record that a URN means now. */
   current(urn: Urn): ResourceRecord | undefined {
     return this.tryGet(this.#current.get(urn));

@@ -1,9 +1,9 @@
 // Which backend the stand-in for the `pulumi` command uses, and where Pulumi itself would look.
 import { mkdir, rm } from "node:fs/promises";
-import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { readTextIfPresent, writeAtomically } from "../../host/files.ts";
+import { pulumiHome } from "../../host/home.ts";
 import { type Environment, plinthHome } from "../../host/installation.ts";
 import { PlinthError } from "../../model/diagnostic.ts";
 import { tryParseJson } from "../../model/json-text.ts";
@@ -35,9 +35,8 @@ export async function chooseBackend(cwd: string, environment: Environment): Prom
 async function currentLogin(environment: Environment): Promise<string | undefined> {
   const own = await readTextIfPresent(loginFile(environment));
   if (own) return own;
-  const pulumiHome = environment.PULUMI_HOME || join(environment.HOME || homedir(), ".pulumi");
-  return tryParseJson<{ current?: string }>((await readTextIfPresent(join(pulumiHome, "credentials.json"))) ?? "")
-    ?.current;
+  const credentials = await readTextIfPresent(join(pulumiHome(environment), "credentials.json"));
+  return tryParseJson<{ current?: string }>(credentials ?? "")?.current;
 }
 
 export function requireBackend(url: string | undefined): string {

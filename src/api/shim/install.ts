@@ -63,7 +63,7 @@ export async function installPlugin(
       severity: "info",
       message: `the project file says what serves ${wanted.name}, so no plugin is installed`,
     });
-  // That switch is for downloads that nobody asked for.
+  // That variable only turns off automatic downloads, and this one was asked for.
   const allowing = { ...environment, PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION: undefined };
   await findPlugin(wanted, {
     directory: project?.directory ?? cwd,

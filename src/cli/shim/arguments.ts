@@ -1,6 +1,6 @@
 import { PlinthError } from "../../model/diagnostic.ts";
 
-/** Flags with a value that mean the same for every command, and are taken out wherever they stand. */
+/** Flags with a value that mean the same for every command, and are taken out wherever they appear. */
 const SETTINGS = {
   "--cwd": "cwd",
   "-C": "cwd",

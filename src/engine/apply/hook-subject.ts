@@ -1,9 +1,9 @@
 // What a hook is told about its resource.
 import type { ResourceState } from "../../model/provider.ts";
 import type { HookSubject, StepHook, StoredOptions } from "../../model/step-hook.ts";
-import { parseUrn, type Urn } from "../../model/urn.ts";
+import { parseUrn } from "../../model/urn.ts";
 import type { LedgerView } from "../../state/ledger.ts";
-import type { RecordKey, ResourceRecord } from "../../state/record.ts";
+import type { ResourceRecord } from "../../state/record.ts";
 import type { PlannedStep } from "../plan/step.ts";
 
 /** `made` is the record that the step has written. */
@@ -33,16 +33,15 @@ function stateOf({ id = "", inputs, outputs, private: notes }: ResourceRecord): 
 function optionsOf(ledger: LedgerView, record: ResourceRecord): StoredOptions {
   const { protect, retainOnDelete, ignoreChanges, replaceOnChanges, additionalSecretOutputs, hideDiffs, hooks } =
     record;
-  const urnsOf = (keys: readonly RecordKey[] = []): Urn[] => keys.flatMap((key) => ledger.tryGet(key)?.urn ?? []);
   const provider = ledger.tryGet(record.provider);
   const timeouts = Object.entries(record.timeouts ?? {}).map(([operation, ms]) => [operation, `${ms / 1000}s`]);
   return {
     ...{ protect, retainOnDelete, ignoreChanges, replaceOnChanges, additionalSecretOutputs, hideDiffs, hooks },
     parent: ledger.tryGet(record.parent)?.urn,
     provider: provider && { urn: provider.urn, id: provider.id },
-    dependsOn: urnsOf(record.dependencies),
+    dependsOn: ledger.urnsOf(record.dependencies),
     deletedWith: ledger.tryGet(record.deletedWith)?.urn,
-    replaceWith: urnsOf(record.replaceWith),
+    replaceWith: ledger.urnsOf(record.replaceWith),
     customTimeouts: timeouts.length > 0 ? Object.fromEntries(timeouts) : undefined,
     import: record.importId,
   };

@@ -72,7 +72,7 @@ export async function runHooks(
   }
 }
 
-/** `taken` are the resources that are `deletedWith` the step's. As in Pulumi, all their hooks run while it still exists. */
+/** `taken` are the deletes of resources whose `deletedWith` target this step deletes. As in Pulumi, their hooks run first. */
 export async function runHooksBefore(
   context: HookContext,
   step: PlannedStep,

@@ -18,7 +18,10 @@ export async function destroy(run: Run, selection: TargetSelection, excludeProte
   );
 }
 
-/** As in Pulumi, a destroy that runs the program heeds the hooks and the `retainOnDelete` that it has now, without an update. */
+/**
+ * As in Pulumi, a destroy that runs the program uses the program's current hooks, and a `retainOnDelete` that it has
+ * added. `protect` still comes from the state, or `state unprotect` could never allow such a destroy.
+ */
 export function takeDeleteOptions({ ledger }: Run, selection: TargetSelection, { registry }: Deployment): void {
   for (const { prior, goal, inherited } of registry.all()) {
     const record = ledger.tryGet(prior?.key);

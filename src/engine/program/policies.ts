@@ -1,12 +1,11 @@
-// Holds an update to its policy packs: each resource before its step, and the whole stack at the end.
+// Checks an update against its policy packs: each resource before its step, and the whole stack at the end.
 import { markCredentials } from "../../model/credentials.ts";
 import { type Diagnostic, type DiagnosticContext, PlinthError } from "../../model/diagnostic.ts";
 import type { PolicyPack, PolicyPackLauncher, PolicyResource } from "../../model/policy.ts";
 import { copySecretMarks } from "../../model/secrecy.ts";
-import type { Urn } from "../../model/urn.ts";
 import { isSecret, own, secretOf, type ValueMap } from "../../model/value.ts";
 import { equivalent, mapValues, rewrite } from "../../model/value-walk.ts";
-import type { RecordKey } from "../../state/record.ts";
+import type { ResourceRecord } from "../../state/record.ts";
 import type { StepContext } from "../apply/run-step.ts";
 import { instanceFor, type ResourceRequest } from "../plan/request.ts";
 import type { ResourceStep } from "../plan/step.ts";
@@ -53,7 +52,7 @@ export class Policies {
     const { declaration, desired } = request;
     if (desired.kind === "external" || desired.internal) return planner(request);
     const instance = desired.kind === "custom" ? await instanceFor(request) : undefined;
-    if (instance?.known && instance.checksApart) return this.#planAfterCheck(request, planner);
+    if (instance?.known && instance.hasSeparateCheck) return this.#planAfterCheck(request, planner);
     const log = (diagnostic: Diagnostic): void => this.#context.report.log(diagnostic);
     const inputs = await this.#remediate(declaration, desired, log);
     const step = await planner({ ...request, desired: { ...desired, inputs } });
@@ -84,7 +83,7 @@ export class Policies {
     return step;
   }
 
-  /** For a program that ran to its end. A stack of which a part failed is not judged. */
+  /** For a program that ran to its end. If a resource failed, the stack is not validated. */
   async analyzeStack(registry: Registry): Promise<void> {
     const { ledger, report, status } = this.#context;
     const declarations = [...registry.all()];
@@ -102,11 +101,17 @@ export class Policies {
       const subject = violation.urn && registry.tryFind(violation.urn);
       report.log(describeViolation(violation, subject ? placeOf(subject) : { urn: this.#context.info.stackUrn }));
     }
-    const others = describeOtherTokens(
-      ledger,
-      members.map(({ record }) => record),
+    this.#warnOfOtherTokens(members.map(({ record }) => record));
+  }
+
+  #warnOfOtherTokens(records: readonly ResourceRecord[]): void {
+    const { ledger, report } = this.#context;
+    const managed = records.filter(({ kind }) => kind === "custom");
+    const others = managed.filter(
+      ({ type, provider }) => !this.#packs.every((pack) => pack.expectsToken(type, ledger.tryGet(provider)?.package)),
     );
-    if (others) report.log(others);
+    const warning = describeOtherTokens(others, managed);
+    if (warning) report.log(warning);
   }
 
   /** One pack after another, so that each sees what the one before has changed. */
@@ -167,9 +172,8 @@ export class Policies {
   #resource({ urn, goal, aliases }: Declaration, record: DesiredRecord, properties: ValueMap): PolicyResource {
     const { ledger, report } = this.#context;
     const { type, protect, ignoreChanges, additionalSecretOutputs, timeouts } = record;
-    const urnsOf = (keys: readonly RecordKey[] = []): Urn[] => keys.flatMap((key) => ledger.tryGet(key)?.urn ?? []);
     const provider = ledger.tryGet(record.provider);
-    // Whatever a pack is shown, it may quote.
+    // A pack may quote any of these in a violation.
     report.redactor.learn(
       record.kind === "provider" ? markCredentials(properties) : properties,
       provider && markCredentials(provider.inputs),
@@ -178,9 +182,9 @@ export class Policies {
       ...{ urn, type, properties, protect, ignoreChanges, additionalSecretOutputs, timeouts },
       provider: provider && { urn: provider.urn, type: provider.type, properties: provider.inputs },
       parent: ledger.tryGet(record.parent)?.urn,
-      dependencies: urnsOf(record.dependencies),
+      dependencies: ledger.urnsOf(record.dependencies),
       propertyDependencies: new Map(
-        Object.entries(record.propertyDependencies ?? {}).map(([name, keys]) => [name, urnsOf(keys)]),
+        Object.entries(record.propertyDependencies ?? {}).map(([name, keys]) => [name, ledger.urnsOf(keys)]),
       ),
       deleteBeforeReplace: goal.options.deleteBeforeReplace,
       aliases: aliases.map((alias) => alias.urn),
@@ -190,7 +194,7 @@ export class Policies {
 
 const placeOf = ({ urn, goal }: Declaration): DiagnosticContext => ({ urn, source: goal.source });
 
-/** A saved plan holds an update to what was remediated, as it does to the program's own inputs. */
+/** Counts remediated inputs among the declared ones, so that a saved plan refuses an update that remediates differently. */
 function withRemediations(step: ResourceStep, checked: ValueMap, remediated: ValueMap): ResourceStep {
   const changes = changedKeys(checked, remediated).map((key) => [key, own(remediated, key) ?? null]);
   return {

@@ -98,7 +98,7 @@ export class ProviderInstance {
   }
 
   /** Whether its provider checks inputs in a call of its own. */
-  get checksApart(): boolean {
+  get hasSeparateCheck(): boolean {
     return this.#slot.provider.check !== undefined;
   }
 

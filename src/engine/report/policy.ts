@@ -1,10 +1,8 @@
 // What a run says about its policy packs' findings.
 import type { Diagnostic, DiagnosticContext, PolicyNote } from "../../model/diagnostic.ts";
 import type { PolicyViolation } from "../../model/policy.ts";
-import { parseTerraformToken } from "../../model/terraform.ts";
 import { own, type ValueMap } from "../../model/value.ts";
 import { equivalent } from "../../model/value-walk.ts";
-import type { LedgerView } from "../../state/ledger.ts";
 import type { ResourceRecord } from "../../state/record.ts";
 
 const LISTED_TYPES = 5;
@@ -30,10 +28,11 @@ export function describeRemediation(policy: PolicyNote, keys: readonly string[],
   return { severity: "info", message, policy, ...where };
 }
 
-/** A policy that is written for one of Pulumi's types passes any other without a word. */
-export function describeOtherTokens(ledger: LedgerView, records: readonly ResourceRecord[]): Diagnostic | undefined {
-  const managed = records.filter(({ kind }) => kind === "custom");
-  const others = managed.filter((record) => !hasPulumiToken(ledger, record));
+/** A policy that is written for one of Pulumi's types silently passes any other. `others` are among `managed`. */
+export function describeOtherTokens(
+  others: readonly ResourceRecord[],
+  managed: readonly ResourceRecord[],
+): Diagnostic | undefined {
   if (others.length === 0) return undefined;
   const types = [...new Set(others.map(({ type }) => type))].sort();
   const rest = types.length - LISTED_TYPES;
@@ -43,11 +42,4 @@ export function describeOtherTokens(ledger: LedgerView, records: readonly Resour
     detail: [...types.slice(0, LISTED_TYPES), ...(rest > 0 ? [`and ${rest} more`] : [])].join("\n"),
     hint: "The policy packs saw them, but a policy that is written for one of Pulumi's types does not match them.",
   };
-}
-
-function hasPulumiToken(ledger: LedgerView, { type, provider }: ResourceRecord): boolean {
-  const implementation = ledger.tryGet(provider)?.package?.implementation;
-  // A Terraform provider also serves the tokens of Pulumi's bridged SDKs, such as `aws:s3/bucket:Bucket`.
-  if (implementation === "terraform") return !parseTerraformToken(type) && /^[^:]+:[^:]+\/[^:]+:/.test(type);
-  return implementation === "pulumi" || (implementation === "builtin" && /^(kubernetes|pulumi):/.test(type));
 }

@@ -1,8 +1,8 @@
 import { readdir } from "node:fs/promises";
-import { homedir } from "node:os";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import semver from "semver";
 import { unlessMissing } from "../../host/files.ts";
+import { pulumiHome } from "../../host/home.ts";
 import { type Environment, plinthHome } from "../../host/installation.ts";
 
 export interface CachedPlugin {
@@ -18,8 +18,7 @@ export function downloadFolder(name: string, version: string, environment: Envir
 
 /** The provider plugins in Plinth's cache and in Pulumi's, by name, newest first. */
 export async function listCachedPlugins(environment: Environment): Promise<CachedPlugin[]> {
-  const pulumiHome = resolve(environment.PULUMI_HOME || join(environment.HOME || homedir(), ".pulumi"));
-  const plugins = await Promise.all([ownCache(environment), join(pulumiHome, "plugins")].map(pluginsIn));
+  const plugins = await Promise.all([ownCache(environment), join(pulumiHome(environment), "plugins")].map(pluginsIn));
   return plugins.flat().sort((a, b) => a.name.localeCompare(b.name) || semver.rcompare(a.version, b.version));
 }
 

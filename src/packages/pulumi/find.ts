@@ -81,7 +81,7 @@ function refuseAttaching(name: string, { PULUMI_DEBUG_PROVIDERS: attached = "" }
   );
 }
 
-/** Both end up in paths and URLs. */
+/** The name and the version end up in paths and URLs. */
 function validated(wanted: WantedPlugin): WantedPlugin {
   if (!/^\w[\w.-]*$/.test(wanted.name)) throw new PlinthError(`${JSON.stringify(wanted.name)} is not a plugin's name`);
   if (!wanted.version) return { ...wanted, version: undefined };
@@ -112,7 +112,7 @@ async function download(
 ): Promise<CachedPlugin> {
   const { name, version } = wanted;
   const allowed = !isOn(search.environment[NO_DOWNLOADS]);
-  // A download without a version has just failed, and finding the latest is the likeliest part to have.
+  // If a download without a version fails, the lookup of the latest one is the likeliest cause, so the hint asks for one.
   const release = version ? `@${version}` : allowed ? "@VERSION" : "";
   const missing = (reason: string, detail?: string): PlinthError => {
     const others = [...(search.knownPackages ?? []), ...cached.map((plugin) => plugin.name)];

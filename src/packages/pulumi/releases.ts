@@ -28,7 +28,7 @@ export function releaseAddresses(plugin: string, given: string | undefined, envi
     ? [given]
     : ["https://get.pulumi.com/releases/plugins", `github://api.github.com/pulumi/pulumi-${plugin}`];
   const overridden = addresses.map((address) => override(address, environment[OVERRIDES]));
-  // Whoever points one default at a mirror does not want the other asked first.
+  // If only one of the default addresses has a mirror, that mirror is tried first.
   const mirrors = overridden.filter((address) => address !== undefined);
   return [...new Set([...mirrors, ...addresses.filter((_, index) => overridden[index] === undefined)])];
 }
@@ -60,7 +60,7 @@ export function releasesAt(address: string, plugin: string, options: FetchOption
     return { archive: (version, download) => download(`${expand(address, plugin, version)}/${file(version)}`) };
   }
   const [, scheme, host, path = ""] = /^(github|gitlab):\/\/([^/]+)\/(.+?)\/*$/.exec(address) ?? [];
-  // A server on this machine has no certificate, and nobody to hide from.
+  // A server on this machine has no certificate, and its traffic does not leave the machine.
   const origin = `${/^(127\.0\.0\.1|localhost):/.test(host ?? "") ? "http" : "https"}://${host}`;
   if (scheme === "github") {
     return githubReleases(`${origin}/repos/${path.includes("/") ? path : `${path}/pulumi-${plugin}`}`, file, options);

@@ -84,3 +84,11 @@ export class Unanswered extends RpcError {
 }
 
 export const hasRpcCode = (error: unknown, code: number): boolean => error instanceof RpcError && error.code === code;
+
+/** Catches the failure of a call that an older plugin or policy pack may not have. */
+export function unlessImplemented(error: unknown): undefined {
+  // Early Kubernetes plugins said so in the text of an ordinary error.
+  const inText = hasRpcCode(error, RpcCode.UNKNOWN) && /code = Unimplemented/.test(String(error));
+  if (inText || hasRpcCode(error, RpcCode.UNIMPLEMENTED)) return undefined;
+  throw error;
+}

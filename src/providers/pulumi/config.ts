@@ -8,8 +8,9 @@ import { textOf } from "../../protocols/pulumi/config.ts";
 import { decodeProperties } from "../../protocols/pulumi/decode.ts";
 import { ACCEPTS_ALL, type Accepts, encodeProperties } from "../../protocols/pulumi/encode.ts";
 import { refuseFailures } from "../../protocols/pulumi/plugin/failures.ts";
+import { unlessImplemented } from "../../protocols/pulumi/rpc.ts";
 import { interpretDiff } from "./changes.ts";
-import { type PluginConnection, unlessImplemented } from "./connection.ts";
+import type { PluginConnection } from "./connection.ts";
 
 /** Before it is configured, a plugin has not said what it understands. */
 const PLAIN: Accepts = { secrets: false, resources: false };

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import type { Environment } from "../../host/installation.ts";
 import { describeExit, type Exit } from "../../host/owned-process.ts";
 import { type Diagnostic, PlinthError } from "../../model/diagnostic.ts";
@@ -12,7 +11,7 @@ import { serveEngine } from "../../protocols/pulumi/engine-server.ts";
 import { ResourceProviderDefinition } from "../../protocols/pulumi/gen/provider.ts";
 import { explainRefusal } from "../../protocols/pulumi/plugin/failures.ts";
 import { type PluginCommand, PluginProcess } from "../../protocols/pulumi/plugin/process.ts";
-import { hasRpcCode, RpcCode, RpcError, Unanswered } from "../../protocols/pulumi/rpc.ts";
+import { RpcError, Unanswered, unlessImplemented } from "../../protocols/pulumi/rpc.ts";
 import { connect, type RpcClient } from "../../protocols/pulumi/rpc-client.ts";
 import type { Transport } from "../../protocols/pulumi/rpc-server.ts";
 import type { Lifetime } from "./lifetime.ts";
@@ -26,7 +25,7 @@ export interface PluginOptions extends Pick<PackageChoice, "version" | "paramete
   readonly home?: string;
   /** How it reaches the engine. By default `loopback`, which suits a plugin in any language. */
   readonly transport?: Transport;
-  /** Let inputs stand in for the outputs of a plugin that knows no previews, as Pulumi does. */
+  /** Let inputs stand in for the outputs of a plugin that does not support previews, as Pulumi does. */
   readonly legacyPreview?: boolean;
   /** The folder that it runs in. */
   readonly directory: string;
@@ -42,9 +41,6 @@ export interface Features extends Accepts {
 
 type Send<T> = (rpc: RpcClient<typeof ResourceProviderDefinition>, signal: AbortSignal | undefined) => Promise<T>;
 type Caller = Partial<Pick<CallContext, "signal">>;
-
-/** A dropped connection is noticed a moment before the exit that explains it. */
-const EXIT_NOTICE_MS = 5000;
 
 /** One running plugin, and the connection to it. */
 export class PluginConnection {
@@ -126,8 +122,7 @@ export class PluginConnection {
       if (signal?.aborted)
         throw new UncertainFailure(`the plugin ${this.name} was interrupted when asked to ${action}`);
       if (!(error instanceof Unanswered)) throw explainRefusal(error, this.name, action);
-      const exit = await Promise.race([this.#process.ended, sleep(EXIT_NOTICE_MS, undefined, { ref: false })]);
-      const what = exit ? describeExit(exit) : `stopped answering (${error.message})`;
+      const what = await this.#process.describeDisconnect(error);
       // A crash fails every call under way, and its last output is shown only once.
       const detail = this.#tailShown ? undefined : this.#process.tail;
       this.#tailShown = true;
@@ -164,12 +159,4 @@ export class PluginConnection {
       );
     }
   }
-}
-
-/** For a call that a plugin need not know. */
-export function unlessImplemented(error: unknown): undefined {
-  // Early Kubernetes plugins said so in the text of an ordinary error.
-  const inText = hasRpcCode(error, RpcCode.UNKNOWN) && /code = Unimplemented/.test(String(error));
-  if (inText || hasRpcCode(error, RpcCode.UNIMPLEMENTED)) return undefined;
-  throw error;
 }

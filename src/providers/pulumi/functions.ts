@@ -68,7 +68,10 @@ export async function construct(
 }
 
 /** A plugin cannot construct until it is configured, so the component is registered alone and its outputs are unknown. */
-export async function standIn(goal: Goal, monitor: Monitor): Promise<MethodResult & { readonly urn: Urn }> {
+export async function constructUnconfigured(
+  goal: Goal,
+  monitor: Monitor,
+): Promise<MethodResult & { readonly urn: Urn }> {
   const { urn } = await monitor.register({ ...goal, kind: "component", options: {}, transforms: undefined });
   const reason = `the settings of the provider for ${packageOf(goal.type)} are not known yet`;
   monitor.markUndecided({ kind: "children", parent: urn, reason, source: goal.source });
@@ -97,7 +100,7 @@ export async function call(
 /** There is no telling where a component puts a secret whose mark it was not given. */
 function requireSecrets(connection: PluginConnection, token: string): void {
   if (connection.features.secrets) return;
-  throw new PlinthError(`the plugin ${connection.name} cannot serve ${token}, because it does not know secrets`, {
+  throw new PlinthError(`the plugin ${connection.name} cannot serve ${token}, because it does not support secrets`, {
     hint: "Use a newer version of the plugin.",
   });
 }

@@ -18,10 +18,11 @@ import type { Urn } from "../../model/urn.ts";
 import type { ValueMap } from "../../model/value.ts";
 import { containsUnknown } from "../../model/value-walk.ts";
 import { serveMonitor } from "../../protocols/pulumi/monitor/server.ts";
+import { unlessImplemented } from "../../protocols/pulumi/rpc.ts";
 import type { RpcServer } from "../../protocols/pulumi/rpc-server.ts";
 import { parsePulumiSchema } from "../../protocols/pulumi/schema/read.ts";
 import * as config from "./config.ts";
-import { PluginConnection, type PluginOptions, unlessImplemented } from "./connection.ts";
+import { PluginConnection, type PluginOptions } from "./connection.ts";
 import * as functions from "./functions.ts";
 import { Lifetime } from "./lifetime.ts";
 import * as resources from "./resources.ts";
@@ -92,7 +93,7 @@ export class PluginProvider implements Provider {
   }
 
   async construct(request: ConstructRequest, context: CallContext): Promise<MethodResult & { readonly urn: Urn }> {
-    if (containsUnknown(request.config)) return functions.standIn(request.goal, request.monitor);
+    if (containsUnknown(request.config)) return functions.constructUnconfigured(request.goal, request.monitor);
     await this.configure(request.config, context);
     const connection = await this.#connection();
     return functions.construct(connection, request, await this.#addressOf(request.monitor), context);

@@ -1,4 +1,4 @@
-// The life of a custom resource, in a plugin's calls.
+// A plugin's calls for a custom resource: check, diff, create, update, read and delete.
 import { isPlinthError, messageOf, PlinthError } from "../../model/diagnostic.ts";
 import type {
   CallContext,
@@ -18,9 +18,9 @@ import { decodeProperties } from "../../protocols/pulumi/decode.ts";
 import { DiffResponse, ErrorResourceInitFailed } from "../../protocols/pulumi/gen/provider.ts";
 import { DETAILS, problemOf, refuseFailures } from "../../protocols/pulumi/plugin/failures.ts";
 import { withContents, withoutContents } from "../../protocols/pulumi/plugin/stored-assets.ts";
-import { RpcError } from "../../protocols/pulumi/rpc.ts";
+import { RpcError, unlessImplemented } from "../../protocols/pulumi/rpc.ts";
 import { interpretDiff } from "./changes.ts";
-import { type PluginConnection, unlessImplemented } from "./connection.ts";
+import type { PluginConnection } from "./connection.ts";
 
 /** What Create, Update and Read answer, whether they succeed or fail part of the way. */
 interface Outcome {
@@ -56,7 +56,7 @@ export async function check(
   request: PlanRequest,
   context: CallContext,
 ): Promise<ValueMap> {
-  // A rule for the whole stack also reaches plugins whose objects have no names.
+  // No warning for a rule of the whole stack, which also covers plugins whose objects have no names.
   if (request.autonaming?.specific && !request.prior && !connection.features.autonaming) {
     const message = `\`pulumi:autonaming\` has no effect on it, because the plugin ${connection.name} does not support that`;
     context.log({ severity: "warning", message, hint: "Use a newer version of the plugin, or set the name." });
@@ -93,7 +93,7 @@ async function diff(
   return reply ?? DiffResponse.fromPartial({});
 }
 
-/** A plugin that knows no previews would take the call for real, so it is not asked. */
+/** A plugin that does not support previews would really create or update the object, so it is not asked. */
 async function previewOutputs(
   connection: PluginConnection,
   request: PlanRequest,

@@ -1,7 +1,8 @@
 // Any other language, through the plugin that Pulumi itself would use.
-import { homedir } from "node:os";
+
 import { join } from "node:path";
 import { findExecutable, isExecutable } from "../../host/executable.ts";
+import { pulumiHome } from "../../host/home.ts";
 import { messageOf, PlinthError } from "../../model/diagnostic.ts";
 import type { Program } from "../../model/monitor.ts";
 import type { JsonObject } from "../../model/value-json.ts";
@@ -77,7 +78,7 @@ async function findLanguagePlugin(name: string, project: HostedProject, folder?:
   }
   const onPath = await findExecutable(name, environment, directory);
   if (onPath) return onPath;
-  const installed = join(environment.PULUMI_HOME || join(environment.HOME || homedir(), ".pulumi"), "bin", name);
+  const installed = join(pulumiHome(environment), "bin", name);
   if (await isExecutable(installed)) return installed;
   throw new PlinthError(`the runtime ${runtime} is not built in, and its plugin ${name} is not on PATH`, {
     hint:

@@ -1,7 +1,5 @@
 // Runs a pack that is written on `@pulumi/policy` or `pulumi_policy`, and talks to it over Pulumi's analyzer protocol.
-import { setTimeout as sleep } from "node:timers/promises";
 import type { Environment } from "../../host/installation.ts";
-import { describeExit } from "../../host/owned-process.ts";
 import { type Diagnostic, PlinthError, type PolicyNote } from "../../model/diagnostic.ts";
 import type { RunInfo } from "../../model/monitor.ts";
 import type {
@@ -12,16 +10,18 @@ import type {
   PolicyResource,
   PolicyViolation,
 } from "../../model/policy.ts";
+import type { PackageIdentity } from "../../model/provider.ts";
 import { isUrn } from "../../model/urn.ts";
 import { encodeConfig } from "../../protocols/pulumi/config.ts";
 import { AnalyzerDefinition, type Violations } from "../../protocols/pulumi/gen/analyzer.ts";
 import { PluginProcess } from "../../protocols/pulumi/plugin/process.ts";
-import { hasRpcCode, RpcCode, RpcError, Unanswered } from "../../protocols/pulumi/rpc.ts";
+import { RpcError, Unanswered, unlessImplemented } from "../../protocols/pulumi/rpc.ts";
 import { connect, type RpcClient } from "../../protocols/pulumi/rpc-client.ts";
 import { writeStruct } from "../../protocols/pulumi/struct.ts";
 import { type ConfigFile, readConfigFile, resolveConfig, unknownPolicies } from "./config.ts";
 import { type PackFolder, readPackFolder } from "./folder.ts";
 import { decodeRemediated, encodeResource } from "./messages.ts";
+import { isPulumiToken } from "./tokens.ts";
 
 type Analyzer = RpcClient<typeof AnalyzerDefinition>;
 type Log = (diagnostic: Diagnostic) => void;
@@ -36,8 +36,6 @@ interface PackSettings extends PackHost, PackFolder {
   readonly config?: ConfigFile;
 }
 
-/** A dropped connection is noticed a moment before the exit that explains it. */
-const EXIT_NOTICE_MS = 5000;
 const SEVERITIES = [undefined, "low", "medium", "high", "critical"] as const;
 
 /** Reads the pack's files, and starts nothing. The paths are absolute. */
@@ -83,7 +81,7 @@ class RunningPack implements PolicyPack, PolicyPackProcess {
   }
 
   async remediate(resource: PolicyResource): Promise<PolicyRemediation[]> {
-    const reply = await this.#call((analyzer) => analyzer.remediate(encodeResource(resource)).catch(ifTooOld));
+    const reply = await this.#call((analyzer) => analyzer.remediate(encodeResource(resource)).catch(unlessImplemented));
     return (reply?.remediations ?? []).flatMap(({ policy, properties, diagnostic }): PolicyRemediation[] => {
       if (diagnostic) return [{ policy: this.#note(policy, "advisory"), message: diagnostic }];
       if (!properties) return [];
@@ -100,11 +98,17 @@ class RunningPack implements PolicyPack, PolicyPackProcess {
     return this.#violations(await this.#call((analyzer) => analyzer.analyzeStack(request)));
   }
 
+  expectsToken(type: string, servedBy: PackageIdentity | undefined): boolean {
+    return isPulumiToken(type, servedBy?.implementation);
+  }
+
   async #configure({ config, tags, version }: PackSettings, run: RunInfo, log: Log): Promise<void> {
     this.#analyzer = connect(AnalyzerDefinition, `127.0.0.1:${await this.#process.port}`);
     const { stack, project, organization, preview: dryRun } = run;
     const about = { stack, project, organization, dryRun, tags: new Map(Object.entries(tags)) };
-    await this.#call((analyzer) => analyzer.configureStack({ ...about, ...encodeConfig(run.config) }).catch(ifTooOld));
+    await this.#call((analyzer) =>
+      analyzer.configureStack({ ...about, ...encodeConfig(run.config) }).catch(unlessImplemented),
+    );
     const info = await this.#call((analyzer) => analyzer.getAnalyzerInfo({}));
     this.#name = info.name;
     this.#version = version ?? info.version;
@@ -128,8 +132,7 @@ class RunningPack implements PolicyPack, PolicyPackProcess {
       if (!(error instanceof RpcError)) throw error;
       if (!(error instanceof Unanswered))
         throw new PlinthError(`the policy pack ${this.#name} failed`, { detail: error.message });
-      const exit = await Promise.race([this.#process.ended, sleep(EXIT_NOTICE_MS, undefined, { ref: false })]);
-      const what = exit ? describeExit(exit) : `stopped answering (${error.message})`;
+      const what = await this.#process.describeDisconnect(error);
       this.#crash ??= new PlinthError(`the policy pack ${this.#name} ${what}`, { detail: this.#process.tail });
       throw this.#crash;
     }
@@ -152,12 +155,6 @@ class RunningPack implements PolicyPack, PolicyPackProcess {
   #note(name: string, level: PolicyNote["level"]): PolicyNote {
     return { name, pack: this.#name, version: this.#version, level };
   }
-}
-
-/** For a call that the first policy SDKs do not have. */
-function ifTooOld(error: unknown): undefined {
-  if (hasRpcCode(error, RpcCode.UNIMPLEMENTED)) return undefined;
-  throw error;
 }
 
 /** Where `getStack()`, `isDryRun()` and `Config` look in a pack. Node's SDK has names of its own. */

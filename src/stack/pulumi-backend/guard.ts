@@ -1,4 +1,4 @@
-// Whoever is told that a stack is absent creates it, and would then duplicate what Pulumi has deployed.
+// A stack that Pulumi has is never reported as absent: create-or-select would make it, and duplicate what is deployed.
 import { PlinthError } from "../../model/diagnostic.ts";
 import { isPulumiProject } from "../../project/project-file.ts";
 import { shellWord } from "../../util/shell.ts";
@@ -10,7 +10,7 @@ export async function refuseIfPulumiHas(workspace: Workspace, stack: string): Pr
   if (!isPulumiProject(context.project)) return;
   const candidates = [...(substitutes.pulumiBackends ?? []), context.project.backendUrl, backendUrl];
   for (const url of new Set(candidates)) {
-    // Only the stand-in has to be sure. Elsewhere, credentials for Plinth's own keys in a bucket are enough.
+    // Only the stand-in fails if Pulumi's files cannot be read. Elsewhere the credentials may cover Plinth's files alone.
     const found = has(workspace, url, stack).catch((error: unknown) =>
       substitutes.pulumiBackends ? Promise.reject(error) : false,
     );

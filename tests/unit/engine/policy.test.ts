@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
-import { describeOtherTokens } from "../../../src/engine/report/policy.ts";
 import type { Urn } from "../../../src/model/urn.ts";
 import { ResourceRef, secretOf } from "../../../src/model/value.ts";
 import { encodeProperties } from "../../../src/protocols/pulumi/encode.ts";
 import { decodeRemediated } from "../../../src/runtimes/policy/messages.ts";
+import { isPulumiToken } from "../../../src/runtimes/policy/tokens.ts";
 
 test.each([
   ["pulumi", "command:local:Command", false],
@@ -13,11 +13,12 @@ test.each([
   ["terraform", "hashicorp/aws:tf:aws_s3_bucket", true],
   ["builtin", "local:index:File", true],
   ["module", "acme:store/shelf:Shelf", true],
-])("whether a %s provider's %s counts as a token other than Pulumi's is %s", (implementation, type, isOther) => {
-  const ledger = { tryGet: () => ({ package: { implementation } }) };
-  const warning = describeOtherTokens(ledger as never, [{ kind: "custom", type }] as never);
-  expect(warning?.detail).toBe(isOther ? type : undefined);
-});
+] as const)(
+  "whether a %s provider's %s counts as a token other than Pulumi's is %s",
+  (implementation, type, isOther) => {
+    expect(isPulumiToken(type, implementation)).toBe(!isOther);
+  },
+);
 
 test("a remediation keeps the references that it did not change, though the pack saw only their IDs", () => {
   const network = new ResourceRef("urn:pulumi:dev::app::a:index:Network::main" as Urn, "net-1");

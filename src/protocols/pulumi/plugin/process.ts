@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
 import type { Environment } from "../../../host/installation.ts";
 import { describeExit, type Exit, type OwnedProcess, spawnOwned } from "../../../host/owned-process.ts";
@@ -23,6 +24,8 @@ export interface ProcessOptions {
 
 const START_LIMIT_MS = 180_000;
 const TAIL_LINES = 40;
+/** A dropped connection is noticed a moment before the exit that explains it. */
+const EXIT_NOTICE_MS = 5000;
 
 /** A running plugin. It says where it listens by printing a port. */
 export class PluginProcess {
@@ -70,6 +73,12 @@ export class PluginProcess {
   /** The last lines that it printed. */
   get tail(): string | undefined {
     return this.#tail.join("\n") || undefined;
+  }
+
+  /** For a call that got no answer: how the process ended, or else that it stopped answering. */
+  async describeDisconnect(error: Error): Promise<string> {
+    const exit = await Promise.race([this.ended, sleep(EXIT_NOTICE_MS, undefined, { ref: false })]);
+    return exit ? describeExit(exit) : `stopped answering (${error.message})`;
   }
 
   async stop(): Promise<void> {
