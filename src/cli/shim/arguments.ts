@@ -35,6 +35,8 @@ const IGNORED = [
   "--suppress-permalink",
   "--show-replacement-steps",
   "--show-reads",
+  "--show-policy-remediations",
+  "--show-full-output",
   "--show-config",
   "--fully-qualify-stack-names",
   "-Q",
@@ -124,6 +126,7 @@ function plainSwitch(word: string): string[] {
 /** The differences of single commands. */
 function respell(words: readonly string[]): readonly string[] {
   const [command, subcommand = ""] = words;
+  if (command === "--version") return ["version"];
   // A preview is not in the history, and the history holds no config.
   if (command === "preview") return words.filter((word) => !word.startsWith("--message="));
   if (command === "stack" && subcommand === "history") return words.filter((word) => word !== "--show-secrets");
@@ -131,6 +134,7 @@ function respell(words: readonly string[]): readonly string[] {
   if (command === "import") return [...words, "--no-run-program"];
   if (command === "stack" && ["ls", "list"].includes(subcommand) && (words.includes("--all") || words.includes("-a")))
     throw unsupported("stack ls --all", "List each project's stacks in its own folder.");
+  if (command === "state" && subcommand === "move") return words.map(withoutOrganizationInMove);
   const namesStack =
     command === "cancel" || (command === "stack" && ["init", "select", "rm", "rename"].includes(subcommand));
   return namesStack ? words.map(withoutOrganization) : words;
@@ -138,6 +142,13 @@ function respell(words: readonly string[]): readonly string[] {
 
 /** To Pulumi two parts are ORGANIZATION/STACK, and to Plinth PROJECT/STACK. A backend has one organization. */
 const withoutOrganization = (word: string): string => word.replace(/^\w[\w.-]*\/([\w.-]+)$/, "$1");
+
+/** Only `--source` and `--dest` name stacks. A resource's name may have a slash too. */
+function withoutOrganizationInMove(word: string, index: number, words: readonly string[]): string {
+  const [, flag, stack] = /^(--(?:source|dest)=)(.*)$/.exec(word) ?? [];
+  if (stack !== undefined) return flag + withoutOrganization(stack);
+  return ["--source", "--dest"].includes(words[index - 1] ?? "") ? withoutOrganization(word) : word;
+}
 
 function take(words: string[], flag: string): boolean {
   const isGiven = words.includes(flag);

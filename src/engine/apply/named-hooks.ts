@@ -48,12 +48,15 @@ export class NamedHooks {
     this.#onAdd?.();
   }
 
-  /** Resolves once the hooks that deleting these records would call are registered, or after a short wait for them. */
+  /** Resolves once the hooks that deleting these records could call are registered, or after a short wait for them. */
   async awaitDeleteHooks(records: readonly ResourceRecord[]): Promise<void> {
-    const names = new Set(
-      records.flatMap(({ hooks }) => (hooks ? [hooks.beforeDelete ?? [], hooks.afterDelete ?? []].flat() : [])),
-    );
-    const areRegistered = (): boolean => [...names].every((name) => this.#registered.resource.has(name));
+    const namesAt = (...points: HookPoint[]): string[] => [
+      ...new Set(records.flatMap(({ hooks }) => (hooks ? points.flatMap((point) => hooks[point] ?? []) : []))),
+    ];
+    const [deleteHooks, errorHooks] = [namesAt("beforeDelete", "afterDelete"), namesAt("onError")];
+    const { resource, error } = this.#registered;
+    const areRegistered = (): boolean =>
+      deleteHooks.every((name) => resource.has(name)) && errorHooks.every((name) => error.has(name));
     if (areRegistered()) return;
     await new Promise<void>((resolve) => {
       const timer = setTimeout(resolve, LATE_REGISTRATION_MS);

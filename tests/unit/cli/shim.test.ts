@@ -15,6 +15,10 @@ describe("the stand-in's translation of Pulumi's arguments", () => {
     ["config set k --stack acme/app/dev -- --stack", "config --stack=acme/app/dev set k -- --stack"],
     ["stack init acme/dev --secrets-provider awskms://alias/k", "stack init dev --secrets-provider awskms://alias/k"],
     ["stack tag set repo acme/app", "stack tag set repo acme/app"],
+    ["state move --source acme/dev --dest=acme/prod a/b", "state move --source dev --dest=prod a/b"],
+    ["state move --dest acme/network/prod vpc", "state move --dest acme/network/prod vpc"],
+    ["preview --show-policy-remediations --show-full-output=true", "preview"],
+    ["--version", "version"],
     ["import --protect=false --file f", "import --no-protect --file f --no-run-program"],
   ])("turns `%s` into `%s`", (typed, plinth) => expect(translate(typed.split(" ")).plinthArgs.join(" ")).toBe(plinth));
 
