@@ -4,7 +4,7 @@ import type { Program } from "../../model/monitor.ts";
 import { formatPath, type PropertyPath } from "../../model/property-path.ts";
 import type { ProgramSelector } from "../../model/selector.ts";
 import { parseUrn, type Urn } from "../../model/urn.ts";
-import { isList, isMap, isResourceRef, isUnknown, own, unwrapSecret, type Value } from "../../model/value.ts";
+import { isList, isMap, isResourceRef, isUnknown, own, UNKNOWN, unwrapSecret, type Value } from "../../model/value.ts";
 import { equivalent } from "../../model/value-walk.ts";
 import { holdsObject } from "../../state/lifecycle.ts";
 import type { RecordKey, ResourceRecord } from "../../state/record.ts";
@@ -97,7 +97,9 @@ export class Guard {
         hint: WAY_OUT,
       });
     }
-    const path = departure(planned.inputs, inputs, []);
+    // The preview has warned that it could not tell what the remediation would change.
+    const open = planned.awaitsRemediation ? (step.remediated ?? []).map((key) => [key, UNKNOWN]) : [];
+    const path = departure({ ...planned.inputs, ...Object.fromEntries(open) }, inputs, []);
     if (path) throw new PlinthError(`\`${formatPath(path)}\` is not what the plan shows`, { urn, path, hint: WAY_OUT });
   }
 

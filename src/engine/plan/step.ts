@@ -92,6 +92,10 @@ export interface DeclaredAs {
   readonly id?: string;
   /** May be partly unknown. */
   readonly inputs: ValueMap;
+  /** The inputs that a policy pack has changed. */
+  readonly remediated?: readonly string[];
+  /** A remediation could not run in the preview, because it reads an unknown value. */
+  readonly awaitsRemediation?: true;
 }
 
 /** The record that a step turns into a deposed copy. */

@@ -19,6 +19,13 @@ import type { Registry } from "../resolve/registry.ts";
 type Planner = (request: ResourceRequest) => Promise<ResourceStep>;
 type Log = (diagnostic: Diagnostic) => void;
 
+interface Remediation {
+  readonly before: ValueMap;
+  readonly after: ValueMap;
+  /** A policy could not run yet, because it reads an unknown value. */
+  readonly deferred: boolean;
+}
+
 /** Runs the packs for as long as `use` takes. If one cannot start, `use` is not called. */
 export async function withPolicies(
   context: StepContext,
@@ -54,10 +61,10 @@ export class Policies {
     const instance = desired.kind === "custom" ? await instanceFor(request) : undefined;
     if (instance?.known && instance.hasSeparateCheck) return this.#planAfterCheck(request, planner);
     const log = (diagnostic: Diagnostic): void => this.#context.report.log(diagnostic);
-    const inputs = await this.#remediate(declaration, desired, log);
-    const step = await planner({ ...request, desired: { ...desired, inputs } });
+    const remediation = await this.#remediate(declaration, desired, log);
+    const step = await planner({ ...request, desired: { ...desired, inputs: remediation.after } });
     await this.#analyze(declaration, { ...desired, inputs: step.record.inputs }, log);
-    return step;
+    return noteRemediation(step, remediation);
   }
 
   /** A replacement is checked a second time. If that gives other inputs, such as a new name, the packs see those too. */
@@ -69,16 +76,15 @@ export class Policies {
       if (!shown.has(text)) this.#context.report.log(diagnostic);
       shown.add(text);
     };
-    let last: { checked: ValueMap; inputs: ValueMap } | undefined;
+    let last: Remediation | undefined;
     const review = async (checked: ValueMap): Promise<ValueMap> => {
-      if (last && equivalent(last.checked, checked)) return last.inputs;
-      const inputs = await this.#remediate(declaration, { ...desired, inputs: checked }, log);
-      await this.#analyze(declaration, { ...desired, inputs }, log);
-      last = { checked, inputs };
-      return inputs;
+      if (last && equivalent(last.before, checked)) return last.after;
+      last = await this.#remediate(declaration, { ...desired, inputs: checked }, log);
+      await this.#analyze(declaration, { ...desired, inputs: last.after }, log);
+      return last.after;
     };
     const step = await planner({ ...request, review });
-    if (last) return withRemediations(step, last.checked, last.inputs);
+    if (last) return noteRemediation(withRemediatedInputs(step, last), last);
     await this.#analyze(declaration, { ...desired, inputs: step.record.inputs }, log);
     return step;
   }
@@ -115,13 +121,15 @@ export class Policies {
   }
 
   /** One pack after another, so that each sees what the one before has changed. */
-  async #remediate(declaration: Declaration, desired: DesiredRecord, log: Log): Promise<ValueMap> {
+  async #remediate(declaration: Declaration, desired: DesiredRecord, log: Log): Promise<Remediation> {
     const { report, info } = this.#context;
     let { inputs } = desired;
+    let deferred = false;
     for (const pack of this.#packs) {
       for (const result of await this.#unlessForced(pack.remediate(this.#resource(declaration, desired, inputs)))) {
         if (!("inputs" in result)) {
           log(describeViolation(result, placeOf(declaration)));
+          deferred = info.preview;
           continue;
         }
         const remediated = await hashAssets(this.#keepSecrets(result.inputs, inputs), info.directory);
@@ -133,7 +141,7 @@ export class Policies {
         inputs = remediated;
       }
     }
-    return inputs;
+    return { before: desired.inputs, after: inputs, deferred };
   }
 
   /** A pack reads secrets in the clear, so it may hand one back without its mark, or copy it to another input. */
@@ -195,10 +203,17 @@ export class Policies {
 const placeOf = ({ urn, goal }: Declaration): DiagnosticContext => ({ urn, source: goal.source });
 
 /** Counts remediated inputs among the declared ones, so that a saved plan refuses an update that remediates differently. */
-function withRemediations(step: ResourceStep, checked: ValueMap, remediated: ValueMap): ResourceStep {
-  const changes = changedKeys(checked, remediated).map((key) => [key, own(remediated, key) ?? null]);
+function withRemediatedInputs(step: ResourceStep, { before, after }: Remediation): ResourceStep {
+  const changes = changedKeys(before, after).map((key) => [key, own(after, key) ?? null]);
   return {
     ...step,
     declared: { ...step.declared, inputs: { ...step.declared.inputs, ...Object.fromEntries(changes) } },
   };
+}
+
+/** Lets a saved plan allow what a remediation changes, if that could not run in the plan's preview. */
+function noteRemediation(step: ResourceStep, { before, after, deferred }: Remediation): ResourceStep {
+  const remediated = changedKeys(before, after);
+  if (remediated.length === 0 && !deferred) return step;
+  return { ...step, declared: { ...step.declared, remediated, awaitsRemediation: deferred || undefined } };
 }
