@@ -76,7 +76,7 @@ export async function findStack(workspace: Workspace, requested: string | undefi
   await refuseIfPulumiHas(workspace, wanted);
   if (await isAbsentFromPulumi(workspace, wanted)) throw noSuchStack(wanted, stacks);
   const isShim = workspace.substitutes.pulumiBackends !== undefined;
-  if (isPulumiProject(project) && (hasFile || stacks.length === 0 || isShim)) throw notMovedYet(wanted);
+  if (isPulumiProject(project) && (hasFile || stacks.length === 0 || isShim)) throw notMovedYet(workspace, wanted);
   if (hasFile) throw stateIsMissing(wanted, StackFile.pathOf(project, wanted), backend.url);
   const isTerraform = isTerraformProject(project);
   const isFirst = wanted === FIRST_STACK && stacks.length + configured.length === 0;
@@ -92,7 +92,7 @@ export async function findStack(workspace: Workspace, requested: string | undefi
 export async function refuseUnlessNew(workspace: Workspace, name: string): Promise<void> {
   await refuseIfPulumiHas(workspace, name);
   const isShim = workspace.substitutes.pulumiBackends !== undefined && isPulumiProject(workspace.context.project);
-  if (isShim && !(await isAbsentFromPulumi(workspace, name))) throw notMovedYet(name);
+  if (isShim && !(await isAbsentFromPulumi(workspace, name))) throw notMovedYet(workspace, name);
 }
 
 function noSuchStack(name: string, stacks: readonly string[]): PlinthError {
@@ -125,9 +125,14 @@ async function refuseAmbiguousState(workspace: Workspace): Promise<void> {
   );
 }
 
-function notMovedYet(stack: string): PlinthError {
+function notMovedYet({ context, backendUrl }: Workspace, stack: string): PlinthError {
+  const { PULUMI_BACKEND_URL } = context.environment;
+  // The stand-in keeps its state there, and Pulumi's own copy is then out of date.
+  const standIn =
+    'If the stand-in for `pulumi` deploys it, use the same backend: export PLINTH_BACKEND_URL="$PULUMI_BACKEND_URL"';
   return new PlinthError(`this is a Pulumi project, and Plinth has no state for its stack ${stack}`, {
     hint: [
+      ...(PULUMI_BACKEND_URL && PULUMI_BACKEND_URL !== backendUrl ? [standIn] : []),
       "If Pulumi has deployed it, deploying from an empty state would duplicate live infrastructure.",
       `To bring its state over, run: pulumi stack export --stack ${stack} | plinth stack import --stack ${stack}`,
       `From a file:// or s3:// backend, this does the same: plinth stack import --from-pulumi URL --stack ${stack}`,

@@ -112,6 +112,14 @@ describe("the stand-in for the pulumi command", () => {
     );
   });
 
+  test("has its backend named by a plinth command that does not find the stack", async () => {
+    const { project, must } = await shimProject(PROJECT);
+    await must("pulumi", ["-C", "infra", "stack", "init", "prod"]);
+    const preview = ["preview", "--cwd", "infra", "--stack", "prod"];
+    expect((await project.run(preview)).stderr).toContain('export PLINTH_BACKEND_URL="$PULUMI_BACKEND_URL"');
+    await project.ok(preview, { env: { PLINTH_BACKEND_URL: project.env.PULUMI_BACKEND_URL } });
+  });
+
   test("installs a program's dependencies, and installs, lists and removes a plugin", async () => {
     const { project, must } = await shimProject({
       "Pulumi.yaml": "name: app\nruntime: nodejs\n",
