@@ -1,15 +1,5 @@
 // The real Pulumi CLI and SDKs, pinned.
-import {
-  copyFileSync,
-  cpSync,
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  readFileSync,
-  rmSync,
-  symlinkSync,
-  writeFileSync,
-} from "node:fs";
+import { copyFileSync, cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -54,26 +44,19 @@ export const pulumiNodePackages = () =>
     "typescript@5.9.3",
   ]);
 
-const GO_IMPORTS = [
-  "go/auto",
-  "go/pulumi",
-  "go/pulumi/config",
-  "go/pulumi/provider",
-  "go/common/resource/plugin",
-  "proto/go",
-];
+function goFixture(path: string) {
+  const cwd = fileURLToPath(new URL(`../fixtures/${path}`, import.meta.url));
+  return { cwd, sources: readdirSync(cwd).map((name) => readFileSync(join(cwd, name), "utf8")) };
+}
 
 /** A Go module named `program` that requires Pulumi's Go SDK, compiled once so that later builds only link. */
-export const pulumiGo = () =>
-  installed("pulumi-go", [SDK_VERSION, ...GO_IMPORTS], async (folder) => {
-    const sdk = "github.com/pulumi/pulumi/sdk/v3";
-    const imports = GO_IMPORTS.map((name) => `import _ "${sdk}/${name}"\n`).join("");
-    mkdirSync(folder);
-    writeFileSync(join(folder, "go.mod"), `module program\n\nrequire ${sdk} v${SDK_VERSION}\n`);
-    writeFileSync(join(folder, "main.go"), `package main\n\n${imports}\nfunc main() {}\n`);
-    await exec("go", ["mod", "tidy"], { cwd: folder });
+export function pulumiGo() {
+  const { cwd, sources } = goFixture("pulumi/go-module");
+  return installed("pulumi-go", sources, async (folder) => {
+    cpSync(cwd, folder, { recursive: true });
     await exec("go", ["build", "-o", "/dev/null", "."], { cwd: folder });
   });
+}
 
 /** Makes `folder` a module with the requirements of {@link pulumiGo}. */
 export function copyGoModule(module: string, folder: string) {
@@ -101,8 +84,7 @@ export async function goBuild(module: string, source: string, binary: string) {
 
 /** A folder that holds `pulumi-resource-files`, a plugin on Pulumi's Terraform bridge. Its go.sum pins the bridge. */
 export function bridgedPlugin() {
-  const cwd = fileURLToPath(new URL("../fixtures/bridged-provider", import.meta.url));
-  const sources = readdirSync(cwd).map((name) => readFileSync(join(cwd, name), "utf8"));
+  const { cwd, sources } = goFixture("bridged-provider");
   return installed("bridged-plugin", sources, (folder) =>
     exec("go", ["build", "-ldflags=-s -w", "-o", join(folder, "pulumi-resource-files"), "."], { cwd }),
   );
