@@ -133,11 +133,15 @@ describe("references", () => {
     expect(addresses(text)).toEqual(expected);
   });
 
-  test("a module's output is named only after a literal key", () => {
+  test("the steps after a module end at the first key that is not a literal", () => {
     const problems = new Problems();
     const tuple = parseExpression({ path: "<test>", text: "[module.a.o, module.a[0].o, module.a[var.i].o]" }, problems);
     const modules = referencesOf(tuple!, problems).filter((each) => each.kind === "module");
-    expect(modules.map(({ output }) => output)).toEqual(["o", "o", undefined]);
+    expect(modules.map(({ steps }) => steps.map(({ kind }) => kind))).toEqual([
+      ["attribute"],
+      ["index", "attribute"],
+      [],
+    ]);
   });
 
   test.each([
