@@ -39,7 +39,9 @@ export default async function* () {
     let place;
     const up = async (expected) => {
       const result = await tool(UP, place);
-      if (!expected.test(result.output)) throw new Error(`expected ${expected} in:\n${result.output.slice(-1000)}`);
+      // Plinth groups a number's digits.
+      const output = result.output.replaceAll(",", "");
+      if (!expected.test(output)) throw new Error(`expected ${expected} in:\n${output.slice(-1000)}`);
       return result;
     };
     // Pulumi counts the stack itself too.
