@@ -8,6 +8,7 @@ import {
 } from "node:http2";
 import { connect as connectPlainly, type Socket } from "node:net";
 import { type ConnectionOptions, connect as connectSecurely } from "node:tls";
+import { Pacer } from "../util/pacer.ts";
 
 const PREFIX_BYTES = 5;
 const WINDOW_BYTES = 16 << 20;
@@ -18,6 +19,11 @@ const STALL_CHECK_MS = 2000;
 const STALLED_CHECKS = 5;
 /** Node allows ten settings frames to await their answer. */
 const MAX_PROBES = 8;
+/**
+ * Node writes requests only between turns of the event loop. If every answer that has come were handled in one turn,
+ * the server would wait for all of that work, and then this process for the server.
+ */
+const ANSWERS_PER_TURN = 4;
 
 /** The server answered a call with a gRPC status other than OK. */
 export class StatusError extends Error {
@@ -40,6 +46,7 @@ export class StatusError extends Error {
  */
 export class Channel {
   readonly #session: ClientHttp2Session;
+  readonly #answers = new Pacer(ANSWERS_PER_TURN);
 
   private constructor(scheme: "http" | "https", createConnection: () => Socket) {
     const session = connect(`${scheme}://localhost`, {
@@ -95,9 +102,11 @@ export class Channel {
       stream.on("close", () => {
         cancellable?.delete(stream);
         const code = status["grpc-status"];
-        if (code === "0") resolve(Buffer.concat(chunks).subarray(PREFIX_BYTES));
-        else if (code === undefined) reject(new Error("the connection was lost"));
-        else reject(new StatusError(status));
+        this.#answers.run(() => {
+          if (code === "0") resolve(Buffer.concat(chunks).subarray(PREFIX_BYTES));
+          else if (code === undefined) reject(new Error("the connection was lost"));
+          else reject(new StatusError(status));
+        });
       });
     });
   }
