@@ -133,12 +133,8 @@ export function edgesOf(edges: Edges): RecordKey[] {
   if (edges.provider !== undefined) keys.push(edges.provider);
   if (edges.deletedWith !== undefined) keys.push(edges.deletedWith);
   if (!edges.dependencies && !edges.replaceWith && !edges.propertyDependencies) return keys;
-  return [
-    keys,
-    edges.dependencies ?? [],
-    edges.replaceWith ?? [],
-    ...Object.values(edges.propertyDependencies ?? {}),
-  ].flat();
+  const ofProperties = Object.values(edges.propertyDependencies ?? {});
+  return keys.concat(edges.dependencies ?? [], edges.replaceWith ?? [], ...ofProperties);
 }
 
 /** The same edges, each replaced by what `move` gives for it, or dropped where that is `undefined`. */

@@ -1,11 +1,29 @@
 import { PlinthError } from "../../../model/diagnostic.ts";
 import type { ResourceState } from "../../../model/provider.ts";
+import type { ValueMap } from "../../../model/value.ts";
 import { toExactJson } from "../../../protocols/terraform/values/wire.ts";
 import { type ResourceExchange, rawSnapshotOf, readSnapshot, type Snapshot, toSnapshot } from "../resource/snapshot.ts";
 import { notesOf } from "./records.ts";
 
+interface Unchanged {
+  readonly subject: ResourceExchange["subject"];
+  readonly notes: ResourceState["private"];
+  readonly snapshot: Snapshot;
+}
+
+/** By a record's outputs. */
+const readUnchanged = new WeakMap<ValueMap, Unchanged>();
+
+/** A plan follows nearly every read, and would convert and pack the same state again. */
+export function keepForPlan({ subject }: ResourceExchange, record: ResourceState, snapshot: Snapshot): void {
+  readUnchanged.set(record.outputs, { subject, notes: record.private, snapshot });
+}
+
 /** The record's state in the schema of the running provider, which converts it if it is of another resource type. */
 export async function priorSnapshot(exchange: ResourceExchange, record: ResourceState): Promise<Snapshot> {
+  const kept = readUnchanged.get(record.outputs);
+  readUnchanged.delete(record.outputs);
+  if (kept?.subject === exchange.subject && kept.notes === record.private) return kept.snapshot;
   const [sourceType] = String(record.private?.writer ?? "").split("@");
   if (!sourceType || sourceType === exchange.subject.name) return toSnapshot(exchange, record);
   const moved = await move(exchange, record, sourceType);

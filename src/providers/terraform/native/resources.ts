@@ -7,7 +7,7 @@ import { withoutFalseDrift } from "../resource/false-changes.ts";
 import { findObject } from "../resource/read.ts";
 import { type ResourceExchange, readSnapshot, type Snapshot } from "../resource/snapshot.ts";
 import type { NativeChange } from "./plan.ts";
-import { priorSnapshot } from "./prior.ts";
+import { keepForPlan, priorSnapshot } from "./prior.ts";
 import { declaredIn, notesOf, toNativeRecord } from "./records.ts";
 
 export async function applyNative(
@@ -26,8 +26,10 @@ export async function readNative(exchange: ResourceExchange, record: PriorState)
   const prior = await priorSnapshot(exchange, record);
   const current = await readSnapshot(exchange, prior);
   if (!current) return undefined;
-  if (current.asStored && notesOf(record).native)
+  if (current.asStored && notesOf(record).native) {
+    keepForPlan(exchange, record, current);
     return { id: record.id, inputs: record.inputs, outputs: record.outputs, private: record.private };
+  }
   const { type } = exchange.subject;
   const state = toNativeRecord(exchange, current, declaredIn(record), record);
   // What was read is stored as it is, since expressions can tell null from empty. That difference alone is not shown.
