@@ -22,6 +22,8 @@ export function startSpareHost(script: string): void {
   const child = spawn(process.execPath, [script], { stdio: HOST_STDIO, detached: true });
   child.on("error", () => {});
   holder[KEY] = { child, directory: process.cwd(), environment: { ...process.env } };
+  // If nothing took it, it would outlive a refused command, and then write a code cache that holds no program's run.
+  process.on("exit", () => holder[KEY]?.child.kill("SIGKILL"));
 }
 
 /** The launcher's process, if it is still running and was started just as the caller would start one. */

@@ -3,7 +3,7 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync, utimesSync, w
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { plinthBin, testProject } from "../../support/cli.ts";
+import { isAlive, plinthBin, testProject } from "../../support/cli.ts";
 
 function newHome() {
   const home = mkdtempSync(join(tmpdir(), "plinth-code-"));
@@ -67,4 +67,20 @@ test("a program runs in its own project's folder when the command starts in anot
   });
   expect((await project.ok(["preview", "--cwd", "other"])).output).toContain(`in ${project.path("other")}.`);
   expect((await project.ok(["preview"])).output).toContain(`in ${project.dir}.`);
+});
+
+test("a program's process that was started ahead ends with a command that never needs it", async () => {
+  const project = testProject({
+    "plinth.yaml": "name: app\n",
+    "index.ts": "",
+    // The process is held at its start, so it cannot end by itself.
+    "hold.cjs": `
+      if (process.argv[1].endsWith("program-host.js")) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 30_000);
+      require("node:diagnostics_channel").subscribe("child_process", ({ process: child }) =>
+        process.on("exit", () => require("node:fs").writeFileSync("pid", String(child.pid))));`,
+  });
+  const env = { NODE_OPTIONS: `--require ${JSON.stringify(project.path("hold.cjs"))}` };
+  expect((await project.run(["up"], { env })).stderr).toContain("add --yes");
+  const pid = Number(project.read("pid"));
+  await expect.poll(() => isAlive(pid), { timeout: 10_000 }).toBe(false);
 });
