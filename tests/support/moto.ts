@@ -1,7 +1,10 @@
 // The AWS emulator, on loopback.
 import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { freePort, startServer } from "./servers.ts";
 import { conda } from "./tools.ts";
+
+const SERVER = fileURLToPath(new URL("./serve_moto.py", import.meta.url));
 
 /** The folder that {@link startMoto} takes. */
 export const installMoto = () => conda("moto", ["moto=5.1.22"]);
@@ -10,7 +13,7 @@ export const installMoto = () => conda("moto", ["moto=5.1.22"]);
 export async function startMoto(folder: string) {
   const [port, closedPort] = [await freePort(), await freePort()];
   const url = `http://127.0.0.1:${port}`;
-  const { stop } = await startServer(join(folder, "bin", "moto_server"), ["-H", "127.0.0.1", "-p", String(port)], {
+  const { stop } = await startServer(join(folder, "bin", "python"), [SERVER, String(port)], {
     port,
     env: { PATH: process.env.PATH, MOTO_IAM_LOAD_MANAGED_POLICIES: "true" },
   });

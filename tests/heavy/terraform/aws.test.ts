@@ -62,11 +62,23 @@ describe.skipIf(!mirror || !installed || !tofu)("the AWS provider, on an emulato
     return PlinthTwin.open({ mirror, providers, directory: temporaryFolder(), environment }, stack);
   };
   /** Asks the emulator itself. It checks no signature, and takes the service and region from it. */
-  const ask = async (service: "iam" | "ec2", query: Record<string, string>, region = "us-east-1") => {
+  const ask = async (service: "iam" | "ec2", query: Record<string, string>, region = "us-east-1", more = {}) => {
     const authorization = `AWS4-HMAC-SHA256 Credential=test/20200101/${region}/${service}/aws4_request`;
     const body = new URLSearchParams({ Version: service === "iam" ? "2010-05-08" : "2016-11-15", ...query });
-    return (await fetch(moto.url, { method: "POST", headers: { authorization }, body })).text();
+    return (await fetch(moto.url, { method: "POST", headers: { authorization, ...more }, body })).text();
   };
+
+  it("has a write that its SDK repeats carried out once, unless it failed", async () => {
+    const role = { RoleName: "repeated", AssumeRolePolicyDocument: JSON.stringify(TRUST) };
+    const send = (Action: string, invocation: string, agent = "aws-sdk-go-v2/1.41.7") =>
+      ask("iam", { Action, ...role }, undefined, { "amz-sdk-invocation-id": invocation, "user-agent": agent });
+    expect(await send("DeleteRole", "delete")).toContain("NoSuchEntity");
+    const created = await send("CreateRole", "create");
+    expect(await send("CreateRole", "create")).toBe(created);
+    expect(await send("CreateRole", "another")).toContain("EntityAlreadyExists");
+    expect(await send("CreateRole", "create", "aws-sdk-js/3")).toContain("EntityAlreadyExists");
+    expect(await send("DeleteRole", "delete")).toContain("DeleteRoleResponse");
+  });
 
   it("says how to set the region if nothing gives one", async () => {
     const environment = { ...moto.environment, PLINTH_HOME: home };
